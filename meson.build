@@ -1,0 +1,33 @@
+project(
+  'enad',
+  'c',
+  version: '0.1.0',
+  license: 'MIT',
+  meson_version: '>=1.0',
+  default_options: ['c_std=gnu17', 'warning_level=2', 'buildtype=debugoptimized'],
+)
+
+cc = meson.get_compiler('c')
+add_project_arguments(
+  '-D_GNU_SOURCE',
+  '-DENAD_VERSION="@0@"'.format(meson.project_version()),
+  '-Wshadow',
+  '-Wformat=2',
+  '-Wmissing-prototypes',
+  '-Wvla',
+  # Fused multiply-adds would let two kinds of gateway round a cost differently.
+  '-ffp-contract=off',
+  '-fno-math-errno',
+  language: 'c',
+)
+
+root_include = include_directories('.')
+glib = dependency('glib-2.0', version: '>=2.74', include_type: 'system')
+protobuf_c = dependency('libprotobuf-c')
+libm = cc.find_library('m')
+
+subdir('proto')
+subdir('daemon')
+subdir('client')
+subdir('systemd')
+subdir('tests')

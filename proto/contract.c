@@ -1,0 +1,135 @@
+#include "proto/contract.h"
+
+#include <string.h>
+
+/* The years 1 to 9999, which every date library can print. */
+#define MIN_TIME_US (-62135596800LL * G_USEC_PER_SEC)
+#define MAX_TIME_US (253402300799LL * G_USEC_PER_SEC)
+
+bool check_text(const char *field, const char *text, size_t max_bytes, GError **error)
+{
+    size_t length = 0;
+    unsigned char bits = 0;
+    for (; text[length]; length++)
+        bits |= (unsigned char)text[length];
+    if (length > max_bytes)
+        return FAIL(error, LIMIT_EXCEEDED, "%s is too long: %zu bytes, and the limit is %zu", field,
+                    length, max_bytes);
+    if (bits >= 0x80 && !g_utf8_validate_len(text, length, NULL))
+        return FAIL(error, INVALID_ARGUMENT, "%s is not valid UTF-8", field);
+    return true;
+}
+
+bool check_name(const char *field, const char *name, GError **error)
+{
+    if (!*name)
+        return FAIL(error, INVALID_ARGUMENT, "%s is empty", field);
+    return check_text(field, name, MAX_NAME_BYTES, error);
+}
+
+bool check_count(const char *field, size_t count, size_t max_count, GError **error)
+{
+    if (count > max_count)
+        return FAIL(error, LIMIT_EXCEEDED, "%s: %zu is too many, and the limit is %zu", field,
+                    count, max_count);
+    return true;
+}
+
+static bool blame_entry(const char *field, size_t index, GError **error)
+{
+    g_prefix_error(error, "%s[%zu]", field, index);
+    return false;
+}
+
+bool check_names(const char *field, char *const *names, size_t count, size_t max_count,
+                 GError **error)
+{
+    if (!check_count(field, count, max_count, error))
+        return false;
+    for (size_t i = 0; i < count; i++)
+        if (!check_name("", names[i], error))
+            return blame_entry(field, i, error);
+    return true;
+}
+
+bool check_range(const char *field, double value, double min, double max, GError **error)
+{
+    if (value >= min && value <= max)
+        return true;
+    return FAIL(error, INVALID_ARGUMENT, "%s is %g, and must be a number from %.15g to %.15g",
+                field, value, min, max);
+}
+
+static bool check_one_per_step(const char *field, size_t count, size_t steps, GError **error)
+{
+    if (count == 0 || count == steps)
+        return true;
+    return FAIL(error, INVALID_ARGUMENT,
+                "%s has %zu entries for %zu steps: give one per step or none", field, count, steps);
+}
+
+static bool check_actions(const Enad__V1__Episode *episode, GError **error)
+{
+    size_t count = episode->n_actions;
+    if (!check_one_per_step("actions", count, episode_step_count(episode), error))
+        return false;
+    for (size_t i = 0; i < count; i++)
+        if (!check_text("", episode->actions[i], MAX_NAME_BYTES, error))
+            return blame_entry("actions", i, error);
+    if (episode->ends_unknown && (count == 0 || !*episode->actions[count - 1]))
+        return FAIL(error, INVALID_ARGUMENT, "ends_unknown needs the name of the last action");
+    return true;
+}
+
+static bool check_seconds(const Enad__V1__Episode *episode, GError **error)
+{
+    if (!check_one_per_step("seconds", episode->n_seconds, episode_step_count(episode), error))
+        return false;
+    for (size_t i = 0; i < episode->n_seconds; i++)
+        if (!check_range("", episode->seconds[i], 0, MAX_STEP_SECONDS, error))
+            return blame_entry("seconds", i, error);
+    for (size_t i = 0; i < episode->n_untimed_steps; i++) {
+        uint32_t step = episode->untimed_steps[i];
+        if (step >= episode->n_seconds || (i > 0 && step <= episode->untimed_steps[i - 1]))
+            return FAIL(error, INVALID_ARGUMENT,
+                        "untimed_steps must be ascending indexes into seconds");
+    }
+    return true;
+}
+
+/* A stored episode must fit in a reply. Only a long one can fail to. */
+static bool check_size(const Enad__V1__Episode *episode, GError **error)
+{
+    if (episode->n_nodes < MAX_EPISODE_BYTES / (4 * MAX_NAME_BYTES))
+        return true;
+    return check_count("bytes in the episode", enad__v1__episode__get_packed_size(episode),
+                       MAX_EPISODE_BYTES, error);
+}
+
+bool check_episode(const Enad__V1__Episode *episode, GError **error)
+{
+    if (episode->n_nodes == 0)
+        return FAIL(error, INVALID_ARGUMENT, "nodes is empty");
+    if (episode->start_time_us < MIN_TIME_US || episode->start_time_us > MAX_TIME_US)
+        return FAIL(error, INVALID_ARGUMENT, "start_time_us is outside the years 1 to 9999");
+    if (episode->id > INT64_MAX)
+        return FAIL(error, INVALID_ARGUMENT, "id was not made by enad: leave it 0");
+    return check_text("key", episode->key, MAX_NAME_BYTES, error) &&
+           check_names("nodes", episode->nodes, episode->n_nodes, MAX_EPISODE_NODES, error) &&
+           check_names("tags", episode->tags, episode->n_tags, MAX_EPISODE_TAGS, error) &&
+           check_actions(episode, error) && check_seconds(episode, error) &&
+           check_size(episode, error);
+}
+
+bool split_address(const char *address, char **host, char **port, GError **error)
+{
+    const char *colon = strrchr(address, ':');
+    if (!colon || colon == address ||
+        !g_ascii_string_to_unsigned(colon + 1, 10, 0, UINT16_MAX, NULL, NULL))
+        return FAIL(error, INVALID_ARGUMENT, "'%s' is not an address of the form HOST:PORT",
+                    address);
+    size_t brackets = address[0] == '[' && colon[-1] == ']' ? 1 : 0;
+    *host = g_strndup(address + brackets, (size_t)(colon - address) - 2 * brackets);
+    *port = g_strdup(colon + 1);
+    return true;
+}
