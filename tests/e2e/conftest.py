@@ -1,0 +1,48 @@
+import contextlib
+import itertools
+
+import pytest
+
+pytest.register_assert_rewrite("harness", "oracle")
+
+from harness import Daemon, Enactl  # noqa: E402
+
+
+def pytest_addoption(parser):
+    parser.addoption("--seeds", type=int, default=12, help="seeds for each property test")
+    parser.addoption("--first-seed", type=int, default=0)
+
+
+def pytest_generate_tests(metafunc):
+    if "seed" in metafunc.fixturenames:
+        first, count = (metafunc.config.getoption(name) for name in ("first_seed", "seeds"))
+        metafunc.parametrize("seed", range(first, first + count))
+
+
+@pytest.fixture
+def start_daemon(tmp_path):
+    """Starts daemons, each on a new database unless given one. All must exit cleanly."""
+    numbers = itertools.count(1)
+    with contextlib.ExitStack() as running:
+
+        def start(*options, db=None, env=None):
+            db = db or tmp_path / f"site{next(numbers)}.db"
+            return running.enter_context(Daemon(db, *options, env=env))
+
+        yield start
+
+
+@pytest.fixture
+def daemon(start_daemon):
+    return start_daemon()
+
+
+@pytest.fixture
+def client(daemon):
+    """A connection to `daemon`. After a restart use `daemon.client`."""
+    return daemon.client
+
+
+@pytest.fixture
+def enactl(daemon):
+    return Enactl(daemon)

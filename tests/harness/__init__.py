@@ -1,0 +1,24 @@
+"""Runs the built programs, for tests, experiments and benchmarks."""
+
+from .client import CallError, Client, frame
+from .daemon import Daemon, temporary_daemon
+from .enactl import Enactl
+from .programs import BUILD_DIR, ENACTL, ENAD, PATIENCE_SECONDS, SOURCE_DIR, run_program, wait_until
+from .schema import pb
+
+__all__ = [
+    "BUILD_DIR",
+    "CallError",
+    "Client",
+    "Daemon",
+    "ENACTL",
+    "ENAD",
+    "Enactl",
+    "PATIENCE_SECONDS",
+    "SOURCE_DIR",
+    "frame",
+    "pb",
+    "run_program",
+    "temporary_daemon",
+    "wait_until",
+]
