@@ -49,9 +49,9 @@ class Client:
     def send_bytes(self, data):
         self.socket.sendall(data)
 
-    def send(self, call, **fields):
+    def send(self, call, message=None, /, **fields):
         """Sends a request without waiting for the reply, and returns its ID."""
-        request = pb.Request(id=next(self._request_ids), **{call: fields})
+        request = pb.Request(id=next(self._request_ids), **{call: message or fields})
         getattr(request, call).SetInParent()
         self.send_bytes(frame(request))
         return request.id
@@ -80,15 +80,15 @@ class Client:
         assert response.WhichOneof("result") == call, response
         return getattr(response, call)
 
-    def call(self, call, **fields):
-        return self.result(call, self.send(call, **fields))
+    def call(self, call, message=None, /, **fields):
+        return self.result(call, self.send(call, message, **fields))
 
     def pipeline(self, call, requests):
-        """Makes one call for each dict of fields, many at a time, and returns the results."""
+        """Makes one call for each request message, many at a time, and returns the results."""
         requests = iter(requests)
         results = []
         while window := list(itertools.islice(requests, PIPELINE_WINDOW)):
-            request_ids = [self.send(call, **fields) for fields in window]
+            request_ids = [self.send(call, message) for message in window]
             results += [self.result(call, request_id) for request_id in request_ids]
         return results
 

@@ -35,6 +35,10 @@ class Daemon:
             self.stop()
 
     @property
+    def endpoint(self):
+        return HOST, self.port
+
+    @property
     def address(self):
         return f"{HOST}:{self.port}"
 
@@ -50,7 +54,7 @@ class Daemon:
         return self._client
 
     def connect(self):
-        self._connections.append(Client(HOST, self.port))
+        self._connections.append(Client(*self.endpoint))
         return self._connections[-1]
 
     def start(self, same_port=False):
