@@ -1,0 +1,127 @@
+"""The published rules."""
+
+import math
+
+from harness import pb
+
+from .answer import Answer, Move, moving, no_route, smallest
+from .memory import Action
+from .situation import outcome_counts
+
+MAX_ROUTE_STEPS = 500
+
+
+def visited(episode, nodes):
+    return not nodes.isdisjoint(episode.nodes)
+
+
+def centrality(episode, nodes):
+    steps = len(episode.nodes) - 1
+    spread = (steps + 1) / 4
+    visits = [position for position, node in enumerate(episode.nodes) if node in nodes]
+    return max((math.exp(-((t - steps / 2) ** 2) / (2 * spread**2)) for t in visits), default=0)
+
+
+def outcome_term(episode, action, end, goals):
+    return visited(episode, {end}) and visited(episode, goals)
+
+
+def graded_term(episode, action, end, goals):
+    return centrality(episode, {end}) * centrality(episode, goals)
+
+
+def action_occurred_term(episode, action, end, goals):
+    return action in episode.actions and visited(episode, goals)
+
+
+def first_action_term(episode, action, end, goals):
+    return any(each.action == action for each in episode.tries[:1]) and visited(episode, goals)
+
+
+def pair_count_term(episode, action, end, goals):
+    nodes = episode.nodes
+    return sum(nodes[i] == end and nodes[j] in goals for j in range(len(nodes)) for i in range(j))
+
+
+TERMS = {
+    pb.RULE_OUTCOME: outcome_term,
+    pb.RULE_GRADED: graded_term,
+    pb.RULE_ACTION_OCCURRED: action_occurred_term,
+    pb.RULE_FIRST_ACTION: first_action_term,
+    pb.RULE_PAIR_COUNT: pair_count_term,
+}
+RULES_THAT_JUDGE_END_NODES = {pb.RULE_OUTCOME, pb.RULE_GRADED, pb.RULE_PAIR_COUNT}
+
+
+class PublishedRule:
+    def __init__(self, situation):
+        self.situation = situation
+        self.request = situation.request
+        self.heard = [
+            episode
+            for episode in situation.active
+            if not visited(episode, situation.closed)
+            and episode.actions.isdisjoint(situation.avoided_actions)
+        ]
+
+    def answer(self):
+        cause = self.situation.cause()
+        if cause == pb.CAUSE_UNKNOWN_NODE:
+            return no_route(cause)
+        options = self._first_options()
+        move = self._choose(options, self.request.want_route)
+        if not move:
+            return no_route(cause or pb.CAUSE_NO_EVIDENCE)
+        moves = self._route(move) if self.request.want_route else []
+        steps = [{"node": each.action.node, **each.fields(self.request)} for each in moves]
+        if moves and moves[-1].next_node not in self.situation.goals:
+            return no_route(pb.CAUSE_ROUTE_FAILED, route_steps=steps)
+        votes = {
+            each.action.name: {"vote": each.fields(self.request)["utility"]} for each in options
+        }
+        return Answer(moving(move, self.request), move, steps, votes)
+
+    def _move(self, action, end):
+        term = TERMS[self.request.rule]
+        terms = {each: float(term(each, action, end, self.situation.goals)) for each in self.heard}
+        return Move(action, end, {episode: weight for episode, weight in terms.items() if weight})
+
+    def _remembered_options(self, node):
+        for action, tries in self.situation.open_tries.items():
+            counts = outcome_counts(tries)
+            ends = [end for end in counts if end not in (None, node)]
+            if action.node == node and ends:
+                yield self._move(action, min(smallest(ends, lambda end: -counts[end])))
+
+    def _first_options(self):
+        situation, start = self.situation, self.request.node
+        options = [m for m in self._remembered_options(start) if situation.available(m.action)]
+        if self.request.rule in RULES_THAT_JUDGE_END_NODES:
+            open_nodes = situation.known_nodes - situation.closed - {start}
+            for name in open_nodes.intersection(self.request.available_actions):
+                action = Action(start, name)
+                if action not in situation.all_tries and not situation.vetoed(action):
+                    options.append(self._move(action, name))
+        return options
+
+    def _choose(self, options, in_route):
+        def arriving(moves):
+            return [move for move in moves if move.next_node in self.situation.goals]
+
+        goal_first = in_route or self.request.rule == pb.RULE_PAIR_COUNT
+        options = (goal_first and arriving(options)) or [move for move in options if move.terms]
+        if not options:
+            return None
+        strongest = smallest(options, lambda move: -sum(move.terms.values()))
+        return min(arriving(strongest) or strongest, key=lambda move: move.action)
+
+    def _route(self, first):
+        moves = [first]
+        while moves[-1].next_node not in self.situation.goals and len(moves) < MAX_ROUTE_STEPS:
+            taken = {move.action for move in moves}
+            options = self._remembered_options(moves[-1].next_node)
+            move = self._choose([each for each in options if each.action not in taken], True)
+            if not move:
+                break
+            moves.append(move)
+        return moves

@@ -1,0 +1,106 @@
+"""Random sites, runs on them and requests about them. The seed decides everything."""
+
+import random
+
+from harness import pb
+
+TAGS = ["day", "night", "loaded", "wet"]
+UNKNOWN_NAME = "never-seen"
+# Byte order differs from the order of first use, of length and of any locale.
+NODE_NAMES = ["A", "b", "C", "a", "B1", "B10", "B2", "é", "Z", "门", "dock 1", "_", "0", "ab", "x"]
+STEP_SECONDS = [0, 0.001, 1, 2, 2, 3, 5, 10, 12, 60]
+# Few, so that "newest" must often fall back on the ID.
+START_TIMES_US = [-1, *range(10**15, 10**15 + 8)]
+
+
+class RandomSite:
+    def __init__(self, seed):
+        self.random = random.Random(seed)
+        # Every six seeds in a row cover each kind of timing with and without uncertain actions.
+        self.timed_share = [0, 1, 0.5][seed % 3]
+        self.uncertain_share = [0, 0.4][seed % 2]
+        self.jitter = self.random.choice([0, 0.1, 0.6])
+        self.nodes = self.random.sample(NODE_NAMES, self.random.randint(4, len(NODE_NAMES)))
+        self.exits = {node: self._exits(node) for node in self.nodes}
+        # Repeated runs make the votes uneven enough for habits to be significant.
+        self.habits = [self._walk() for _ in range(3)]
+
+    def chance(self, probability):
+        return self.random.random() < probability
+
+    def episode(self):
+        steps = self.random.choice(self.habits) if self.chance(0.35) else self._walk()
+        nodes, names, seconds = steps
+        episode = pb.Episode(
+            id=self.random.randrange(1, 2**63),
+            start_time_us=self.random.choice(START_TIMES_US),
+            tags=[tag for tag in TAGS if self.chance(0.45)],
+            nodes=filter(None, nodes),
+            ends_unknown=nodes[-1] is None,
+            actions=names if any(names) else [],
+        )
+        if self.chance(self.timed_share):
+            for index, usual in enumerate(seconds):
+                episode.seconds.append(round(usual * (1 + self.jitter * self.random.random()), 3))
+                if self.timed_share < 1 and (usual == 2 or self.chance(0.2)):
+                    episode.untimed_steps.append(index)
+        return episode
+
+    def request(self, rule):
+        node = self._name(self.nodes)
+        goals = [other for other in self.nodes if other != node or self.chance(0.15)]
+        request = pb.PlanStepRequest(
+            node=node,
+            goals=[self._name(goals) for _ in range(self.random.choice([1, 1, 1, 2, 3]))],
+            context={
+                "all": self._some(TAGS, 0.2, 2),
+                "any": self._some(TAGS, 0.15, 3),
+                "none": self._some(TAGS, 0.15, 1),
+                "prefer": self._some(TAGS, 0.3, 2),
+            },
+            avoid=self._some(self.nodes, 0.2, 2),
+            available_actions=self._some([*self.exits.get(node, []), self.nodes[0]], 0.15, 3),
+            rule=rule,
+            robot=self.random.choice(["", "r1"]),
+            want_route=self.chance(0.5),
+            max_episode_ids=self.random.choice([0, 0, 1, 1000]),
+        )
+        for origin in self._some(self.nodes, 0.2, 3):
+            request.avoid_actions.add(
+                node=origin, name=self._name(list(self.exits.get(origin, [])))
+            )
+        return request
+
+    def _name(self, names):
+        return self.random.choice(names) if names and self.chance(0.98) else UNKNOWN_NAME
+
+    def _some(self, names, probability, most):
+        count = self.random.randint(1, most) if self.chance(probability) else 0
+        return [self._name(names) for _ in range(count)]
+
+    def _exits(self, node):
+        """By action name: the equally likely end points (None is unknown) and the usual time."""
+        others = [other for other in self.nodes if other != node]
+        exits = {}
+        for target in self.random.choices(others, k=self.random.choice([0, 1, 2, 2, 3, 3, 4, 5])):
+            name = target if self.chance(0.75) else self.random.choice(["door", "lift", "ramp"])
+            ends = [target] * self.random.randint(1, 5)
+            if self.chance(self.uncertain_share):
+                ends += self.random.choices([node, node, None, *self.random.sample(others, 2)], k=2)
+            exits[name] = ends, self.random.choice(STEP_SECONDS)
+        return exits
+
+    def _walk(self):
+        nodes, names, seconds = [self.random.choice(self.nodes)], [], []
+        for _ in range(self.random.choice([0, 1, 1, 2, 2, 3, 4, 6, 12])):
+            here = nodes[-1]
+            if not self.exits.get(here):
+                break
+            name, (ends, usual) = self.random.choice(list(self.exits[here].items()))
+            end = self.random.choice(ends)
+            if self.chance(0.08):
+                name, end = "", here
+            nodes.append(end)
+            names.append("" if name == end and self.chance(0.8) else name)
+            seconds.append(usual)
+        return nodes, names, seconds

@@ -1,0 +1,188 @@
+"""Bad input gets an error and changes nothing."""
+
+import math
+import random
+
+import pytest
+
+from harness import frame, pb
+from support import contents, refused, run
+
+INVALID = pb.ERROR_CODE_INVALID_ARGUMENT
+TOO_MUCH = pb.ERROR_CODE_LIMIT_EXCEEDED
+MAX_FRAME_BYTES = 16 << 20
+
+# Python will not serialise bad UTF-8, so bad bytes replace this in the serialised request.
+MARK = "~~~~"
+
+
+@pytest.fixture
+def guarded(daemon):
+    """A connection to a daemon whose memory must be the same after the test and a restart."""
+    daemon.client.imprint(run("A B C", tags=["day"]))
+    daemon.client.inhibit("C")
+    before = contents(daemon.client)
+    yield daemon.connect()
+    assert contents(daemon.client) == before
+    daemon.restart()
+    assert contents(daemon.client) == before
+
+
+def imprinting(**fields):
+    """A batch whose good first episode must not be stored either."""
+    return pb.Request(imprint={"episodes": [run("X Y"), {"nodes": ["A", "B"], **fields}]})
+
+
+def planning(**fields):
+    return pb.Request(plan_step={"node": "A", "goals": ["B"], **fields})
+
+
+def with_required_name(name):
+    return [
+        imprinting(nodes=["A", name]),
+        imprinting(tags=[name]),
+        planning(node=name),
+        planning(goals=["B", name]),
+        planning(avoid=[name]),
+        planning(available_actions=[name]),
+        planning(avoid_actions=[{"node": name, "name": "B"}]),
+        planning(avoid_actions=[{"node": "A", "name": name}]),
+        *(planning(context={part: [name]}) for part in ("all", "any", "none", "prefer")),
+        pb.Request(inhibit_node={"node": name}),
+        pb.Request(list_episodes={"context": {"all": [name]}}),
+    ]
+
+
+def with_any_name(name):
+    return with_required_name(name) + [
+        imprinting(key=name),
+        imprinting(actions=[name]),
+        planning(robot=name),
+        pb.Request(list_episodes={"node": name}),
+        pb.Request(list_episodes={"keys": [name]}),
+    ]
+
+
+def assert_each_refused(client, requests, code, mark_bytes=MARK.encode()):
+    for request_id, request in enumerate(requests, 1):
+        request.id = request_id
+        client.send_bytes(frame(request.SerializeToString().replace(MARK.encode(), mark_bytes)))
+        response = client.receive()
+        assert (response.id, response.error.code) == (request_id, code), str(request)[:300]
+        assert response.error.message
+
+
+def test_empty_names(guarded):
+    assert_each_refused(guarded, with_required_name(""), INVALID)
+
+
+def test_names_are_limited_in_bytes_not_characters(guarded):
+    long_reason = pb.Request(inhibit_node={"node": "A", "reason": "x" * 1025})
+    requests = with_any_name("x" * 256) + with_any_name("é" * 128) + [long_reason]
+    assert_each_refused(guarded, requests, TOO_MUCH)
+
+
+def test_nul_and_bad_utf8(guarded):
+    requests = with_any_name(MARK) + [pb.Request(inhibit_node={"node": "A", "reason": MARK})]
+    nuls = [b"A\0zz", b"\0zzz", b"zzz\0"]
+    malformed = [b"ab\xff\xfe", b"abc\xc3", b"ab\xc0\x80", b"a\xed\xa0\x80", b"\xf4\x90\x80\x80"]
+    for bad_bytes in nuls + malformed:
+        assert_each_refused(guarded, requests, INVALID, bad_bytes)
+
+
+def test_bad_numbers(guarded):
+    numbers = [math.nan, math.inf, -math.inf, -0.001, 1e300]
+    requests = [
+        *(imprinting(seconds=[number]) for number in numbers + [1_000_000.5]),
+        *(pb.Request(inhibit_node={"node": "A", "ttl_seconds": number}) for number in numbers),
+        imprinting(start_time_us=2**63 - 1),
+        imprinting(start_time_us=-(2**63)),
+        imprinting(id=2**63),
+        planning(rule=99),
+        planning(rule=-1),
+    ]
+    assert_each_refused(guarded, requests, INVALID)
+
+
+def test_mismatched_lengths(guarded):
+    requests = [
+        pb.Request(imprint={"episodes": []}),
+        imprinting(nodes=[]),
+        imprinting(actions=["x", "y"]),
+        imprinting(nodes=["A", "B", "C"], actions=["x"]),
+        imprinting(seconds=[1, 2]),
+        imprinting(nodes=["A"], seconds=[1]),
+        imprinting(ends_unknown=True),
+        imprinting(ends_unknown=True, actions=["x"]),
+        imprinting(ends_unknown=True, actions=["x", ""]),
+        imprinting(untimed_steps=[0]),
+        imprinting(seconds=[1], untimed_steps=[1]),
+        imprinting(nodes=["A", "B", "C"], seconds=[1, 1], untimed_steps=[1, 0]),
+        planning(goals=[]),
+    ]
+    assert_each_refused(guarded, requests, INVALID)
+
+
+def test_lists_beyond_their_limits(guarded):
+    def names(count):
+        return [str(number) for number in range(count)]
+
+    requests = [
+        imprinting(nodes=["A"] * 100_001),
+        imprinting(tags=names(65)),
+        pb.Request(imprint={"episodes": [run("A")] * 100_001}),
+        planning(goals=names(10_001)),
+        planning(avoid=names(10_001)),
+        planning(available_actions=names(10_001)),
+        planning(avoid_actions=[{"node": "A", "name": "B"}] * 10_001),
+        planning(context={"any": names(257)}),
+    ]
+    assert_each_refused(guarded, requests, TOO_MUCH)
+
+
+def test_page_tokens_that_the_daemon_did_not_make(guarded):
+    decision_id = guarded.plan("A", "B").decision_id
+    for token in ["nonsense", "-1", "9" * 40]:
+        with refused(INVALID):
+            guarded.call("list_episodes", page_token=token)
+        with refused(INVALID):
+            guarded.explain(decision_id, page_token=token)
+
+
+def test_unknown_calls(guarded):
+    empty_field_1000 = b"\xc2\x3e\x00"
+    for call in [b"", empty_field_1000]:
+        guarded.send_bytes(frame(pb.Request(id=7).SerializeToString() + call))
+        response = guarded.receive()
+        assert (response.id, response.error.code) == (7, pb.ERROR_CODE_UNKNOWN_CALL)
+    guarded.send_bytes(frame(b""))
+    assert guarded.receive().error.code == pb.ERROR_CODE_UNKNOWN_CALL
+
+
+def test_an_undecodable_frame_does_not_spoil_the_connection(guarded):
+    for payload in [b"\xff" * 20, imprinting().SerializeToString()[:-1]]:
+        guarded.send_bytes(frame(payload))
+        response = guarded.receive()
+        assert (response.id, response.error.code) == (0, INVALID)
+    assert guarded.route("A", "B") == ["A", "B"]
+
+
+@pytest.mark.parametrize(
+    "start", [(MAX_FRAME_BYTES + 1).to_bytes(4, "big"), b"\xff" * 4, b"GET / HTTP/1.1\r\n\r\n"]
+)
+def test_an_oversized_frame_gets_an_error_and_ends_the_connection(guarded, start):
+    guarded.send_bytes(start)
+    assert guarded.receive().error.code == TOO_MUCH
+    assert guarded.receive() is None
+
+
+def test_corrupted_requests_are_each_answered(client):
+    rng = random.Random(1)
+    samples = [each.SerializeToString() for each in with_any_name("B")]
+    samples.append(imprinting(seconds=[1.5], actions=["go"], untimed_steps=[0]).SerializeToString())
+    for _ in range(1500):
+        payload = bytearray(rng.choice(samples))
+        for _ in range(rng.randint(1, 3)):
+            payload[rng.randrange(len(payload))] = rng.randrange(256)
+        client.send_bytes(frame(bytes(payload)))
+        assert client.receive().WhichOneof("result"), payload

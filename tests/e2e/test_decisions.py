@@ -1,0 +1,69 @@
+"""Keeping decisions, and explaining them later."""
+
+from harness import pb, wait_until
+from support import refused, run
+
+PLAN = {"node": "A", "goals": ["B"]}
+
+
+def test_pages_hold_all_contributors_as_of_the_decision(daemon):
+    episodes = [run("A B", start_time_us=number + 1) for number in range(2500)]
+    newest_first = daemon.client.imprint(*episodes)[::-1]
+    reply = daemon.client.plan("A", "B")
+    assert (reply.episode_ids, reply.episode_count) == (newest_first[:16], 2500)
+    first = daemon.client.explain(reply.decision_id)
+
+    daemon.client.imprint(run("A B"), run("A B", start_time_us=1200))
+    daemon.client.inhibit("B")
+    daemon.restart()
+
+    second = daemon.client.explain(reply.decision_id, page_token=first.next_page_token)
+    last = daemon.client.explain(reply.decision_id, page_token=second.next_page_token)
+    assert [len(page.episode_ids) for page in (first, second, last)] == [1000, 1000, 500]
+    assert [*first.episode_ids, *second.episode_ids, *last.episode_ids] == newest_first
+    assert not last.next_page_token
+    assert daemon.client.explain(reply.decision_id) == first
+
+
+def test_the_reason_names_the_winner_and_the_runner_up(client):
+    client.imprint(*[run("A left G")] * 2, run("A right G"), run("A far farther farthest G"))
+    decision = client.explain(client.plan("A", "G", robot="r7").decision_id).decision
+    assert [candidate.action for candidate in decision.candidates] == ["left", "right", "far"]
+    assert "left" in decision.reason and "right" in decision.reason
+    assert decision.request.robot == "r7"
+    assert decision.memory.version == client.status().memory_version
+
+
+def test_only_the_newest_decisions_are_kept(start_daemon):
+    daemon = start_daemon("--max-decisions", 50)
+    daemon.client.imprint(run("A B"))
+    replies = daemon.client.pipeline("plan_step", [PLAN] * 300)
+    daemon.restart()
+    assert daemon.client.status().decisions == 50
+    for reply in replies[-50:]:
+        assert daemon.client.explain(reply.decision_id).decision.response == reply
+    for reply in replies[0], replies[-51]:
+        with refused(pb.ERROR_CODE_NOT_FOUND):
+            daemon.client.explain(reply.decision_id)
+
+
+def test_decisions_reach_the_disk_without_being_asked_for(daemon):
+    def bytes_on_disk():
+        return b"".join(path.read_bytes() for path in daemon.db.parent.glob(f"{daemon.db.name}*"))
+
+    daemon.client.imprint(run("A B"))
+    reply = daemon.client.plan("A", "B", robot="a robot with a rare name")
+    wait_until(lambda: b"a robot with a rare name" in bytes_on_disk(), "the decision is written")
+    # Commits are in order, so this acknowledgement covers the decision too.
+    daemon.client.inhibit("B")
+    daemon.restart(kill=True)
+    assert daemon.client.explain(reply.decision_id).decision.response == reply
+
+
+def test_a_crash_never_leads_to_a_reused_decision_id(daemon):
+    decision_ids = []
+    for _ in range(4):
+        replies = daemon.client.pipeline("plan_step", [PLAN] * 100)
+        decision_ids += [reply.decision_id for reply in replies]
+        daemon.restart(kill=True)
+    assert len(set(decision_ids)) == 400

@@ -1,0 +1,71 @@
+"""The routes that the paper and the design call for, with default settings."""
+
+import pytest
+
+from figures.random_graph import MAX_EXCESS_STEPS, measure_random_graph
+from harness import pb
+from support import run
+
+FIG_3_FIRST_TEN = (
+    "11 6 3 12, 6 11 2 9, 8 1 6 11, 10 7 8 9, 12 2 9 8, "
+    "6 1 8 7, 6 11 2 12, 7 8 1 6, 11 6 1 8, 4 2 12 3"
+)
+FIG_3_SECOND_TEN = (
+    "1 8 7 10, 8 9 2 11, 4 2 11 6, 5 4 2 9, 1 8 7 10, "
+    "7 8 9 2, 2 9 8 7, 9 8 7 10, 12 2 11 6, 5 4 2 11"
+)
+
+
+def test_the_papers_fig_3(client):
+    for tag, runs in ("first", FIG_3_FIRST_TEN), ("second", FIG_3_SECOND_TEN):
+        client.imprint(*(run(nodes, tags=[tag]) for nodes in runs.split(",")))
+
+    def route(start, *tags):
+        return " ".join(client.route(start, "2", rule=pb.RULE_OUTCOME, context={"all": tags}))
+
+    assert route("1", "first") == "1 6 11 2"
+    assert route("1", "second") == "1 8 9 2"
+    assert route("6") == "6 11 2"
+    client.inhibit("11")
+    assert route("6") == "6 3 12 2"
+
+
+def test_the_papers_100_node_task(client):
+    result = measure_random_graph(client, seed=0)
+    assert result.arrived == result.pairs == 9900
+    assert result.excess_steps <= MAX_EXCESS_STEPS
+
+
+def test_one_untimed_shortcut_does_not_overturn_a_habit(client):
+    habit = run("S a b c d e G")
+    client.imprint(*[habit] * 200, run("S x y z G"))
+    assert client.route("S", "G") == habit.nodes
+
+
+@pytest.mark.parametrize("spread", [0, 0.2], ids=["steady", "noisy"])
+def test_twenty_runs_a_quarter_faster_beat_a_thousand(client, spread):
+    def runs(nodes, count, seconds):
+        paces = [1 - spread, 1 + spread] * (count // 2)
+        return [run(nodes, seconds=[seconds * pace] * 4) for pace in paces]
+
+    client.imprint(*runs("S a b c G", 1000, 10), *runs("S x y z G", 20, 7.5))
+    assert client.route("S", "G") == ["S", "x", "y", "z", "G"]
+    assert client.plan("S", "G").expected_seconds == pytest.approx(30)
+
+
+def test_a_door_of_four_tries_loses_to_a_sure_way_round(client):
+    client.imprint(*[run("S S S S G", actions=["door"] * 4, seconds=[10] * 4)] * 50)
+    by_the_door = client.plan("S", "G")
+    assert (by_the_door.action, by_the_door.next_node) == ("door", "G")
+    assert by_the_door.expected_seconds == pytest.approx(40)
+
+    client.imprint(run("S round G", seconds=[12, 12]))
+    way_round = client.plan("S", "G")
+    assert way_round.action == "round"
+    assert way_round.expected_seconds == pytest.approx(24)
+
+
+def test_a_rare_loss_does_not_erase_a_route(client):
+    client.imprint(*[run("S G")] * 99, run("S", actions=["G"], ends_unknown=True))
+    reply = client.plan("S", "G")
+    assert (reply.action, reply.arrival_chance) == ("G", pytest.approx(0.99))

@@ -1,0 +1,1 @@
+"""Measures of route quality, taken through the daemon with its default settings."""

@@ -1,0 +1,82 @@
+"""Prints the figures, and fails if one misses its target."""
+
+import argparse
+import statistics
+import sys
+from pathlib import Path
+
+from harness import temporary_daemon
+
+from .office_robot import measure_office_robot
+from .random_graph import MAX_EXCESS_STEPS, measure_random_graph
+from .taxi import measure_taxi
+
+GRAPH_SEEDS = range(10)
+TAXI_SEEDS = range(3)
+MIN_TAXI_F1 = 0.67
+
+
+def verdict(target, is_met):
+    print(f"  target: {target}: {'met' if is_met else 'MISSED'}\n")
+    return is_met
+
+
+def report_office_robot(data):
+    print("Office robot, imported by enactl")
+    with temporary_daemon() as daemon:
+        result = measure_office_robot(daemon, data / "office-robot")
+    print(
+        f"  {result.attempts} attempts became {result.steps_stored} steps"
+        f" in {result.episodes} episodes\n"
+        f"  {result.connected_pairs} connected pairs: {result.arrived} arrive step by step,"
+        f" {result.cited_routes} get a whole route with episodes for every step"
+    )
+    is_met = result.connected_pairs == result.arrived == result.cited_routes
+    return verdict("a route for every connected pair", is_met)
+
+
+def report_taxi(data):
+    print("Taxi trips, 20,000 imprinted and the rest held out at random")
+    scores = []
+    for seed in TAXI_SEEDS:
+        with temporary_daemon() as daemon:
+            result = measure_taxi(daemon.client, data / "taxi", seed)
+        scores.append(result.f1)
+        print(
+            f"  split {seed}: {result.arrived} of {result.held_out} arrive,"
+            f" mean edge F1 {result.f1:.4f} (fewest hops: {result.fewest_hops_f1:.4f})"
+        )
+    return verdict(f"F1 of at least {MIN_TAXI_F1} on every split", min(scores) >= MIN_TAXI_F1)
+
+
+def report_random_graphs():
+    print("The paper's 100-node task, 3 walks a node (simulated)")
+    results = []
+    for seed in GRAPH_SEEDS:
+        with temporary_daemon() as daemon:
+            result = measure_random_graph(daemon.client, seed)
+        results.append(result)
+        print(
+            f"  graph {seed}: {result.arrived} of {result.pairs} arrive,"
+            f" {result.excess_steps:+.3%} steps over Dijkstra"
+        )
+    excess = statistics.fmean(result.excess_steps for result in results)
+    print(f"  mean: {excess:+.3%}")
+    is_met = (
+        all(result.arrived == result.pairs for result in results) and excess <= MAX_EXCESS_STEPS
+    )
+    return verdict(f"all arrive, within {MAX_EXCESS_STEPS:.1%} of Dijkstra", is_met)
+
+
+def main():
+    parser = argparse.ArgumentParser(prog="./dev figures", description=__doc__)
+    parser.add_argument("data", type=Path, metavar="DATA_DIR", help="holds office-robot/ and taxi/")
+    data = parser.parse_args().data
+    for name in "office-robot", "taxi":
+        if not (data / name).is_dir():
+            parser.error(f"{data / name} is missing: docs/testing.md says where to get it")
+    return 0 if all([report_office_robot(data), report_taxi(data), report_random_graphs()]) else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())
