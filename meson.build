@@ -24,9 +24,13 @@ add_project_arguments(
 root_include = include_directories('.')
 glib = dependency('glib-2.0', version: '>=2.74', include_type: 'system')
 protobuf_c = dependency('libprotobuf-c')
+xxhash = dependency('libxxhash').partial_dependency(includes: true)
 libm = cc.find_library('m')
 
 subdir('proto')
+subdir('daemon/memory')
+subdir('daemon/planner')
+subdir('storage')
 subdir('daemon')
 subdir('client')
 subdir('systemd')

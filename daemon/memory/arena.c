@@ -1,0 +1,170 @@
+#include "daemon/memory/arena.h"
+
+#include <string.h>
+
+#include "proto/contract.h"
+
+enum {
+    FIRST_BLOCK_BYTES = 8 << 10,
+    MAX_BLOCK_BYTES = 64 << 10,
+    /* From this size on an allocation is a block of its own, so that the decoder's scratch tables
+     * can be given back at once. */
+    LARGE_BYTES = 1 << 10,
+    /* Enough for a full frame of one-letter names. Frames of empty messages want five times that.
+     */
+    MAX_UNPACKED_BYTES = 12 * MAX_FRAME_BYTES,
+};
+
+struct arena_block {
+    struct arena_block *next;
+    struct arena_block **link;
+};
+
+/* Every allocation is preceded by its size. */
+static size_t size_of(const void *allocation)
+{
+    return ((const size_t *)allocation)[-1];
+}
+
+static char *add_block(struct arena *arena, size_t bytes)
+{
+    struct arena_block *block = g_malloc(sizeof(*block) + bytes);
+    *block = (struct arena_block){.next = arena->blocks, .link = &arena->blocks};
+    if (block->next)
+        block->next->link = &block->next;
+    arena->blocks = block;
+    arena->held_bytes += bytes;
+    return (char *)(block + 1);
+}
+
+void *arena_alloc(struct arena *arena, size_t bytes)
+{
+    size_t padded = sizeof(size_t) + ((bytes + 7) & ~(size_t)7);
+    size_t *header;
+    if (bytes >= LARGE_BYTES) {
+        header = (size_t *)add_block(arena, sizeof(size_t) + bytes);
+    } else {
+        if (padded > arena->free_bytes) {
+            arena->free_bytes = CLAMP(arena->held_bytes, FIRST_BLOCK_BYTES, MAX_BLOCK_BYTES);
+            arena->free_space = add_block(arena, arena->free_bytes);
+        }
+        header = (size_t *)arena->free_space;
+        arena->free_space += padded;
+        arena->free_bytes -= padded;
+    }
+    *header = bytes;
+    return header + 1;
+}
+
+char *arena_strdup(struct arena *arena, const char *text)
+{
+    size_t bytes = strlen(text) + 1;
+    return memcpy(arena_alloc(arena, bytes), text, bytes);
+}
+
+char *arena_printf(struct arena *arena, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *text = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    return arena_strdup(arena, text);
+}
+
+void arena_clear(struct arena *arena)
+{
+    for (struct arena_block *block = arena->blocks, *next; block; block = next) {
+        next = block->next;
+        g_free(block);
+    }
+    *arena = (struct arena){0};
+}
+
+void *arena_message(struct arena *arena, const ProtobufCMessageDescriptor *type)
+{
+    void *message = arena_alloc(arena, type->sizeof_message);
+    type->message_init(message);
+    return message;
+}
+
+struct budget {
+    struct arena *arena;
+    size_t max_held_bytes;
+    bool exceeded;
+};
+
+static void *alloc_within_budget(void *data, size_t bytes)
+{
+    struct budget *budget = data;
+    budget->exceeded |= budget->arena->held_bytes + bytes > budget->max_held_bytes;
+    return budget->exceeded ? NULL : arena_alloc(budget->arena, bytes);
+}
+
+static void free_if_large(void *data, void *allocation)
+{
+    struct budget *budget = data;
+    if (size_of(allocation) < LARGE_BYTES)
+        return;
+    struct arena_block *block = (struct arena_block *)((size_t *)allocation - 1) - 1;
+    *block->link = block->next;
+    if (block->next)
+        block->next->link = block->link;
+    budget->arena->held_bytes -= sizeof(size_t) + size_of(allocation);
+    g_free(block);
+}
+
+void *arena_unpack(struct arena *arena, const ProtobufCMessageDescriptor *type,
+                   const uint8_t *bytes, size_t length, GError **error)
+{
+    struct budget budget = {arena, arena->held_bytes + MAX_UNPACKED_BYTES, false};
+    ProtobufCAllocator allocator = {alloc_within_budget, free_if_large, &budget};
+    ProtobufCMessage *message = protobuf_c_message_unpack(type, &allocator, length, bytes);
+    if (!message && budget.exceeded)
+        (void)FAIL(error, LIMIT_EXCEEDED, "the message has too many parts: send smaller ones");
+    else if (!message)
+        (void)FAIL(error, INVALID_ARGUMENT, "the bytes are not a valid %s", type->name);
+    return message;
+}
+
+// NOLINTNEXTLINE(misc-no-recursion): the schema has no recursive message.
+static bool check_value(const ProtobufCFieldDescriptor *field, const void *values, size_t index,
+                        GError **error)
+{
+    if (field->type == PROTOBUF_C_TYPE_STRING) {
+        const char *text = ((char *const *)values)[index];
+        if (text && text != field->default_value && strlen(text) + 1 != size_of(text))
+            return FAIL(error, INVALID_ARGUMENT, "%s contains a NUL byte", field->name);
+    } else if (field->type == PROTOBUF_C_TYPE_ENUM) {
+        int value = ((const int *)values)[index];
+        if (!protobuf_c_enum_descriptor_get_value(field->descriptor, value))
+            return FAIL(error, INVALID_ARGUMENT, "%s has the unknown value %d", field->name, value);
+    } else {
+        const ProtobufCMessage *part = ((ProtobufCMessage *const *)values)[index];
+        return !part || arena_check_unpacked(part, error);
+    }
+    return true;
+}
+
+// NOLINTNEXTLINE(misc-no-recursion)
+bool arena_check_unpacked(const ProtobufCMessage *message, GError **error)
+{
+    const ProtobufCMessageDescriptor *type = message->descriptor;
+    for (const ProtobufCFieldDescriptor *field = type->fields;
+         field < type->fields + type->n_fields; field++) {
+        if (field->type != PROTOBUF_C_TYPE_STRING && field->type != PROTOBUF_C_TYPE_ENUM &&
+            field->type != PROTOBUF_C_TYPE_MESSAGE)
+            continue;
+        const void *values = (const char *)message + field->offset;
+        size_t count = 1;
+        if (field->label == PROTOBUF_C_LABEL_REPEATED) {
+            count = G_STRUCT_MEMBER(size_t, message, field->quantifier_offset);
+            values = *(void *const *)values;
+        } else if (field->flags & PROTOBUF_C_FIELD_FLAG_ONEOF) {
+            count = G_STRUCT_MEMBER(uint32_t, message, field->quantifier_offset) == field->id;
+        }
+        for (size_t i = 0; i < count; i++)
+            if (!check_value(field, values, i, error))
+                return false;
+    }
+    return true;
+}

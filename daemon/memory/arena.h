@@ -1,0 +1,36 @@
+/* Memory for one request and its reply, released whole. */
+#pragma once
+
+#include <glib.h>
+#include <protobuf-c/protobuf-c.h>
+#include <stdbool.h>
+
+#include "enad.pb-c.h"
+
+/* All zeros is an empty arena. */
+struct arena {
+    struct arena_block *blocks;
+    char *free_space;
+    size_t free_bytes;
+    size_t held_bytes;
+};
+
+void *arena_alloc(struct arena *arena, size_t bytes) G_GNUC_MALLOC __attribute__((returns_nonnull));
+char *arena_strdup(struct arena *arena, const char *text);
+char *arena_printf(struct arena *arena, const char *format, ...) G_GNUC_PRINTF(2, 3);
+void arena_clear(struct arena *arena);
+
+#define ARENA_ARRAY(arena, type, count) ((type *)arena_alloc(arena, sizeof(type) * (count)))
+
+/* A new message with default values, such as NEW_MESSAGE(arena, Veto, veto). */
+#define NEW_MESSAGE(arena, Type, name)                                                             \
+    ((Enad__V1__##Type *)arena_message(arena, &enad__v1__##name##__descriptor))
+void *arena_message(struct arena *arena, const ProtobufCMessageDescriptor *type);
+
+/* Decodes a message within a memory budget. Returns NULL and an error if that fails. */
+void *arena_unpack(struct arena *arena, const ProtobufCMessageDescriptor *type,
+                   const uint8_t *bytes, size_t length, GError **error);
+
+/* Refuses what protobuf-c lets through in a message from arena_unpack: a string with a NUL in it,
+ * which would read as a shorter name, and an enum value that this version does not know. */
+bool arena_check_unpacked(const ProtobufCMessage *message, GError **error);

@@ -1,0 +1,258 @@
+#include "daemon/memory/catalog.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "daemon/memory/hash.h"
+#include "daemon/memory/shelf.h"
+#include "proto/contract.h"
+
+enum {
+    NODE_BITS = 21
+};
+
+static const struct {
+    const char *what;
+    uint32_t limit;
+} LIMITS[TABLE_COUNT] = {
+    [TABLE_NODES] = {"distinct nodes", 1000000},
+    [TABLE_LABELS] = {"distinct action names", 3000000},
+    [TABLE_TAGS] = {"distinct tags", 4000000},
+    [TABLE_ANNOTATIONS] = {"distinct sets of tags", 16000000},
+    [TABLE_ACTIONS] = {"distinct actions", 8000000},
+    [TABLE_MOVES] = {"distinct outcomes of actions", 8000000},
+};
+
+struct name {
+    /* For a tag, how many episodes have it. */
+    gint uses;
+    char text[];
+};
+
+struct catalog {
+    /* Guards the name indexes against the writer, which reads them without it. */
+    GMutex lock;
+    GHashTable *index[TABLE_COUNT];
+    struct shelf names[NAME_TABLE_COUNT];
+    struct shelf annotations;
+    GArray *actions;
+    GArray *moves;
+};
+
+static size_t annotation_bytes(const struct annotation *annotation)
+{
+    return sizeof(*annotation) + annotation->tag_count * sizeof(*annotation->tags);
+}
+
+static guint hash_annotation(const void *annotation)
+{
+    return hash_bytes(annotation, annotation_bytes(annotation));
+}
+
+static gboolean same_annotation(const void *a, const void *b)
+{
+    return annotation_bytes(a) == annotation_bytes(b) && memcmp(a, b, annotation_bytes(a)) == 0;
+}
+
+static uint32_t find(const struct catalog *catalog, enum table table, const void *key)
+{
+    return GPOINTER_TO_UINT(g_hash_table_lookup(catalog->index[table], key));
+}
+
+static uint32_t remember(struct catalog *catalog, enum table table, void *key, uint32_t id)
+{
+    g_mutex_lock(&catalog->lock);
+    g_hash_table_insert(catalog->index[table], key, GUINT_TO_POINTER(id));
+    g_mutex_unlock(&catalog->lock);
+    return id;
+}
+
+struct catalog *catalog_new(void)
+{
+    struct catalog *catalog = g_new0(struct catalog, 1);
+    g_mutex_init(&catalog->lock);
+    for (int table = 0; table < NAME_TABLE_COUNT; table++) {
+        catalog->index[table] = g_hash_table_new(hash_text, g_str_equal);
+        shelf_add(&catalog->names[table], g_malloc0(sizeof(struct name) + 1));
+    }
+    catalog->index[TABLE_ANNOTATIONS] = g_hash_table_new(hash_annotation, same_annotation);
+    catalog->index[TABLE_ACTIONS] = g_hash_table_new(hash_number, NULL);
+    catalog->index[TABLE_MOVES] = g_hash_table_new(hash_number, NULL);
+    shelf_add(&catalog->annotations, g_new0(struct annotation, 1));
+    catalog->actions = g_array_set_size(g_array_new(false, true, sizeof(struct action)), 1);
+    catalog->moves = g_array_set_size(g_array_new(false, true, sizeof(struct move)), 1);
+    return catalog;
+}
+
+void catalog_free(struct catalog *catalog)
+{
+    catalog_truncate(catalog, (struct catalog_sizes){0});
+    for (int table = 0; table < TABLE_COUNT; table++)
+        g_hash_table_unref(catalog->index[table]);
+    g_array_unref(catalog->actions);
+    g_array_unref(catalog->moves);
+    g_mutex_clear(&catalog->lock);
+    g_free(catalog);
+}
+
+uint32_t catalog_find_name(struct catalog *catalog, enum table table, const char *text)
+{
+    g_mutex_lock(&catalog->lock);
+    uint32_t id = find(catalog, table, text);
+    g_mutex_unlock(&catalog->lock);
+    return id;
+}
+
+static struct name *name_at(const struct catalog *catalog, enum table table, uint32_t id)
+{
+    return shelf_get(&catalog->names[table], id);
+}
+
+char *catalog_name(const struct catalog *catalog, enum table table, uint32_t id)
+{
+    return name_at(catalog, table, id)->text;
+}
+
+const struct annotation *catalog_annotation(const struct catalog *catalog, uint32_t id)
+{
+    return shelf_get(&catalog->annotations, id);
+}
+
+static int compare_names(const void *left, const void *right)
+{
+    return strcmp(*(char *const *)left, *(char *const *)right);
+}
+
+char **catalog_tag_names(const struct catalog *catalog, uint32_t annotation, struct arena *arena,
+                         size_t *count)
+{
+    const struct annotation *entry = catalog_annotation(catalog, annotation);
+    char **names = ARENA_ARRAY(arena, char *, entry->tag_count);
+    for (uint32_t i = 0; i < entry->tag_count; i++)
+        names[i] = catalog_name(catalog, TABLE_TAGS, entry->tags[i]);
+    *count = entry->tag_count;
+    qsort(names, *count, sizeof(*names), compare_names);
+    return names;
+}
+
+bool catalog_tag_in_use(const struct catalog *catalog, uint32_t tag)
+{
+    return g_atomic_int_get(&name_at(catalog, TABLE_TAGS, tag)->uses) > 0;
+}
+
+void catalog_count_tags(struct catalog *catalog, uint32_t annotation, int episodes)
+{
+    const struct annotation *entry = catalog_annotation(catalog, annotation);
+    for (uint32_t i = 0; i < entry->tag_count; i++)
+        g_atomic_int_add(&name_at(catalog, TABLE_TAGS, entry->tags[i])->uses, episodes);
+}
+
+uint32_t catalog_add_name(struct catalog *catalog, enum table table, const char *text)
+{
+    uint32_t id = find(catalog, table, text);
+    if (id || !*text)
+        return id;
+    size_t length = strlen(text);
+    struct name *name = g_malloc0(sizeof(*name) + length + 1);
+    memcpy(name->text, text, length + 1);
+    return remember(catalog, table, name->text, shelf_add(&catalog->names[table], name));
+}
+
+uint32_t catalog_add_annotation(struct catalog *catalog, struct ids tag_set)
+{
+    if (tag_set.count == 0)
+        return 0;
+    struct annotation *entry = g_malloc0(sizeof(*entry) + tag_set.count * sizeof(*entry->tags));
+    entry->tag_count = tag_set.count;
+    memcpy(entry->tags, tag_set.at, tag_set.count * sizeof(*entry->tags));
+    uint32_t id = find(catalog, TABLE_ANNOTATIONS, entry);
+    if (!id)
+        return remember(catalog, TABLE_ANNOTATIONS, entry, shelf_add(&catalog->annotations, entry));
+    g_free(entry);
+    return id;
+}
+
+static void *move_key(uint32_t from, uint32_t label, uint32_t to)
+{
+    return GSIZE_TO_POINTER(((uint64_t)label << NODE_BITS | from) << NODE_BITS | to);
+}
+
+static uint32_t add_action(struct catalog *catalog, struct action action)
+{
+    void *key = move_key(action.node, action.label, NOWHERE);
+    uint32_t id = find(catalog, TABLE_ACTIONS, key);
+    if (id || action.node == NOWHERE)
+        return id;
+    g_array_append_val(catalog->actions, action);
+    return remember(catalog, TABLE_ACTIONS, key, catalog->actions->len - 1);
+}
+
+uint32_t catalog_add_move(struct catalog *catalog, uint32_t from, uint32_t label, uint32_t to)
+{
+    void *key = move_key(from, label, to);
+    uint32_t id = find(catalog, TABLE_MOVES, key);
+    if (id)
+        return id;
+    if (!label && from != NOWHERE)
+        label = catalog_add_name(catalog, TABLE_LABELS, catalog_name(catalog, TABLE_NODES, to));
+    void *named_key = move_key(from, label, to);
+    id = find(catalog, TABLE_MOVES, named_key);
+    if (!id) {
+        struct move move = {add_action(catalog, (struct action){from, label}), to};
+        g_array_append_val(catalog->moves, move);
+        id = remember(catalog, TABLE_MOVES, named_key, catalog->moves->len - 1);
+    }
+    return remember(catalog, TABLE_MOVES, key, id);
+}
+
+const struct action *catalog_actions(const struct catalog *catalog)
+{
+    return (const struct action *)catalog->actions->data;
+}
+
+const struct move *catalog_moves(const struct catalog *catalog)
+{
+    return (const struct move *)catalog->moves->data;
+}
+
+struct catalog_sizes catalog_sizes(const struct catalog *catalog)
+{
+    struct catalog_sizes sizes = {{
+        [TABLE_ANNOTATIONS] = catalog->annotations.count,
+        [TABLE_ACTIONS] = catalog->actions->len,
+        [TABLE_MOVES] = catalog->moves->len,
+    }};
+    for (int table = 0; table < NAME_TABLE_COUNT; table++)
+        sizes.of[table] = catalog->names[table].count;
+    return sizes;
+}
+
+bool catalog_check_limits(const struct catalog *catalog, GError **error)
+{
+    struct catalog_sizes sizes = catalog_sizes(catalog);
+    for (int table = 0; table < TABLE_COUNT; table++)
+        if (sizes.of[table] - 1 > LIMITS[table].limit)
+            return FAIL(error, LIMIT_EXCEEDED, "a database holds at most %u %s",
+                        LIMITS[table].limit, LIMITS[table].what);
+    return true;
+}
+
+static gboolean is_beyond(G_GNUC_UNUSED void *key, void *id, void *size)
+{
+    return GPOINTER_TO_UINT(id) >= *(uint32_t *)size;
+}
+
+void catalog_truncate(struct catalog *catalog, struct catalog_sizes sizes)
+{
+    struct catalog_sizes now = catalog_sizes(catalog);
+    g_mutex_lock(&catalog->lock);
+    for (int table = 0; table < TABLE_COUNT; table++)
+        if (now.of[table] > sizes.of[table])
+            g_hash_table_foreach_remove(catalog->index[table], is_beyond, &sizes.of[table]);
+    g_mutex_unlock(&catalog->lock);
+    for (int table = 0; table < NAME_TABLE_COUNT; table++)
+        shelf_truncate(&catalog->names[table], sizes.of[table]);
+    shelf_truncate(&catalog->annotations, sizes.of[TABLE_ANNOTATIONS]);
+    g_array_set_size(catalog->actions, sizes.of[TABLE_ACTIONS]);
+    g_array_set_size(catalog->moves, sizes.of[TABLE_MOVES]);
+}

@@ -1,0 +1,173 @@
+#include "daemon/memory/head.h"
+
+/* A segment is merged with those after it once they are this many times its size. That keeps both
+ * the number of small segments and the times an episode is copied logarithmic. */
+enum {
+    MERGE_RATIO = 3
+};
+
+void head_init(struct head *head)
+{
+    *head = (struct head){
+        .catalog = catalog_new(),
+        .segments = g_ptr_array_new_with_free_func((GDestroyNotify)segment_unref),
+        .inhibitions = g_ptr_array_new_with_free_func((GDestroyNotify)inhibition_unref),
+        .move_uses = g_array_new(false, true, sizeof(uint32_t)),
+    };
+}
+
+void head_clear(struct head *head)
+{
+    g_clear_pointer(&head->topology, topology_unref);
+    g_clear_pointer(&head->closures, closures_unref);
+    g_array_unref(head->move_uses);
+    g_ptr_array_unref(head->inhibitions);
+    g_ptr_array_unref(head->segments);
+    catalog_free(head->catalog);
+}
+
+static uint32_t step_label(const struct episode_row *row, uint32_t step)
+{
+    return row->labels.count ? row->labels.at[step] : 0;
+}
+
+static uint32_t step_end(const struct episode_row *row, uint32_t step)
+{
+    return step + 1 < row->nodes.count ? row->nodes.at[step + 1] : NOWHERE;
+}
+
+static bool is_pause(const struct episode_row *row, uint32_t step)
+{
+    return step_end(row, step) == row->nodes.at[step] && !step_label(row, step);
+}
+
+static uint32_t step_duration(const struct episode_row *row, uint32_t step)
+{
+    if (!row->microseconds || row->microseconds[step] < 0)
+        return UNTIMED;
+    return (uint32_t)((row->microseconds[step] + 500) / 1000 + 1);
+}
+
+void head_draft_episode(struct head *head, struct draft *draft, const struct episode_row *row)
+{
+    uint32_t steps = row_step_count(row);
+    uint32_t move_count = 1;
+    for (uint32_t step = 0; step < steps; step++)
+        move_count += !is_pause(row, step);
+
+    struct draft_moves room = draft_add(draft, row->header, move_count);
+    *room.moves++ = catalog_add_move(head->catalog, NOWHERE, 0, row->nodes.at[0]);
+    *room.durations++ = UNTIMED;
+    for (uint32_t step = 0; step < steps; step++) {
+        if (is_pause(row, step))
+            continue;
+        *room.moves++ = catalog_add_move(head->catalog, row->nodes.at[step], step_label(row, step),
+                                         step_end(row, step));
+        *room.durations++ = step_duration(row, step);
+    }
+}
+
+static uint32_t *move_uses(struct head *head)
+{
+    g_array_set_size(head->move_uses, catalog_sizes(head->catalog).of[TABLE_MOVES]);
+    return (uint32_t *)head->move_uses->data;
+}
+
+void head_add_segment(struct head *head, struct segment *segment)
+{
+    uint32_t *uses = move_uses(head);
+    for (uint32_t i = 0; i < segment->columns[COLUMN_INDEXED_MOVE].count; i++) {
+        uint32_t move = (uint32_t)segment_get(segment, COLUMN_INDEXED_MOVE, i);
+        if (uses[move] == 0)
+            g_clear_pointer(&head->topology, topology_unref);
+        uses[move] += (uint32_t)(segment_get(segment, COLUMN_FIRST_POSTING, i + 1) -
+                                 segment_get(segment, COLUMN_FIRST_POSTING, i));
+    }
+    for (uint32_t i = 0; i < segment->episode_count; i++)
+        catalog_count_tags(head->catalog, (uint32_t)segment_get(segment, COLUMN_ANNOTATION, i), 1);
+    g_ptr_array_add(head->segments, segment_ref(segment));
+}
+
+/* The first of the trailing segments that should become one. */
+static uint32_t find_merge_start(const GPtrArray *segments)
+{
+    uint32_t start = segments->len;
+    uint64_t moves = 0;
+    uint64_t episodes = 0;
+    for (uint32_t i = segments->len; i-- > 0;) {
+        const struct segment *segment = segments->pdata[i];
+        if (moves > 0 && segment_is_full(segment))
+            break;
+        bool outgrown = moves >= (uint64_t)MERGE_RATIO * segment_move_count(segment);
+        moves += segment_move_count(segment);
+        episodes += segment->episode_count;
+        if (outgrown || moves >= SEGMENT_FULL_MOVES || episodes >= SEGMENT_MAX_EPISODES)
+            start = i;
+    }
+    return start;
+}
+
+static void merge_tail(struct head *head)
+{
+    uint32_t start = find_merge_start(head->segments);
+    if (start + 1 >= head->segments->len)
+        return;
+    struct draft *draft = draft_new();
+    for (uint32_t i = start; i < head->segments->len; i++) {
+        const struct segment *segment = head->segments->pdata[i];
+        for (uint32_t index = 0; index < segment->episode_count; index++)
+            draft_copy(draft, (struct episode){segment, index});
+    }
+    g_ptr_array_set_size(head->segments, (gint)start);
+    g_ptr_array_extend_and_steal(head->segments, draft_finish(draft));
+}
+
+void head_add_draft(struct head *head, struct draft *draft)
+{
+    g_autoptr(GPtrArray) segments = draft_finish(draft);
+    for (uint32_t i = 0; i < segments->len; i++) {
+        head_add_segment(head, segments->pdata[i]);
+        merge_tail(head);
+    }
+}
+
+struct memory *head_publish(struct head *head)
+{
+    struct catalog_sizes sizes = catalog_sizes(head->catalog);
+    if (head->topology && head->topology->node_count != sizes.of[TABLE_NODES])
+        g_clear_pointer(&head->topology, topology_unref);
+    if (!head->topology) {
+        head->topology = topology_new(head->catalog, move_uses(head));
+        /* An inhibited node may have just become known. */
+        g_clear_pointer(&head->closures, closures_unref);
+    }
+    if (!head->closures)
+        head->closures = closures_new(head->inhibitions, head->catalog);
+
+    struct memory *memory = g_atomic_rc_box_new(struct memory);
+    *memory = (struct memory){
+        .version = head->version,
+        .catalog = head->catalog,
+        .sizes = sizes,
+        .topology = topology_ref(head->topology),
+        .closures = closures_ref(head->closures),
+        .segments = g_ptr_array_new_full(head->segments->len, (GDestroyNotify)segment_unref),
+    };
+    for (uint32_t i = 0; i < head->segments->len; i++) {
+        struct segment *segment = head->segments->pdata[i];
+        g_ptr_array_add(memory->segments, segment_ref(segment));
+        memory->episode_count += segment->episode_count;
+        memory->step_count += segment_move_count(segment) - segment->episode_count;
+    }
+    return memory;
+}
+
+void head_revert(struct head *head, const struct memory *memory)
+{
+    head->version = memory->version;
+    catalog_truncate(head->catalog, memory->sizes);
+    g_ptr_array_set_size(head->inhibitions, 0);
+    for (uint32_t i = 0; i < memory->closures->count; i++)
+        g_ptr_array_add(head->inhibitions, g_atomic_rc_box_acquire(memory->closures->at[i].record));
+    g_clear_pointer(&head->closures, closures_unref);
+}

@@ -1,0 +1,60 @@
+#include "daemon/memory/memory.h"
+
+struct memory *memory_ref(struct memory *memory)
+{
+    return g_atomic_rc_box_acquire(memory);
+}
+
+static void clear_memory(void *data)
+{
+    struct memory *memory = data;
+    topology_unref(memory->topology);
+    closures_unref(memory->closures);
+    g_ptr_array_unref(memory->segments);
+}
+
+void memory_unref(struct memory *memory)
+{
+    g_atomic_rc_box_release_full(memory, clear_memory);
+}
+
+/* The catalog is shared with later versions, and with writes that may yet fail. */
+static uint32_t find_name(const struct memory *memory, enum table table, const char *name)
+{
+    uint32_t id = catalog_find_name(memory->catalog, table, name);
+    return id < memory->sizes.of[table] ? id : 0;
+}
+
+uint32_t memory_find_node(const struct memory *memory, const char *name)
+{
+    uint32_t node = find_name(memory, TABLE_NODES, name);
+    return moves_into(memory->topology, node).count ? node : NOWHERE;
+}
+
+uint32_t memory_find_tag(const struct memory *memory, const char *name)
+{
+    uint32_t tag = find_name(memory, TABLE_TAGS, name);
+    return catalog_tag_in_use(memory->catalog, tag) ? tag : 0;
+}
+
+uint32_t memory_find_action(const struct memory *memory, uint32_t node, const char *name)
+{
+    uint32_t label = find_name(memory, TABLE_LABELS, name);
+    FOR_EACH_ID (action, actions_at(memory->topology, node))
+        if (memory->topology->actions[action].label == label)
+            return action;
+    return 0;
+}
+
+bool memory_seek(const struct memory *memory, uint64_t sequence, struct episode *episode)
+{
+    for (uint32_t i = 0; i < memory->segments->len; i++) {
+        const struct segment *segment = memory->segments->pdata[i];
+        if (segment_last_sequence(segment) < sequence)
+            continue;
+        *episode = (struct episode){
+            segment, packed_lower_bound(&segment->columns[COLUMN_SEQUENCE], sequence)};
+        return true;
+    }
+    return false;
+}

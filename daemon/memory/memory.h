@@ -1,0 +1,46 @@
+/* Everything that enad knows at one version. Immutable, so any thread may plan on it. */
+#pragma once
+
+#include "daemon/memory/closures.h"
+#include "daemon/memory/segment.h"
+#include "daemon/memory/topology.h"
+
+struct version {
+    /* Rises with every change. */
+    uint64_t number;
+    /* The last sequence number given to an episode. */
+    uint64_t imprints;
+};
+
+struct memory {
+    struct version version;
+    struct catalog *catalog;
+    struct catalog_sizes sizes;
+    struct topology *topology;
+    struct closures *closures;
+    /* In sequence order. */
+    GPtrArray *segments;
+    uint64_t episode_count;
+    uint64_t step_count;
+};
+
+struct memory *memory_ref(struct memory *memory);
+void memory_unref(struct memory *memory);
+
+/* These return 0 for a name that no episode has. */
+uint32_t memory_find_node(const struct memory *memory, const char *name);
+uint32_t memory_find_tag(const struct memory *memory, const char *name);
+uint32_t memory_find_action(const struct memory *memory, uint32_t node, const char *name);
+
+/* Finds the first episode whose sequence number is at least `sequence`. */
+bool memory_seek(const struct memory *memory, uint64_t sequence, struct episode *episode);
+
+static inline char *node_name(const struct memory *memory, uint32_t node)
+{
+    return catalog_name(memory->catalog, TABLE_NODES, node);
+}
+
+static inline char *action_name(const struct memory *memory, uint32_t action)
+{
+    return catalog_name(memory->catalog, TABLE_LABELS, memory->topology->actions[action].label);
+}

@@ -1,0 +1,131 @@
+/* An immutable run of episodes with its part of W, by rows (each episode's moves) and by columns
+ * (each move's episodes). Its bytes are the same in memory and in the database. */
+#pragma once
+
+#include <stdbool.h>
+
+#include "daemon/memory/packed.h"
+
+enum {
+    /* So that a column entry takes two bytes. */
+    SEGMENT_MAX_EPISODES = 1 << 16,
+    /* A segment is closed once it has this many moves. */
+    SEGMENT_FULL_MOVES = 1 << 21,
+    /* Episodes per entry of COLUMN_NEWEST. */
+    SEGMENT_NEWEST_STRIDE = 16,
+};
+
+enum column {
+    /* Per episode. The sequence number counts imprints in this database, from 1. */
+    COLUMN_SEQUENCE,
+    COLUMN_ID,
+    COLUMN_START,
+    COLUMN_ANNOTATION,
+    COLUMN_KEY_HASH,
+    /* Where each episode's moves begin, and where the last one's end. */
+    COLUMN_FIRST_MOVE,
+    EPISODE_COLUMN_COUNT,
+    /* Per move made. */
+    COLUMN_MOVE = EPISODE_COLUMN_COUNT,
+    COLUMN_DURATION,
+    /* The distinct moves, ascending; where each one's episodes begin; those episodes. */
+    COLUMN_INDEXED_MOVE,
+    COLUMN_FIRST_POSTING,
+    COLUMN_POSTING,
+    /* The newest episode from the start of the segment to the end of each stride. */
+    COLUMN_NEWEST,
+    COLUMN_COUNT,
+};
+
+/* A duration is milliseconds plus 1, or: */
+enum {
+    UNTIMED = 0
+};
+
+struct segment {
+    GBytes *bytes;
+    uint32_t episode_count;
+    /* The one field that changes, and for the writer alone: the database has these bytes. */
+    bool stored;
+    struct packed columns[COLUMN_COUNT];
+};
+
+struct episode {
+    const struct segment *segment;
+    uint32_t index;
+};
+
+/* From `begin` up to, and without, `end`. */
+struct range {
+    uint32_t begin;
+    uint32_t end;
+};
+
+/* "Newest" means the latest start, then the largest ID. */
+struct recency {
+    int64_t start_us;
+    uint64_t id;
+};
+
+/* Takes `bytes` over. Returns NULL if they are not a segment. */
+struct segment *segment_open(GBytes *bytes);
+struct segment *segment_ref(struct segment *segment);
+void segment_unref(struct segment *segment);
+
+/* The entries of COLUMN_POSTING for one move. */
+struct range segment_postings(const struct segment *segment, uint32_t move);
+
+static inline uint64_t segment_get(const struct segment *segment, enum column column, size_t index)
+{
+    return packed_get(&segment->columns[column], index);
+}
+
+static inline uint64_t segment_first_sequence(const struct segment *segment)
+{
+    return segment_get(segment, COLUMN_SEQUENCE, 0);
+}
+
+static inline uint64_t segment_last_sequence(const struct segment *segment)
+{
+    return segment_get(segment, COLUMN_SEQUENCE, segment->episode_count - 1);
+}
+
+static inline uint32_t segment_move_count(const struct segment *segment)
+{
+    return segment->columns[COLUMN_MOVE].count;
+}
+
+static inline bool segment_is_full(const struct segment *segment)
+{
+    return segment->episode_count == SEGMENT_MAX_EPISODES ||
+           segment_move_count(segment) >= SEGMENT_FULL_MOVES;
+}
+
+static inline uint64_t episode_get(struct episode episode, enum column column)
+{
+    return segment_get(episode.segment, column, episode.index);
+}
+
+/* The episode's entries of COLUMN_MOVE and COLUMN_DURATION. */
+static inline struct range episode_moves(struct episode episode)
+{
+    const struct packed *first = &episode.segment->columns[COLUMN_FIRST_MOVE];
+    return (struct range){(uint32_t)packed_get(first, episode.index),
+                          (uint32_t)packed_get(first, episode.index + 1)};
+}
+
+static inline uint32_t episode_move_at(struct episode episode, uint32_t position)
+{
+    return (uint32_t)segment_get(episode.segment, COLUMN_MOVE, position);
+}
+
+static inline struct recency episode_recency(struct episode episode)
+{
+    return (struct recency){(int64_t)episode_get(episode, COLUMN_START),
+                            episode_get(episode, COLUMN_ID)};
+}
+
+static inline bool is_newer(struct recency a, struct recency b)
+{
+    return a.start_us != b.start_us ? a.start_us > b.start_us : a.id > b.id;
+}

@@ -1,0 +1,57 @@
+/* Which actions leave each node and where they have ended, over all episodes. Immutable. */
+#pragma once
+
+#include "daemon/memory/catalog.h"
+
+/* Members grouped by owner. */
+struct groups {
+    uint32_t *first;
+    uint32_t *members;
+};
+
+struct topology {
+    /* Bounds of the IDs, not counts of those in use. */
+    uint32_t node_count;
+    uint32_t action_count;
+    uint32_t move_count;
+    struct action *actions;
+    struct move *moves;
+    /* These hold only what some episode did. */
+    struct groups actions_by_node;
+    struct groups moves_by_action;
+    struct groups moves_by_end;
+    uint32_t nodes_in_use;
+    uint32_t actions_in_use;
+};
+
+/* `move_uses` is non-zero for each move that some episode made. */
+struct topology *topology_new(const struct catalog *catalog, const uint32_t *move_uses);
+struct topology *topology_ref(struct topology *topology);
+void topology_unref(struct topology *topology);
+
+static inline struct ids groups_get(const struct groups *groups, uint32_t owner)
+{
+    uint32_t first = groups->first[owner];
+    return (struct ids){groups->members + first, groups->first[owner + 1] - first};
+}
+
+static inline struct ids actions_at(const struct topology *topology, uint32_t node)
+{
+    return groups_get(&topology->actions_by_node, node);
+}
+
+static inline struct ids moves_of(const struct topology *topology, uint32_t action)
+{
+    return groups_get(&topology->moves_by_action, action);
+}
+
+/* Includes the move that starts an episode there, so their episodes are the node's column of Q. */
+static inline struct ids moves_into(const struct topology *topology, uint32_t node)
+{
+    return groups_get(&topology->moves_by_end, node);
+}
+
+static inline uint32_t move_origin(const struct topology *topology, uint32_t move)
+{
+    return topology->actions[topology->moves[move].action].node;
+}

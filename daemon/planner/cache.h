@@ -1,0 +1,37 @@
+/* Results derived from memory, shared between threads and bounded in bytes. Each is immutable and
+ * exactly what a fresh computation gives, so the cache never changes an answer. */
+#pragma once
+
+#include "daemon/memory/memory.h"
+#include "daemon/planner/effort.h"
+
+/* The first member of anything cached. */
+struct derived {
+    /* Never repeats, so it can stand for the object after that is gone. */
+    uint64_t serial;
+    size_t bytes;
+    /* Frees what the object points to. */
+    GDestroyNotify clear;
+};
+
+/* Zeroed, with one reference. `clear` may be NULL. */
+void *derived_new(size_t bytes, GDestroyNotify clear);
+void *derived_ref(const void *derived);
+void derived_unref(void *derived);
+
+/* Returns a reference to the result for the current version, or NULL on giving up. `old` is the
+ * result for version `then`, or NULL; it may be returned again if it still holds. */
+typedef void *derive_fn(const void *old, struct version then, void *data);
+
+struct cache *cache_new(size_t max_bytes);
+void cache_free(struct cache *cache);
+
+struct cache_key {
+    /* Tells apart the kinds of result. */
+    derive_fn *derive;
+    const uint8_t *bytes;
+    size_t length;
+};
+
+void *cache_obtain(struct cache *cache, struct cache_key key, struct version now,
+                   const struct effort *effort, void *data);

@@ -1,0 +1,32 @@
+/* Lets a plan give up before work that would hold up the event loop.
+ *
+ * A planner function that returns false or NULL has given up. What it finished stays cached, and
+ * the caller starts over on a worker thread. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+struct effort {
+    /* Estimated, not measured. */
+    int64_t nanoseconds_left;
+    /* A cached result from a later version normally ends the attempt, since starting over on that
+     * version is far cheaper than rebuilding the old one. This rebuilds. */
+    bool insists;
+};
+
+#define UNLIMITED_EFFORT ((struct effort){INT64_MAX, true})
+
+/* Rough costs in nanoseconds. */
+enum {
+    EFFORT_PER_MOVE_READ = 2,
+    EFFORT_PER_EPISODE_READ = 20,
+    EFFORT_PER_MOVE_SEARCHED = 12,
+    EFFORT_PER_STATE = 100,
+};
+
+static inline bool effort_spend(struct effort *effort, uint64_t nanoseconds)
+{
+    effort->nanoseconds_left -= (int64_t)nanoseconds;
+    return effort->nanoseconds_left >= 0;
+}

@@ -1,0 +1,86 @@
+#include "daemon/planner/explain.h"
+
+#include "daemon/planner/evidence.h"
+
+/* Pages are cut short so that heavily tagged episodes still fit in a frame. */
+enum {
+    MAX_PAGE_TAG_BYTES = 2 << 20
+};
+
+/* Cached, so that paging through many does not find them all again for each page. */
+struct contributors {
+    struct derived derived;
+    size_t count;
+    struct term terms[];
+};
+
+struct inquiry {
+    const struct workspace *workspace;
+    const struct closures *closures;
+    const Enad__V1__Decision *decision;
+};
+
+static void *derive_contributors(const void *old, G_GNUC_UNUSED struct version then, void *data)
+{
+    if (old)
+        return derived_ref(old);
+    const struct inquiry *inquiry = data;
+    const Enad__V1__Decision *decision = inquiry->decision;
+    const Enad__V1__PlanStepResponse *response = decision->response;
+    struct query query;
+    query_init(&query, inquiry->workspace, decision->request, inquiry->closures);
+    query.last_sequence = decision->memory->imprints;
+    struct claim claim = {
+        .action = memory_find_action(query.memory, query.node, response->action),
+        .end = memory_find_node(query.memory, response->next_node),
+        .subgoal = memory_find_node(query.memory, response->subgoal),
+        .layer = decision->cites_preferred ? LAYER_PREFERRED : LAYER_ACTIVE,
+    };
+    struct evidence evidence;
+    if (!evidence_gather(&query, claim, G_MAXINT, &evidence))
+        g_assert_not_reached();
+    size_t bytes = evidence.term_count * sizeof(struct term);
+    struct contributors *contributors = derived_new(sizeof(*contributors) + bytes, NULL);
+    contributors->count = evidence.term_count;
+    memcpy(contributors->terms, evidence.terms, bytes);
+    return contributors;
+}
+
+static Enad__V1__Contributor *describe_term(const struct workspace *workspace, struct term term)
+{
+    Enad__V1__Contributor *contributor = NEW_MESSAGE(workspace->arena, Contributor, contributor);
+    contributor->episode_id = term.recency.id;
+    contributor->start_time_us = term.recency.start_us;
+    contributor->weight = term.weight;
+    contributor->tags = catalog_tag_names(workspace->memory->catalog, term.annotation,
+                                          workspace->arena, &contributor->n_tags);
+    return contributor;
+}
+
+void explain_page(const struct workspace *workspace, const struct closures *closures, size_t offset,
+                  size_t count, Enad__V1__ExplainResponse *response)
+{
+    const Enad__V1__PlanStepResponse *answer = response->decision->response;
+    if (answer->episode_count == 0)
+        return;
+    struct inquiry inquiry = {workspace, closures, response->decision};
+    struct cache_key key = {derive_contributors, (const uint8_t *)&answer->decision_id,
+                            sizeof(answer->decision_id)};
+    struct contributors *all = cache_obtain(workspace->cache, key, workspace->memory->version,
+                                            workspace->effort, &inquiry);
+
+    response->contributors = ARENA_ARRAY(workspace->arena, Enad__V1__Contributor *, count);
+    response->episode_ids = ARENA_ARRAY(workspace->arena, uint64_t, count);
+    size_t next = offset;
+    for (size_t tag_bytes = 0;
+         next < all->count && next - offset < count && tag_bytes < MAX_PAGE_TAG_BYTES; next++) {
+        Enad__V1__Contributor *contributor = describe_term(workspace, all->terms[next]);
+        response->contributors[response->n_contributors++] = contributor;
+        response->episode_ids[response->n_episode_ids++] = contributor->episode_id;
+        for (size_t i = 0; i < contributor->n_tags; i++)
+            tag_bytes += strlen(contributor->tags[i]) + 3;
+    }
+    if (next < all->count)
+        response->next_page_token = arena_printf(workspace->arena, "%zu", next);
+    derived_unref(all);
+}

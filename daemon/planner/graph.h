@@ -1,0 +1,59 @@
+/* What the episodes of one context say about each action: how long it takes and where it ends. */
+#pragma once
+
+#include "daemon/planner/query.h"
+
+/* Integers, so that the order of arrival cannot matter. */
+struct tally {
+    unsigned __int128 squared_ms;
+    uint64_t total_ms;
+    uint32_t tries;
+    uint32_t timed_tries;
+} __attribute__((packed, aligned(8)));
+
+struct estimate {
+    /* The mean of a try; 0 if untimed. */
+    double seconds;
+    /* The standard error of that mean. */
+    double noise;
+    /* The factor that makes a little-tried action dearer. */
+    double caution;
+    /* 0 if no active episode took the action. */
+    uint32_t outcome_count;
+    /* It can end in more than one other node. */
+    bool forks;
+    /* The numbers come from the preferred episodes. */
+    bool preferred;
+};
+
+struct graph {
+    struct derived derived;
+    uint32_t node_count;
+    uint32_t action_count;
+    uint32_t move_count;
+    /* Per move. */
+    struct tally *tallies[LAYER_COUNT];
+    double *chances;
+    /* Per action. */
+    struct estimate *estimates;
+    uint32_t forking_actions;
+    uint32_t taken_actions;
+    uint32_t timed_actions;
+    /* The sum of the timed actions' means. */
+    uint64_t mean_us_total;
+};
+
+struct graph *graph_obtain(const struct query *query);
+
+/* What an untimed step is taken to cost. */
+static inline double graph_typical_step(const struct graph *graph)
+{
+    return graph->timed_actions ? (double)graph->mean_us_total / graph->timed_actions / 1e6 : 1;
+}
+
+/* The expected seconds of one try; 0 if nothing at all is timed. */
+static inline double graph_seconds(const struct graph *graph, uint32_t action)
+{
+    double seconds = graph->estimates[action].seconds;
+    return seconds > 0 || !graph->timed_actions ? seconds : graph_typical_step(graph);
+}

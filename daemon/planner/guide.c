@@ -1,0 +1,78 @@
+#include "daemon/planner/guide.h"
+
+enum {
+    PENALTY_STEPS = 100
+};
+
+bool guide_open(struct guide *guide, const struct query *query)
+{
+    *guide = (struct guide){.query = query, .graph = graph_obtain(query)};
+    if (!guide->graph)
+        return false;
+    guide->typical_step = graph_typical_step(guide->graph);
+    guide->penalty = PENALTY_STEPS * guide->typical_step;
+    guide->votes = votes_obtain(query);
+    if (guide->votes)
+        guide->field = query_obtain(query, KEY_JOURNEY, derive_field, guide);
+    return guide->field;
+}
+
+void guide_close(struct guide *guide)
+{
+    derived_unref(guide->field);
+    derived_unref(guide->votes);
+    derived_unref(guide->graph);
+}
+
+struct standing guide_standing(const struct guide *guide, uint32_t node)
+{
+    uint32_t top[LAYER_COUNT] = {0};
+    bool habitual = true;
+    FOR_EACH_ID (action, actions_at(guide->query->topology, node)) {
+        if (!guide_can_use(guide, action))
+            continue;
+        habitual &= guide->graph->estimates[action].outcome_count == 1;
+        for (int layer = 0; layer < LAYER_COUNT; layer++) {
+            uint32_t vote = votes_for(guide->votes, layer, action);
+            top[layer] = MAX(top[layer], vote);
+        }
+    }
+    enum layer layer = top[LAYER_PREFERRED] ? LAYER_PREFERRED : LAYER_ACTIVE;
+    return (struct standing){layer, top[layer], habitual && top[layer] > 0};
+}
+
+double guide_price(const struct guide *guide, struct standing standing, uint32_t action)
+{
+    const struct estimate *estimate = &guide->graph->estimates[action];
+    if (estimate->seconds > 0)
+        return estimate->seconds * estimate->caution;
+    double price = guide->typical_step * estimate->caution;
+    if (!standing.habitual)
+        return price;
+    double top = standing.top;
+    double vote = votes_for(guide->votes, standing.layer, action);
+    bool significant = (top - vote) * (top - vote) > 4 * (top + vote + 1);
+    if (significant || (standing.layer == LAYER_PREFERRED && vote == 0))
+        price *= 1 + 10 * log((top + 3) / (vote + 3));
+    return price;
+}
+
+struct spread guide_spread(const struct guide *guide, const double *cost_to_go, uint32_t action)
+{
+    const struct topology *topology = guide->query->topology;
+    struct spread spread = {.lowest_cost_to_go = INFINITY};
+    FOR_EACH_ID (move, moves_of(topology, action)) {
+        uint32_t end = topology->moves[move].to;
+        double chance = guide->graph->chances[move];
+        if (chance == 0 || end == topology->actions[action].node)
+            continue;
+        if (isinf(cost_to_go[end])) {
+            spread.lost += chance;
+            continue;
+        }
+        spread.onward += chance;
+        spread.onward_cost += chance * cost_to_go[end];
+        spread.lowest_cost_to_go = MIN(spread.lowest_cost_to_go, cost_to_go[end]);
+    }
+    return spread;
+}

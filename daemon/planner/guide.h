@@ -1,0 +1,78 @@
+/* The guided rule's view of one journey: estimates, votes, prices and the cost to go. */
+#pragma once
+
+#include <math.h>
+
+#include "daemon/planner/graph.h"
+#include "daemon/planner/votes.h"
+
+struct field {
+    struct derived derived;
+    uint64_t graph_serial;
+    uint64_t votes_serial;
+    /* Per node; INFINITY where there is no way on. Every other node but a goal has a usable action
+     * with an outcome that is strictly lower. */
+    double cost_to_go[];
+};
+
+struct guide {
+    const struct query *query;
+    struct graph *graph;
+    struct votes *votes;
+    struct field *field;
+    double typical_step;
+    /* Of an outcome with no way on. */
+    double penalty;
+};
+
+/* Call guide_close even if this gives up. */
+bool guide_open(struct guide *guide, const struct query *query);
+void guide_close(struct guide *guide);
+
+/* How the vote stands at one node. */
+struct standing {
+    /* Whose votes count here. */
+    enum layer layer;
+    uint32_t top;
+    /* The vote may set prices. */
+    bool habitual;
+};
+
+struct standing guide_standing(const struct guide *guide, uint32_t node);
+double guide_price(const struct guide *guide, struct standing standing, uint32_t action);
+
+/* Where the tries of an action end. */
+struct spread {
+    /* The chance of another node that has a way on, and the mean cost to go from there, times it.
+     */
+    double onward;
+    double onward_cost;
+    /* The chance of a place that has none. */
+    double lost;
+    double lowest_cost_to_go;
+};
+
+struct spread guide_spread(const struct guide *guide, const double *cost_to_go, uint32_t action);
+
+/* The expected cost to the goal of trying an action until the robot has moved on. */
+static inline double guide_cost(const struct guide *guide, double price, struct spread spread)
+{
+    if (spread.onward == 0)
+        return INFINITY;
+    return (price + spread.lost * guide->penalty + spread.onward_cost) / spread.onward;
+}
+
+static inline bool guide_can_use(const struct guide *guide, uint32_t action)
+{
+    return guide->graph->estimates[action].outcome_count > 0 && !guide->query->vetoed[action];
+}
+
+/* Equal sums may round differently when their terms arrived in another order. */
+#define TOLERANCE 1e-9
+
+static inline bool clearly_less(double a, double b)
+{
+    return a < b * (1 - TOLERANCE);
+}
+
+derive_fn derive_field;

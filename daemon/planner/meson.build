@@ -1,0 +1,22 @@
+planner_lib = static_library(
+  'planner',
+  'cache.c',
+  'chain.c',
+  'evidence.c',
+  'explain.c',
+  'field.c',
+  'forecast.c',
+  'graph.c',
+  'guide.c',
+  'guided.c',
+  'near_names.c',
+  'no_route.c',
+  'option.c',
+  'plan.c',
+  'published.c',
+  'query.c',
+  'rationale.c',
+  'votes.c',
+  dependencies: memory_dep,
+)
+planner_dep = declare_dependency(link_with: planner_lib, dependencies: memory_dep)

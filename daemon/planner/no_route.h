@@ -1,0 +1,17 @@
+/* Finds and words the cause of a "no route". */
+#pragma once
+
+#include "daemon/planner/guide.h"
+
+#define CAUSE(name) ENAD__V1__CAUSE__CAUSE_##name
+
+Enad__V1__NoRoute *no_route_new(struct arena *arena, Enad__V1__Cause cause, char *message);
+
+/* For a start, or a whole list of goals, that no episode visited. */
+Enad__V1__NoRoute *no_route_unknown_node(const struct query *query);
+
+/* For a known start with no way on to a known goal. Returns NULL on giving up. */
+Enad__V1__NoRoute *no_route_diagnose(const struct guide *guide);
+
+/* A veto by a closure or an avoid list, as a clause that follows the action's name. */
+char *describe_closure(const struct query *query, const Enad__V1__Veto *veto);

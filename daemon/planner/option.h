@@ -1,0 +1,61 @@
+/* The actions at a node as a rule sees them, and the winner-take-all that every rule shares. */
+#pragma once
+
+#include "daemon/planner/guide.h"
+
+struct option {
+    uint32_t node;
+    /* 0 if only the request says that the action exists. */
+    uint32_t action;
+    char *name;
+    /* The outcome that routes follow, and its chance. */
+    uint32_t next;
+    double chance;
+    double vote;
+    /* Whose vote that is. */
+    enum layer layer;
+    double price;
+    double cost;
+    /* Published rules: it ends in a goal. */
+    bool arrives;
+    /* UNSPECIFIED if it can be chosen. INHIBITED stands for every veto of the query. */
+    Enad__V1__VetoKind veto;
+};
+
+#define VETO(kind) ENAD__V1__VETO_KIND__VETO_KIND_##kind
+
+static inline GArray *options_new(void)
+{
+    return g_array_sized_new(false, false, sizeof(struct option), 16);
+}
+
+static inline struct option *option_at(const GArray *options, uint32_t index)
+{
+    return &g_array_index(options, struct option, index);
+}
+
+#define FOR_EACH_OPTION(each, options)                                                             \
+    for (struct option *each = option_at(options, 0); (each) < option_at(options, (options)->len); \
+         (each)++)
+
+/* Fills `options` with the node's actions, and vetoes those that no rule may take. `now` applies
+ * the request's list of available actions. */
+void options_list(const struct guide *guide, uint32_t node, bool now, GArray *options);
+
+/* What decides between two options. */
+enum edge {
+    EDGE_VETO,
+    EDGE_VOTE,
+    EDGE_ARRIVAL,
+    EDGE_COST,
+    EDGE_NAME,
+};
+
+/* Whether `a` beats `b`. `edge` may be NULL. */
+bool option_beats(const struct option *a, const struct option *b, enum edge *edge);
+
+/* The best option other than `except`, vetoed or not. NULL if there is none. */
+const struct option *options_best(const GArray *options, const struct option *except);
+
+/* The option that wins, or NULL if all are vetoed. */
+const struct option *options_winner(const GArray *options);

@@ -1,0 +1,128 @@
+#include "daemon/planner/published.h"
+
+#include "daemon/planner/evidence.h"
+
+enum {
+    MAX_ROUTE_STEPS = 500
+};
+
+/* The likeliest outcome that is another node. */
+static void choose_end(const struct guide *guide, struct option *option)
+{
+    const struct memory *memory = guide->query->memory;
+    FOR_EACH_ID (move, moves_of(memory->topology, option->action)) {
+        uint32_t end = memory->topology->moves[move].to;
+        double chance = guide->graph->chances[move];
+        if (end == NOWHERE || end == option->node || chance == 0 || chance < option->chance)
+            continue;
+        if (chance > option->chance ||
+            strcmp(node_name(memory, end), node_name(memory, option->next)) < 0) {
+            option->next = end;
+            option->chance = chance;
+        }
+    }
+}
+
+static bool request_avoids(const Enad__V1__PlanStepRequest *request, const char *action)
+{
+    for (size_t i = 0; i < request->n_avoid_actions; i++)
+        if (g_str_equal(request->avoid_actions[i]->name, action) &&
+            g_str_equal(request->avoid_actions[i]->node, request->node))
+            return true;
+    return false;
+}
+
+/* Adds the available actions that no episode took but that name a node. */
+static void add_untried(const struct query *query, GArray *options)
+{
+    const Enad__V1__PlanStepRequest *request = query->request;
+    g_autoptr(GArray) ends = id_array_new();
+    for (size_t i = 0; i < request->n_available_actions; i++)
+        if (!memory_find_action(query->memory, query->node, request->available_actions[i]))
+            id_array_add(ends, memory_find_node(query->memory, request->available_actions[i]));
+    id_array_make_set(ends);
+    FOR_EACH_ID (end, ids_of(ends)) {
+        if (end == NOWHERE || end == query->node)
+            continue;
+        struct option option = {query->node, 0, node_name(query->memory, end), end, .chance = 1};
+        if (!query_is_closed(query, end) && !request_avoids(request, option.name))
+            g_array_append_val(options, option);
+    }
+}
+
+static bool count_votes(const struct query *query, GArray *options, enum layer layer)
+{
+    FOR_EACH_OPTION (option, options) {
+        struct evidence evidence = {0};
+        struct claim claim = {option->action, option->next, .layer = layer};
+        if (option->next != NOWHERE && !evidence_gather(query, claim, 0, &evidence))
+            return false;
+        option->vote = evidence.utility;
+        option->layer = layer;
+    }
+    return true;
+}
+
+static const struct option *best_arriving(const GArray *options)
+{
+    const struct option *best = NULL;
+    FOR_EACH_OPTION (option, options)
+        if (!option->veto && option->arrives && (!best || option_beats(option, best, NULL)))
+            best = option;
+    return best;
+}
+
+static bool was_taken(const GArray *route, const struct option *option)
+{
+    FOR_EACH_OPTION (step, route)
+        if (step->action == option->action)
+            return true;
+    return false;
+}
+
+/* `route` holds the steps so far, or is NULL at the request's own node. */
+static bool choose(const struct guide *guide, uint32_t node, const GArray *route, GArray *options,
+                   const struct option **winner)
+{
+    const struct query *query = guide->query;
+    options_list(guide, node, !route, options);
+    if (!route && query_links_ends(query))
+        add_untried(query, options);
+    FOR_EACH_OPTION (option, options) {
+        if (option->action)
+            choose_end(guide, option);
+        option->arrives = query_is_goal(query, option->next);
+        if (!option->veto && (option->next == NOWHERE || (route && was_taken(route, option))))
+            option->veto = VETO(DEAD_END);
+    }
+    bool takes_adjacent_goal =
+        query->request->want_route || query->request->rule == ENAD__V1__RULE__RULE_PAIR_COUNT;
+    *winner = NULL;
+    for (uint32_t layer = selection_layer_count(&query->selection); layer-- > 0 && !*winner;) {
+        if (!count_votes(query, options, layer))
+            return false;
+        const struct option *adjacent = takes_adjacent_goal ? best_arriving(options) : NULL;
+        const struct option *best = adjacent ? adjacent : options_winner(options);
+        if (best && (best->vote > 0 || (adjacent && layer == LAYER_ACTIVE)))
+            *winner = best;
+    }
+    return true;
+}
+
+bool published_choose(const struct guide *guide, GArray *options, const struct option **winner)
+{
+    return choose(guide, guide->query->node, NULL, options, winner);
+}
+
+bool published_complete_route(const struct guide *guide, GArray *route)
+{
+    g_autoptr(GArray) options = options_new();
+    for (const struct option *step = option_at(route, 0);
+         step && !step->arrives && route->len < MAX_ROUTE_STEPS;) {
+        if (!choose(guide, step->next, route, options, &step))
+            return false;
+        if (step)
+            g_array_append_vals(route, step, 1);
+    }
+    return true;
+}

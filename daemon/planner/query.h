@@ -1,0 +1,82 @@
+/* A plan request with its names turned into the IDs of one memory. */
+#pragma once
+
+#include "daemon/memory/scan.h"
+#include "daemon/memory/selection.h"
+#include "daemon/planner/cache.h"
+
+/* What a plan works with. Its results live in the arena and may point into the memory. */
+struct workspace {
+    const struct memory *memory;
+    struct cache *cache;
+    struct arena *arena;
+    struct effort *effort;
+};
+
+enum mark {
+    MARK_GOAL = 1,
+    /* The move enters a closed node or belongs to an avoided action. */
+    MARK_BLOCKED = 2,
+};
+
+struct query {
+    const struct memory *memory;
+    const struct topology *topology;
+    struct cache *cache;
+    struct arena *arena;
+    struct effort *effort;
+    const Enad__V1__PlanStepRequest *request;
+    const struct closures *closures;
+    /* Episodes imprinted after this one are left out of citations. */
+    uint64_t last_sequence;
+    struct selection selection;
+    uint32_t node;
+    /* All sets. Unknown names are left out. */
+    struct ids goals;
+    struct ids avoided_nodes;
+    struct ids avoided_actions;
+    struct ids goal_moves;
+    struct ids blocked_moves;
+    /* Per move, its marks; per action, whether it is vetoed. */
+    uint8_t *marks;
+    bool *vetoed;
+};
+
+void query_init(struct query *query, const struct workspace *workspace,
+                const Enad__V1__PlanStepRequest *request, const struct closures *closures);
+
+enum key_scope {
+    /* The result depends on the context, */
+    KEY_CONTEXT,
+    /* or also on the goals and on what is avoided. */
+    KEY_JOURNEY,
+};
+
+/* Returns a reference to a cached or fresh result, or NULL on giving up. */
+void *query_obtain(const struct query *query, enum key_scope scope, derive_fn *derive, void *data);
+
+/* Begins a scan if the effort allows it. */
+bool query_scan(const struct query *query, struct scan *scan, struct scan_filter filter);
+
+/* Why a vetoed action is closed, with the episode behind that. */
+Enad__V1__Veto *query_describe_veto(const struct query *query, uint32_t action);
+
+bool query_is_closed(const struct query *query, uint32_t node);
+
+static inline bool query_is_goal(const struct query *query, uint32_t node)
+{
+    return id_set_has(query->goals, node);
+}
+
+static inline bool query_is_guided(const struct query *query)
+{
+    return query->request->rule <= ENAD__V1__RULE__RULE_GUIDED;
+}
+
+/* Whether the rule links an action to the episodes of its end node, not to those that took it. */
+static inline bool query_links_ends(const struct query *query)
+{
+    Enad__V1__Rule rule = query->request->rule;
+    return rule == ENAD__V1__RULE__RULE_OUTCOME || rule == ENAD__V1__RULE__RULE_GRADED ||
+           rule == ENAD__V1__RULE__RULE_PAIR_COUNT;
+}

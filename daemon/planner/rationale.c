@@ -1,0 +1,122 @@
+#include "daemon/planner/rationale.h"
+
+#include <stdlib.h>
+
+#include "daemon/planner/no_route.h"
+
+static int compare_outcomes(const void *left, const void *right)
+{
+    const Enad__V1__Outcome *a = *(Enad__V1__Outcome *const *)left;
+    const Enad__V1__Outcome *b = *(Enad__V1__Outcome *const *)right;
+    if (a->count != b->count)
+        return a->count > b->count ? -1 : 1;
+    return strcmp(a->node, b->node);
+}
+
+static void list_outcomes(const struct guide *guide, uint32_t action,
+                          Enad__V1__Candidate *candidate)
+{
+    const struct query *query = guide->query;
+    const struct estimate *estimate = &guide->graph->estimates[action];
+    candidate->outcomes = ARENA_ARRAY(query->arena, Enad__V1__Outcome *, estimate->outcome_count);
+    FOR_EACH_ID (move, moves_of(query->topology, action)) {
+        uint32_t tries = guide->graph->tallies[LAYER_ACTIVE][move].tries;
+        if (tries == 0)
+            continue;
+        Enad__V1__Outcome *outcome = NEW_MESSAGE(query->arena, Outcome, outcome);
+        outcome->node = node_name(query->memory, query->topology->moves[move].to);
+        outcome->count = tries;
+        candidate->outcomes[candidate->n_outcomes++] = outcome;
+    }
+    qsort(candidate->outcomes, candidate->n_outcomes, sizeof(void *), compare_outcomes);
+}
+
+static Enad__V1__Candidate *describe_option(const struct guide *guide, const struct option *option)
+{
+    const struct query *query = guide->query;
+    Enad__V1__Candidate *candidate = NEW_MESSAGE(query->arena, Candidate, candidate);
+    candidate->action = option->name;
+    candidate->vote = option->vote;
+    candidate->price = option->price;
+    candidate->cost = isinf(option->cost) ? 0 : option->cost;
+    candidate->seconds = guide->graph->estimates[option->action].seconds;
+    if (option->action)
+        list_outcomes(guide, option->action, candidate);
+    if (option->veto == VETO(INHIBITED)) {
+        candidate->veto = query_describe_veto(query, option->action);
+    } else if (option->veto) {
+        candidate->veto = NEW_MESSAGE(query->arena, Veto, veto);
+        candidate->veto->kind = option->veto;
+    }
+    return candidate;
+}
+
+static char *describe_veto(const struct query *query, const struct option *winner,
+                           const struct option *loser, const Enad__V1__Veto *veto)
+{
+    switch (veto->kind) {
+    case VETO(UNAVAILABLE):
+        return "is not available now";
+    case VETO(OUT_OF_CONTEXT):
+        return "was taken by no episode in this context";
+    case VETO(DEAD_END):
+        return "has no known way on to the goal";
+    case VETO(NO_PROGRESS):
+        return arena_printf(query->arena, "would cost %.4g to the goal against %.4g", loser->cost,
+                            winner->cost);
+    default:
+        return describe_closure(query, veto);
+    }
+}
+
+static char *describe_edge(const struct query *query, const struct option *winner,
+                           const struct option *loser, const Enad__V1__Veto *veto)
+{
+    enum edge edge;
+    if (!option_beats(winner, loser, &edge))
+        return "does not end in the goal";
+    switch (edge) {
+    case EDGE_VETO:
+        return describe_veto(query, winner, loser, veto);
+    case EDGE_VOTE:
+        return arena_printf(query->arena, "has a vote of %.6g against %.6g", loser->vote,
+                            winner->vote);
+    case EDGE_ARRIVAL:
+        return "has the same vote but does not end in the goal";
+    case EDGE_COST:
+        return arena_printf(query->arena, "has the same vote but costs %.6g against %.6g",
+                            loser->cost, winner->cost);
+    default:
+        return "is just as good but comes later by name";
+    }
+}
+
+static int compare_options(const void *left, const void *right, void *winner)
+{
+    const struct option *a = *(const struct option *const *)left;
+    const struct option *b = *(const struct option *const *)right;
+    if (a == winner || b == winner)
+        return (b == winner) - (a == winner);
+    return option_beats(a, b, NULL) ? -1 : 1;
+}
+
+void describe_choice(const struct guide *guide, const GArray *options, const struct option *winner,
+                     Enad__V1__Decision *decision)
+{
+    struct arena *arena = guide->query->arena;
+    const struct option **ranked = ARENA_ARRAY(arena, const struct option *, options->len);
+    for (uint32_t i = 0; i < options->len; i++)
+        ranked[i] = option_at(options, i);
+    qsort_r(ranked, options->len, sizeof(void *), compare_options, (void *)winner);
+
+    decision->n_candidates = options->len;
+    decision->candidates = ARENA_ARRAY(arena, Enad__V1__Candidate *, options->len);
+    for (uint32_t i = 0; i < options->len; i++)
+        decision->candidates[i] = describe_option(guide, ranked[i]);
+    if (winner && options->len == 1)
+        decision->reason = arena_printf(arena, "'%s' is the only action known here", winner->name);
+    else if (winner)
+        decision->reason = arena_printf(
+            arena, "'%s' beat '%s', which %s", winner->name, ranked[1]->name,
+            describe_edge(guide->query, winner, ranked[1], decision->candidates[1]->veto));
+}

@@ -1,0 +1,141 @@
+#include "daemon/planner/votes.h"
+
+/* Counts being brought up to date. */
+struct ballot {
+    const struct query *query;
+    const struct votes *old;
+    /* NULL until something changes. */
+    uint32_t *counts[LAYER_COUNT];
+    /* Per action, the last reading that counted for it, since an episode votes only once. */
+    uint32_t *last_reading;
+    uint32_t readings;
+};
+
+static void open_ballot(struct ballot *ballot)
+{
+    uint32_t actions = ballot->query->topology->action_count;
+    ballot->last_reading = g_new0(uint32_t, actions);
+    for (uint32_t layer = 0; layer < selection_layer_count(&ballot->query->selection); layer++) {
+        uint32_t *counts = g_new0(uint32_t, actions);
+        struct packed old = ballot->old->counts[layer];
+        for (uint32_t action = 0; action < old.count; action++)
+            counts[action] = (uint32_t)packed_get(&old, action);
+        ballot->counts[layer] = counts;
+    }
+}
+
+static void cast(struct ballot *ballot, struct episode episode, const uint8_t *marks, int vote)
+{
+    uint32_t depth = selection_depth(&ballot->query->selection, episode);
+    if (depth == 0)
+        return;
+    if (!ballot->last_reading)
+        open_ballot(ballot);
+    const struct move *moves = ballot->query->topology->moves;
+    uint32_t reading = ++ballot->readings;
+    struct approach approach = approach_begin(episode, marks);
+    for (uint32_t move; approach_next(&approach, &move);) {
+        uint32_t action = moves[move].action;
+        if (ballot->last_reading[action] == reading)
+            continue;
+        ballot->last_reading[action] = reading;
+        ballot->counts[LAYER_ACTIVE][action] += (uint32_t)vote;
+        if (depth > LAYER_PREFERRED)
+            ballot->counts[LAYER_PREFERRED][action] += (uint32_t)vote;
+    }
+}
+
+static void add_difference(GArray *difference, struct ids set, struct ids without)
+{
+    FOR_EACH_ID (id, set)
+        if (!id_set_has(without, id))
+            id_array_add(difference, id);
+}
+
+/* Recounts the old episodes that pass something which has since been closed or opened. */
+static bool recount(struct ballot *ballot, uint64_t last_counted)
+{
+    const struct query *query = ballot->query;
+    g_autoptr(GArray) changed = id_array_new();
+    add_difference(changed, query->blocked_moves, ballot->old->blocked_moves);
+    add_difference(changed, ballot->old->blocked_moves, query->blocked_moves);
+    g_autofree uint8_t *old_marks = g_memdup2(query->marks, query->topology->move_count);
+    FOR_EACH_ID (move, ids_of(changed))
+        old_marks[move] ^= MARK_BLOCKED;
+
+    struct scan scan;
+    if (!query_scan(query, &scan,
+                    (struct scan_filter){.moves = query->goal_moves,
+                                         .also = ids_of(changed),
+                                         .through = last_counted}))
+        return false;
+    for (struct episode episode; scan_next(&scan, &episode);) {
+        cast(ballot, episode, old_marks, -1);
+        cast(ballot, episode, query->marks, +1);
+    }
+    return true;
+}
+
+static bool count_new(struct ballot *ballot, uint64_t last_counted)
+{
+    const struct query *query = ballot->query;
+    struct scan scan;
+    if (!query_scan(query, &scan,
+                    (struct scan_filter){.moves = query->goal_moves, .after = last_counted}))
+        return false;
+    for (struct episode episode; scan_next(&scan, &episode);)
+        cast(ballot, episode, query->marks, +1);
+    return true;
+}
+
+static void clear_votes(void *data)
+{
+    struct votes *votes = data;
+    g_bytes_unref(votes->bytes);
+    g_free((void *)votes->blocked_moves.at);
+}
+
+static struct votes *close_ballot(struct ballot *ballot)
+{
+    const struct query *query = ballot->query;
+    if (!ballot->last_reading)
+        open_ballot(ballot);
+    GByteArray *out = g_byte_array_new();
+    for (int layer = 0; layer < LAYER_COUNT; layer++)
+        packed_append_u32(out, ballot->counts[layer],
+                          ballot->counts[layer] ? query->topology->action_count : 0);
+
+    struct votes *votes = derived_new(sizeof(*votes), clear_votes);
+    votes->bytes = packed_finish(out);
+    size_t length;
+    const uint8_t *next = g_bytes_get_data(votes->bytes, &length);
+    const uint8_t *end = next + length;
+    for (int layer = 0; layer < LAYER_COUNT; layer++)
+        next = packed_open(&votes->counts[layer], next, end);
+    size_t blocked_bytes = query->blocked_moves.count * sizeof(uint32_t);
+    votes->blocked_moves =
+        (struct ids){g_memdup2(query->blocked_moves.at, blocked_bytes), query->blocked_moves.count};
+    votes->derived.bytes += length + blocked_bytes;
+    return votes;
+}
+
+static void *derive_votes(const void *old, struct version then, void *data)
+{
+    static const struct votes EMPTY;
+    const struct query *query = data;
+    struct ballot ballot = {.query = query, .old = old ? old : &EMPTY};
+    bool same_blocks = old && ids_equal(ballot.old->blocked_moves, query->blocked_moves);
+    struct votes *votes = NULL;
+    if ((!old || same_blocks || recount(&ballot, then.imprints)) &&
+        count_new(&ballot, then.imprints))
+        votes = same_blocks && !ballot.last_reading ? derived_ref(old) : close_ballot(&ballot);
+    for (int layer = 0; layer < LAYER_COUNT; layer++)
+        g_free(ballot.counts[layer]);
+    g_free(ballot.last_reading);
+    return votes;
+}
+
+struct votes *votes_obtain(const struct query *query)
+{
+    return query_obtain(query, KEY_JOURNEY, derive_votes, (void *)query);
+}

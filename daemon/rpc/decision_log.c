@@ -1,0 +1,144 @@
+#include "daemon/rpc/decision_log.h"
+
+#include "storage/decisions.h"
+#include "storage/identity.h"
+
+enum {
+    FLUSH_DELAY_MS = 500,
+    FULL_BLOCK_BYTES = 256 << 10,
+    /* Beyond this the disk is not keeping up, and planning must not wait for it. */
+    MAX_QUEUED_BYTES = 64 << 20,
+};
+
+struct block_job {
+    struct job job;
+    struct decision_log *log;
+    struct decision_block block;
+};
+
+struct decision_log {
+    struct service *service;
+    uv_timer_t timer;
+    uint64_t next_id;
+    /* NULL between blocks. */
+    struct block_job *open;
+    size_t queued_bytes;
+    uint64_t lost;
+};
+
+struct decision_log *decision_log_new(struct service *service)
+{
+    struct decision_log *log = g_new0(struct decision_log, 1);
+    log->service = service;
+    log->next_id = identity_draw();
+    uv_timer_init(service->loop, &log->timer);
+    log->timer.data = log;
+    uv_unref((uv_handle_t *)&log->timer);
+    return log;
+}
+
+static void free_log(uv_handle_t *timer)
+{
+    g_free(timer->data);
+}
+
+void decision_log_close(struct decision_log *log)
+{
+    uv_close((uv_handle_t *)&log->timer, free_log);
+}
+
+static bool store_block(struct database *database, struct job *job, G_GNUC_UNUSED GError **error)
+{
+    decisions_append(database, &((struct block_job *)job)->block);
+    return true;
+}
+
+static void free_block(struct block_job *job, bool stored)
+{
+    job->log->lost += stored ? 0 : job->block.count;
+    g_clear_error(&job->job.error);
+    closures_unref(job->block.closures);
+    g_byte_array_unref(job->block.records);
+    g_free(job);
+}
+
+static void finish_block(struct job *job)
+{
+    struct block_job *block_job = (struct block_job *)job;
+    block_job->log->queued_bytes -= block_job->block.records->len;
+    service_job_done(block_job->log->service);
+    free_block(block_job, !job->error);
+}
+
+void decision_log_flush(struct decision_log *log)
+{
+    struct block_job *job = g_steal_pointer(&log->open);
+    if (!job)
+        return;
+    uv_timer_stop(&log->timer);
+    if (log->queued_bytes > MAX_QUEUED_BYTES) {
+        free_block(job, false);
+        return;
+    }
+    log->queued_bytes += job->block.records->len;
+    service_submit(log->service, &job->job);
+}
+
+static void flush_on_time(uv_timer_t *timer)
+{
+    decision_log_flush(timer->data);
+}
+
+static void open_block(struct decision_log *log, const struct memory *memory, int64_t now_us)
+{
+    log->open = g_new(struct block_job, 1);
+    *log->open = (struct block_job){
+        .job = {.run = store_block, .done = finish_block, .writes = true},
+        .log = log,
+        .block =
+            {
+                .first_id = log->next_id,
+                .version = memory->version.number,
+                .first_time_us = now_us,
+                .last_time_us = now_us,
+                .closures = closures_ref(memory->closures),
+                .records = g_byte_array_new(),
+            },
+    };
+    uv_timer_start(&log->timer, flush_on_time, FLUSH_DELAY_MS, 0);
+}
+
+void decision_log_add(struct decision_log *log, Enad__V1__Decision *decision,
+                      const struct memory *memory)
+{
+    decision->time_us = g_get_real_time();
+    if (log->open && log->open->block.closures != memory->closures)
+        decision_log_flush(log);
+    if (!log->open)
+        open_block(log, memory, decision->time_us);
+    decision->response->decision_id = log->next_id++;
+
+    struct decision_block *block = &log->open->block;
+    block->count++;
+    block->first_time_us = MIN(block->first_time_us, decision->time_us);
+    block->last_time_us = MAX(block->last_time_us, decision->time_us);
+    size_t route_length = decision->response->n_route;
+    decision->response->n_route = 0;
+    uint32_t length = (uint32_t)enad__v1__decision__get_packed_size(decision);
+    g_byte_array_append(block->records, (const uint8_t *)&length, sizeof(length));
+    g_byte_array_set_size(block->records, block->records->len + length);
+    enad__v1__decision__pack(decision, block->records->data + block->records->len - length);
+    decision->response->n_route = route_length;
+    if (block->records->len >= FULL_BLOCK_BYTES)
+        decision_log_flush(log);
+}
+
+uint64_t decision_log_lost(const struct decision_log *log)
+{
+    return log->lost;
+}
+
+uint32_t decision_log_unflushed(const struct decision_log *log)
+{
+    return log->open ? log->open->block.count : 0;
+}

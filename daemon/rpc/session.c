@@ -1,0 +1,288 @@
+#include "daemon/rpc/session.h"
+
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include "daemon/rpc/calls.h"
+#include "daemon/rpc/decision_log.h"
+#include "proto/contract.h"
+
+enum {
+    /* Larger requests are decoded on a worker. */
+    MAX_INLINE_REQUEST_BYTES = 32 << 10,
+    MAX_INLINE_EFFORT_NS = 250 * 1000,
+    MAX_OPEN_EXCHANGES = 1024,
+    MAX_OPEN_BYTES = 4 << 20,
+    /* How often a worker starts over on a newer version before it insists. */
+    MAX_RESTARTS = 2,
+    WORKER_NICENESS = 10,
+};
+
+enum stage {
+    DECODING,
+    /* Waiting for earlier calls. */
+    HELD,
+    RUNNING,
+    ANSWERED,
+};
+
+struct exchange {
+    struct job job;
+    uv_work_t work;
+    struct call call;
+    struct session *session;
+    enum stage stage;
+    uint64_t id;
+    uint32_t field;
+    uint8_t *bytes;
+    size_t length;
+    GList link;
+};
+
+struct session {
+    struct service *service;
+    struct session_peer peer;
+    /* Not yet sent, oldest first. Only the last can be decoding or held. */
+    GQueue exchanges;
+    size_t open_bytes;
+    bool closed;
+};
+
+struct session *session_new(struct service *service, struct session_peer peer)
+{
+    struct session *session = g_new0(struct session, 1);
+    session->service = service;
+    session->peer = peer;
+    service->session_count++;
+    return session;
+}
+
+void session_close(struct session *session)
+{
+    session->service->session_count--;
+    session->closed = true;
+    if (session_is_idle(session))
+        g_free(session);
+}
+
+bool session_is_idle(const struct session *session)
+{
+    return session->exchanges.length == 0;
+}
+
+static bool is_running_write(const struct exchange *exchange)
+{
+    return exchange->stage >= RUNNING && exchange->call.type && exchange->call.type->writes;
+}
+
+bool session_is_ready(const struct session *session)
+{
+    return session_is_idle(session) ||
+           (is_running_write(session->exchanges.tail->data) &&
+            session->exchanges.length < MAX_OPEN_EXCHANGES && session->open_bytes < MAX_OPEN_BYTES);
+}
+
+static void decode(struct exchange *exchange, const uint8_t *bytes)
+{
+    struct call *call = &exchange->call;
+    GError **error = &exchange->job.error;
+    Enad__V1__Request *request =
+        arena_unpack(&call->arena, &enad__v1__request__descriptor, bytes, exchange->length, error);
+    if (!request)
+        return;
+    exchange->id = request->id;
+    exchange->field = request->call_case;
+    call->type = call_type_find(exchange->field);
+    if (!call->type) {
+        (void)FAIL(error, UNKNOWN_CALL, "the request holds no call that this enad knows");
+        return;
+    }
+    /* All members of a oneof share one pointer. */
+    call->request = request->imprint;
+    call->result = arena_message(&call->arena, protobuf_c_message_descriptor_get_field(
+                                                   &enad__v1__response__descriptor, exchange->field)
+                                                   ->descriptor);
+    if (arena_check_unpacked(call->request, error) && call->type->check)
+        call->type->check(call, error);
+}
+
+static void send_reply(struct exchange *exchange)
+{
+    Enad__V1__Response response = ENAD__V1__RESPONSE__INIT;
+    Enad__V1__Error error = ENAD__V1__ERROR__INIT;
+    response.id = exchange->id;
+    response.result_case = exchange->field;
+    response.imprint = exchange->call.result;
+    if (exchange->job.error) {
+        error.code = exchange->job.error->code;
+        error.message = exchange->job.error->message;
+        response.result_case = ENAD__V1__RESPONSE__RESULT_ERROR;
+        response.error = &error;
+    }
+    exchange->session->peer.send(exchange->session->peer.data, &response);
+}
+
+static void free_exchange(struct exchange *exchange)
+{
+    g_clear_pointer(&exchange->call.memory, memory_unref);
+    g_clear_pointer(&exchange->call.past_closures, closures_unref);
+    g_clear_error(&exchange->job.error);
+    arena_clear(&exchange->call.arena);
+    g_free(exchange);
+}
+
+static bool think(struct call *call, struct effort effort)
+{
+    g_clear_pointer(&call->memory, memory_unref);
+    call->memory = store_memory(call->service->store);
+    return call->type->think(
+        call, &(struct workspace){call->memory, call->service->cache, &call->arena, &effort});
+}
+
+/* Workers yield the processor to the loop. */
+static void become_worker(void)
+{
+    static _Thread_local bool done;
+    if (!done)
+        setpriority(PRIO_PROCESS, (id_t)gettid(), WORKER_NICENESS);
+    done = true;
+}
+
+static void think_on_worker(uv_work_t *work)
+{
+    struct exchange *exchange = work->data;
+    become_worker();
+    for (int restarts = 0;
+         !think(&exchange->call, (struct effort){INT64_MAX, restarts >= MAX_RESTARTS});)
+        restarts++;
+}
+
+static void finish(struct exchange *exchange)
+{
+    if (!exchange->job.error && exchange->call.type->finish)
+        exchange->call.type->finish(&exchange->call);
+    exchange->stage = ANSWERED;
+}
+
+static void carry_on(struct session *session);
+
+static void after_thinking(uv_work_t *work, G_GNUC_UNUSED int status)
+{
+    struct exchange *exchange = work->data;
+    finish(exchange);
+    carry_on(exchange->session);
+}
+
+static void begin_thinking(struct exchange *exchange)
+{
+    if (exchange->job.error || !exchange->call.type->think ||
+        think(&exchange->call, (struct effort){MAX_INLINE_EFFORT_NS, false}))
+        finish(exchange);
+    else
+        uv_queue_work(exchange->call.service->loop, &exchange->work, think_on_worker,
+                      after_thinking);
+}
+
+static bool run_job(struct database *database, struct job *job, GError **error)
+{
+    struct call *call = &((struct exchange *)job)->call;
+    return call->type->store(call, database, error);
+}
+
+static void after_job(struct job *job)
+{
+    struct exchange *exchange = (struct exchange *)job;
+    service_job_done(exchange->call.service);
+    begin_thinking(exchange);
+    carry_on(exchange->session);
+}
+
+static void start(struct exchange *exchange)
+{
+    const struct call *call = &exchange->call;
+    exchange->stage = RUNNING;
+    if (exchange->job.error || !call->type->store) {
+        begin_thinking(exchange);
+        return;
+    }
+    if (call->type->reads_decisions)
+        decision_log_flush(call->service->decisions);
+    exchange->job = (struct job){.run = run_job, .done = after_job, .writes = call->type->writes};
+    service_submit(call->service, &exchange->job);
+}
+
+/* Starts what may start and sends what may be sent. */
+static void advance(struct session *session)
+{
+    for (struct exchange *first; (first = g_queue_peek_head(&session->exchanges));) {
+        struct exchange *last = session->exchanges.tail->data;
+        if (last->stage == HELD && (last == first || (last->call.type && last->call.type->writes)))
+            start(last);
+        if (first->stage != ANSWERED)
+            return;
+        if (!session->closed)
+            send_reply(first);
+        session->open_bytes -= first->length;
+        g_queue_unlink(&session->exchanges, &first->link);
+        free_exchange(first);
+    }
+}
+
+static void carry_on(struct session *session)
+{
+    advance(session);
+    if (!session->closed)
+        session->peer.resume(session->peer.data);
+    else if (session_is_idle(session))
+        g_free(session);
+}
+
+static void decode_on_worker(uv_work_t *work)
+{
+    struct exchange *exchange = work->data;
+    become_worker();
+    decode(exchange, exchange->bytes);
+    g_clear_pointer(&exchange->bytes, g_free);
+}
+
+static void after_decoding(uv_work_t *work, G_GNUC_UNUSED int status)
+{
+    struct exchange *exchange = work->data;
+    exchange->stage = HELD;
+    carry_on(exchange->session);
+}
+
+static struct exchange *open_exchange(struct session *session, size_t length)
+{
+    struct exchange *exchange = g_new(struct exchange, 1);
+    *exchange = (struct exchange){
+        .work.data = exchange,
+        .call.service = session->service,
+        .session = session,
+        .stage = HELD,
+        .length = length,
+        .link.data = exchange,
+    };
+    g_queue_push_tail_link(&session->exchanges, &exchange->link);
+    session->open_bytes += length;
+    return exchange;
+}
+
+void session_submit(struct session *session, const uint8_t *bytes, size_t length)
+{
+    struct exchange *exchange = open_exchange(session, length);
+    if (length <= MAX_INLINE_REQUEST_BYTES) {
+        decode(exchange, bytes);
+        advance(session);
+        return;
+    }
+    exchange->stage = DECODING;
+    exchange->bytes = g_memdup2(bytes, length);
+    uv_queue_work(session->service->loop, &exchange->work, decode_on_worker, after_decoding);
+}
+
+void session_refuse(struct session *session, GError *error)
+{
+    open_exchange(session, 0)->job.error = error;
+    advance(session);
+}

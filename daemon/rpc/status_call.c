@@ -1,0 +1,36 @@
+#include "daemon/rpc/calls.h"
+#include "daemon/rpc/decision_log.h"
+
+static bool describe_memory(struct call *call, const struct workspace *workspace)
+{
+    const struct memory *memory = workspace->memory;
+    Enad__V1__GetStatusResponse *result = call->result;
+    result->memory_version = memory->version.number;
+    result->episodes = memory->episode_count;
+    result->steps = memory->step_count;
+    result->nodes = memory->topology->nodes_in_use;
+    result->actions = memory->topology->actions_in_use;
+    result->inhibitions = memory->closures->count;
+    return true;
+}
+
+static void describe_daemon(struct call *call)
+{
+    const struct service *service = call->service;
+    Enad__V1__GetStatusResponse *result = call->result;
+    struct store_status store = store_status(service->store);
+    size_t resident_bytes = 0;
+    uv_resident_set_memory(&resident_bytes);
+    result->daemon_version = ENAD_VERSION;
+    result->uptime_seconds =
+        (double)(g_get_monotonic_time() - service->started_us) / G_USEC_PER_SEC;
+    result->decisions =
+        MIN(store.decisions + decision_log_unflushed(service->decisions), store.max_decisions);
+    result->decisions_lost = decision_log_lost(service->decisions);
+    result->connections = service->session_count;
+    result->database_bytes = store.database_bytes;
+    result->resident_bytes = resident_bytes;
+    result->episodes_replayed = store.episodes_replayed;
+}
+
+const struct call_type CALL_GET_STATUS = {.think = describe_memory, .finish = describe_daemon};

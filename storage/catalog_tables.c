@@ -1,0 +1,89 @@
+#include "storage/catalog_tables.h"
+
+#include "proto/contract.h"
+#include "storage/number_list.h"
+
+static const struct {
+    const char *select;
+    const char *insert;
+} NAME_TABLES[NAME_TABLE_COUNT] = {
+    [TABLE_NODES] = {"SELECT id, name FROM nodes ORDER BY id", "INSERT INTO nodes VALUES (?, ?)"},
+    [TABLE_LABELS] = {"SELECT id, name FROM action_names ORDER BY id",
+                      "INSERT INTO action_names VALUES (?, ?)"},
+    [TABLE_TAGS] = {"SELECT id, name FROM tags ORDER BY id", "INSERT INTO tags VALUES (?, ?)"},
+};
+
+static void expect_id(struct sql *sql, Rows *rows, uint32_t id)
+{
+    if (id == 0 || id != sqlite3_column_int64(rows, 0))
+        sql_damaged(sql, "a name, annotation or move is missing, repeated or invalid");
+}
+
+static void load_names(struct sql *sql, struct catalog *catalog, enum table table)
+{
+    g_autoptr(Rows) rows = sql_query(sql, NAME_TABLES[table].select, &(struct sql_value){0});
+    while (sql_next(sql, rows)) {
+        const char *name = sql_text(rows, 1);
+        expect_id(sql, rows,
+                  check_name("", name, NULL) ? catalog_add_name(catalog, table, name) : 0);
+    }
+}
+
+static void load_annotations(struct sql *sql, struct catalog *catalog)
+{
+    uint32_t tag_bound = catalog_sizes(catalog).of[TABLE_TAGS];
+    g_autoptr(Rows) rows = SQL_QUERY(sql, "SELECT id, tags FROM annotations ORDER BY id");
+    while (sql_next(sql, rows)) {
+        struct arena arena = {0};
+        struct ids tags;
+        bool valid = parse_ids(sql_text(rows, 1), 1, tag_bound, &arena, &tags);
+        expect_id(sql, rows, valid ? catalog_add_annotation(catalog, tags) : 0);
+        arena_clear(&arena);
+    }
+}
+
+static void load_moves(struct sql *sql, struct catalog *catalog)
+{
+    struct catalog_sizes sizes = catalog_sizes(catalog);
+    g_autoptr(Rows) rows =
+        SQL_QUERY(sql, "SELECT id, node, action, outcome FROM moves ORDER BY id");
+    while (sql_next(sql, rows)) {
+        uint32_t from = (uint32_t)sqlite3_column_int(rows, 1);
+        uint32_t label = (uint32_t)sqlite3_column_int(rows, 2);
+        uint32_t to = (uint32_t)sqlite3_column_int(rows, 3);
+        bool valid = MAX(from, to) < sizes.of[TABLE_NODES] && label < sizes.of[TABLE_LABELS];
+        expect_id(sql, rows, valid ? catalog_add_move(catalog, from, label, to) : 0);
+    }
+}
+
+void catalog_load(struct sql *sql, struct catalog *catalog)
+{
+    for (int table = 0; table < NAME_TABLE_COUNT; table++)
+        load_names(sql, catalog, table);
+    load_annotations(sql, catalog);
+    load_moves(sql, catalog);
+}
+
+void catalog_save(struct sql *sql, const struct catalog *catalog, struct catalog_sizes saved)
+{
+    struct catalog_sizes sizes = catalog_sizes(catalog);
+    for (int table = 0; table < NAME_TABLE_COUNT; table++) {
+        for (uint32_t id = saved.of[table]; id < sizes.of[table]; id++) {
+            struct sql_value values[] = {
+                SQL_INT(id), SQL_TEXT(catalog_name(catalog, table, id)), {0}};
+            sql_run(sql, sql_query(sql, NAME_TABLES[table].insert, values));
+        }
+    }
+    g_autoptr(GString) text = g_string_new(NULL);
+    for (uint32_t id = saved.of[TABLE_ANNOTATIONS]; id < sizes.of[TABLE_ANNOTATIONS]; id++) {
+        const struct annotation *annotation = catalog_annotation(catalog, id);
+        SQL_RUN(sql, "INSERT INTO annotations VALUES (?, ?)", SQL_INT(id),
+                SQL_TEXT(format_ids(text, (struct ids){annotation->tags, annotation->tag_count})));
+    }
+    for (uint32_t id = saved.of[TABLE_MOVES]; id < sizes.of[TABLE_MOVES]; id++) {
+        struct move move = catalog_moves(catalog)[id];
+        struct action action = catalog_actions(catalog)[move.action];
+        SQL_RUN(sql, "INSERT INTO moves VALUES (?, ?, ?, ?)", SQL_INT(id), SQL_NONZERO(action.node),
+                SQL_NONZERO(action.label), SQL_NONZERO(move.to));
+    }
+}

@@ -1,0 +1,10 @@
+/* Stores the catalog so that every entry gets the same ID again. */
+#pragma once
+
+#include "daemon/memory/catalog.h"
+#include "storage/sql.h"
+
+void catalog_load(struct sql *sql, struct catalog *catalog);
+
+/* Inserts the entries beyond `saved`. */
+void catalog_save(struct sql *sql, const struct catalog *catalog, struct catalog_sizes saved);

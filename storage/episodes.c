@@ -1,0 +1,176 @@
+#include "storage/episodes.h"
+
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+#include "proto/contract.h"
+#include "storage/number_list.h"
+
+#define SELECT_EPISODES                                                                            \
+    "SELECT sequence, id, start_time_us, annotation, key, nodes, actions, microseconds "           \
+    "FROM episodes "
+
+enum {
+    KEY_FIELD = 4,
+    NODES_FIELD,
+    ACTIONS_FIELD,
+    MICROSECONDS_FIELD
+};
+
+/* 0 is for no key. */
+static uint32_t hash_key(const struct database *database, const char *key)
+{
+    uint32_t hash = (uint32_t)XXH3_64bits_withSeed(key, strlen(key), database->key_seed);
+    return *key ? MAX(hash, 1) : 0;
+}
+
+/* Keys are indexed in memory: random keys would make an SQL index rewrite a page per episode. A
+ * hash that is taken goes to the next free number. Entries of episodes that are gone do no harm,
+ * since the key itself is always compared. */
+static void index_key(GHashTable *keys, uint32_t hash, uint64_t sequence)
+{
+    if (hash == 0)
+        return;
+    while (g_hash_table_contains(keys, GUINT_TO_POINTER(hash)))
+        hash++;
+    g_hash_table_insert(keys, GUINT_TO_POINTER(hash), GSIZE_TO_POINTER(sequence));
+}
+
+static GHashTable *key_index(struct database *database)
+{
+    if (database->keys)
+        return database->keys;
+    database->keys = g_hash_table_new(NULL, NULL);
+    const GPtrArray *segments = database->head.segments;
+    for (uint32_t i = 0; i < segments->len; i++) {
+        struct episode episode = {segments->pdata[i], 0};
+        for (; episode.index < episode.segment->episode_count; episode.index++)
+            index_key(database->keys, (uint32_t)episode_get(episode, COLUMN_KEY_HASH),
+                      episode_get(episode, COLUMN_SEQUENCE));
+    }
+    return database->keys;
+}
+
+uint64_t episodes_find_key(struct database *database, const char *key)
+{
+    if (!*key)
+        return 0;
+    GHashTable *keys = key_index(database);
+    for (uint32_t hash = hash_key(database, key);; hash++) {
+        uint64_t sequence = GPOINTER_TO_SIZE(g_hash_table_lookup(keys, GUINT_TO_POINTER(hash)));
+        if (!sequence || SQL_RUN(&database->sql, "SELECT key = ? FROM episodes WHERE sequence = ?",
+                                 SQL_TEXT(key), SQL_INT(sequence)))
+            return sequence;
+    }
+}
+
+uint64_t episodes_find_id(struct database *database, uint64_t id)
+{
+    return (uint64_t)SQL_RUN(&database->sql, "SELECT sequence FROM episodes WHERE id = ?",
+                             SQL_INT(id));
+}
+
+void episodes_insert(struct database *database, struct episode_row *row, const char *key,
+                     struct episode_texts texts)
+{
+    int64_t *header = row->header.of;
+    header[COLUMN_KEY_HASH] = hash_key(database, key);
+    if (*key)
+        index_key(key_index(database), (uint32_t)header[COLUMN_KEY_HASH],
+                  (uint64_t)header[COLUMN_SEQUENCE]);
+    size_t timed_steps = row->microseconds ? row_step_count(row) : 0;
+    SQL_RUN(&database->sql, "INSERT INTO episodes VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+            SQL_INT(header[COLUMN_SEQUENCE]), SQL_INT(header[COLUMN_ID]), SQL_TEXT(key),
+            SQL_INT(header[COLUMN_START]), SQL_NONZERO(header[COLUMN_ANNOTATION]),
+            SQL_TEXT(format_ids(texts.nodes, row->nodes)),
+            SQL_TEXT(format_ids(texts.actions, row->labels)),
+            SQL_TEXT(format_numbers(texts.microseconds, row->microseconds, timed_steps)));
+    head_draft_episode(&database->head, database->draft, row);
+}
+
+static bool parse_row(struct database *database, Rows *rows, struct arena *arena,
+                      struct episode_row *row)
+{
+    for (int column = 0; column < KEY_FIELD; column++)
+        row->header.of[column] = sqlite3_column_int64(rows, column);
+    row->header.of[COLUMN_KEY_HASH] = hash_key(database, sql_text(rows, KEY_FIELD));
+    struct catalog_sizes sizes = catalog_sizes(database->head.catalog);
+    int64_t *microseconds;
+    size_t timed_steps;
+    bool valid =
+        (uint64_t)row->header.of[COLUMN_ANNOTATION] < sizes.of[TABLE_ANNOTATIONS] &&
+        parse_ids(sql_text(rows, NODES_FIELD), 1, sizes.of[TABLE_NODES], arena, &row->nodes) &&
+        parse_ids(sql_text(rows, ACTIONS_FIELD), 0, sizes.of[TABLE_LABELS], arena, &row->labels) &&
+        parse_numbers(sql_text(rows, MICROSECONDS_FIELD), arena, &microseconds, &timed_steps) &&
+        row->nodes.count > 0 && row->labels.count <= row->nodes.count &&
+        (row->labels.count == 0 || row->labels.count == row_step_count(row)) &&
+        (timed_steps == 0 || timed_steps == row_step_count(row));
+    if (!valid) {
+        sql_damaged(&database->sql, "an episode is malformed");
+        return false;
+    }
+    row->microseconds = timed_steps ? microseconds : NULL;
+    return true;
+}
+
+static char **name_all(const struct catalog *catalog, enum table table, struct ids ids,
+                       struct arena *arena, size_t *count)
+{
+    char **names = ARENA_ARRAY(arena, char *, ids.count);
+    for (*count = 0; *count < ids.count; (*count)++)
+        names[*count] = catalog_name(catalog, table, ids.at[*count]);
+    return names;
+}
+
+static void describe_times(const struct episode_row *row, struct arena *arena,
+                           Enad__V1__Episode *episode)
+{
+    episode->n_seconds = row->microseconds ? row_step_count(row) : 0;
+    episode->seconds = ARENA_ARRAY(arena, double, episode->n_seconds);
+    episode->untimed_steps = ARENA_ARRAY(arena, uint32_t, episode->n_seconds);
+    for (uint32_t step = 0; step < episode->n_seconds; step++) {
+        episode->seconds[step] = (double)MAX(row->microseconds[step], 0) / G_USEC_PER_SEC;
+        if (row->microseconds[step] < 0)
+            episode->untimed_steps[episode->n_untimed_steps++] = step;
+    }
+}
+
+Enad__V1__Episode *episodes_read(struct database *database, uint64_t sequence, struct arena *arena)
+{
+    g_autoptr(Rows) rows =
+        SQL_QUERY(&database->sql, SELECT_EPISODES "WHERE sequence = ?", SQL_INT(sequence));
+    struct episode_row row;
+    if (!sql_next(&database->sql, rows) || !parse_row(database, rows, arena, &row)) {
+        sql_damaged(&database->sql, "an episode is missing");
+        return NULL;
+    }
+    const struct catalog *catalog = database->head.catalog;
+    Enad__V1__Episode *episode = NEW_MESSAGE(arena, Episode, episode);
+    episode->id = (uint64_t)row.header.of[COLUMN_ID];
+    episode->key = arena_strdup(arena, sql_text(rows, KEY_FIELD));
+    episode->start_time_us = row.header.of[COLUMN_START];
+    episode->nodes = name_all(catalog, TABLE_NODES, row.nodes, arena, &episode->n_nodes);
+    episode->actions = name_all(catalog, TABLE_LABELS, row.labels, arena, &episode->n_actions);
+    episode->ends_unknown = row.labels.count == row.nodes.count;
+    episode->tags = catalog_tag_names(catalog, (uint32_t)row.header.of[COLUMN_ANNOTATION], arena,
+                                      &episode->n_tags);
+    describe_times(&row, arena, episode);
+    return episode;
+}
+
+uint64_t episodes_replay(struct database *database, uint64_t sequence)
+{
+    g_autoptr(Rows) rows = SQL_QUERY(
+        &database->sql, SELECT_EPISODES "WHERE sequence > ? ORDER BY sequence", SQL_INT(sequence));
+    struct draft *draft = draft_new();
+    uint64_t count = 0;
+    for (; sql_next(&database->sql, rows); count++) {
+        struct arena arena = {0};
+        struct episode_row row;
+        if (parse_row(database, rows, &arena, &row))
+            head_draft_episode(&database->head, draft, &row);
+        arena_clear(&arena);
+    }
+    head_add_draft(&database->head, draft);
+    return count;
+}

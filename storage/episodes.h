@@ -1,0 +1,25 @@
+/* The episodes table, and the index of its keys. */
+#pragma once
+
+#include "storage/database.h"
+
+/* Reusable buffers for episodes_insert. */
+struct episode_texts {
+    GString *nodes;
+    GString *actions;
+    GString *microseconds;
+};
+
+/* Fills in the row's key hash, and adds it to the table and to the transaction's draft. */
+void episodes_insert(struct database *database, struct episode_row *row, const char *key,
+                     struct episode_texts texts);
+
+/* Both return a sequence number, or 0. */
+uint64_t episodes_find_key(struct database *database, const char *key);
+uint64_t episodes_find_id(struct database *database, uint64_t id);
+
+/* Returns NULL after an SQL failure. */
+Enad__V1__Episode *episodes_read(struct database *database, uint64_t sequence, struct arena *arena);
+
+/* Adds the episodes after `sequence` to memory, and returns their number. */
+uint64_t episodes_replay(struct database *database, uint64_t sequence);

@@ -1,0 +1,18 @@
+/* Global IDs. Each run of the daemon counts up from a fresh random point among 2^62, so neither a
+ * restart, a restored backup, a cloned disk nor another gateway repeats one. */
+#pragma once
+
+#include <errno.h>
+#include <glib.h>
+#include <stdint.h>
+#include <sys/random.h>
+
+/* The first ID of a new run of them. */
+static inline uint64_t identity_draw(void)
+{
+    uint64_t bits;
+    while (getrandom(&bits, sizeof(bits), 0) != sizeof(bits))
+        g_assert(errno == EINTR);
+    /* Far from the small numbers that people try, and positive as an SQLite integer. */
+    return ((uint64_t)1 << 61) + (bits >> 2);
+}

@@ -1,0 +1,219 @@
+#include "storage/imprint.h"
+
+#include <inttypes.h>
+
+#include "daemon/memory/hash.h"
+#include "proto/contract.h"
+#include "storage/episodes.h"
+#include "storage/identity.h"
+
+/* More IDs than one run of the daemon gives out. */
+static const uint64_t ID_RUN_LENGTH = (uint64_t)1 << 40;
+
+struct batch {
+    struct database *database;
+    Enad__V1__Episode **episodes;
+    size_t count;
+    struct arena *arena;
+    uint64_t *ids;
+    /* Per episode, the index of the first in the batch that it repeats, or its own. */
+    size_t *originals;
+    bool *is_new;
+};
+
+/* NULL if no step is timed. */
+static int64_t *to_microseconds(const Enad__V1__Episode *episode, struct arena *arena)
+{
+    if (episode->n_seconds == episode->n_untimed_steps)
+        return NULL;
+    int64_t *microseconds = ARENA_ARRAY(arena, int64_t, episode->n_seconds);
+    for (size_t i = 0; i < episode->n_seconds; i++)
+        microseconds[i] = (int64_t)(episode->seconds[i] * G_USEC_PER_SEC + 0.5);
+    for (size_t i = 0; i < episode->n_untimed_steps; i++)
+        microseconds[episode->untimed_steps[i]] = -1;
+    return microseconds;
+}
+
+/* Empty for a pause. */
+static const char *effective_action(const Enad__V1__Episode *episode, size_t step)
+{
+    if (episode->n_actions && *episode->actions[step])
+        return episode->actions[step];
+    const char *next = episode->nodes[step + 1];
+    return g_str_equal(next, episode->nodes[step]) ? "" : next;
+}
+
+static bool has_all_tags(const Enad__V1__Episode *episode, const Enad__V1__Episode *other)
+{
+    for (size_t i = 0; i < other->n_tags; i++) {
+        size_t j = 0;
+        while (j < episode->n_tags && !g_str_equal(episode->tags[j], other->tags[i]))
+            j++;
+        if (j == episode->n_tags)
+            return false;
+    }
+    return true;
+}
+
+/* The first field in which a repeat differs in meaning, or NULL. */
+static const char *find_difference(const Enad__V1__Episode *first, const Enad__V1__Episode *repeat,
+                                   struct arena *arena)
+{
+    if (!g_str_equal(first->key, repeat->key))
+        return "key";
+    if (first->n_nodes != repeat->n_nodes || first->ends_unknown != repeat->ends_unknown)
+        return "nodes";
+    for (size_t i = 0; i < first->n_nodes; i++)
+        if (!g_str_equal(first->nodes[i], repeat->nodes[i]))
+            return "nodes";
+    size_t steps = episode_step_count(first);
+    for (size_t step = 0; step < steps; step++)
+        if (!g_str_equal(effective_action(first, step), effective_action(repeat, step)))
+            return "actions";
+    const int64_t *a = to_microseconds(first, arena);
+    const int64_t *b = to_microseconds(repeat, arena);
+    if (a && b ? memcmp(a, b, steps * sizeof(*a)) != 0 : a != b)
+        return "seconds";
+    if (repeat->start_time_us && repeat->start_time_us != first->start_time_us)
+        return "start time";
+    return has_all_tags(first, repeat) && has_all_tags(repeat, first) ? NULL : "tags";
+}
+
+/* Compares an episode with the one it repeats: a stored one, or else `first`. */
+static bool check_repeat(struct batch *batch, size_t index, uint64_t sequence,
+                         const Enad__V1__Episode *first, GError **error)
+{
+    const Enad__V1__Episode *repeat = batch->episodes[index];
+    struct arena scratch = {0};
+    first = sequence ? episodes_read(batch->database, sequence, &scratch) : first;
+    const char *difference = first ? find_difference(first, repeat, &scratch) : NULL;
+    batch->ids[index] = first ? first->id : 0;
+    arena_clear(&scratch);
+    if (!difference)
+        return true;
+    g_autofree char *identity = *repeat->key && !g_str_equal(difference, "key")
+                                    ? g_strdup_printf("key '%s'", repeat->key)
+                                    : g_strdup_printf("ID %" PRIu64, repeat->id);
+    return FAIL(error, CONFLICT, "episodes[%zu]: %s belongs to an episode that differs in its %s",
+                index, identity, difference);
+}
+
+static bool find_repeats(struct batch *batch, GError **error)
+{
+    g_autoptr(GHashTable) by_key = g_hash_table_new(hash_text, g_str_equal);
+    g_autoptr(GHashTable) by_id = g_hash_table_new(hash_number, NULL);
+    for (size_t i = 0; i < batch->count; i++) {
+        const Enad__V1__Episode *episode = batch->episodes[i];
+        uint64_t stored = episode->id ? episodes_find_id(batch->database, episode->id) : 0;
+        stored = stored ? stored : episodes_find_key(batch->database, episode->key);
+        size_t *twin =
+            episode->id ? g_hash_table_lookup(by_id, GSIZE_TO_POINTER(episode->id)) : NULL;
+        twin = twin || !*episode->key ? twin : g_hash_table_lookup(by_key, episode->key);
+        batch->originals[i] = twin && !stored ? *twin : i;
+        batch->is_new[i] = !stored && !twin;
+        batch->ids[i] = 0;
+        if (!batch->is_new[i] &&
+            !check_repeat(batch, i, stored, batch->episodes[batch->originals[i]], error))
+            return false;
+        if (batch->is_new[i] && *episode->key)
+            g_hash_table_insert(by_key, episode->key, &batch->originals[i]);
+        if (batch->is_new[i] && episode->id)
+            g_hash_table_insert(by_id, GSIZE_TO_POINTER(episode->id), &batch->originals[i]);
+    }
+    return true;
+}
+
+static struct ids add_names(struct batch *batch, enum table table, char **names, size_t count)
+{
+    uint32_t *ids = ARENA_ARRAY(batch->arena, uint32_t, count);
+    for (size_t i = 0; i < count; i++)
+        ids[i] = catalog_add_name(batch->database->head.catalog, table, names[i]);
+    return (struct ids){ids, (uint32_t)count};
+}
+
+static struct episode_row make_row(struct batch *batch, const Enad__V1__Episode *episode,
+                                   int64_t now_us)
+{
+    struct ids tags = add_names(batch, TABLE_TAGS, episode->tags, episode->n_tags);
+    struct episode_row row = {
+        .nodes = add_names(batch, TABLE_NODES, episode->nodes, episode->n_nodes),
+        .labels = add_names(batch, TABLE_LABELS, episode->actions, episode->n_actions),
+        .microseconds = to_microseconds(episode, batch->arena),
+    };
+    row.header.of[COLUMN_START] = episode->start_time_us ? episode->start_time_us : now_us;
+    row.header.of[COLUMN_ANNOTATION] = catalog_add_annotation(
+        batch->database->head.catalog, ids_make_set((uint32_t *)tags.at, tags.count));
+    return row;
+}
+
+/* Returns NULL, with the catalog as it was, if the batch would overfill it. */
+static struct episode_row *make_rows(struct batch *batch, GError **error)
+{
+    struct catalog *catalog = batch->database->head.catalog;
+    struct catalog_sizes before = catalog_sizes(catalog);
+    struct episode_row *rows = ARENA_ARRAY(batch->arena, struct episode_row, batch->count);
+    int64_t now_us = g_get_real_time();
+    for (size_t i = 0; i < batch->count; i++) {
+        if (!batch->is_new[i])
+            continue;
+        rows[i] = make_row(batch, batch->episodes[i], now_us);
+        if (!catalog_check_limits(catalog, error)) {
+            catalog_truncate(catalog, before);
+            return NULL;
+        }
+    }
+    return rows;
+}
+
+static void insert_rows(struct batch *batch, struct episode_row *rows)
+{
+    struct database *database = batch->database;
+    /* An ID that the client brings must not lie ahead of ours. */
+    for (size_t i = 0; i < batch->count; i++)
+        if (batch->episodes[i]->id - database->next_episode_id < ID_RUN_LENGTH)
+            database->next_episode_id = identity_draw();
+
+    g_autoptr(GString) nodes = g_string_new(NULL);
+    g_autoptr(GString) actions = g_string_new(NULL);
+    g_autoptr(GString) microseconds = g_string_new(NULL);
+    for (size_t i = 0; i < batch->count; i++) {
+        const Enad__V1__Episode *episode = batch->episodes[i];
+        if (!batch->is_new[i]) {
+            batch->ids[i] = batch->ids[batch->originals[i]];
+            continue;
+        }
+        batch->ids[i] = episode->id ? episode->id : database->next_episode_id++;
+        rows[i].header.of[COLUMN_ID] = (int64_t)batch->ids[i];
+        rows[i].header.of[COLUMN_SEQUENCE] = (int64_t)++database->head.version.imprints;
+        episodes_insert(database, &rows[i], episode->key,
+                        (struct episode_texts){nodes, actions, microseconds});
+    }
+    database->head.version.number++;
+}
+
+bool imprint(struct database *database, const Enad__V1__ImprintRequest *request,
+             struct arena *arena, Enad__V1__ImprintResponse *response, GError **error)
+{
+    size_t count = request->n_episodes;
+    struct batch batch = {
+        .database = database,
+        .episodes = request->episodes,
+        .count = count,
+        .arena = arena,
+        .ids = ARENA_ARRAY(arena, uint64_t, count),
+        .originals = ARENA_ARRAY(arena, size_t, count),
+        .is_new = ARENA_ARRAY(arena, bool, count),
+    };
+    if (!find_repeats(&batch, error))
+        return false;
+    response->episode_ids = batch.ids;
+    response->n_episode_ids = count;
+    for (size_t i = 0; i < count; i++)
+        response->added += batch.is_new[i];
+    if (request->dry_run || response->added == 0)
+        return true;
+    struct episode_row *rows = make_rows(&batch, error);
+    if (rows)
+        insert_rows(&batch, rows);
+    return rows;
+}

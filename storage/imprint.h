@@ -1,0 +1,8 @@
+/* Stores a batch of valid episodes, all or none, and recognises those stored before. */
+#pragma once
+
+#include "storage/database.h"
+
+/* Call within a transaction. A refused batch changes nothing. */
+bool imprint(struct database *database, const Enad__V1__ImprintRequest *request,
+             struct arena *arena, Enad__V1__ImprintResponse *response, GError **error);

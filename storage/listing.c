@@ -1,0 +1,114 @@
+#include "storage/listing.h"
+
+#include <inttypes.h>
+
+#include "daemon/memory/selection.h"
+#include "proto/contract.h"
+#include "storage/episodes.h"
+
+enum {
+    DEFAULT_PAGE_SIZE = 100,
+    /* With one more episode of the largest size, a page still fits in a frame. */
+    MAX_PAGE_BYTES = 2 << 20,
+    /* Bounds how long a page with few matches keeps writes waiting. */
+    MAX_MOVES_SEARCHED = 1 << 22,
+};
+
+struct page {
+    struct database *database;
+    struct arena *arena;
+    Enad__V1__ListEpisodesResponse *response;
+    struct selection selection;
+    bool filters_by_node;
+    uint32_t node;
+    size_t size;
+    size_t bytes;
+    size_t moves_searched;
+};
+
+static bool visits_node(struct page *page, struct episode episode)
+{
+    const struct move *moves = page->database->memory->topology->moves;
+    struct range range = episode_moves(episode);
+    page->moves_searched += range.end - range.begin;
+    for (uint32_t i = range.begin; i < range.end; i++)
+        if (moves[episode_move_at(episode, i)].to == page->node)
+            return true;
+    return false;
+}
+
+/* Returns false, leaving the episode for the next page, if this one is finished. */
+static bool offer(struct page *page, struct episode episode)
+{
+    Enad__V1__ListEpisodesResponse *response = page->response;
+    uint64_t sequence = episode_get(episode, COLUMN_SEQUENCE);
+    bool searched_enough = page->moves_searched++ > MAX_MOVES_SEARCHED;
+    if (!searched_enough && (selection_depth(&page->selection, episode) == 0 ||
+                             (page->filters_by_node && !visits_node(page, episode))))
+        return true;
+    if (searched_enough || response->n_episodes == page->size || page->bytes > MAX_PAGE_BYTES) {
+        response->next_page_token = arena_printf(page->arena, "%" PRIu64, sequence - 1);
+        return false;
+    }
+    Enad__V1__Episode *stored = episodes_read(page->database, sequence, page->arena);
+    if (!stored)
+        return false;
+    response->episodes[response->n_episodes++] = stored;
+    page->bytes += enad__v1__episode__get_packed_size(stored);
+    return true;
+}
+
+static int compare_sequences(const void *left, const void *right)
+{
+    uint64_t a = *(const uint64_t *)left;
+    uint64_t b = *(const uint64_t *)right;
+    return (a > b) - (a < b);
+}
+
+static void offer_keyed(struct page *page, char **keys, size_t count, uint64_t after)
+{
+    uint64_t *sequences = ARENA_ARRAY(page->arena, uint64_t, count);
+    for (size_t i = 0; i < count; i++)
+        sequences[i] = episodes_find_key(page->database, keys[i]);
+    qsort(sequences, count, sizeof(*sequences), compare_sequences);
+    for (size_t i = 0; i < count; i++) {
+        struct episode episode;
+        if (sequences[i] > after && memory_seek(page->database->memory, sequences[i], &episode) &&
+            !offer(page, episode))
+            return;
+        after = MAX(after, sequences[i]);
+    }
+}
+
+static void offer_all(struct page *page, uint64_t after)
+{
+    for (struct episode episode; memory_seek(page->database->memory, after + 1, &episode);
+         after = segment_last_sequence(episode.segment))
+        for (; episode.index < episode.segment->episode_count; episode.index++)
+            if (!offer(page, episode))
+                return;
+}
+
+void list_episodes(struct database *database, const Enad__V1__ListEpisodesRequest *request,
+                   uint64_t after, struct arena *arena, Enad__V1__ListEpisodesResponse *response)
+{
+    const struct memory *memory = database->memory;
+    struct page page = {
+        .database = database,
+        .arena = arena,
+        .response = response,
+        .filters_by_node = *request->node != '\0',
+        .node = memory_find_node(memory, request->node),
+        .size = request->page_size ? request->page_size : DEFAULT_PAGE_SIZE,
+    };
+    selection_init(&page.selection, memory, request->context, arena);
+    response->unknown_tags =
+        selection_unknown_tags(memory, request->context, arena, &response->n_unknown_tags);
+    response->episodes = ARENA_ARRAY(arena, Enad__V1__Episode *, page.size);
+    if (page.filters_by_node && page.node == NOWHERE)
+        return;
+    if (request->n_keys)
+        offer_keyed(&page, request->keys, request->n_keys, after);
+    else
+        offer_all(&page, after);
+}

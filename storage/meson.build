@@ -1,0 +1,25 @@
+sqlite = dependency('sqlite3', version: '>=3.40')
+
+schema_text = import('fs').read('schema.sql').replace('\n', '\\n')
+schema_literal = configuration_data()
+schema_literal.set_quoted('SCHEMA_1', schema_text)
+schema = configure_file(output: 'schema_text.h', configuration: schema_literal)
+
+storage_lib = static_library(
+  'storage',
+  schema,
+  'catalog_tables.c',
+  'database.c',
+  'decisions.c',
+  'episodes.c',
+  'imprint.c',
+  'inhibitions.c',
+  'listing.c',
+  'number_list.c',
+  'schema.c',
+  'sql.c',
+  'store.c',
+  'weights.c',
+  dependencies: [memory_dep, sqlite],
+)
+storage_dep = declare_dependency(link_with: storage_lib, dependencies: [memory_dep, sqlite])

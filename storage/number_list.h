@@ -1,0 +1,16 @@
+/* Arrays of integers as the JSON text that the schema stores. A general JSON library would spend
+ * more time on these than all the rest of an imprint takes. */
+#pragma once
+
+#include "daemon/memory/arena.h"
+#include "daemon/memory/ids.h"
+
+/* Both replace the text of `out` and return it. No values give an empty text. */
+const char *format_ids(GString *out, struct ids ids);
+const char *format_numbers(GString *out, const int64_t *values, size_t count);
+
+/* Both return false if the text is not such an array. An empty text has no values. */
+bool parse_numbers(const char *text, struct arena *arena, int64_t **values, size_t *count);
+/* Every ID must be at least `min` and below `bound`. */
+bool parse_ids(const char *text, uint32_t min, uint32_t bound, struct arena *arena,
+               struct ids *ids);

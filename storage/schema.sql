@@ -1,0 +1,85 @@
+-- Version 1. docs/storage.md explains it.
+
+CREATE TABLE site (
+    version INTEGER NOT NULL,  -- rises with every change to memory
+    imprints INTEGER NOT NULL, -- the last episodes.sequence given out
+    key_seed INTEGER NOT NULL, -- for the hashes of keys in w_segments
+    decision_bytes INTEGER NOT NULL
+);
+INSERT INTO site VALUES (0, 0, random(), 0);
+
+CREATE TABLE nodes (id INTEGER PRIMARY KEY, name TEXT NOT NULL);
+CREATE TABLE action_names (id INTEGER PRIMARY KEY, name TEXT NOT NULL);
+CREATE TABLE tags (id INTEGER PRIMARY KEY, name TEXT NOT NULL);
+
+CREATE TABLE annotations (
+    id INTEGER PRIMARY KEY,
+    tags TEXT -- JSON array of tags.id
+);
+
+CREATE TABLE episodes (
+    sequence INTEGER PRIMARY KEY, -- the order of arrival in this database
+    id INTEGER NOT NULL UNIQUE,   -- the global identity
+    key TEXT,
+    start_time_us INTEGER NOT NULL,
+    annotation INTEGER REFERENCES annotations,
+    nodes TEXT NOT NULL, -- JSON array of nodes.id
+    actions TEXT,        -- JSON array of action_names.id, one per step; 0: no name
+    microseconds TEXT    -- JSON array, one per step; -1: untimed
+);
+
+-- The rows of W: an action with one of its outcomes.
+CREATE TABLE moves (
+    id INTEGER PRIMARY KEY,
+    node INTEGER REFERENCES nodes, -- NULL: the start of an episode
+    action INTEGER REFERENCES action_names,
+    outcome INTEGER REFERENCES nodes -- NULL: unknown
+);
+
+-- W for a run of episodes. It can always be rebuilt from them.
+CREATE TABLE w_segments (
+    first_sequence INTEGER PRIMARY KEY,
+    last_sequence INTEGER NOT NULL,
+    checksum INTEGER NOT NULL, -- XXH3-64 of columns
+    columns BLOB NOT NULL
+);
+
+CREATE TABLE inhibitions (
+    sequence INTEGER PRIMARY KEY,
+    id INTEGER NOT NULL UNIQUE,
+    node TEXT NOT NULL,
+    reason TEXT,
+    created_us INTEGER NOT NULL,
+    expires_us INTEGER,    -- NULL: until released
+    ended_version INTEGER, -- NULL: in force
+    ended_us INTEGER
+);
+
+-- A run of decisions with consecutive IDs, made under the same inhibitions.
+CREATE TABLE decisions (
+    first_ordinal INTEGER PRIMARY KEY, -- counts the decisions of this database
+    first_id INTEGER NOT NULL UNIQUE,
+    count INTEGER NOT NULL,
+    version INTEGER NOT NULL, -- of the first
+    first_time_us INTEGER NOT NULL,
+    last_time_us INTEGER NOT NULL,
+    inhibitions TEXT,     -- JSON array of inhibitions.id
+    records BLOB NOT NULL -- each a 4-byte little-endian length and an enad.v1.Decision
+);
+
+CREATE VIEW episode_tags (episode_id, tag) AS
+SELECT e.id, t.name
+FROM episodes e
+JOIN annotations a ON a.id = e.annotation
+JOIN json_each(a.tags) member
+JOIN tags t ON t.id = member.value;
+
+-- One row per visit, with the step that leaves it, if any.
+CREATE VIEW episode_steps (episode_id, position, node, action, next_node, seconds) AS
+SELECT e.id, visit.key, here.name, coalesce(named.name, nullif(next.name, here.name)), next.name,
+       nullif(json_extract(e.microseconds, printf('$[%d]', visit.key)), -1) / 1e6
+FROM episodes e
+JOIN json_each(e.nodes) visit
+JOIN nodes here ON here.id = visit.value
+LEFT JOIN nodes next ON next.id = json_extract(e.nodes, printf('$[%d]', visit.key + 1))
+LEFT JOIN action_names named ON named.id = json_extract(e.actions, printf('$[%d]', visit.key));

@@ -1,0 +1,109 @@
+#include "storage/sql.h"
+
+#include "proto/contract.h"
+
+enum {
+    BUSY_TIMEOUT_MS = 2000
+};
+
+static void finalize(void *statement)
+{
+    sqlite3_finalize(statement);
+}
+
+bool sql_open(struct sql *sql, const char *path)
+{
+    *sql = (struct sql){.statements = g_hash_table_new_full(NULL, NULL, NULL, finalize)};
+    /* With a directory in front, a path cannot be mistaken for a URI or for ":memory:". */
+    g_autofree char *plain =
+        g_path_is_absolute(path) ? g_strdup(path) : g_build_filename(".", path, NULL);
+    int flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX | SQLITE_OPEN_EXRESCODE;
+    return sql_check(sql, sqlite3_open_v2(plain, &sql->connection, flags, NULL)) &&
+           sql_check(sql, sqlite3_busy_timeout(sql->connection, BUSY_TIMEOUT_MS));
+}
+
+void sql_close(struct sql *sql)
+{
+    g_clear_pointer(&sql->statements, g_hash_table_unref);
+    sqlite3_close(g_steal_pointer(&sql->connection));
+    g_clear_error(&sql->failure);
+}
+
+bool sql_check(struct sql *sql, int result)
+{
+    if (result != SQLITE_OK && result != SQLITE_ROW && result != SQLITE_DONE && !sql->failure) {
+        int kind = result & 0xff;
+        if (kind == SQLITE_CORRUPT || kind == SQLITE_NOTADB)
+            sql_damaged(sql, sqlite3_errmsg(sql->connection));
+        else
+            (void)FAIL(&sql->failure, STORAGE, "database error: %s",
+                       sqlite3_errmsg(sql->connection));
+    }
+    return !sql->failure;
+}
+
+void sql_damaged(struct sql *sql, const char *what)
+{
+    if (!sql->failure)
+        (void)FAIL(&sql->failure, STORAGE, "the database is damaged (%s): restore a backup", what);
+}
+
+bool sql_finish(struct sql *sql, GError **error)
+{
+    if (!sql->failure)
+        return true;
+    g_propagate_error(error, g_steal_pointer(&sql->failure));
+    return false;
+}
+
+static int bind(Rows *rows, int index, struct sql_value value)
+{
+    if (value.type == SQLITE_INTEGER)
+        return sqlite3_bind_int64(rows, index, value.integer);
+    if (value.type == SQLITE_FLOAT)
+        return sqlite3_bind_double(rows, index, value.real);
+    if (value.type == SQLITE_BLOB)
+        return sqlite3_bind_blob64(rows, index, value.bytes, value.length, SQLITE_STATIC);
+    if (value.type == SQLITE_TEXT && value.bytes && *(const char *)value.bytes)
+        return sqlite3_bind_text(rows, index, value.bytes, -1, SQLITE_STATIC);
+    return sqlite3_bind_null(rows, index);
+}
+
+Rows *sql_query(struct sql *sql, const char *text, const struct sql_value *values)
+{
+    if (sql->failure)
+        return NULL;
+    Rows *rows = g_hash_table_lookup(sql->statements, text);
+    if (!rows) {
+        if (!sql_check(sql, sqlite3_prepare_v3(sql->connection, text, -1, SQLITE_PREPARE_PERSISTENT,
+                                               &rows, NULL)))
+            return NULL;
+        g_hash_table_insert(sql->statements, (void *)text, rows);
+    }
+    for (int i = 0; values[i].type; i++)
+        sql_check(sql, bind(rows, i + 1, values[i]));
+    return rows;
+}
+
+bool sql_next(struct sql *sql, Rows *rows)
+{
+    if (sql->failure)
+        return false;
+    int result = sqlite3_step(rows);
+    return sql_check(sql, result) && result == SQLITE_ROW;
+}
+
+int64_t sql_run(struct sql *sql, Rows *rows)
+{
+    int64_t value = 0;
+    for (bool first = true; sql_next(sql, rows); first = false)
+        value = first ? sqlite3_column_int64(rows, 0) : value;
+    sqlite3_reset(rows);
+    return value;
+}
+
+void sql_script(struct sql *sql, const char *statements)
+{
+    if (!sql->failure)
+        sql_check(sql, sqlite3_exec(sql->connection, statements, NULL, NULL, NULL));
+}

@@ -1,0 +1,67 @@
+/* Prepared statements on one connection. The first failure is kept and makes later statements do
+ * nothing, so a run of them needs one check at its end. */
+#pragma once
+
+#include <glib.h>
+#include <sqlite3.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+struct sql {
+    sqlite3 *connection;
+    /* By the address of their text, which must be a literal. */
+    GHashTable *statements;
+    GError *failure;
+};
+
+struct sql_value {
+    /* SQLITE_INTEGER and so on; 0 ends the list. */
+    int type;
+    int64_t integer;
+    double real;
+    const void *bytes;
+    size_t length;
+};
+
+#define SQL_INT(value) ((struct sql_value){SQLITE_INTEGER, .integer = (int64_t)(value)})
+#define SQL_REAL(value) ((struct sql_value){SQLITE_FLOAT, .real = (value)})
+#define SQL_BLOB(data, size) ((struct sql_value){SQLITE_BLOB, .bytes = (data), .length = (size)})
+#define SQL_NULL ((struct sql_value){.type = SQLITE_NULL})
+/* An empty text is stored as NULL. */
+#define SQL_TEXT(text) ((struct sql_value){SQLITE_TEXT, .bytes = (text)})
+/* So is 0. */
+#define SQL_NONZERO(value) ((value) ? SQL_INT(value) : SQL_NULL)
+
+typedef sqlite3_stmt Rows;
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Rows, sqlite3_reset)
+
+bool sql_open(struct sql *sql, const char *path);
+void sql_close(struct sql *sql);
+
+/* Bound values are borrowed until the rows are reset. */
+#define SQL_QUERY(sql, text, ...)                                                                  \
+    sql_query(sql, "" text, (const struct sql_value[]){__VA_ARGS__ __VA_OPT__(, ){0}})
+Rows *sql_query(struct sql *sql, const char *text, const struct sql_value *values);
+bool sql_next(struct sql *sql, Rows *rows);
+
+/* Runs a statement and returns the integer in its first row, or 0. */
+#define SQL_RUN(sql, ...) sql_run(sql, SQL_QUERY(sql, __VA_ARGS__))
+int64_t sql_run(struct sql *sql, Rows *rows);
+
+void sql_script(struct sql *sql, const char *statements);
+
+/* Keeps the failure behind a result code. Returns whether there is none so far. */
+bool sql_check(struct sql *sql, int result);
+
+/* Records that the database holds something that enad would not have written. */
+void sql_damaged(struct sql *sql, const char *what);
+
+/* Hands over the failure, if any, and returns whether there was none. */
+bool sql_finish(struct sql *sql, GError **error);
+
+/* Empty for NULL. Valid until the next row. */
+static inline char *sql_text(Rows *rows, int column)
+{
+    const unsigned char *text = sqlite3_column_text(rows, column);
+    return text ? (char *)text : "";
+}

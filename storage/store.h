@@ -1,0 +1,42 @@
+/* The writer thread. It owns the database, runs jobs in the order they come, commits neighbouring
+ * writes together, and publishes each new version of memory before it reports their jobs done. */
+#pragma once
+
+#include "storage/database.h"
+
+struct job {
+    /* Runs on the writer thread. It may refuse with an error if it has changed nothing. SQL
+     * failures are noticed without its help. */
+    bool (*run)(struct database *database, struct job *job, GError **error);
+    /* Runs in store_finish_jobs. */
+    void (*done)(struct job *job);
+    bool writes;
+    GError *error;
+    GList link;
+};
+
+struct store_status {
+    uint64_t decisions;
+    uint64_t max_decisions;
+    uint64_t database_bytes;
+    uint64_t episodes_replayed;
+};
+
+struct store_options {
+    const char *path;
+    uint64_t max_decisions;
+};
+
+/* The writer calls `wake` when there are jobs for store_finish_jobs. */
+struct store *store_open(struct store_options options, void (*wake)(void *data), void *data,
+                         GError **error);
+
+/* All jobs must be done, and all references to memory dropped. */
+void store_close(struct store *store);
+
+void store_submit(struct store *store, struct job *job);
+void store_finish_jobs(struct store *store);
+
+/* For any thread. Returns a reference. */
+struct memory *store_memory(struct store *store);
+struct store_status store_status(struct store *store);

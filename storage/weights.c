@@ -1,0 +1,98 @@
+#include "storage/weights.h"
+
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+#include "storage/episodes.h"
+
+static uint64_t checksum(GBytes *bytes)
+{
+    return XXH3_64bits(g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes));
+}
+
+/* Reads straight into the memory where the bytes will stay. */
+static GBytes *read_columns(struct sql *sql, int64_t first_sequence)
+{
+    sqlite3_blob *blob = NULL;
+    if (!sql_check(sql, sqlite3_blob_open(sql->connection, "main", "w_segments", "columns",
+                                          first_sequence, false, &blob)))
+        return NULL;
+    int length = sqlite3_blob_bytes(blob);
+    void *bytes = g_malloc((size_t)length);
+    sql_check(sql, sqlite3_blob_read(blob, bytes, length, 0));
+    sqlite3_blob_close(blob);
+    return g_bytes_new_take(bytes, (size_t)length);
+}
+
+static bool fits_catalog(const struct segment *segment, struct catalog_sizes sizes)
+{
+    const struct packed *moves = &segment->columns[COLUMN_INDEXED_MOVE];
+    uint64_t last_annotation = 0;
+    for (uint32_t i = 0; i < segment->episode_count; i++)
+        last_annotation = MAX(last_annotation, segment_get(segment, COLUMN_ANNOTATION, i));
+    return moves->count > 0 && packed_get(moves, moves->count - 1) < sizes.of[TABLE_MOVES] &&
+           last_annotation < sizes.of[TABLE_ANNOTATIONS];
+}
+
+static void load_segment(struct database *database, Rows *rows)
+{
+    struct sql *sql = &database->sql;
+    g_autoptr(GBytes) bytes = read_columns(sql, sqlite3_column_int64(rows, 0));
+    if (sql->failure)
+        return;
+    bool intact = checksum(bytes) == (uint64_t)sqlite3_column_int64(rows, 1);
+    struct segment *segment = intact ? segment_open(g_bytes_ref(bytes)) : NULL;
+    if (segment && fits_catalog(segment, catalog_sizes(database->head.catalog)) &&
+        segment_first_sequence(segment) > database->w_sequence) {
+        segment->stored = true;
+        head_add_segment(&database->head, segment);
+        database->w_sequence = segment_last_sequence(segment);
+    } else {
+        sql_damaged(sql, "the stored W is invalid; DELETE FROM w_segments has it rebuilt");
+    }
+    g_clear_pointer(&segment, segment_unref);
+}
+
+void weights_load(struct database *database)
+{
+    struct sql *sql = &database->sql;
+    g_autoptr(Rows) rows =
+        SQL_QUERY(sql, "SELECT first_sequence, checksum FROM w_segments ORDER BY first_sequence");
+    while (sql_next(sql, rows))
+        load_segment(database, rows);
+    uint32_t moves = catalog_sizes(database->head.catalog).of[TABLE_MOVES];
+    database->episodes_replayed = episodes_replay(database, database->w_sequence);
+    if (catalog_sizes(database->head.catalog).of[TABLE_MOVES] != moves)
+        sql_damaged(sql, "an episode makes a move that is not in the moves table");
+}
+
+bool weights_save(struct database *database, bool all, GError **error)
+{
+    struct segment **segments = (struct segment **)database->head.segments->pdata;
+    uint32_t begin = 0;
+    uint32_t end = database->head.segments->len;
+    while (!all && end > 0 && !segment_is_full(segments[end - 1]))
+        end--;
+    while (begin < end && segments[begin]->stored)
+        begin++;
+    if (begin == end)
+        return true;
+
+    struct sql *sql = &database->sql;
+    database_begin(database);
+    SQL_RUN(sql, "DELETE FROM w_segments WHERE first_sequence >= ?",
+            SQL_INT(segment_first_sequence(segments[begin])));
+    for (uint32_t i = begin; i < end; i++) {
+        GBytes *bytes = segments[i]->bytes;
+        SQL_RUN(sql, "INSERT INTO w_segments VALUES (?, ?, ?, ?)",
+                SQL_INT(segment_first_sequence(segments[i])),
+                SQL_INT(segment_last_sequence(segments[i])), SQL_INT(checksum(bytes)),
+                SQL_BLOB(g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes)));
+    }
+    if (!database_commit(database, error))
+        return false;
+    for (uint32_t i = begin; i < database->head.segments->len; i++)
+        segments[i]->stored = i < end;
+    database->w_sequence = segment_last_sequence(segments[end - 1]);
+    return true;
+}
