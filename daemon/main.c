@@ -143,7 +143,7 @@ int main(int argc, char **argv)
     else if (!serve(uv_default_loop(), &options, &error))
         status = EXIT_FAILURE;
     if (error)
-        g_critical("%s", error->message);
+        log_line(NULL, G_LOG_LEVEL_ERROR, error->message, NULL);
     g_free(options.listen);
     g_free(options.database);
     return status;

@@ -5,6 +5,9 @@
 
 #include "daemon/planner/votes.h"
 
+/* Weights are summed in fixed point, which is exact and so the same in any order. */
+static const double WEIGHT_SCALE = 0x1p60;
+
 /* An episode's term, before the context. */
 typedef double weigh_fn(const struct query *query, const struct claim *claim,
                         struct episode episode);
@@ -150,12 +153,13 @@ static bool gather(const struct query *query, const struct claim *claim, size_t 
     g_autoptr(GArray) terms = g_array_sized_new(false, false, sizeof(struct term), 32);
     struct shortlist list = {.terms = terms, .limit = max_terms};
     *evidence = (struct evidence){0};
+    unsigned __int128 total = 0;
     for (struct episode episode; scan_next(&scan, &episode);) {
         bool heard = selection_depth(&query->selection, episode) > claim->layer;
         double weight = heard ? weigh(query, claim, episode) : 0;
         if (weight == 0)
             continue;
-        evidence->utility += weight;
+        total += weight == 1 ? (uint64_t)WEIGHT_SCALE : (unsigned __int128)(weight * WEIGHT_SCALE);
         evidence->count++;
         offer(&list, episode, weight);
         if (evidence->count == claim->vote)
@@ -163,6 +167,7 @@ static bool gather(const struct query *query, const struct claim *claim, size_t 
         if (claim->vote && list.full)
             scan_skip_older(&scan, list.floor.recency);
     }
+    evidence->utility = (double)total / WEIGHT_SCALE;
     if (claim->vote)
         evidence->utility = (double)(evidence->count = claim->vote);
     trim(&list);

@@ -88,26 +88,60 @@ static bool bridges(const struct guide *guide, uint32_t action, const uint8_t *s
     return false;
 }
 
+struct blocker {
+    /* Steps from the start. */
+    uint32_t distance;
+    uint32_t action;
+};
+
+static int compare_blockers(const void *left, const void *right, void *data)
+{
+    const struct memory *memory = data;
+    const struct blocker *a = left;
+    const struct blocker *b = right;
+    if (a->distance != b->distance)
+        return a->distance < b->distance ? -1 : 1;
+    const struct action *actions = memory->topology->actions;
+    int order = strcmp(node_name(memory, actions[a->action].node),
+                       node_name(memory, actions[b->action].node));
+    return order ? order : strcmp(action_name(memory, a->action), action_name(memory, b->action));
+}
+
+/* Marks where the robot can get, and returns the vetoed actions there. */
+static GArray *spread_from_start(const struct guide *guide, uint8_t *sides)
+{
+    const struct topology *topology = guide->query->topology;
+    GArray *blockers = g_array_new(false, false, sizeof(struct blocker));
+    g_autoptr(GArray) queue = id_array_new();
+    reach(sides, queue, guide->query->node, FROM_START);
+    for (uint32_t i = 0, distance = 0; i < queue->len; distance++) {
+        for (uint32_t ring_end = queue->len; i < ring_end; i++) {
+            FOR_EACH_ID (action, actions_at(topology, g_array_index(queue, uint32_t, i))) {
+                if (guide->query->vetoed[action])
+                    g_array_append_vals(blockers, &(struct blocker){distance, action}, 1);
+                FOR_EACH_ID (move, moves_of(topology, action))
+                    if (can_pass(guide, OPEN_MOVE, move))
+                        reach(sides, queue, topology->moves[move].to, FROM_START);
+            }
+        }
+    }
+    return blockers;
+}
+
 /* Lists the vetoed actions that lead from where the robot can get to where the goal can be had. */
 static void find_vetoes(const struct guide *guide, Enad__V1__NoRoute *no_route)
 {
     const struct query *query = guide->query;
-    const struct topology *topology = query->topology;
-    g_autofree uint8_t *sides = g_new0(uint8_t, topology->node_count);
-    g_autoptr(GArray) queue = id_array_new();
-    reach(sides, queue, query->node, FROM_START);
-    for (uint32_t i = 0; i < queue->len; i++)
-        FOR_EACH_ID (action, actions_at(topology, g_array_index(queue, uint32_t, i)))
-            FOR_EACH_ID (move, moves_of(topology, action))
-                if (can_pass(guide, OPEN_MOVE, move))
-                    reach(sides, queue, topology->moves[move].to, FROM_START);
+    g_autofree uint8_t *sides = g_new0(uint8_t, query->topology->node_count);
+    g_autoptr(GArray) blockers = spread_from_start(guide, sides);
     spread_from_goals(guide, ACTIVE_MOVE, sides);
-
+    g_array_sort_with_data(blockers, compare_blockers, (void *)query->memory);
     no_route->vetoes = ARENA_ARRAY(query->arena, Enad__V1__Veto *, MAX_VETOES);
-    FOR_EACH_ID (node, ids_of(queue))
-        FOR_EACH_ID (action, actions_at(topology, node))
-            if (no_route->n_vetoes < MAX_VETOES && bridges(guide, action, sides))
-                no_route->vetoes[no_route->n_vetoes++] = query_describe_veto(query, action);
+    for (uint32_t i = 0; i < blockers->len && no_route->n_vetoes < MAX_VETOES; i++) {
+        uint32_t action = g_array_index(blockers, struct blocker, i).action;
+        if (bridges(guide, action, sides))
+            no_route->vetoes[no_route->n_vetoes++] = query_describe_veto(query, action);
+    }
 }
 
 char *describe_closure(const struct query *query, const Enad__V1__Veto *veto)
