@@ -1,0 +1,41 @@
+#include "client/calls.h"
+
+bool check_result(EnadClient *client, EnadResult result, const Response *response, GError **error)
+{
+    if (result == ENAD_OK)
+        return true;
+    int code = result == ENAD_REFUSED && response ? (int)response->error->code : 0;
+    g_set_error_literal(error, ENAD_ERROR, code, enad_last_error(client));
+    return false;
+}
+
+Response *call_daemon(EnadClient *client, const Request *request, GError **error)
+{
+    g_autoptr(Response) response = NULL;
+    EnadResult result = enad_call(client, request, &response);
+    return check_result(client, result, response, error) ? g_steal_pointer(&response) : NULL;
+}
+
+Response *fetch_status(EnadClient *client, GError **error)
+{
+    Enad__V1__GetStatusRequest query = ENAD__V1__GET_STATUS_REQUEST__INIT;
+    return call_daemon(client, REQUEST(GET_STATUS, get_status, &query), error);
+}
+
+bool list_episodes(EnadClient *client, Enad__V1__ListEpisodesRequest query, size_t limit,
+                   PageVisitor visit, void *data, GError **error)
+{
+    g_autofree char *token = NULL;
+    size_t listed = 0;
+    do {
+        query.page_size = page_size_for(limit, listed);
+        g_autoptr(Response) response =
+            call_daemon(client, REQUEST(LIST_EPISODES, list_episodes, &query), error);
+        if (!response || !visit(response->list_episodes, data, error))
+            return false;
+        listed += response->list_episodes->n_episodes;
+        g_free(token);
+        query.page_token = token = g_strdup(response->list_episodes->next_page_token);
+    } while (*token && (!limit || listed < limit));
+    return true;
+}

@@ -1,0 +1,173 @@
+#include "client/cli/command.h"
+
+#include <math.h>
+
+enum {
+    DEFAULT_TIMEOUT_SECONDS = 30,
+    MAX_CONNECT_MS = 5000,
+    MAX_TIMEOUT_SECONDS = 86400,
+    /* A person gets a screenful, and a script everything. */
+    DEFAULT_LIMIT = 20,
+    LIMIT_UNSET = INT_MIN,
+};
+
+Invocation invocation_new(void)
+{
+    return (Invocation){
+        .timeout_seconds = DEFAULT_TIMEOUT_SECONDS,
+        .option_texts = g_ptr_array_new_with_free_func(g_free),
+        .option_lists = g_ptr_array_new_with_free_func((GDestroyNotify)g_strfreev),
+    };
+}
+
+void invocation_clear(Invocation *invocation)
+{
+    enad_client_free(invocation->client);
+    g_ptr_array_unref(invocation->option_texts);
+    g_ptr_array_unref(invocation->option_lists);
+    g_strfreev(invocation->operands);
+    g_strfreev(invocation->arguments);
+    g_free(invocation->server);
+}
+
+static void adopt_values(Invocation *invocation, const GOptionEntry *entry)
+{
+    for (; entry->long_name; entry++) {
+        if (entry->arg == G_OPTION_ARG_FILENAME)
+            g_ptr_array_add(invocation->option_texts, *(char **)entry->arg_data);
+        if (entry->arg == G_OPTION_ARG_FILENAME_ARRAY)
+            g_ptr_array_add(invocation->option_lists, *(char ***)entry->arg_data);
+    }
+}
+
+void add_common_options(GOptionContext *context, Invocation *invocation, char ***operands)
+{
+    const GOptionEntry options[] = {
+        TEXT_OPTION("server", &invocation->server, "HOST:PORT",
+                    "The daemon (default: $ENAD_SERVER, or " ENAD_DEFAULT_ADDRESS ")"),
+        SECONDS_OPTION("timeout", &invocation->timeout_seconds,
+                       "Give up on a reply after this long (default: 30; 0: never)"),
+        FLAG_OPTION("json", &invocation->json, "Print JSON, for scripts"),
+        LIST_OPTION(G_OPTION_REMAINING, operands, NULL, NULL),
+        G_OPTION_ENTRY_NULL,
+    };
+    g_option_context_add_main_entries(context, options, NULL);
+}
+
+static bool create_client(Invocation *invocation, GError **error)
+{
+    const char *server = invocation->server;
+    if (!server) {
+        server = g_getenv("ENAD_SERVER");
+        server = server && *server ? server : ENAD_DEFAULT_ADDRESS;
+    }
+    g_autofree char *host = NULL;
+    g_autofree char *port = NULL;
+    g_autoptr(GError) cause = NULL;
+    if (!split_address(server, &host, &port, &cause) ||
+        !check_range("--timeout", invocation->timeout_seconds, 0, MAX_TIMEOUT_SECONDS, &cause))
+        return USAGE_ERROR(error, "%s", cause->message);
+    unsigned call_ms = (unsigned)ceil(invocation->timeout_seconds * 1000);
+    invocation->client = enad_client_new(server);
+    enad_set_timeouts(invocation->client, call_ms ? MIN(call_ms, MAX_CONNECT_MS) : 0, call_ms);
+    return true;
+}
+
+bool parse_arguments(Invocation *invocation, const GOptionEntry *const *tables, GError **error)
+{
+    const Command *command = invocation->command;
+    g_autofree char *usage = g_strjoin(" ", command->name, command->operands, NULL);
+    g_autoptr(GOptionContext) context = g_option_context_new(usage);
+    g_option_context_set_summary(context, command->summary);
+    for (int i = 0; tables && tables[i]; i++)
+        g_option_context_add_main_entries(context, tables[i], NULL);
+    /* GOption overwrites a value without freeing it. */
+    g_autofree char *earlier_server = g_steal_pointer(&invocation->server);
+    add_common_options(context, invocation, &invocation->operands);
+    if (!g_option_context_parse_strv(context, &invocation->arguments, error))
+        return false;
+    for (int i = 0; tables && tables[i]; i++)
+        adopt_values(invocation, tables[i]);
+    if (!invocation->server)
+        invocation->server = g_steal_pointer(&earlier_server);
+
+    size_t count = invocation->operand_count = count_of(invocation->operands);
+    if (count < command->min_operands || count > command->max_operands)
+        return USAGE_ERROR(error, "too %s arguments: the form is enactl %s",
+                           count < command->min_operands ? "few" : "many", g_strchomp(usage));
+    return create_client(invocation, error);
+}
+
+bool parse_id(const char *what, const char *text, uint64_t *id, GError **error)
+{
+    guint64 value = 0;
+    if (!g_ascii_string_to_unsigned(text, 10, 0, UINT64_MAX, &value, NULL))
+        return USAGE_ERROR(error, "'%s' is not %s ID", text, what);
+    *id = value;
+    return true;
+}
+
+bool parse_choice(const char *option, const char *text, const char *const *choices, size_t count,
+                  int *index, GError **error)
+{
+    *index = 0;
+    if (!text)
+        return true;
+    g_autofree char *dashed = g_strdelimit(g_strdup(text), "_", '-');
+    g_autoptr(GString) known = g_string_new(NULL);
+    for (; *index < (int)count; ++*index) {
+        if (g_ascii_strcasecmp(dashed, choices[*index]) == 0)
+            return true;
+        g_string_append_printf(known, "%s%s", *index ? ", " : "", choices[*index]);
+    }
+    return USAGE_ERROR(error, "%s '%s' is not one of: %s", option, text, known->str);
+}
+
+void page_options_init(PageOptions *options)
+{
+    *options = (PageOptions){
+        .limit = LIMIT_UNSET,
+        .entries =
+            {
+                INT_OPTION("limit", &options->limit,
+                           "How many episodes (default: 20, all with --json; 0: all)"),
+                TEXT_OPTION("page-token", &options->token, "TOKEN",
+                            "Go on where a listing stopped"),
+            },
+    };
+}
+
+bool page_options_limit(const PageOptions *options, const Invocation *invocation, size_t *limit,
+                        GError **error)
+{
+    int given = options->limit;
+    if (given == LIMIT_UNSET)
+        given = invocation->json ? 0 : DEFAULT_LIMIT;
+    *limit = (size_t)given;
+    return given >= 0 || USAGE_ERROR(error, "--limit cannot be negative");
+}
+
+void context_options_init(ContextOptions *options)
+{
+    Enad__V1__Context *context = &options->context;
+    *options = (ContextOptions){
+        .context = ENAD__V1__CONTEXT__INIT,
+        .entries =
+            {
+                LIST_OPTION("all", &context->all, "TAG", "Only episodes with every such tag"),
+                LIST_OPTION("any", &context->any, "TAG",
+                            "Only episodes with at least one such tag"),
+                LIST_OPTION("none", &context->none, "TAG", "Only episodes with no such tag"),
+            },
+    };
+}
+
+Enad__V1__Context *context_options_finish(ContextOptions *options)
+{
+    Enad__V1__Context *context = &options->context;
+    context->n_all = count_of(context->all);
+    context->n_any = count_of(context->any);
+    context->n_none = count_of(context->none);
+    context->n_prefer = count_of(context->prefer);
+    return context;
+}

@@ -1,0 +1,147 @@
+/* enactl import. */
+#include "client/import/import.h"
+#include "client/cli/log_options.h"
+#include "client/cli/print.h"
+#include "client/cli/progress.h"
+#include "client/formats/json_writer.h"
+
+enum {
+    BAD_ROWS_SHOWN = 20,
+};
+
+typedef struct {
+    const char *name;
+    gboolean skip_bad_rows;
+    gboolean dry_run;
+    Progress progress;
+    size_t bad_rows;
+} Session;
+
+/* Rows that are skipped are all named, since they will be missing from the memory. */
+static void report_bad_row(size_t line, const char *message, void *data)
+{
+    Session *session = data;
+    progress_hide(&session->progress);
+    if (++session->bad_rows <= BAD_ROWS_SHOWN || session->skip_bad_rows)
+        complain("%s: line %zu: %s", session->name, line, message);
+}
+
+static void report_progress(const char *phase, size_t done, size_t total, void *data)
+{
+    progress_update(&((Session *)data)->progress, phase, done, total);
+}
+
+static void print_columns(const Log *log)
+{
+    g_autoptr(GString) read = g_string_new(NULL);
+    g_autoptr(GString) ignored = g_string_new(NULL);
+    for (unsigned i = 0; i < log->columns->all->len; i++) {
+        const Column *column = log->columns->all->pdata[i];
+        if (!column->appeared || !*column->name)
+            continue;
+        GString *list = column->was_read ? read : ignored;
+        g_string_append_printf(list, "%s%s", list->len ? ", " : "", column->name);
+        const char *role = column->was_read ? LOG_SCHEMA.roles[column->role].name : column->name;
+        if (g_ascii_strcasecmp(role, column->name) != 0)
+            g_string_append_printf(list, " (as %s)", role);
+    }
+    if (read->len)
+        say("  columns read: %s", read->str);
+    if (ignored->len)
+        say("  ignored: %s", ignored->str);
+}
+
+static void print_summary(const Session *session, const Log *log, const ImportCounts *counts)
+{
+    say("Read %s of %s.", phrase_count(log->rows, "row"), SHAPE_NAMES[log->shape]);
+    print_columns(log);
+    say("%s %s with %s.", session->dry_run ? "Would add" : "Added",
+        phrase_count(counts->new_episodes, "episode"), phrase_count(counts->new_steps, "step"));
+    if (counts->known_steps)
+        say("Already remembered: %s.", phrase_count(counts->known_steps, "step"));
+    if (log->bad_rows)
+        say("Skipped %s.", phrase_count(log->bad_rows, "bad row"));
+}
+
+static void print_summary_as_json(const Log *log, const ImportCounts *counts)
+{
+    const struct {
+        const char *name;
+        size_t value;
+    } numbers[] = {
+        {"rows", log->rows},
+        {"added", counts->new_episodes},
+        {"added_steps", counts->new_steps},
+        {"known_steps", counts->known_steps},
+        {"skipped_rows", log->bad_rows},
+    };
+    yajl_gen json = yajl_gen_alloc(NULL);
+    yajl_gen_map_open(json);
+    json_string(json, "shape");
+    json_string(json, SHAPE_NAMES[log->shape]);
+    for (size_t i = 0; i < G_N_ELEMENTS(numbers); i++) {
+        json_string(json, numbers[i].name);
+        yajl_gen_integer(json, (long long)numbers[i].value);
+    }
+    yajl_gen_map_close(json);
+    json_write_line(json, stdout);
+    yajl_gen_free(json);
+}
+
+static bool store(Import *import, GError **error)
+{
+    size_t added = 0;
+    if (spool_send(import->spool, import->client, import->log, &added, error)) {
+        import->counts.new_episodes = added;
+        return true;
+    }
+    g_prefix_error(error, "stopped after %s of %zu; the same command will resume: ",
+                   phrase_count(added, "episode"), import->counts.new_episodes);
+    return false;
+}
+
+static bool import_log(const Invocation *invocation, Session *session, Log *log, GError **error)
+{
+    g_auto(Import) import;
+    if (!import_prepare(&import, log, invocation->client, error))
+        return false;
+    if (log->bad_rows && !session->skip_bad_rows)
+        return FAIL(error, INVALID_ARGUMENT,
+                    "%s, so nothing was stored; --skip-bad-rows imports the rest",
+                    phrase_count(log->bad_rows, "bad row"));
+    if (log->bad_rows && log->bad_rows == log->rows)
+        return FAIL(error, INVALID_ARGUMENT, "every row is bad, so nothing was stored");
+    if (!session->dry_run && !store(&import, error))
+        return false;
+    progress_hide(&session->progress);
+    if (invocation->json)
+        print_summary_as_json(log, &import.counts);
+    else
+        print_summary(session, log, &import.counts);
+    return true;
+}
+
+bool run_import(Invocation *invocation, GError **error)
+{
+    Session session = {.progress = progress_start()};
+    LogArguments arguments;
+    log_arguments_init(&arguments);
+    const GOptionEntry options[] = {
+        FLAG_OPTION("skip-bad-rows", &session.skip_bad_rows, "Report bad rows, and store the rest"),
+        FLAG_OPTION("dry-run", &session.dry_run, "Show what would be added, and store nothing"),
+        G_OPTION_ENTRY_NULL,
+    };
+    if (!parse_arguments(invocation, OPTION_TABLES(options, arguments.entries), error) ||
+        !log_arguments_finish(&arguments, error))
+        return false;
+    const char *path = invocation->operands[0];
+    session.name = g_str_equal(path, "-") ? "standard input" : path;
+    LogObserver observer = {report_bad_row, report_progress, &session};
+    g_autoptr(Log) log = log_open(path, &arguments.log, observer, error);
+    if (log && import_log(invocation, &session, log, error))
+        return true;
+    progress_hide(&session.progress);
+    if ((*error)->domain != G_OPTION_ERROR)
+        g_prefix_error(error, "%s: ", session.name);
+    return false;
+}

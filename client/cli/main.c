@@ -1,0 +1,83 @@
+#include <stdio.h>
+
+#include "client/cli/command.h"
+#include "client/cli/print.h"
+#include "client/formats/text.h"
+
+static const Command COMMANDS[] = {
+    {"imprint", "NODE...", 1, UINT_MAX, "Remember one run", run_imprint},
+    {"import", "FILE|-", 1, 1, "Remember the runs of a CSV or JSON Lines log", run_import},
+    {"export", "[FILE]", 0, 1, "Write episodes as JSON Lines or CSV", run_export},
+    {"episodes", "[ID...]", 0, UINT_MAX, "List episodes, or show some in full", run_episodes},
+    {"plan", "FROM GOAL...", 2, UINT_MAX, "Choose the next action toward a goal", run_plan},
+    {"route", "FROM GOAL...", 2, UINT_MAX, "Show the whole way to a goal", run_route},
+    {"explain", "DECISION", 1, 1, "Show why a decision came out as it did", run_explain},
+    {"inhibit", "NODE", 1, 1, "Close a node for every robot", run_inhibit},
+    {"release", "INHIBITION", 1, 1, "End an inhibition", run_release},
+    {"inhibitions", "", 0, 0, "List the inhibitions in force", run_inhibitions},
+    {"status", "", 0, 0, "Show the daemon's counters", run_status},
+};
+
+static char *describe_commands(void)
+{
+    GString *text = g_string_new("Talks to enad, a route memory for robot fleets.\n\nCommands:");
+    for (size_t i = 0; i < G_N_ELEMENTS(COMMANDS); i++)
+        g_string_append_printf(text, "\n  %-12s%-14s%s", COMMANDS[i].name, COMMANDS[i].operands,
+                               COMMANDS[i].summary);
+    return g_string_free(text, false);
+}
+
+static bool dispatch(Invocation *invocation, int argc, char **argv, GError **error)
+{
+    g_autoptr(GOptionContext) context = g_option_context_new("COMMAND [ARGUMENT...]");
+    g_autofree char *summary = describe_commands();
+    g_option_context_set_summary(context, summary);
+    g_option_context_set_description(context,
+                                     "'enactl COMMAND --help' lists a command's options.\n"
+                                     "Exit codes: 0 done, 1 failed, 2 wrong usage, 3 no route.");
+    g_option_context_set_strict_posix(context, true);
+    gboolean version = false;
+    const GOptionEntry options[] = {FLAG_OPTION("version", &version, "Print the version"),
+                                    G_OPTION_ENTRY_NULL};
+    add_common_options(context, invocation, &invocation->arguments);
+    g_option_context_add_main_entries(context, options, NULL);
+    if (!g_option_context_parse(context, &argc, &argv, error))
+        return false;
+    if (version) {
+        say("enactl " ENAD_VERSION);
+        return true;
+    }
+    if (!invocation->arguments)
+        return USAGE_ERROR(error, "no command given");
+    for (size_t i = 0; i < G_N_ELEMENTS(COMMANDS); i++)
+        if (g_str_equal(COMMANDS[i].name, invocation->arguments[0]))
+            invocation->command = &COMMANDS[i];
+    if (!invocation->command)
+        return USAGE_ERROR(error, "there is no command '%s'", invocation->arguments[0]);
+    return invocation->command->run(invocation, error);
+}
+
+/* GLib's own handler would turn the help's ellipses into question marks in the C locale. */
+static void print_unconverted(const char *text)
+{
+    fputs(text, stdout);
+}
+
+int main(int argc, char **argv)
+{
+    g_set_prgname("enactl");
+    g_set_print_handler(print_unconverted);
+    g_auto(Invocation) invocation = invocation_new();
+    g_autoptr(GError) error = NULL;
+    if (dispatch(&invocation, argc, argv, &error) && (fflush(stdout) != 0 || ferror(stdout)))
+        fail_with_errno("cannot write the output", &error);
+    if (error) {
+        complain("%s", error->message);
+        invocation.exit_code = error->domain == G_OPTION_ERROR ? EXIT_USAGE : EXIT_FAILED;
+    }
+    if (invocation.exit_code == EXIT_USAGE)
+        fprintf(stderr, "Try 'enactl %s%s--help'.\n",
+                invocation.command ? invocation.command->name : "", invocation.command ? " " : "");
+    release_phrases();
+    return (int)invocation.exit_code;
+}

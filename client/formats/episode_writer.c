@@ -1,0 +1,99 @@
+#include "client/formats/episode_writer.h"
+
+#include <csv.h>
+
+#include "client/formats/dates.h"
+
+static void write_id(yajl_gen json, const Episode *episode)
+{
+    json_id(json, episode->id);
+}
+
+static void write_key(yajl_gen json, const Episode *episode)
+{
+    json_string(json, episode->key);
+}
+
+static void write_nodes(yajl_gen json, const Episode *episode)
+{
+    json_strings(json, episode->nodes, episode->n_nodes);
+}
+
+static void write_actions(yajl_gen json, const Episode *episode)
+{
+    json_strings(json, episode->actions, episode->n_actions);
+}
+
+static void write_tags(yajl_gen json, const Episode *episode)
+{
+    json_strings(json, episode->tags, episode->n_tags);
+}
+
+static void write_seconds(yajl_gen json, const Episode *episode)
+{
+    size_t untimed = 0;
+    yajl_gen_array_open(json);
+    for (size_t i = 0; i < episode->n_seconds; i++) {
+        if (untimed < episode->n_untimed_steps && episode->untimed_steps[untimed] == i) {
+            yajl_gen_null(json);
+            untimed++;
+        } else {
+            json_double(json, episode->seconds[i]);
+        }
+    }
+    yajl_gen_array_close(json);
+}
+
+static const struct {
+    const char *name;
+    void (*write)(yajl_gen json, const Episode *episode);
+    bool is_list;
+} PARTS[] = {
+    {"enad_id", write_id, false},     {"key", write_key, false},
+    {"nodes", write_nodes, true},     {"actions", write_actions, true},
+    {"seconds", write_seconds, true}, {"tags", write_tags, true},
+};
+
+void write_episode_json(yajl_gen json, const Episode *episode, FILE *file)
+{
+    g_autofree char *start = format_time(episode->start_time_us);
+    yajl_gen_map_open(json);
+    for (size_t i = 0; i < G_N_ELEMENTS(PARTS); i++) {
+        json_string(json, PARTS[i].name);
+        PARTS[i].write(json, episode);
+    }
+    json_string(json, "start_time");
+    json_string(json, start);
+    json_string(json, "ends_unknown");
+    yajl_gen_bool(json, episode->ends_unknown);
+    yajl_gen_map_close(json);
+    json_write_line(json, file);
+}
+
+void write_episode_csv_header(FILE *file)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(PARTS); i++)
+        fprintf(file, "%s,", PARTS[i].name);
+    fputs("start_time,ends_unknown\n", file);
+}
+
+/* A cell that starts with [ is text to a spreadsheet: never a formula, a date or a number. */
+void write_episode_csv(yajl_gen json, const Episode *episode, FILE *file)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(PARTS); i++) {
+        if (!PARTS[i].is_list)
+            yajl_gen_array_open(json);
+        PARTS[i].write(json, episode);
+        if (!PARTS[i].is_list)
+            yajl_gen_array_close(json);
+        const unsigned char *cell = NULL;
+        size_t size = 0;
+        yajl_gen_get_buf(json, &cell, &size);
+        csv_fwrite(file, cell, size);
+        fputc(',', file);
+        yajl_gen_clear(json);
+        yajl_gen_reset(json, NULL);
+    }
+    g_autofree char *start = format_time(episode->start_time_us);
+    fprintf(file, "%s,%s\n", start, episode->ends_unknown ? "true" : "false");
+}

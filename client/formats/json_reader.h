@@ -1,0 +1,9 @@
+/* JSON Lines as records. Numbers keep their spelling. */
+#pragma once
+
+#include "client/formats/record.h"
+
+void read_json_lines(const Text *text, Columns *columns, RecordVisitor visit, void *data);
+
+/* Replaces the field's values with those of a JSON array. Sets the record's problem on failure. */
+void read_json_list(Record *record, Field *field, const char *json);

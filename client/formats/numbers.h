@@ -1,0 +1,30 @@
+/* Numbers and durations as people and spreadsheets write them. */
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+/* The duration of a step that was not timed. */
+#define UNTIMED (-1)
+
+typedef struct {
+    /* '.' or ',' once an option or an unambiguous number has shown it. */
+    char decimal_mark;
+    /* The mark to expect until then. */
+    char likely_mark;
+} NumberStyle;
+
+/* An empty cell, or a word such as "n/a" or "none". */
+bool is_missing_value(const char *text);
+
+/* Reads the number at the start of the text. `rest` is what follows it. */
+bool parse_number(NumberStyle *style, const char *text, double *value, const char **rest,
+                  GError **error);
+
+/* Reads "12.5", "12,5", "800 ms" or "0:01:05.2" as microseconds. A missing value is UNTIMED.
+ * `unit` is the seconds that a bare number counts, and 0 means 1. */
+bool parse_duration(NumberStyle *style, const char *text, double unit, int64_t *micros,
+                    GError **error);
+
+int64_t seconds_to_micros(double seconds);

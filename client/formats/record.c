@@ -1,0 +1,82 @@
+#include "client/formats/record.h"
+
+#include "client/formats/csv_reader.h"
+#include "client/formats/json_reader.h"
+#include "proto/contract.h"
+
+void record_init(Record *record, char separator)
+{
+    *record = (Record){.separator = separator, .strings = g_string_chunk_new(4096)};
+    for (int role = 0; role < MAX_ROLES; role++)
+        record->fields[role].values = g_ptr_array_new();
+}
+
+void record_clear(Record *record)
+{
+    for (int role = 0; role < MAX_ROLES; role++)
+        g_ptr_array_unref(record->fields[role].values);
+    g_string_chunk_free(record->strings);
+    g_clear_error(&record->problem);
+}
+
+static void empty_field(Field *field, Column *column)
+{
+    field->column = column;
+    field->is_list = false;
+    g_ptr_array_set_size(field->values, 0);
+}
+
+void record_begin(Record *record, size_t line)
+{
+    for (int role = 0; role < MAX_ROLES; role++)
+        if (record->fields[role].column)
+            empty_field(&record->fields[role], NULL);
+    g_string_chunk_clear(record->strings);
+    g_clear_error(&record->problem);
+    record->present = 0;
+    record->line = line;
+}
+
+void record_fail(Record *record, const char *format, ...)
+{
+    if (record->problem)
+        return;
+    va_list arguments;
+    va_start(arguments, format);
+    record->problem = g_error_new_valist(
+        ENAD_ERROR, ENAD__V1__ERROR_CODE__ERROR_CODE_INVALID_ARGUMENT, format, arguments);
+    va_end(arguments);
+}
+
+Field *record_open_field(Record *record, Column *column)
+{
+    column->appeared = true;
+    if (column->role == NO_ROLE)
+        return NULL;
+    Field *field = &record->fields[column->role];
+    if (field->column && field->column->rank <= column->rank)
+        return NULL;
+    empty_field(field, column);
+    record->present |= ROLE_BIT(column->role);
+    return field;
+}
+
+bool read_records(const Text *text, Columns *columns, char separator, RecordVisitor visit,
+                  void *data, GError **error)
+{
+    Line line = {0};
+    while (text_next_line(text, &line) && !line_first_byte(&line))
+        continue;
+    char first = line_first_byte(&line);
+    if (!first)
+        return FAIL(error, INVALID_ARGUMENT, "it is empty");
+    if (first == '[')
+        return FAIL(error, INVALID_ARGUMENT,
+                    "line %zu: a JSON array is not JSON Lines: write one object a line, as "
+                    "jq -c '.[]' does",
+                    line.number);
+    if (first != '{')
+        return read_csv(text, columns, separator, visit, data, error);
+    read_json_lines(text, columns, visit, data);
+    return true;
+}

@@ -1,0 +1,58 @@
+/* One row of a CSV file or one line of JSON Lines, as text by role. */
+#pragma once
+
+#include "client/formats/columns.h"
+#include "client/formats/text.h"
+
+typedef struct {
+    /* NULL if the record lacks this role. */
+    Column *column;
+    /* Strings. A plain value is one, and an empty cell or a JSON null is "". */
+    GPtrArray *values;
+    bool is_list;
+} Field;
+
+typedef struct {
+    size_t line;
+    size_t end_offset;
+    /* The CSV separator, or 0 for JSON. */
+    char separator;
+    /* Set if the row is malformed. Its fields may then be incomplete. */
+    GError *problem;
+    RoleSet present;
+    Field fields[MAX_ROLES];
+    GStringChunk *strings;
+} Record;
+
+/* Returns false to stop the reading. The record is reused afterwards. */
+typedef bool (*RecordVisitor)(Record *record, void *data);
+
+void record_init(Record *record, char separator);
+void record_clear(Record *record);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Record, record_clear)
+
+/* Empties the record for the row that starts on this line. */
+void record_begin(Record *record, size_t line);
+
+/* Keeps the first problem only. */
+G_GNUC_PRINTF(2, 3) void record_fail(Record *record, const char *format, ...);
+
+/* Returns the emptied field for this column's values, or NULL if they are not wanted. */
+Field *record_open_field(Record *record, Column *column);
+
+static inline void record_add_value(Record *record, Field *field, const char *text, size_t size)
+{
+    g_ptr_array_add(field->values, g_string_chunk_insert_len(record->strings, text, (gssize)size));
+}
+
+/* The role's first value, or "". */
+static inline char *record_text(const Record *record, int role)
+{
+    const GPtrArray *values = record->fields[role].values;
+    return values->len ? values->pdata[0] : "";
+}
+
+/* Reads JSON Lines or CSV, whichever the text is. Fails only if it holds no such table.
+ * `separator` is for CSV; 0 finds it from the header. */
+bool read_records(const Text *text, Columns *columns, char separator, RecordVisitor visit,
+                  void *data, GError **error);

@@ -1,0 +1,44 @@
+/* An input file as UTF-8 lines. It can be read any number of times, even if it was a pipe. */
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+#include <stdio.h>
+
+typedef struct {
+    GMappedFile *mapping;
+    /* Set if the file was in another encoding. */
+    char *converted;
+    const char *start;
+    size_t size;
+} Text;
+
+/* Starts zeroed. The bytes include the line's end, and are not NUL-terminated. */
+typedef struct {
+    const char *start;
+    size_t size;
+    size_t number;
+    /* Where the next line starts. */
+    size_t end_offset;
+} Line;
+
+/* The path "-" is standard input. The encoding NULL is UTF-8. */
+Text *text_open(const char *path, const char *encoding, GError **error);
+void text_free(Text *text);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Text, text_free)
+
+bool text_next_line(const Text *text, Line *line);
+
+/* The first byte that is not white space, or 0 for a blank line. */
+char line_first_byte(const Line *line);
+
+/* Why the line is not text, or NULL. */
+const char *line_problem(const Line *line);
+
+/* A nameless file in $TMPDIR, gone once closed. */
+FILE *open_scratch_file(GError **error);
+
+/* Sets *error from errno, as "WHAT: cause", and returns false. */
+bool fail_with_errno(const char *what, GError **error);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(FILE, fclose)

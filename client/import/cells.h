@@ -1,0 +1,29 @@
+/* Typed values from a log's rows. A failure becomes the record's problem, with the column's name,
+ * and gives a harmless value, so a caller reads all it needs and checks the record once. */
+#pragma once
+
+#include "client/import/log.h"
+
+/* Makes the error, if there is one, the record's problem. */
+void blame_column(Record *record, int role, const GError *error);
+
+/* "" if the role is absent or NO_ROLE. */
+char *cell_text(Record *record, int role);
+char *cell_name(Record *record, int role);
+
+/* Splits a cell on the separator, or returns the values of a JSON list. */
+GPtrArray *cell_list(Record *record, int role, const char *separator);
+
+/* The row's tags and those of --tag, sorted. The array belongs to the record. */
+GPtrArray *cell_tags(const Log *log, Record *record);
+
+int64_t cell_duration(Log *log, Record *record, const char *text);
+Moment cell_start(Log *log, Record *record);
+Moment cell_end(Log *log, Record *record);
+
+/* When the row starts, from its time column, its date column or both. */
+bool parse_start(Log *log, const Record *record, Moment *moment, GError **error);
+
+/* Reads true, yes, 1 and their opposites. */
+bool parse_flag(const char *text, bool *value);
+bool is_one_of(const char *word, const char *const *words);

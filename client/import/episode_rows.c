@@ -1,0 +1,116 @@
+#include "client/import/episode_rows.h"
+
+#include <string.h>
+
+#include "client/formats/lists.h"
+#include "client/import/cells.h"
+
+/* Export wraps single values in a list, to keep spreadsheets from altering them. */
+static char *unwrapped_text(Record *record, int role)
+{
+    if (record->separator && g_str_has_prefix(record_text(record, role), "[\""))
+        split_field(record, role, NULL);
+    return cell_text(record, role);
+}
+
+static void read_identity(const Log *log, Record *record, Episode *episode)
+{
+    const char *id = unwrapped_text(record, ROLE_ENAD_ID);
+    guint64 number = 0;
+    if (*id && !g_ascii_string_to_unsigned(id, 10, 0, INT64_MAX, &number, NULL))
+        record_fail(record, "enad_id: '%s' is not an episode ID", id);
+    episode->id = number;
+    episode->key = unwrapped_text(record, ROLE_KEY);
+    if (*episode->key && log->options->source && !episode->id) {
+        g_autofree char *key = g_strjoin("/", log->options->source, episode->key, NULL);
+        episode->key = g_string_chunk_insert(record->strings, key);
+    }
+}
+
+static void read_nodes(const Log *log, Record *record, Episode *episode)
+{
+    const char *text = record_text(record, ROLE_NODES);
+    const char *separator = log->list_separator;
+    if (!record->fields[ROLE_NODES].is_list && *text != '[' && !log->options->list_separator) {
+        bool has_own = separator && *separator != ' ' && strstr(text, separator);
+        const char *other = has_own ? NULL : find_list_separator(text);
+        if (other || (!separator && strchr(text, ' ')))
+            record_fail(record,
+                        "'%s' may separate the nodes here, but not in the other rows: give the "
+                        "--list-separator",
+                        other ? other : " ");
+    }
+    const GPtrArray *nodes = cell_list(record, ROLE_NODES, separator);
+    episode->nodes = (char **)nodes->pdata;
+    episode->n_nodes = nodes->len;
+}
+
+/* A list with an entry per step. Its separator may differ from that of the nodes. */
+static const GPtrArray *step_list(const Log *log, Record *record, int role, size_t steps)
+{
+    const char *text = record_text(record, role);
+    if (record->fields[role].is_list || steps <= 1)
+        return cell_list(record, role, NULL);
+    const char *separator = log->options->list_separator;
+    if (!separator || !strstr(text, separator))
+        separator = find_list_separator(text);
+    /* The commas in "1,5 2,5" are decimal marks. */
+    bool decimal_commas = role == ROLE_SECONDS && g_strcmp0(separator, ",") == 0 &&
+                          strchr(text, ' ') && !strstr(text, ", ");
+    return cell_list(record, role, separator && !decimal_commas ? separator : " ");
+}
+
+static void read_durations(Log *log, Record *record, Draft *draft, Episode *episode)
+{
+    size_t steps = episode_step_count(episode);
+    const GPtrArray *seconds = step_list(log, record, ROLE_SECONDS, steps);
+    const GPtrArray *untimed = step_list(log, record, ROLE_UNTIMED_STEPS, steps);
+    for (unsigned i = 0; i < untimed->len; i++) {
+        guint64 step = 0;
+        if (seconds->len &&
+            g_ascii_string_to_unsigned(untimed->pdata[i], 10, 0, seconds->len - 1, &step, NULL))
+            seconds->pdata[step] = "";
+        else
+            record_fail(record, "untimed_steps must be indexes into seconds");
+    }
+    draft_begin(draft, NULL);
+    for (unsigned i = 0; i < seconds->len; i++)
+        draft_add_duration(draft, cell_duration(log, record, seconds->pdata[i]));
+    draft_lend_durations(draft, episode);
+    if (episode->n_seconds == 1 && steps > 1)
+        record_fail(record,
+                    "%s is one number for %zu steps: give one per step, or ignore the column with "
+                    "--column seconds=",
+                    record->fields[ROLE_SECONDS].column->name, steps);
+}
+
+bool read_episode_row(Log *log, Record *record, Draft *draft, EpisodeRow *row)
+{
+    Episode *episode = &row->episode;
+    enad__v1__episode__init(episode);
+    read_nodes(log, record, episode);
+    if (episode->n_nodes == 0)
+        record_fail(record, "has no nodes");
+    if (record->problem)
+        return false;
+
+    const char *flag = cell_text(record, ROLE_ENDS_UNKNOWN);
+    bool ends_unknown = false;
+    if (*flag && !parse_flag(flag, &ends_unknown))
+        record_fail(record, "ends_unknown: '%s' is neither true nor false", flag);
+    episode->ends_unknown = ends_unknown;
+    const GPtrArray *actions = step_list(log, record, ROLE_ACTION, episode_step_count(episode));
+    episode->actions = (char **)actions->pdata;
+    episode->n_actions = actions->len;
+    read_durations(log, record, draft, episode);
+    const GPtrArray *tags = cell_tags(log, record);
+    episode->tags = (char **)tags->pdata;
+    episode->n_tags = tags->len;
+    read_identity(log, record, episode);
+
+    row->robot = cell_text(record, ROLE_ROBOT);
+    row->label = cell_text(record, log->label_role);
+    row->start = cell_start(log, record);
+    episode->start_time_us = row->start.kind >= MOMENT_DAY ? row->start.micros : 0;
+    return !record->problem && check_episode(episode, &record->problem);
+}

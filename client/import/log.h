@@ -1,0 +1,72 @@
+/* A log file being read: its options, what a first look showed, and its bad rows. */
+#pragma once
+
+#include "client/formats/dates.h"
+#include "client/formats/record.h"
+#include "client/import/roles.h"
+
+typedef enum {
+    VISIT_STEP_UNKNOWN,
+    /* A visit's seconds and action are those of the step that arrives there, or that leaves. */
+    VISIT_STEP_ARRIVING,
+    VISIT_STEP_LEAVING,
+} VisitStep;
+
+/* Zero and NULL are the defaults. */
+typedef struct {
+    Shape shape;
+    char **columns;
+    char *encoding;
+    char separator;
+    char *list_separator;
+    char decimal_mark;
+    char *time_format;
+    char *timezone;
+    int64_t gap_micros;
+    VisitStep visit_step;
+    char **success_words;
+    char **failure_words;
+    char **tags;
+    char *source;
+} LogOptions;
+
+typedef struct {
+    void (*bad_row)(size_t line, const char *message, void *data);
+    void (*progress)(const char *phase, size_t done, size_t total, void *data);
+    void *data;
+} LogObserver;
+
+typedef struct {
+    const LogOptions *options;
+    LogObserver observer;
+    Text *text;
+    Columns *columns;
+    DateStyle dates;
+    NumberStyle durations;
+
+    Shape shape;
+    MomentKind time_kind;
+    const char *list_separator;
+    /* The role whose values name runs, or NO_ROLE. */
+    int label_role;
+
+    size_t rows;
+    size_t bad_rows;
+} Log;
+
+/* Opens the file and settles how to read it. The options must outlive the log. */
+Log *log_open(const char *path, const LogOptions *options, LogObserver observer, GError **error);
+void log_free(Log *log);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Log, log_free)
+
+/* Visits every row, counting them and reporting progress. */
+bool log_read(Log *log, RecordVisitor visit, void *data, GError **error);
+void log_reject(Log *log, size_t line, const char *message);
+
+/* Rejects a row whose run is stored with other content. */
+void log_reject_conflict(Log *log, size_t line, uint64_t episode_id);
+
+static inline void log_progress(const Log *log, const char *phase, size_t done, size_t total)
+{
+    log->observer.progress(phase, done, total, log->observer.data);
+}

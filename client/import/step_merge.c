@@ -1,0 +1,289 @@
+/* Merges a log of visits or moves into the daemon's memory.
+ * Every row has a key, and an episode is stored under that of its first row. So the stored episodes
+ * are found wherever later rows have fallen, and the steps that none of them holds are new. */
+#include "client/import/import.h"
+#include "client/import/timeline.h"
+
+enum {
+    KEYS_PER_LOOKUP = 20000,
+    /* How many rows decide whether this is the log that a slot holds. */
+    TELLTALE_ROWS = 4096,
+    /* How many late rows may have come between two steps of a stored episode. */
+    MAX_ROWS_BETWEEN = 1000,
+    STEPS_PER_RUN = 4,
+};
+
+typedef struct {
+    Import *import;
+    Timeline *timeline;
+    Digest root;
+    /* Different logs without dates that use the same keys take slots 0, 1, 2... */
+    unsigned slot;
+} Merge;
+
+/* A stored episode, and how far it has been matched. */
+typedef struct {
+    const Episode *episode;
+    size_t first_row;
+    size_t next_row;
+    size_t next_step;
+} Piece;
+
+typedef enum {
+    MATCH_SAME,
+    /* The log ends first, as an older copy does. */
+    MATCH_CUT_SHORT,
+    MATCH_DIFFERS,
+} Match;
+
+static bool is_dated(const Merge *merge)
+{
+    return merge->timeline->log->time_kind == MOMENT_INSTANT;
+}
+
+static void row_key(const Merge *merge, const Row *row, char key[static MAX_NAME_BYTES + 1])
+{
+    const Track *track = timeline_track(merge->timeline, row->track);
+    Digest digest = {merge->root.high ^ track->digest.high, merge->root.low ^ track->digest.low};
+    digest = digest_number(digest_number(digest, row->time), row->order);
+    digest =
+        is_dated(merge) ? digest_text(digest, row->step.from) : digest_number(digest, merge->slot);
+    format_key(key, track->label, digest_number(digest, row->pieces));
+}
+
+/* Without dates or names for its runs, a log is known by its first step. */
+static Digest root_digest(const Merge *merge)
+{
+    Digest root = import_root_digest(merge->import, is_dated(merge));
+    if (is_dated(merge) || merge->timeline->log->label_role != NO_ROLE)
+        return root;
+    for (size_t i = 0; i < merge->timeline->rows->len; i++) {
+        const Row *row = timeline_row(merge->timeline, i);
+        if (row->is_step)
+            return digest_texts(digest_step(root, &row->step), row->tags, g_strv_length(row->tags));
+    }
+    return root;
+}
+
+/* Looks up the next key of each of these rows, and keeps the rows for which one was found. */
+static bool fetch_next_pieces(const Merge *merge, GArray *indexes, Stored *stored, GArray *pieces,
+                              GError **error)
+{
+    g_autoptr(GPtrArray) keys = g_ptr_array_new_with_free_func(g_free);
+    for (unsigned i = 0; i < indexes->len; i++) {
+        char key[MAX_NAME_BYTES + 1];
+        row_key(merge, timeline_row(merge->timeline, g_array_index(indexes, size_t, i)), key);
+        g_ptr_array_add(keys, g_strdup(key));
+    }
+    if (!stored_fetch(stored, merge->import->client, keys, error))
+        return false;
+    unsigned kept = 0;
+    for (unsigned i = 0; i < keys->len; i++) {
+        size_t index = g_array_index(indexes, size_t, i);
+        Piece piece = {stored_find(stored, keys->pdata[i]), index, index, 0};
+        if (!piece.episode)
+            continue;
+        g_array_append_val(pieces, piece);
+        timeline_row(merge->timeline, index)->pieces++;
+        g_array_index(indexes, size_t, kept++) = index;
+    }
+    g_array_set_size(indexes, kept);
+    return true;
+}
+
+static bool fetch_pieces(const Merge *merge, size_t row_count, Stored *stored, GArray *pieces,
+                         GError **error)
+{
+    g_autoptr(GArray) indexes = g_array_new(false, false, sizeof(size_t));
+    for (size_t first = 0; first < row_count; first += KEYS_PER_LOOKUP) {
+        for (size_t i = first; i < MIN(row_count, first + KEYS_PER_LOOKUP); i++)
+            if (timeline_row(merge->timeline, i)->step.from)
+                g_array_append_val(indexes, i);
+        while (indexes->len)
+            if (!fetch_next_pieces(merge, indexes, stored, pieces, error))
+                return false;
+        log_progress(merge->import->log, "comparing", first, merge->timeline->rows->len);
+    }
+    return true;
+}
+
+/* The row at this index, if it is in the piece's track. */
+static Row *row_of_piece(const Timeline *timeline, const Piece *piece, size_t index)
+{
+    Row *row = index < timeline->rows->len ? timeline_row(timeline, index) : NULL;
+    return row && row->track == timeline_row(timeline, piece->first_row)->track ? row : NULL;
+}
+
+/* Where to search for the piece's next step. Rows of the same time may be in any order. */
+static size_t search_start(const Timeline *timeline, const Piece *piece)
+{
+    size_t start = MAX(piece->next_row, piece->first_row + 1) - 1;
+    const Row *last = timeline_row(timeline, start);
+    while (start > 0 && start + MAX_ROWS_BETWEEN > piece->next_row &&
+           row_of_piece(timeline, piece, start - 1) &&
+           timeline_row(timeline, start - 1)->time == last->time)
+        start--;
+    return start;
+}
+
+static bool claim_row(const Timeline *timeline, Piece *piece, const Step *step, size_t index)
+{
+    Row *row = row_of_piece(timeline, piece, index);
+    if (!row || !row->is_step || row->is_stored ||
+        !(row->end_is_inferred ? same_try(&row->step, step) : same_step(&row->step, step)) ||
+        !same_tags(row->tags, g_strv_length(row->tags), piece->episode))
+        return false;
+    row->is_stored = true;
+    piece->next_row = index + 1;
+    return true;
+}
+
+/* Late visits may have split a stored step in several. Those are new, and the piece goes on. */
+static bool skip_split_step(const Timeline *timeline, Piece *piece, const Step *step)
+{
+    const Row *first = row_of_piece(timeline, piece, piece->next_row);
+    if (timeline->log->shape != SHAPE_VISITS || !first ||
+        g_strcmp0(first->step.from, step->from) != 0)
+        return false;
+    for (size_t i = piece->next_row; timeline_continues(timeline, i); i++) {
+        const Row *row = timeline_row(timeline, i + 1);
+        int64_t taken = row->time + row->step.micros - first->time;
+        if (taken > step->micros)
+            break;
+        if (taken == step->micros && g_strcmp0(row->step.to, step->to) == 0) {
+            piece->next_row = i + 2;
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool match_step(const Timeline *timeline, Piece *piece)
+{
+    Step step = episode_step(piece->episode, piece->next_step);
+    if (claim_row(timeline, piece, &step, piece->next_row))
+        return true;
+    if (!timeline_has_clock(timeline))
+        return false;
+    if (skip_split_step(timeline, piece, &step))
+        return true;
+    size_t start = search_start(timeline, piece);
+    const Row *last = timeline_row(timeline, start);
+    int64_t latest = last->time;
+    if (piece->next_step > 0)
+        latest += MAX(episode_step(piece->episode, piece->next_step - 1).micros, 0) +
+                  timeline->gap_micros;
+    for (size_t i = start; i < piece->next_row + MAX_ROWS_BETWEEN; i++) {
+        const Row *row = row_of_piece(timeline, piece, i);
+        if (!row || row->time > latest)
+            break;
+        if (claim_row(timeline, piece, &step, i))
+            return true;
+    }
+    return false;
+}
+
+/* Matches the piece's steps up to `limit`. A row that has turned bad is passed over. */
+static Match match_piece(const Timeline *timeline, Piece *piece, size_t limit)
+{
+    for (; piece->next_step < MIN(limit, episode_step_count(piece->episode)); piece->next_step++) {
+        if (match_step(timeline, piece))
+            continue;
+        const Row *row = row_of_piece(timeline, piece, piece->next_row);
+        if (!row)
+            return MATCH_CUT_SHORT;
+        if (row->is_step && !row->is_stored &&
+            (piece->next_step == 0 || timeline_follows(timeline, piece->next_row - 1)))
+            return MATCH_DIFFERS;
+        piece->next_row++;
+    }
+    const Row *first = timeline_row(timeline, piece->first_row);
+    bool other_lone_visit = episode_step_count(piece->episode) == 0 &&
+                            !g_str_equal(piece->episode->nodes[0], first->step.from);
+    return other_lone_visit ? MATCH_DIFFERS : MATCH_SAME;
+}
+
+/* The rest of a run that contradicts a stored one must not be stored beside it. */
+static void reject_run(const Merge *merge, const Piece *piece)
+{
+    size_t index = piece->next_row;
+    log_reject_conflict(merge->import->log, timeline_row(merge->timeline, index)->line,
+                        piece->episode->id);
+    do
+        timeline_row(merge->timeline, index)->is_stored = true;
+    while (timeline_continues(merge->timeline, index++));
+}
+
+static bool mark_stored_rows(const Merge *merge, size_t row_count, Agreement *trial, GError **error)
+{
+    g_auto(Stored) stored;
+    stored_init(&stored);
+    g_autoptr(GArray) pieces = g_array_new(false, false, sizeof(Piece));
+    if (!fetch_pieces(merge, row_count, &stored, pieces, error))
+        return false;
+    bool has_labels = merge->timeline->log->label_role != NO_ROLE;
+    /* First steps go first, so that no piece takes the row that another starts on. */
+    for (unsigned i = 0; i < pieces->len; i++)
+        match_piece(merge->timeline, &g_array_index(pieces, Piece, i), 1);
+    for (unsigned i = 0; i < pieces->len; i++) {
+        Piece *piece = &g_array_index(pieces, Piece, i);
+        Match match = match_piece(merge->timeline, piece, SIZE_MAX);
+        /* A whole log may be one episode, so a long common start counts as several runs. */
+        for (size_t run = 0; trial && !has_labels && run < piece->next_step / STEPS_PER_RUN; run++)
+            agreement_add(trial, true);
+        if (trial && match != MATCH_CUT_SHORT)
+            agreement_add(trial, match == MATCH_SAME);
+        else if (match == MATCH_DIFFERS)
+            reject_run(merge, piece);
+    }
+    return true;
+}
+
+static bool choose_slot(Merge *merge, GError **error)
+{
+    const Timeline *timeline = merge->timeline;
+    for (;; merge->slot++) {
+        Agreement agreement = {0};
+        if (!mark_stored_rows(merge, MIN(timeline->rows->len, TELLTALE_ROWS), &agreement, error))
+            return false;
+        for (size_t i = 0; i < timeline->rows->len; i++) {
+            timeline_row(timeline, i)->is_stored = false;
+            timeline_row(timeline, i)->pieces = 0;
+        }
+        if (!is_another_log(&agreement, timeline->log->label_role != NO_ROLE))
+            return true;
+    }
+}
+
+static bool add_new_episodes(const Merge *merge, GError **error)
+{
+    const Timeline *timeline = merge->timeline;
+    g_auto(Draft) draft;
+    draft_init(&draft);
+    for (size_t first = 0, next = 0; first < timeline->rows->len; first = next) {
+        const Row *row = timeline_row(timeline, first);
+        merge->import->counts.known_steps += row->is_stored;
+        Episode episode;
+        next = timeline_draft(timeline, first, &draft, &episode);
+        if (episode.n_nodes == 0)
+            continue;
+        OwnedEpisode *owned = episode_copy(&episode);
+        row_key(merge, row, owned->key);
+        if (!import_add(merge->import, owned, error))
+            return false;
+    }
+    return true;
+}
+
+bool merge_step_rows(Import *import, GError **error)
+{
+    g_autoptr(Timeline) timeline = timeline_read(import->log, error);
+    if (!timeline)
+        return false;
+    Merge merge = {.import = import, .timeline = timeline};
+    merge.root = root_digest(&merge);
+    if (!import->daemon_is_empty && !((is_dated(&merge) || choose_slot(&merge, error)) &&
+                                      mark_stored_rows(&merge, timeline->rows->len, NULL, error)))
+        return false;
+    return add_new_episodes(&merge, error);
+}

@@ -1,0 +1,6 @@
+/* Reads the rows of a log of visits or moves into a timeline, in the file's order. */
+#pragma once
+
+#include "client/import/timeline.h"
+
+bool read_step_rows(Timeline *timeline, GError **error);

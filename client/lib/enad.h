@@ -1,0 +1,58 @@
+/* libenad: a blocking client for the enad daemon. A client serves one thread at a time. */
+#ifndef ENAD_H
+#define ENAD_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#include "enad.pb-c.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef struct EnadClient EnadClient;
+
+typedef enum {
+    ENAD_OK = 0,
+    /* The daemon answered with an error. The response is returned and holds its code. */
+    ENAD_REFUSED,
+    /* Nothing was sent: a bad address, an oversized request, or calls in the wrong order. */
+    ENAD_MISUSE,
+    /* Nothing was sent: no connection could be made. */
+    ENAD_UNREACHABLE,
+    /* After the next three the connection is closed, and unanswered writes may have been done. */
+    ENAD_TIMEOUT,
+    ENAD_DISCONNECTED,
+    ENAD_BAD_REPLY,
+} EnadResult;
+
+/* `address` is HOST:PORT or [IPV6]:PORT, or NULL for the default. The first request connects. */
+EnadClient *enad_client_new(const char *address);
+void enad_client_free(EnadClient *client);
+
+/* The defaults are 5 s to connect and 30 s for a call, a send or a receive. 0 means no limit. */
+void enad_set_timeouts(EnadClient *client, unsigned connect_ms, unsigned call_ms);
+
+/* Why the last function failed. Valid until the client is next used. */
+const char *enad_last_error(const EnadClient *client);
+
+/* Sends a request and waits for its response, which is NULL unless the result is ENAD_OK or
+ * ENAD_REFUSED. If the connection breaks, a read or a fully keyed imprint is sent once more. */
+EnadResult enad_call(EnadClient *client, const Enad__V1__Request *request,
+                     Enad__V1__Response **response);
+
+/* Pipelining: send any number of requests, then receive their responses in order. Nothing is
+ * resent, and a closed connection drops all the responses that were still due. */
+EnadResult enad_send(EnadClient *client, const Enad__V1__Request *request);
+EnadResult enad_send_packed(EnadClient *client, const uint8_t *request, size_t size);
+EnadResult enad_receive(EnadClient *client, Enad__V1__Response **response);
+
+/* Accepts NULL. */
+void enad_response_free(Enad__V1__Response *response);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,14 @@
+/* Non-blocking TCP with deadlines. Failures set errno, to ETIMEDOUT when the deadline passes. */
+#pragma once
+
+#include <netdb.h>
+#include <stdint.h>
+
+/* A point on the monotonic clock. A timeout of 0 gives one that never comes. */
+int64_t deadline_after(unsigned timeout_ms);
+
+/* Returns the poll events that occurred, or -1. */
+int socket_wait(int fd, short events, int64_t deadline);
+
+/* Returns a socket connected to the first address that accepts, or -1. */
+int socket_connect(const struct addrinfo *addresses, int64_t deadline);
