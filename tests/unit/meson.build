@@ -1,0 +1,21 @@
+check = dependency('check', required: false)
+if not check.found()
+  subdir_done()
+endif
+
+suite_dep = declare_dependency(
+  link_with: static_library('suite', 'suite.c', 'sample.c', dependencies: [check, memory_dep]),
+  dependencies: check,
+)
+
+foreach layer : ['memory', 'planner', 'storage', 'rpc']
+  program = executable(
+    'test_' + layer,
+    'daemon/test_@0@.c'.format(layer),
+    dependencies: [suite_dep, rpc_dep],
+    build_by_default: false,
+  )
+  test(layer, program, timeout: 300)
+endforeach
+
+subdir('client')

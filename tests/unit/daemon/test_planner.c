@@ -1,0 +1,102 @@
+#include "daemon/planner/chain.h"
+#include "daemon/planner/plan.h"
+#include "tests/unit/sample.h"
+#include "tests/unit/suite.h"
+
+static const uint32_t RING_SIZES[] = {1, 2, 50, 1000};
+
+/* Each state of a ring exits with the same chance, so each takes its inverse in steps. */
+START_TEST(chains_are_solved_at_every_size_of_loop)
+{
+    uint32_t size = RING_SIZES[_i];
+    double exit_chance = size < 100 ? 1e-12 : 0.01;
+    g_autoptr(Chain) chain = chain_new();
+    g_autofree double *gain = g_new(double, size);
+    g_autofree double *steps = g_new0(double, size);
+    for (uint32_t state = 0; state < size; state++) {
+        chain_add_state(chain, exit_chance);
+        chain_add_link(chain, (state + 1) % size, (1 - exit_chance) * 0.7);
+        chain_add_link(chain, (state + size - 1) % size, (1 - exit_chance) * 0.3);
+        gain[state] = 1;
+    }
+    ck_assert(chain_solve(chain, gain, steps, &UNLIMITED_EFFORT));
+    for (uint32_t state = 0; state < size; state++)
+        ck_assert_double_eq_tol(steps[state] * exit_chance, 1, 1e-9);
+}
+
+static int derivations;
+
+static void *derive_kilobyte(G_GNUC_UNUSED const void *old, G_GNUC_UNUSED struct version then,
+                             G_GNUC_UNUSED void *data)
+{
+    derivations++;
+    return derived_new(1024, NULL);
+}
+
+static bool obtain(struct cache *cache, uint8_t key, uint64_t version, bool insists)
+{
+    void *result =
+        cache_obtain(cache, (struct cache_key){derive_kilobyte, &key, 1},
+                     (struct version){.number = version}, &(struct effort){0, insists}, NULL);
+    derived_unref(result);
+    return result;
+}
+
+START_TEST(the_cache_drops_what_was_used_least_recently)
+{
+    struct cache *cache = cache_new(32 << 10);
+    for (uint8_t key = 1; key <= 100; key++) {
+        obtain(cache, 0, 1, true);
+        obtain(cache, key, 1, true);
+    }
+    ck_assert_int_eq(derivations, 101);
+    obtain(cache, 1, 1, true);
+    ck_assert_int_eq(derivations, 102);
+    cache_free(cache);
+}
+
+START_TEST(the_cache_never_answers_for_an_older_version)
+{
+    struct cache *cache = cache_new(32 << 10);
+    ck_assert(obtain(cache, 0, 2, false));
+    ck_assert(!obtain(cache, 0, 1, false));
+    ck_assert(obtain(cache, 0, 1, true));
+    ck_assert(obtain(cache, 0, 2, false));
+    ck_assert_int_eq(derivations, 2);
+    cache_free(cache);
+}
+
+START_TEST(giving_up_at_any_point_leaves_the_answer_the_same)
+{
+    struct head head;
+    head_init(&head);
+    memory_unref(sample_imprint(&head, "A B C"));
+    memory_unref(sample_imprint(&head, "A X Y Z G"));
+    struct memory *memory = sample_imprint(&head, "C G");
+    struct cache *cache = cache_new(1 << 20);
+    struct arena arena = {0};
+    Enad__V1__Decision *decision = NULL;
+    int attempts = 0;
+    for (; !decision; attempts++) {
+        struct workspace workspace = {memory, cache, &arena,
+                                      &(struct effort){10L * attempts, false}};
+        decision = plan_step(&workspace, sample_plan_request(&arena, "A", "G"));
+    }
+    ck_assert_int_gt(attempts, 10);
+    ck_assert_str_eq(decision->response->action, "B");
+    ck_assert_str_eq(decision->response->subgoal, "C");
+    ck_assert_double_eq(decision->response->expected_steps, 3);
+    arena_clear(&arena);
+    cache_free(cache);
+    memory_unref(memory);
+    head_clear(&head);
+}
+
+void add_tests(TCase *tests)
+{
+    tcase_add_loop_test(tests, chains_are_solved_at_every_size_of_loop, 0,
+                        G_N_ELEMENTS(RING_SIZES));
+    tcase_add_test(tests, the_cache_drops_what_was_used_least_recently);
+    tcase_add_test(tests, the_cache_never_answers_for_an_older_version);
+    tcase_add_test(tests, giving_up_at_any_point_leaves_the_answer_the_same);
+}

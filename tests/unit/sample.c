@@ -1,0 +1,69 @@
+#include "tests/unit/sample.h"
+
+#include <glib/gstdio.h>
+
+char **sample_words(struct arena *arena, const char *text, size_t *count)
+{
+    g_auto(GStrv) words = g_strsplit(text, " ", -1);
+    char **copies = ARENA_ARRAY(arena, char *, g_strv_length(words));
+    for (*count = 0; words[*count]; (*count)++)
+        copies[*count] = arena_strdup(arena, words[*count]);
+    return copies;
+}
+
+void sample_draft(struct head *head, struct draft *draft, struct ids nodes, int64_t start_us)
+{
+    struct episode_row row = {.nodes = nodes};
+    row.header.of[COLUMN_SEQUENCE] = (int64_t)++head->version.imprints;
+    row.header.of[COLUMN_ID] = row.header.of[COLUMN_SEQUENCE];
+    row.header.of[COLUMN_START] = start_us;
+    head_draft_episode(head, draft, &row);
+    head->version.number++;
+}
+
+struct memory *sample_imprint(struct head *head, const char *nodes)
+{
+    g_auto(GStrv) names = g_strsplit(nodes, " ", -1);
+    g_autoptr(GArray) ids = id_array_new();
+    for (char **name = names; *name; name++)
+        id_array_add(ids, catalog_add_name(head->catalog, TABLE_NODES, *name));
+    struct draft *draft = draft_new();
+    sample_draft(head, draft, ids_of(ids), 0);
+    head_add_draft(head, draft);
+    return head_publish(head);
+}
+
+Enad__V1__ImprintRequest *sample_imprint_request(struct arena *arena, const char *key,
+                                                 const char *nodes)
+{
+    Enad__V1__ImprintRequest *request = NEW_MESSAGE(arena, ImprintRequest, imprint_request);
+    Enad__V1__Episode *episode = NEW_MESSAGE(arena, Episode, episode);
+    episode->key = arena_strdup(arena, key);
+    episode->nodes = sample_words(arena, nodes, &episode->n_nodes);
+    request->episodes = ARENA_ARRAY(arena, Enad__V1__Episode *, 1);
+    request->episodes[request->n_episodes++] = episode;
+    return request;
+}
+
+Enad__V1__PlanStepRequest *sample_plan_request(struct arena *arena, const char *node,
+                                               const char *goals)
+{
+    Enad__V1__PlanStepRequest *request = NEW_MESSAGE(arena, PlanStepRequest, plan_step_request);
+    request->node = arena_strdup(arena, node);
+    request->goals = sample_words(arena, goals, &request->n_goals);
+    return request;
+}
+
+char *sample_database_path(void)
+{
+    g_autofree char *directory = g_dir_make_tmp("enad-test-XXXXXX", NULL);
+    return g_build_filename(directory, "site.db", NULL);
+}
+
+void sample_remove_database(char *path)
+{
+    g_autofree char *directory = g_path_get_dirname(path);
+    g_remove(path);
+    g_rmdir(directory);
+    g_free(path);
+}
