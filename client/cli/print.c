@@ -177,7 +177,7 @@ void table_print(Table *table)
 {
     size_t columns = table->column_count;
     char **cells = (char **)table->cells->pdata;
-    g_autofree size_t *widths = g_new0(size_t, columns);
+    size_t *widths = g_new0(size_t, columns);
     for (size_t i = columns; i < table->cells->len; i++)
         if (*cells[i])
             widths[i % columns] = MAX(MAX(widths[i % columns], display_width(cells[i])),
@@ -193,6 +193,7 @@ void table_print(Table *table)
             g_string_truncate(line, 0);
         }
     }
+    g_free(widths);
     g_ptr_array_unref(table->cells);
 }
 

@@ -65,14 +65,17 @@ static void column_free(void *column)
 
 Columns *columns_new(const Schema *schema, char **choices, GError **error)
 {
-    g_autoptr(Columns) columns = g_new0(Columns, 1);
+    Columns *columns = g_new0(Columns, 1);
     columns->schema = schema;
     columns->by_name = g_hash_table_new(g_str_hash, g_str_equal);
     columns->all = g_ptr_array_new_with_free_func(column_free);
-    for (; choices && *choices; choices++)
-        if (!choose(columns, *choices, error))
+    for (; choices && *choices; choices++) {
+        if (!choose(columns, *choices, error)) {
+            columns_free(columns);
             return NULL;
-    return g_steal_pointer(&columns);
+        }
+    }
+    return columns;
 }
 
 void columns_free(Columns *columns)

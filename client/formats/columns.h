@@ -52,7 +52,6 @@ typedef struct {
 /* Each choice is ROLE=NAME. `choices` may be NULL. */
 Columns *columns_new(const Schema *schema, char **choices, GError **error);
 void columns_free(Columns *columns);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Columns, columns_free)
 
 Column *columns_find(Columns *columns, const char *name);
 

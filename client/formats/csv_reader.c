@@ -142,9 +142,10 @@ static bool finish_row(Row *row)
 {
     if (row->record.problem)
         return true;
-    /* Files joined end to end repeat their header. */
+    /* With one column, a row like the header may be a name. */
     bool repeats_header = row->cells_like_header == row->filled_cells && row->filled_cells > 1 &&
                           row->cells == row->header->cells->len;
+    row->record.section += repeats_header;
     if (row->filled_cells == 0 || repeats_header)
         return false;
     while (row->cells < row->header->cells->len)

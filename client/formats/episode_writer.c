@@ -29,6 +29,17 @@ static void write_tags(yajl_gen json, const Episode *episode)
     json_strings(json, episode->tags, episode->n_tags);
 }
 
+/* From integers, which print several times faster than doubles. */
+static void write_duration(yajl_gen json, int64_t micros)
+{
+    char text[32];
+    int size = g_snprintf(text, sizeof text, "%d.%06d", (int)(micros / G_USEC_PER_SEC),
+                          (int)(micros % G_USEC_PER_SEC));
+    while (text[size - 1] == '0')
+        size--;
+    yajl_gen_number(json, text, (size_t)(text[size - 1] == '.' ? size - 1 : size));
+}
+
 static void write_seconds(yajl_gen json, const Episode *episode)
 {
     size_t untimed = 0;
@@ -38,7 +49,7 @@ static void write_seconds(yajl_gen json, const Episode *episode)
             yajl_gen_null(json);
             untimed++;
         } else {
-            json_double(json, episode->seconds[i]);
+            write_duration(json, seconds_to_micros(episode->seconds[i]));
         }
     }
     yajl_gen_array_close(json);

@@ -93,7 +93,7 @@ static int on_end(void *data)
 static bool has_half_a_character(const char *json, size_t size)
 {
     static GRegex *half;
-    if (!memmem(json, size, "\\u", 2))
+    if (!memchr(json, '\\', size))
         return false;
     if (!half)
         half = g_regex_new("(?:\\\\\\\\|\\\\ud[89ab]..\\\\ud[c-f]..)(*SKIP)(*FAIL)|\\\\ud[89a-f]",

@@ -59,7 +59,6 @@ static void write_unsigned(yajl_gen json, const char *name, uint64_t value)
         yajl_gen_integer(json, (long long)value);
 }
 
-// NOLINTNEXTLINE(misc-no-recursion): as deep as the schema, which has no cycles
 static void write_value(yajl_gen json, const ProtobufCFieldDescriptor *field, const void *values,
                         size_t index)
 {
@@ -114,7 +113,6 @@ static gboolean is_absent(const ProtobufCMessage *message, const ProtobufCFieldD
            !G_STRUCT_MEMBER(void *, message, field->offset);
 }
 
-// NOLINTNEXTLINE(misc-no-recursion)
 void json_message(yajl_gen json, const ProtobufCMessage *message)
 {
     yajl_gen_map_open(json);

@@ -15,6 +15,8 @@ typedef struct {
 typedef struct {
     size_t line;
     size_t end_offset;
+    /* How often the header has come again, as it does in files joined end to end. */
+    unsigned section;
     /* The CSV separator, or 0 for JSON. */
     char separator;
     /* Set if the row is malformed. Its fields may then be incomplete. */

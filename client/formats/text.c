@@ -72,24 +72,17 @@ static GMappedFile *map_path(const char *path, GError **error)
 
 Text *text_open(const char *path, const char *encoding, GError **error)
 {
-    g_autoptr(Text) text = g_new0(Text, 1);
-    text->mapping = map_path(path, error);
-    if (!text->mapping)
+    Text text = {.mapping = map_path(path, error)};
+    if (!text.mapping)
         return NULL;
-    text->size = g_mapped_file_get_length(text->mapping);
-    text->start = text->size ? g_mapped_file_get_contents(text->mapping) : "";
+    text.size = g_mapped_file_get_length(text.mapping);
+    text.start = text.size ? g_mapped_file_get_contents(text.mapping) : "";
     if (encoding) {
-        text->start = text->converted =
-            g_convert(text->start, (gssize)text->size, "UTF-8", encoding, NULL, &text->size, error);
-        if (!text->converted)
-            return NULL;
+        text.start = text.converted =
+            g_convert(text.start, (gssize)text.size, "UTF-8", encoding, NULL, &text.size, error);
+        g_clear_pointer(&text.mapping, g_mapped_file_unref);
     }
-    size_t mark = strlen(BYTE_ORDER_MARK);
-    if (text->size >= mark && memcmp(text->start, BYTE_ORDER_MARK, mark) == 0) {
-        text->start += mark;
-        text->size -= mark;
-    }
-    return g_steal_pointer(&text);
+    return text.start ? g_memdup2(&text, sizeof text) : NULL;
 }
 
 void text_free(Text *text)
@@ -126,6 +119,12 @@ bool text_next_line(const Text *text, Line *line)
     line->size = line_size(line->start, text->size - offset);
     line->end_offset += line->size;
     line->number++;
+    /* On any line, since files get joined end to end. */
+    size_t mark = strlen(BYTE_ORDER_MARK);
+    if (line->size >= mark && memcmp(line->start, BYTE_ORDER_MARK, mark) == 0) {
+        line->start += mark;
+        line->size -= mark;
+    }
     /* Pages already read would otherwise stay resident. They come back if needed. */
     if (!text->converted && offset / RELEASE_BYTES != line->end_offset / RELEASE_BYTES)
         madvise(g_mapped_file_get_contents(text->mapping), offset, MADV_DONTNEED);
@@ -136,7 +135,7 @@ char line_first_byte(const Line *line)
 {
     for (size_t i = 0; i < line->size; i++)
         if (!g_ascii_isspace(line->start[i]))
-            return line->start[i] ? line->start[i] : '?';
+            return (char)(line->start[i] ? line->start[i] : '?');
     return 0;
 }
 

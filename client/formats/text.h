@@ -7,7 +7,7 @@
 
 typedef struct {
     GMappedFile *mapping;
-    /* Set if the file was in another encoding. */
+    /* Set instead if the file was in another encoding. */
     char *converted;
     const char *start;
     size_t size;
@@ -25,7 +25,6 @@ typedef struct {
 /* The path "-" is standard input. The encoding NULL is UTF-8. */
 Text *text_open(const char *path, const char *encoding, GError **error);
 void text_free(Text *text);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Text, text_free)
 
 bool text_next_line(const Text *text, Line *line);
 

@@ -40,6 +40,15 @@ char *cell_name(Record *record, int role)
     return name;
 }
 
+char *cell_label(Record *record, int role)
+{
+    char *label = cell_text(record, role);
+    size_t digits = strspn(label, "0123456789");
+    if (digits && g_str_equal(label + digits, ".0"))
+        label[digits] = '\0';
+    return label;
+}
+
 GPtrArray *cell_list(Record *record, int role, const char *separator)
 {
     split_field(record, role, separator);

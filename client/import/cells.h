@@ -11,6 +11,9 @@ void blame_column(Record *record, int role, const GError *error);
 char *cell_text(Record *record, int role);
 char *cell_name(Record *record, int role);
 
+/* The name of a run or a robot. Data frames save 7 as 7.0, which is read as 7. */
+char *cell_label(Record *record, int role);
+
 /* Splits a cell on the separator, or returns the values of a JSON list. */
 GPtrArray *cell_list(Record *record, int role, const char *separator);
 

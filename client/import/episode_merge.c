@@ -145,21 +145,24 @@ static bool settle_by_keys(Merge *merge, GError **error)
     return true;
 }
 
-/* Exported episodes must match as a whole, which only the daemon can tell. A dry run refuses a
- * batch for one conflict, so halving finds the rows to blame. */
-// NOLINTNEXTLINE(misc-no-recursion)
-static bool settle_by_dry_run(Import *import, Run **runs, size_t count, GError **error)
+static Response *try_imprint(EnadClient *client, Run **runs, size_t count, GError **error)
 {
-    g_autofree Episode **episodes = g_new(Episode *, count);
+    g_autoptr(GPtrArray) episodes = g_ptr_array_new();
     for (size_t i = 0; i < count; i++)
-        episodes[i] = &runs[i]->rest->episode;
+        g_ptr_array_add(episodes, &runs[i]->rest->episode);
     Enad__V1__ImprintRequest imprint = ENAD__V1__IMPRINT_REQUEST__INIT;
-    imprint.episodes = episodes;
+    imprint.episodes = (Episode **)episodes->pdata;
     imprint.n_episodes = count;
     imprint.dry_run = true;
+    return call_daemon(client, REQUEST(IMPRINT, imprint, &imprint), error);
+}
+
+/* Exported episodes must match as a whole, which only the daemon can tell. A dry run refuses a
+ * batch for one conflict, so halving finds the rows to blame. */
+static bool settle_by_dry_run(Import *import, Run **runs, size_t count, GError **error)
+{
     g_autoptr(GError) failure = NULL;
-    g_autoptr(Response) response =
-        call_daemon(import->client, REQUEST(IMPRINT, imprint, &imprint), &failure);
+    g_autoptr(Response) response = try_imprint(import->client, runs, count, &failure);
     if (g_error_matches(failure, ENAD_ERROR, ENAD__V1__ERROR_CODE__ERROR_CODE_CONFLICT)) {
         if (count > 1)
             return settle_by_dry_run(import, runs, count / 2, error) &&
@@ -175,7 +178,7 @@ static bool settle_by_dry_run(Import *import, Run **runs, size_t count, GError *
     }
     for (size_t i = 0; i < count; i++) {
         if (i < response->imprint->n_episode_ids && response->imprint->episode_ids[i]) {
-            import->counts.known_steps += episode_step_count(episodes[i]);
+            import->counts.known_steps += episode_step_count(&runs[i]->rest->episode);
             g_clear_pointer(&runs[i]->rest, g_free);
         } else if (!import_add(import, g_steal_pointer(&runs[i]->rest), error)) {
             return false;

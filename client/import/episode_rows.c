@@ -32,7 +32,8 @@ static void read_nodes(const Log *log, Record *record, Episode *episode)
     const char *text = record_text(record, ROLE_NODES);
     const char *separator = log->list_separator;
     if (!record->fields[ROLE_NODES].is_list && *text != '[' && !log->options->list_separator) {
-        bool has_own = separator && *separator != ' ' && strstr(text, separator);
+        bool has_own = separator && *separator != ' ' && strstr(text, separator) &&
+                       !(*separator == '>' && strstr(text, "->"));
         const char *other = has_own ? NULL : find_list_separator(text);
         if (other || (!separator && strchr(text, ' ')))
             record_fail(record,
@@ -108,8 +109,8 @@ bool read_episode_row(Log *log, Record *record, Draft *draft, EpisodeRow *row)
     episode->n_tags = tags->len;
     read_identity(log, record, episode);
 
-    row->robot = cell_text(record, ROLE_ROBOT);
-    row->label = cell_text(record, log->label_role);
+    row->robot = cell_label(record, ROLE_ROBOT);
+    row->label = cell_label(record, log->label_role);
     row->start = cell_start(log, record);
     episode->start_time_us = row->start.kind >= MOMENT_DAY ? row->start.micros : 0;
     return !record->problem && check_episode(episode, &record->problem);

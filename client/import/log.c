@@ -11,15 +11,17 @@ enum {
 
 Log *log_open(const char *path, const LogOptions *options, LogObserver observer, GError **error)
 {
-    g_autoptr(Log) log = g_new0(Log, 1);
+    Log *log = g_new0(Log, 1);
     log->options = options;
     log->observer = observer;
     log->columns = columns_new(&LOG_SCHEMA, options->columns, error);
-    if (!log->columns ||
-        !date_style_init(&log->dates, options->time_format, options->timezone, error))
-        return NULL;
-    log->text = text_open(path, options->encoding, error);
-    return log->text && survey_log(log, error) ? g_steal_pointer(&log) : NULL;
+    if (log->columns &&
+        date_style_init(&log->dates, options->time_format, options->timezone, error))
+        log->text = text_open(path, options->encoding, error);
+    if (log->text && survey_log(log, error))
+        return log;
+    log_free(log);
+    return NULL;
 }
 
 void log_free(Log *log)

@@ -45,6 +45,8 @@ typedef struct {
     NumberStyle durations;
 
     Shape shape;
+    /* The roles that have values in the first rows. */
+    RoleSet filled;
     MomentKind time_kind;
     const char *list_separator;
     /* The role whose values name runs, or NO_ROLE. */

@@ -33,18 +33,19 @@ static char **intern_tags(Reader *reader, const GPtrArray *tags)
     return set;
 }
 
-/* A step number that starts again begins another run, though its name is the same. */
+/* Without a clock, a name is used again where the step numbers or the file start again. */
 static uint32_t find_track(Reader *reader, Record *record, const uint32_t *step_number)
 {
     Timeline *timeline = reader->timeline;
-    const char *robot = cell_text(record, ROLE_ROBOT);
-    const char *label = cell_text(record, timeline->log->label_role);
+    const char *robot = cell_label(record, ROLE_ROBOT);
+    const char *label = cell_label(record, timeline->log->label_role);
     g_string_append(g_string_append(g_string_assign(reader->name, robot), JOINER), label);
     uint32_t found =
         GPOINTER_TO_UINT(g_hash_table_lookup(reader->tracks_by_name, reader->name->str));
     const Track *known = found ? timeline_track(timeline, found - 1) : NULL;
     bool restarts =
-        known && step_number && *step_number == known->lowest_step && !timeline_has_clock(timeline);
+        known && !timeline_has_clock(timeline) &&
+        ((step_number && *step_number == known->lowest_step) || record->section != known->section);
     if (known && !restarts)
         return found - 1;
     /* A malformed row most likely belongs with the row before it. */
@@ -53,6 +54,7 @@ static uint32_t find_track(Reader *reader, Record *record, const uint32_t *step_
 
     Track track = {.label = intern(reader, record->problem ? "" : label),
                    .lowest_step = UINT32_MAX,
+                   .section = record->section,
                    .lap = known ? known->lap + 1 : 0};
     track.digest = digest_number(digest_text((Digest){0}, reader->name->str), track.lap);
     g_array_append_val(timeline->tracks, track);
@@ -181,11 +183,22 @@ static void check_time(const Log *log, Record *record, Moment start, const Row *
                             "order, or --column seconds=NAME if it is a duration");
 }
 
+/* Visits without an owner would be chained with each other, into steps that nobody took. */
+static void check_owner(const Log *log, Record *record, int role)
+{
+    if (log->shape == SHAPE_VISITS && role != NO_ROLE && log->filled & ROLE_BIT(role) &&
+        !*record_text(record, role))
+        record_fail(record, "names no %s, though other rows do; --column %s= ignores that column",
+                    LOG_SCHEMA.roles[role].name, LOG_SCHEMA.roles[role].name);
+}
+
 static bool add_row(Record *record, void *data)
 {
     Reader *reader = data;
     Timeline *timeline = reader->timeline;
     Row row = {.line = (uint32_t)record->line};
+    check_owner(timeline->log, record, ROLE_ROBOT);
+    check_owner(timeline->log, record, timeline->log->label_role);
     bool numbered = !record->problem && read_step_number(record, &row.order);
     row.track = find_track(reader, record, numbered ? &row.order : NULL);
     Track *track = timeline_track(timeline, row.track);

@@ -16,7 +16,6 @@ typedef struct {
     size_t good_rows;
     char separator;
     RoleSet present;
-    RoleSet filled;
     const Column *from;
     const Column *to;
     const Column *time;
@@ -49,7 +48,7 @@ static bool survey_row(Record *record, void *data)
         survey->present |= record->present;
         for (int role = 0; role < ROLE_COUNT; role++)
             if (*record_text(record, role))
-                survey->filled |= ROLE_BIT(role);
+                survey->log->filled |= ROLE_BIT(role);
         survey->from = record->fields[ROLE_FROM].column;
         survey->to = record->fields[ROLE_TO].column;
         survey_nodes(survey, record);
@@ -86,16 +85,16 @@ static Shape find_shape(const Survey *survey, const char *separator)
 
 static int find_label_role(const Survey *survey, Shape shape)
 {
-    if (survey->filled & ROLE_BIT(ROLE_RUN))
+    if (survey->log->filled & ROLE_BIT(ROLE_RUN))
         return ROLE_RUN;
     /* In a log of visits or moves, an ID that never repeats only numbers the rows. */
-    if (survey->filled & ROLE_BIT(ROLE_ID) && (shape == SHAPE_EPISODES || survey->ids_repeat))
+    if (survey->log->filled & ROLE_BIT(ROLE_ID) && (shape == SHAPE_EPISODES || survey->ids_repeat))
         return ROLE_ID;
     if (shape == SHAPE_EPISODES)
         return NO_ROLE;
-    if (survey->filled & ROLE_BIT(ROLE_KEY))
+    if (survey->log->filled & ROLE_BIT(ROLE_KEY))
         return ROLE_KEY;
-    bool names_runs = survey->filled & ROLE_BIT(ROLE_NODES) && !survey->has_explicit_lists;
+    bool names_runs = survey->log->filled & ROLE_BIT(ROLE_NODES) && !survey->has_explicit_lists;
     return names_runs ? ROLE_NODES : NO_ROLE;
 }
 
@@ -116,7 +115,7 @@ static bool settle_shape(const Survey *survey, GError **error)
     if (!shape_fits(log->shape, survey->present))
         return FAIL(error, INVALID_ARGUMENT, "%s", LOG_SCHEMA.needs);
     if (log->shape == SHAPE_EPISODES && !log->list_separator && !survey->has_explicit_lists &&
-        survey->filled & ROLE_BIT(ROLE_NODES))
+        survey->log->filled & ROLE_BIT(ROLE_NODES))
         return FAIL(error, INVALID_ARGUMENT,
                     "no row lists more than one node: give the --list-separator between them");
     return true;

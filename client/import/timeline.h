@@ -13,6 +13,7 @@ typedef struct {
     uint32_t row_count;
     uint32_t lowest_step;
     uint32_t lap;
+    unsigned section;
 } Track;
 
 typedef struct {

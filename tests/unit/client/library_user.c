@@ -1,0 +1,85 @@
+/* A user of the installed libenad, for tests/e2e/test_library.py. Each line of input is a command,
+ * and each line of output its result. */
+#include <enad.h>
+#include <stdio.h>
+#include <string.h>
+
+enum {
+    PIPELINED_REQUESTS = 200000,
+};
+
+static EnadResult call(EnadClient *client, const Enad__V1__Request *request)
+{
+    Enad__V1__Response *response = NULL;
+    EnadResult result = enad_call(client, request, &response);
+    enad_response_free(response);
+    return result;
+}
+
+static EnadResult imprint(EnadClient *client, char *key, char *second_node)
+{
+    char *nodes[] = {"A", second_node};
+    Enad__V1__Episode episode = ENAD__V1__EPISODE__INIT;
+    episode.key = key;
+    episode.nodes = nodes;
+    episode.n_nodes = 2;
+    Enad__V1__Episode *episodes[] = {&episode};
+    Enad__V1__ImprintRequest batch = ENAD__V1__IMPRINT_REQUEST__INIT;
+    batch.episodes = episodes;
+    batch.n_episodes = 1;
+    Enad__V1__Request request = ENAD__V1__REQUEST__INIT;
+    request.call_case = ENAD__V1__REQUEST__CALL_IMPRINT;
+    request.imprint = &batch;
+    return call(client, &request);
+}
+
+static EnadResult receive(EnadClient *client, uint64_t id)
+{
+    Enad__V1__Response *response = NULL;
+    EnadResult result = enad_receive(client, &response);
+    if (response && response->id != id)
+        result = ENAD_BAD_REPLY;
+    enad_response_free(response);
+    return result;
+}
+
+static EnadResult pipeline(EnadClient *client, Enad__V1__Request *request)
+{
+    EnadResult result = ENAD_OK;
+    for (request->id = 0; result == ENAD_OK && request->id < PIPELINED_REQUESTS; request->id++)
+        result = enad_send(client, request);
+    for (uint64_t id = 0; result == ENAD_OK && id < PIPELINED_REQUESTS; id++)
+        result = receive(client, id);
+    return result;
+}
+
+static EnadResult run(EnadClient *client, const char *command)
+{
+    Enad__V1__ListInhibitionsRequest query = ENAD__V1__LIST_INHIBITIONS_REQUEST__INIT;
+    Enad__V1__Request request = ENAD__V1__REQUEST__INIT;
+    request.call_case = ENAD__V1__REQUEST__CALL_LIST_INHIBITIONS;
+    request.list_inhibitions = &query;
+    if (strcmp(command, "keyed\n") == 0)
+        return imprint(client, "key", "B");
+    if (strcmp(command, "unkeyed\n") == 0)
+        return imprint(client, "", "B");
+    if (strcmp(command, "invalid\n") == 0)
+        return imprint(client, "", "");
+    if (strcmp(command, "receive\n") == 0)
+        return receive(client, 0);
+    return strcmp(command, "pipeline\n") == 0 ? pipeline(client, &request) : call(client, &request);
+}
+
+int main(int argc, char **argv)
+{
+    static const char *const results[] = {"ok",      "refused",      "misuse",   "unreachable",
+                                          "timeout", "disconnected", "bad reply"};
+    EnadClient *client = enad_client_new(argc > 1 ? argv[1] : "");
+    char command[32];
+    while (fgets(command, sizeof command, stdin)) {
+        puts(results[run(client, command)]);
+        fflush(stdout);
+    }
+    enad_client_free(client);
+    return 0;
+}
