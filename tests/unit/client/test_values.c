@@ -1,8 +1,6 @@
 /* Dates and durations, in the spellings that logs have. */
-#include <check.h>
-#include <stdlib.h>
-
 #include "client/formats/dates.h"
+#include "tests/unit/suite.h"
 
 static const struct {
     const char *text;
@@ -102,17 +100,9 @@ START_TEST(reads_or_refuses_a_duration)
 }
 END_TEST
 
-int main(void)
+void add_tests(TCase *tests)
 {
-    TCase *tests = tcase_create("values");
     tcase_add_loop_test(tests, reads_or_refuses_a_date, 0, G_N_ELEMENTS(DATES));
     tcase_add_test(tests, learns_the_date_order_from_a_day_after_the_twelfth);
     tcase_add_loop_test(tests, reads_or_refuses_a_duration, 0, G_N_ELEMENTS(DURATIONS));
-    Suite *suite = suite_create("client");
-    suite_add_tcase(suite, tests);
-    SRunner *runner = srunner_create(suite);
-    srunner_run_all(runner, CK_ENV);
-    int failures = srunner_ntests_failed(runner);
-    srunner_free(runner);
-    return failures ? EXIT_FAILURE : EXIT_SUCCESS;
 }
