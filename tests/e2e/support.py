@@ -4,7 +4,7 @@ import contextlib
 
 import pytest
 
-from harness import CallError, pb
+from harness import CallError, pb, run_program
 
 
 def run(nodes, **fields):
@@ -19,6 +19,13 @@ def refused(*codes):
         yield caught
     assert caught.value.code in codes, caught.value
     assert caught.value.message
+
+
+def sqlite(db, sql, *options):
+    """What the sqlite3 shell prints."""
+    result = run_program("sqlite3", *options, db, sql)
+    assert result.returncode == 0, result.stderr
+    return result.stdout
 
 
 def contents(client):

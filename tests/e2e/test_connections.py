@@ -119,4 +119,5 @@ def test_clients_that_vanish_with_requests_in_flight_are_forgotten(daemon, clien
                 vanishing.send("explain", decision_id=decision_id)
             vanishing.send_bytes(imprint_frame(1, "A B") * 5)
     wait_until(lambda: client.status().connections == 1, "the connections are closed")
+    client.inhibit("a write that waits for those before it")
     assert client.plan("A", "B").episode_count == client.status().episodes

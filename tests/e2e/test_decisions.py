@@ -1,7 +1,7 @@
 """Keeping decisions, and explaining them later."""
 
 from harness import pb, wait_until
-from support import refused, run
+from support import refused, run, sqlite
 
 PLAN = {"node": "A", "goals": ["B"]}
 
@@ -48,14 +48,9 @@ def test_only_the_newest_decisions_are_kept(start_daemon):
 
 
 def test_decisions_reach_the_disk_without_being_asked_for(daemon):
-    def bytes_on_disk():
-        return b"".join(path.read_bytes() for path in daemon.db.parent.glob(f"{daemon.db.name}*"))
-
     daemon.client.imprint(run("A B"))
-    reply = daemon.client.plan("A", "B", robot="a robot with a rare name")
-    wait_until(lambda: b"a robot with a rare name" in bytes_on_disk(), "the decision is written")
-    # Commits are in order, so this acknowledgement covers the decision too.
-    daemon.client.inhibit("B")
+    reply = daemon.client.plan("A", "B")
+    wait_until(lambda: sqlite(daemon.db, "SELECT 1 FROM decisions", "-readonly"), "it is written")
     daemon.restart(kill=True)
     assert daemon.client.explain(reply.decision_id).decision.response == reply
 

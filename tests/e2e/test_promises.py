@@ -43,7 +43,7 @@ def change_something(trial):
 def test_replies_and_explanations_match_the_oracle_through_changes(trial, site, rules):
     # Asking the same things after every change exposes a stale cache.
     standing_requests = requests_for(site, rules, 8)
-    trial.imprint_random(site.random.choice([1, 10, 40]))
+    trial.imprint_random(site.random.choice([0, 1, 3]) * len(site.nodes) + 1)
     for _ in range(3):
         for _ in range(6):
             change_something(trial)
@@ -86,24 +86,44 @@ def test_following_single_steps_arrives_without_a_cycle(trial, site):
         change_something(trial)
 
 
-def test_answers_are_identical_whatever_the_order_of_arrival(start_daemon, site):
+def assert_same_answers(requests, *daemons):
+    """Expectations come from iteration, so their last bits are free. Nothing else is."""
+    replies = [daemon.client.pipeline("plan_step", requests) for daemon in daemons]
+    for reply, other in zip(*replies):
+        for name in "expected_seconds", "expected_steps", "arrival_chance":
+            assert getattr(reply, name) == pytest.approx(getattr(other, name), rel=1e-9)
+            setattr(reply, name, getattr(other, name))
+        reply.decision_id = other.decision_id
+        assert str(reply) == str(other)
+
+
+def test_answers_are_the_same_whatever_the_order_of_arrival(start_daemon, site):
     episodes = [site.episode() for _ in range(80)]
     requests = requests_for(site, GUIDED * 3 + PUBLISHED, 60)
-
-    def answers(daemon):
-        replies = [daemon.client.call("plan_step", request) for request in requests]
-        for reply in replies:
-            reply.ClearField("decision_id")
-        return replies
 
     at_once, piecemeal = start_daemon(), start_daemon()
     at_once.client.imprint(*episodes)
     site.random.shuffle(episodes)
     for first in range(0, len(episodes), 16):
-        answers(piecemeal)
+        piecemeal.client.pipeline("plan_step", requests)
         piecemeal.client.imprint(*episodes[first : first + 16])
 
-    expected = answers(at_once)
-    assert answers(piecemeal) == expected
+    assert_same_answers(requests, piecemeal, at_once)
     piecemeal.restart(kill=site.chance(0.5))
-    assert answers(piecemeal) == expected
+    assert_same_answers(requests, piecemeal, at_once)
+
+
+def test_answers_are_the_same_amid_many_unrelated_episodes(start_daemon):
+    """Enough of them that the site's own episodes lie in several segments of W."""
+    site = RandomSite(seed=5)
+    requests = requests_for(site, GUIDED * 3 + PUBLISHED, 200)
+    alone, crowded = start_daemon(), start_daemon()
+    unrelated = [pb.Episode(nodes=["somewhere else", "somewhere else again"])] * 28_000
+    for _ in range(5):
+        episodes = [site.episode() for _ in range(30)]
+        alone.client.imprint(*episodes)
+        crowded.client.imprint(*unrelated, *episodes)
+        assert_same_answers(requests, crowded, alone)
+    crowded.restart(kill=True)
+    assert crowded.client.status().episodes_replayed < 65_536
+    assert_same_answers(requests, crowded, alone)

@@ -6,13 +6,7 @@ import socket
 import pytest
 
 from harness import BUILD_DIR, ENAD, PATIENCE_SECONDS, run_program
-from support import run
-
-
-def sqlite(db, sql):
-    result = run_program("sqlite3", db, sql)
-    assert result.returncode == 0, result.stderr
-    return result.stdout
+from support import run, sqlite
 
 
 def assert_does_not_start(*options):

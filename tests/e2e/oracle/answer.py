@@ -29,6 +29,10 @@ class Move:
     subgoal: str = ""
     prefer_fell_back: bool = False
 
+    @property
+    def utility(self):
+        return float(sum(self.terms.values()))
+
     def contributors(self):
         def rank(episode):
             return round(self.terms[episode], 12), episode.recency
@@ -42,7 +46,7 @@ class Move:
             "action": self.action.name,
             "next_node": self.next_node,
             "subgoal": self.subgoal,
-            "utility": float(sum(self.terms.values())),
+            "utility": self.utility,
             "episode_count": len(self.terms),
             "episode_ids": [episode.id for episode in cited],
             "prefer_fell_back": self.prefer_fell_back,

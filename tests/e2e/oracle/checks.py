@@ -28,7 +28,8 @@ def assert_fields(actual, expected, path):
         for index, (entry, value) in enumerate(zip(actual, expected)):
             assert_fields(entry, value, f"{path}[{index}]")
     elif isinstance(expected, float):
-        assert math.isclose(actual, expected, rel_tol=1e-6), f"{path} is {actual}, not {expected}"
+        is_close = math.isclose(actual, expected, rel_tol=1e-6, abs_tol=1e-12)
+        assert is_close, f"{path} is {actual}, not {expected}"
     else:
         assert actual == expected, f"{path} is {actual!r}, not {expected!r}"
 

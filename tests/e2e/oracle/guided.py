@@ -2,20 +2,29 @@
 
 import functools
 import math
+from typing import NamedTuple
 
 import numpy
 
 from harness import pb
 
 from .answer import Answer, Move, moving, nearly_equal, no_route, smallest
+from .memory import Action
 from .prices import Prices
 
 LOSS_IN_TYPICAL_STEPS = 100
 
 
+class Step(NamedTuple):
+    action: Action
+    next_node: str
+
+
 def solve(chances, rewards):
     """The x for which x[n] = rewards[n] + sum of chances[n][m] x[m] over the m in rewards."""
     nodes = list(rewards)
+    if not nodes:
+        return {}
     matrix = numpy.array([[chances[row].get(column, 0) for column in nodes] for row in nodes])
     values = numpy.linalg.solve(numpy.eye(len(nodes)) - matrix, list(rewards.values()))
     return dict(zip(nodes, map(float, values)))
@@ -31,9 +40,7 @@ class GuidedRule:
         self.request = situation.request
         self.prices = Prices(situation)
         self.estimates = self.prices.estimates
-        self.hops = situation.nodes_with_a_route(
-            {action: self.estimates[action].tries for action in situation.open_tries}
-        )
+        self.hops = situation.nodes_with_a_route(situation.open_tries)
         self.usable = {node: [] for node in self.hops if node not in situation.goals}
         for action in situation.open_tries:
             if action.node in self.usable and self._onward_chances(action):
@@ -43,14 +50,13 @@ class GuidedRule:
         if cause := self.situation.cause():
             return no_route(cause)
         options = list(filter(self.situation.available, self.usable[self.request.node]))
-        narrowed = bool(self.request.available_actions)
-        passing = self._gate(options, must_progress=not narrowed)
-        actions = [self._choose(passing)]
-        while (node := self._next_node(actions[-1])) not in self.situation.goals:
-            actions.append(self.policy[node])
-        moves = [self._move(actions[index:]) for index in range(len(actions))]
+        passing = self._gate(options)
+        steps = [self._step(options)]
+        while (node := steps[-1].next_node) not in self.situation.goals:
+            steps.append(self.policy[node])
+        moves = [self._move(steps[index:]) for index in range(len(steps))]
         return Answer(
-            moving(moves[0], self.request, **self._expectations(actions[0])),
+            moving(moves[0], self.request, **self.expectations(steps[:1])),
             moves[0],
             [self._route_step(move) for move in moves],
             self._candidates(passing),
@@ -99,10 +105,11 @@ class GuidedRule:
 
     @functools.cached_property
     def policy(self):
-        return {node: self._choose(self._gate(actions)) for node, actions in self.usable.items()}
+        return {node: self._step(actions) for node, actions in self.usable.items()}
 
-    def _progress(self, action):
-        here = self.to_go[action.node]
+    def _progress(self, action, rivals):
+        """The outcomes from which the goal is nearer than by the best of the rival actions."""
+        here = min(map(self._cost, rivals))
         return [end for end in self._onward_chances(action) if not at_most(here, self.to_go[end])]
 
     def _slack(self, action, best):
@@ -115,42 +122,41 @@ class GuidedRule:
         variance = estimate.variance_of_mean + self.estimates[best].variance_of_mean
         return min(third, math.sqrt(variance))
 
-    def _gate(self, actions, must_progress=True):
+    def _gate(self, actions):
         best = min(smallest(actions, self._cost))
         return [
             action
             for action in actions
             if at_most(self._cost(action), self._cost(best) + self._slack(action, best))
-            and (self._progress(action) or not must_progress)
+            and self._progress(action, actions)
         ]
 
-    def _choose(self, actions):
-        most_voted = smallest(actions, lambda action: -len(self.prices.voters[action]))
-        return min(smallest(most_voted, self._cost))
-
-    def _next_node(self, action):
+    def _step(self, options):
+        most_voted = smallest(self._gate(options), lambda each: -len(self.prices.voters[each]))
+        action = min(smallest(most_voted, self._cost))
         chances = self._onward_chances(action)
-        likeliest = smallest(self._progress(action) or list(chances), lambda end: -chances[end])
-        return min(smallest(likeliest, self.to_go.get))
+        likeliest = smallest(self._progress(action, options), lambda end: -chances[end])
+        return Step(action, min(smallest(likeliest, self.to_go.get)))
 
     def _evidence(self, route):
-        """The subgoal and the citations for the first action of a route."""
-        action = route[0]
-        if voters := self.prices.voters[action]:
-            return "", voters
-        for node in map(self._next_node, reversed(route)):
-            is_goal = node in self.situation.goals
-            targets = self.situation.goals if is_goal else {node}
-            if cited := self.prices.reached_after(action, targets, self.situation.active):
-                return "" if is_goal else node, cited
+        """The subgoal and the citations for the first step of a route."""
+        electorates = [self.situation.preferred, self.situation.active]
+        subgoals = [step.next_node for step in reversed(route[:-1])]
+        searches = [("", episodes) for episodes in electorates]
+        searches += [(node, episodes) for episodes in electorates for node in subgoals]
+        for subgoal, episodes in searches:
+            targets = {subgoal} if subgoal else self.situation.goals
+            if cited := self.prices.reached_after(route[0].action, targets, episodes):
+                return subgoal, cited
         raise AssertionError("some episode must have reached the next node")
 
     def _move(self, route):
-        action = route[0]
+        action, next_node = route[0]
         subgoal, cited = self._evidence(route)
-        only_preferred = self.prices.is_preferred(action) and {*cited} <= {*self.prices.preferred}
+        cites_preferred = set(cited).issubset(self.situation.preferred)
+        only_preferred = cites_preferred and self.estimates[action].is_preferred
         fell_back = bool(self.request.context.prefer) and not only_preferred
-        return Move(action, self._next_node(action), dict.fromkeys(cited, 1), subgoal, fell_back)
+        return Move(action, next_node, dict.fromkeys(cited, 1), subgoal, fell_back)
 
     def _seconds(self, action):
         return float(self.prices.mean_seconds(action)) if self.prices.is_timed else 0.0
@@ -163,20 +169,22 @@ class GuidedRule:
             **move.fields(self.request),
         }
 
-    def _expectations(self, first_action):
-        # The first try is a state of its own, since `available_actions` holds for it alone.
-        now = object()
-        policy = {**self.policy, now: first_action}
-        chances = {state: self.estimates[action].chances for state, action in policy.items()}
+    def expectations(self, steps):
+        """For a robot that takes these steps while they go as planned, and this rule after."""
+        actions = {node: step.action for node, step in self.policy.items()}
+        actions |= {index: step.action for index, step in enumerate(steps)}
+        chances = {state: dict(self.estimates[each].chances) for state, each in actions.items()}
+        for index, step in enumerate(steps[:-1]):
+            chances[index][index + 1] = chances[index].pop(step.next_node)
         goals = self.situation.goals
-        arrival = solve(chances, {s: sum(chances[s].get(g, 0) for g in goals) for s in policy})
+        arrival = solve(chances, {s: sum(chances[s].get(g, 0) for g in goals) for s in actions})
 
         def given_arrival(amount):
-            weighted = {state: amount(action) * arrival[state] for state, action in policy.items()}
-            return solve(chances, weighted)[now] / arrival[now]
+            weighted = {state: amount(action) * arrival[state] for state, action in actions.items()}
+            return solve(chances, weighted)[0] / arrival[0] if arrival[0] > 1e-12 else 0.0
 
         return {
-            "arrival_chance": arrival[now],
+            "arrival_chance": arrival[0],
             "expected_steps": given_arrival(lambda action: 1),
             "expected_seconds": given_arrival(self._seconds),
         }
@@ -194,8 +202,8 @@ class GuidedRule:
                 "cost": self._cost(action) if is_usable else 0.0,
                 "seconds": estimate.mean or 0.0,
                 "outcomes": [
-                    {"node": end or "", "count": round(chance * len(estimate.tries))}
-                    for end, chance in sorted(estimate.chances.items(), key=lambda e: e[0] or "")
+                    {"node": end or "", "count": estimate.counts[end]}
+                    for end in sorted(estimate.counts, key=lambda end: end or "")
                 ],
             }
             if self.situation.available(action):

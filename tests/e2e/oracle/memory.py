@@ -10,7 +10,6 @@ class Action(NamedTuple):
 
 
 class Try(NamedTuple):
-    position: int
     action: Action
     # None for an unknown end point.
     end: Optional[str]
@@ -21,9 +20,10 @@ class Episode:
     def __init__(self, message):
         self.id = message.id
         self.start_time_us = message.start_time_us
-        self.nodes = list(message.nodes)
         self.tags = set(message.tags)
         self.tries = list(_tries(message))
+        # The visits. A pause is not one.
+        self.nodes = [message.nodes[0]] + [each.end for each in self.tries if each.end]
         self.actions = {attempt.action for attempt in self.tries}
 
     @property
@@ -39,7 +39,7 @@ def _tries(message):
         is_timed = message.seconds and position not in message.untimed_steps
         if not is_pause:
             milliseconds = round(message.seconds[position] * 1000) if is_timed else None
-            yield Try(position, Action(node, name or end), end, milliseconds)
+            yield Try(Action(node, name or end), end, milliseconds)
 
 
 @dataclass

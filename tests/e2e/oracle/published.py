@@ -5,8 +5,9 @@ import math
 from harness import pb
 
 from .answer import Answer, Move, moving, no_route, smallest
+from .estimates import estimate_actions
+from .guided import GuidedRule
 from .memory import Action
-from .situation import outcome_counts
 
 MAX_ROUTE_STEPS = 500
 
@@ -57,62 +58,77 @@ class PublishedRule:
     def __init__(self, situation):
         self.situation = situation
         self.request = situation.request
-        self.heard = [
-            episode
-            for episode in situation.active
-            if not visited(episode, situation.closed)
-            and episode.actions.isdisjoint(situation.avoided_actions)
-        ]
+        self.estimates = estimate_actions(situation)
 
     def answer(self):
         cause = self.situation.cause()
         if cause == pb.CAUSE_UNKNOWN_NODE:
             return no_route(cause)
         options = self._first_options()
-        move = self._choose(options, self.request.want_route)
+        move, rivals = self._decide(options)
         if not move:
-            return no_route(cause or pb.CAUSE_NO_EVIDENCE)
+            had_a_choice = cause == pb.CAUSE_NO_AVAILABLE_ACTION and options
+            return no_route(pb.CAUSE_NO_EVIDENCE if had_a_choice or not cause else cause)
         moves = self._route(move) if self.request.want_route else []
         steps = [{"node": each.action.node, **each.fields(self.request)} for each in moves]
         if moves and moves[-1].next_node not in self.situation.goals:
             return no_route(pb.CAUSE_ROUTE_FAILED, route_steps=steps)
-        votes = {
-            each.action.name: {"vote": each.fields(self.request)["utility"]} for each in options
-        }
-        return Answer(moving(move, self.request), move, steps, votes)
+        votes = {each.action.name: {"vote": each.utility} for each in rivals}
+        is_remembered = move.action in self.estimates
+        expectations = (
+            GuidedRule(self.situation).expectations(moves or [move]) if is_remembered else {}
+        )
+        return Answer(moving(move, self.request, **expectations), move, steps, votes)
 
-    def _move(self, action, end):
+    def _is_silenced(self, episode):
+        avoided = episode.actions & self.situation.avoided_actions
+        return avoided or visited(episode, self.situation.closed)
+
+    def _terms(self, action, end, episodes):
         term = TERMS[self.request.rule]
-        terms = {each: float(term(each, action, end, self.situation.goals)) for each in self.heard}
-        return Move(action, end, {episode: weight for episode, weight in terms.items() if weight})
+        heard = [episode for episode in episodes if not self._is_silenced(episode)]
+        terms = {each: float(term(each, action, end, self.situation.goals)) for each in heard}
+        return {episode: weight for episode, weight in terms.items() if weight}
+
+    def _decide(self, options):
+        """The winner among (action, end) pairs, or None, and the moves that were compared."""
+        electorates = [(self.situation.active, False)]
+        if self.request.context.prefer:
+            electorates = [(self.situation.preferred, False), (self.situation.active, True)]
+        for episodes, fell_back in electorates:
+            moves = [Move(*each, self._terms(*each, episodes), "", fell_back) for each in options]
+            winner = self._choose(moves)
+            if winner and winner.terms:
+                break
+        return winner, moves
 
     def _remembered_options(self, node):
-        for action, tries in self.situation.open_tries.items():
-            counts = outcome_counts(tries)
-            ends = [end for end in counts if end not in (None, node)]
+        for action in self.situation.open_tries:
+            chances = self.estimates[action].chances
+            ends = [end for end in chances if end not in (None, node)]
             if action.node == node and ends:
-                yield self._move(action, min(smallest(ends, lambda end: -counts[end])))
+                yield action, min(smallest(ends, lambda end: -chances[end]))
 
     def _first_options(self):
         situation, start = self.situation, self.request.node
-        options = [m for m in self._remembered_options(start) if situation.available(m.action)]
+        options = [each for each in self._remembered_options(start) if situation.available(each[0])]
         if self.request.rule in RULES_THAT_JUDGE_END_NODES:
             open_nodes = situation.known_nodes - situation.closed - {start}
             for name in open_nodes.intersection(self.request.available_actions):
                 action = Action(start, name)
                 if action not in situation.all_tries and not situation.vetoed(action):
-                    options.append(self._move(action, name))
+                    options.append((action, name))
         return options
 
-    def _choose(self, options, in_route):
+    def _choose(self, options):
         def arriving(moves):
             return [move for move in moves if move.next_node in self.situation.goals]
 
-        goal_first = in_route or self.request.rule == pb.RULE_PAIR_COUNT
+        goal_first = self.request.want_route or self.request.rule == pb.RULE_PAIR_COUNT
         options = (goal_first and arriving(options)) or [move for move in options if move.terms]
         if not options:
             return None
-        strongest = smallest(options, lambda move: -sum(move.terms.values()))
+        strongest = smallest(options, lambda move: -move.utility)
         return min(arriving(strongest) or strongest, key=lambda move: move.action)
 
     def _route(self, first):
@@ -120,7 +136,7 @@ class PublishedRule:
         while moves[-1].next_node not in self.situation.goals and len(moves) < MAX_ROUTE_STEPS:
             taken = {move.action for move in moves}
             options = self._remembered_options(moves[-1].next_node)
-            move = self._choose([each for each in options if each.action not in taken], True)
+            move, _ = self._decide([each for each in options if each[0] not in taken])
             if not move:
                 break
             moves.append(move)

@@ -21,6 +21,8 @@ class RandomSite:
         self.uncertain_share = [0, 0.4][seed % 2]
         self.jitter = self.random.choice([0, 0.1, 0.6])
         self.nodes = self.random.sample(NODE_NAMES, self.random.randint(4, len(NODE_NAMES)))
+        if self.chance(0.2):
+            self.nodes += [f"n{number}" for number in range(20)]
         self.exits = {node: self._exits(node) for node in self.nodes}
         # Repeated runs make the votes uneven enough for habits to be significant.
         self.habits = [self._walk() for _ in range(3)]

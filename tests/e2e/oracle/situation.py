@@ -40,6 +40,8 @@ class Situation:
         self.closed = set(memory.inhibitions.values()) | set(request.avoid)
         self.avoided_actions = {Action(each.node, each.name) for each in request.avoid_actions}
         self.active = [each for each in memory.episodes if selects(request.context, each.tags)]
+        prefer = set(request.context.prefer)
+        self.preferred = [each for each in self.active if prefer and each.tags >= prefer]
         self.all_tries = tries_by_action(memory.episodes)
         self.active_tries = tries_by_action(self.active)
         self.open_tries = {
