@@ -5,7 +5,7 @@ import numpy as np
 from harness import pb
 
 from . import worlds
-from .graphs import RUNS, compare_rules, report_comparisons
+from .graphs import RUNS, compare_rules, papers_excess, report_comparisons
 from .robot import Robot
 
 BITS = 10_000
@@ -60,5 +60,5 @@ def measure_codes(world, episodes, rng):
 def report_codes(report, rng):
     runs = [measure_codes(worlds.random_graph(32, 0.1, rng), 1000, rng) for _ in range(RUNS)]
     report_comparisons(report, "Sparse codes", runs, {"outcome": "3.114 (+1.81%)"})
-    excess = [run.published["outcome"].excess for run in runs]
+    excess = papers_excess(runs, "outcome")
     report.target_within_noise("Sparse codes", PAPER_EXCESS, excess, ".2%")

@@ -11,7 +11,8 @@ from . import worlds
 from .report import DEFAULT_COLOUR, PUBLISHED_COLOUR, VARIANT_COLOUR
 from .robot import Robot
 
-MOVES = [(-1, 0), (0, -1), (0, 1), (1, 0)]
+FOUR_MOVES = [(-1, 0), (0, -1), (0, 1), (1, 0)]
+EIGHT_MOVES = sorted(FOUR_MOVES + list(itertools.product((-1, 1), repeat=2)))
 PLANNERS = {
     "union": {"rule": pb.RULE_OUTCOME},
     "sum": {"rule": pb.RULE_OUTCOME, "sum_goals": True},
@@ -26,6 +27,7 @@ class Task(NamedTuple):
     targets: list
     episodes: int
     walk_steps: int
+    moves: list = FOUR_MOVES
 
 
 PAPER_TASK = Task(50, (24, 24), [(39, 16), (32, 39), (15, 9), (9, 32)], 100_000, 500)
@@ -45,19 +47,21 @@ class Tour(NamedTuple):
 def judge_tour(task, cells):
     """A jump that the grid does not allow ends the tour."""
     steps = zip(cells[1:], map(tuple, np.diff(cells, axis=0)))
-    cells = [task.start] + [cell for cell, _ in itertools.takewhile(lambda s: s[1] in MOVES, steps)]
+    legal_steps = itertools.takewhile(lambda step: step[1] in task.moves, steps)
+    cells = [task.start] + [cell for cell, _ in legal_steps]
     visits = sorted(cells.index(target) for target in task.targets if target in cells)
     return Tour(cells, np.diff([0, *visits]).tolist(), len(visits) / len(task.targets))
 
 
 def shortest_tour(task):
-    orders = itertools.permutations(task.targets)
-    return min(np.abs(np.diff([task.start, *order], axis=0)).sum() for order in orders)
+    offsets = [np.diff([task.start, *o], axis=0) for o in itertools.permutations(task.targets)]
+    norm = 1 if task.moves == FOUR_MOVES else np.inf
+    return int(np.linalg.norm(offsets, norm, axis=2).sum(axis=1).min())
 
 
 def measure_foraging(task, rng):
     """The tours by planner."""
-    world = worlds.grid(task.side, MOVES)
+    world = worlds.grid(task.side, task.moves)
     tours = {}
     with Robot.with_new_daemon(world) as robot:
         for first in range(0, task.episodes, EPISODES_AT_ONCE):
@@ -73,17 +77,25 @@ def measure_foraging(task, rng):
     return tours
 
 
+def report_tours(report, task, paper, rng):
+    tours = measure_foraging(task, rng)
+    for name, tour in tours.items():
+        title = f"Fig 5, {len(task.moves)} moves, {name}"
+        report.target(tour.arrival == 1, f"{title}: visits every target, in {tour} steps")
+        if name != "default":
+            figure = paper.get(name, "no figure")
+            report.row(title, figure, tour, tours["default"], shortest_tour(task))
+    return tours
+
+
 def report_foraging(report, rng):
     task = PAPER_TASK
-    tours = measure_foraging(task, rng)
-    for name in "union", "sum":
-        report.row(
-            f"Fig 5, {name}", "two legs shown", tours[name], tours["default"], shortest_tour(task)
-        )
+    tours = report_tours(report, task, {}, rng)
+    # The paper's text has four moves, and its notebook eight.
+    report_tours(report, task._replace(moves=EIGHT_MOVES), {"union": "first legs 15, 23"}, rng)
     colours = (PUBLISHED_COLOUR, VARIANT_COLOUR, DEFAULT_COLOUR)
     with report.plot("foraging", len(tours)) as panels:
         for axes, (name, tour), colour in zip(panels, tours.items(), colours):
-            report.target(tour.arrival == 1, f"Fig 5, {name}: visits every target in {tour} steps")
             axes.plot(*np.transpose(tour.cells)[::-1], color=colour)
             axes.plot(*np.transpose(task.targets)[::-1], "k*", markersize=10)
             axes.plot(*task.start[::-1], "ko")

@@ -74,6 +74,11 @@ def report_comparisons(report, task, runs, paper):
         report.target_half_the_excess(f"{task}, {name}", published, default)
 
 
+def papers_excess(runs, rule_name):
+    """The paper sets the trips that arrive against the optimum of all tasks, which flatters."""
+    return [run.published[rule_name].steps / run.optimum - 1 for run in runs]
+
+
 def report_small_graph(report, rng):
     world = worlds.fig_2_graph()
     runs = [measure_graph(world, 32_000, 10, FIG_2_RULES, rng) for _ in range(RUNS)]
@@ -91,7 +96,7 @@ def report_large_graph(report, rng):
 def report_directed(report, rng):
     runs = [measure_graph(directed_graph(rng), 32_000, 6, DIRECTED_RULES, rng) for _ in range(RUNS)]
     report_comparisons(report, "Directed", runs, {"first action": "3.903 (+4.51%)"})
-    excess = [run.published["first action"].excess for run in runs]
+    excess = papers_excess(runs, "first action")
     report.target_within_noise(
         "Directed, first action", PAPER_DIRECTED_EXCESS, excess, ".2%", paper_runs=10
     )
@@ -127,8 +132,12 @@ def draw_curves(axes, paper, points, optimum):
 
 def report_curves(report, rng):
     counts, lengths = list(PAPER_BY_EPISODES["outcome"]), list(PAPER_BY_LENGTH["outcome"])
-    by_count = np.mean([measure_curve(counts, 8, rng) for _ in range(RUNS)], axis=0)
-    by_length = np.concatenate([measure_curve([3200], steps, rng) for steps in lengths])
+
+    def mean_curve(episode_counts, steps):
+        return np.mean([measure_curve(episode_counts, steps, rng) for _ in range(RUNS)], axis=0)
+
+    by_count = mean_curve(counts, 8)
+    by_length = np.concatenate([mean_curve([3200], steps) for steps in lengths])
     report.table(
         ("Episodes", "Outcome, paper", "Graded, paper", "Outcome", "Graded", "Default"),
         [
