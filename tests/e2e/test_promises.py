@@ -1,6 +1,7 @@
 """The eight promises, on random sites. `--seeds N` runs a longer campaign."""
 
 import copy
+import itertools
 
 import pytest
 
@@ -56,6 +57,21 @@ def test_replies_and_explanations_match_the_oracle_through_changes(trial, site, 
         trial.check_past_decisions()
         if site.chance(0.4):
             trial.restart(kill=True)
+
+
+def test_close_calls_at_the_gate_match_the_oracle(trial, site):
+    """Random sites seldom offer ways whose costs differ by about the noise in their times."""
+    starts = [f"start {number}" for number in range(30)]
+    episodes = []
+    for start, way in itertools.product(starts, "abc"):
+        usual, spread = site.random.uniform(8, 12), site.random.choice([0.1, 0.4, 1])
+        for _ in range(site.random.randint(1, 6)):
+            seconds = round(usual * (1 + site.random.uniform(-spread, spread)), 3)
+            episodes.append(site.new_episode(nodes=[start, "G"], actions=[way], seconds=[seconds]))
+    trial.imprint(episodes)
+    for start in starts:
+        trial.ask(pb.PlanStepRequest(node=start, goals=["G"]))
+    trial.check_past_decisions()
 
 
 def assert_arrives_from_everywhere(trial, request):

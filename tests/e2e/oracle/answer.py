@@ -33,22 +33,30 @@ class Move:
     def utility(self):
         return float(sum(self.terms.values()))
 
-    def contributors(self):
-        def rank(episode):
-            return round(self.terms[episode], 12), episode.recency
+    def ranking(self):
+        """For each place, the IDs that may hold it: the strongest first, then the newest.
 
-        return sorted(self.terms, key=rank, reverse=True)
+        Rounding may split fractional weights that are equal on paper, so their order is free.
+        """
+        ranked = sorted(self.terms, key=lambda each: (self.terms[each], each.recency), reverse=True)
+
+        def interchangeable(episode):
+            weight = self.terms[episode]
+            if weight % 1 == 0:
+                return {episode.id}
+            return {other.id for other in ranked if nearly_equal(self.terms[other], weight)}
+
+        return [interchangeable(episode) for episode in ranked]
 
     def fields(self, request):
         """Those that PlanStepResponse and RouteStep share."""
-        cited = self.contributors()[: request.max_episode_ids or DEFAULT_CITATIONS]
         return {
             "action": self.action.name,
             "next_node": self.next_node,
             "subgoal": self.subgoal,
             "utility": self.utility,
             "episode_count": len(self.terms),
-            "episode_ids": [episode.id for episode in cited],
+            "episode_ids": self.ranking()[: request.max_episode_ids or DEFAULT_CITATIONS],
             "prefer_fell_back": self.prefer_fell_back,
         }
 

@@ -19,7 +19,7 @@ MAX_VETOES = 64
 
 
 def assert_fields(actual, expected, path):
-    """A dict names some fields of a message, a list gives all entries, a float may be rounded."""
+    """A dict names some fields of a message, a list gives all entries, and a set the choices."""
     if isinstance(expected, dict):
         for name, value in expected.items():
             assert_fields(getattr(actual, name), value, f"{path}.{name}")
@@ -27,6 +27,8 @@ def assert_fields(actual, expected, path):
         assert len(actual) == len(expected), f"{path} is {actual}, not {expected}"
         for index, (entry, value) in enumerate(zip(actual, expected)):
             assert_fields(entry, value, f"{path}[{index}]")
+    elif isinstance(expected, set):
+        assert actual in expected, f"{path} is {actual}, not one of {expected}"
     elif isinstance(expected, float):
         is_close = math.isclose(actual, expected, rel_tol=1e-6, abs_tol=1e-12)
         assert is_close, f"{path} is {actual}, not {expected}"
@@ -73,8 +75,11 @@ class Expectation:
 
     def _check_contributors(self, pages):
         move = self.answer.move
-        episodes = move.contributors() if move else []
-        assert [each for page in pages for each in page.episode_ids] == [e.id for e in episodes]
+        episode_ids = [each for page in pages for each in page.episode_ids]
+        assert_fields(episode_ids, move.ranking() if move else [], "episode_ids")
+        assert len(set(episode_ids)) == len(episode_ids)
+        by_id = {episode.id: episode for episode in self.situation.memory.episodes}
+        episodes = [by_id[each] for each in episode_ids]
         contributors = [each for page in pages for each in page.contributors]
         expected = [
             {"episode_id": e.id, "weight": float(move.terms[e]), "start_time_us": e.start_time_us}

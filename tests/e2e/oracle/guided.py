@@ -97,7 +97,7 @@ class GuidedRule:
                 node: action
                 for node, actions in self.usable.items()
                 for action in actions
-                if self._cost(action, to_go) < to_go[node] * (1 - 1e-12)
+                if self._cost(action, to_go) < self._cost(policy[node], to_go) * (1 - 1e-11)
             }
             if not better:
                 return to_go

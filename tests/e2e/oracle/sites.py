@@ -30,13 +30,18 @@ class RandomSite:
     def chance(self, probability):
         return self.random.random() < probability
 
-    def episode(self):
-        steps = self.random.choice(self.habits) if self.chance(0.35) else self._walk()
-        nodes, names, seconds = steps
-        episode = pb.Episode(
+    def new_episode(self, **fields):
+        return pb.Episode(
             id=self.random.randrange(1, 2**63),
             start_time_us=self.random.choice(START_TIMES_US),
             tags=[tag for tag in TAGS if self.chance(0.45)],
+            **fields,
+        )
+
+    def episode(self):
+        steps = self.random.choice(self.habits) if self.chance(0.35) else self._walk()
+        nodes, names, seconds = steps
+        episode = self.new_episode(
             nodes=filter(None, nodes),
             ends_unknown=nodes[-1] is None,
             actions=names if any(names) else [],
