@@ -9,6 +9,7 @@ rpc_lib = static_library(
   'rpc/plan_calls.c',
   'rpc/service.c',
   'rpc/session.c',
+  'rpc/site_calls.c',
   'rpc/status_call.c',
   dependencies: [planner_dep, storage_dep, libuv],
 )

@@ -1,5 +1,6 @@
 #include "proto/contract.h"
 
+#include <math.h>
 #include <string.h>
 
 /* The years 1 to 9999, which every date library can print. */
@@ -60,6 +61,55 @@ bool check_range(const char *field, double value, double min, double max, GError
                 field, value, min, max);
 }
 
+bool check_finite(const char *field, double value, GError **error)
+{
+    return isfinite(value) ||
+           FAIL(error, INVALID_ARGUMENT, "%s is %g, and must be a number", field, value);
+}
+
+bool check_position(const char *field, double x, double y, GError **error)
+{
+    return check_range(field, x, -MAX_METRES, MAX_METRES, error) &&
+           check_range(field, y, -MAX_METRES, MAX_METRES, error);
+}
+
+bool check_region(const char *field, const Enad__V1__Region *region, GError **error)
+{
+    if (!region || !(region->min_x < region->max_x && region->min_y < region->max_y))
+        return FAIL(error, INVALID_ARGUMENT,
+                    "%s must be a rectangle with min_x < max_x and min_y < max_y", field);
+    return check_position(field, region->min_x, region->min_y, error) &&
+           check_position(field, region->max_x, region->max_y, error);
+}
+
+bool check_code(const char *field, const Enad__V1__Code *code, GError **error)
+{
+    if (code->n_bits == 0)
+        return FAIL(error, INVALID_ARGUMENT, "%s has no bits", field);
+    for (size_t i = 1; i < code->n_bits; i++)
+        if (code->bits[i] <= code->bits[i - 1])
+            return FAIL(error, INVALID_ARGUMENT, "%s must have ascending bits", field);
+    return check_count("bits in a code", code->n_bits, MAX_CODE_BITS, error);
+}
+
+static bool check_visits(const Enad__V1__Episode *episode, GError **error)
+{
+    if (episode_visit_count(episode) == 0)
+        return FAIL(error, INVALID_ARGUMENT, "nodes is empty");
+    if (episode->n_poses && (episode->n_nodes || episode->n_codes || episode->n_actions))
+        return FAIL(error, INVALID_ARGUMENT, "poses cannot go with nodes, codes or actions");
+    if (episode->n_codes && episode->n_nodes && episode->n_codes != episode->n_nodes)
+        return FAIL(error, INVALID_ARGUMENT, "codes and nodes differ in number");
+    for (size_t i = 0; i < episode->n_codes; i++)
+        if (!check_code("", episode->codes[i], error))
+            return blame_entry("codes", i, error);
+    for (size_t i = 0; i < episode->n_poses; i++)
+        if (!check_position("", episode->poses[i]->x, episode->poses[i]->y, error))
+            return blame_entry("poses", i, error);
+    return check_names("nodes", episode->nodes, episode->n_nodes, MAX_EPISODE_NODES, error) &&
+           check_count("visits", episode_visit_count(episode), MAX_EPISODE_NODES, error);
+}
+
 static bool check_one_per_step(const char *field, size_t count, size_t steps, GError **error)
 {
     if (count == 0 || count == steps)
@@ -100,7 +150,7 @@ static bool check_seconds(const Enad__V1__Episode *episode, GError **error)
 /* A stored episode must fit in a reply. Only a long one can fail to. */
 static bool check_size(const Enad__V1__Episode *episode, GError **error)
 {
-    if (episode->n_nodes < MAX_EPISODE_BYTES / (4 * MAX_NAME_BYTES))
+    if (episode->n_codes == 0 && episode->n_nodes < MAX_EPISODE_BYTES / (4 * MAX_NAME_BYTES))
         return true;
     return check_count("bytes in the episode", enad__v1__episode__get_packed_size(episode),
                        MAX_EPISODE_BYTES, error);
@@ -108,14 +158,12 @@ static bool check_size(const Enad__V1__Episode *episode, GError **error)
 
 bool check_episode(const Enad__V1__Episode *episode, GError **error)
 {
-    if (episode->n_nodes == 0)
-        return FAIL(error, INVALID_ARGUMENT, "nodes is empty");
     if (episode->start_time_us < MIN_TIME_US || episode->start_time_us > MAX_TIME_US)
         return FAIL(error, INVALID_ARGUMENT, "start_time_us is outside the years 1 to 9999");
     if (episode->id > INT64_MAX)
         return FAIL(error, INVALID_ARGUMENT, "id was not made by enad: leave it 0");
-    return check_text("key", episode->key, MAX_NAME_BYTES, error) &&
-           check_names("nodes", episode->nodes, episode->n_nodes, MAX_EPISODE_NODES, error) &&
+    return check_text("key", episode->key, MAX_NAME_BYTES, error) && check_visits(episode, error) &&
+           check_finite("rating", episode->rating, error) &&
            check_names("tags", episode->tags, episode->n_tags, MAX_EPISODE_TAGS, error) &&
            check_actions(episode, error) && check_seconds(episode, error) &&
            check_size(episode, error);

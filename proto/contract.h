@@ -18,6 +18,8 @@ enum {
     MAX_EPISODE_TAGS = 64,
     MAX_BATCH_EPISODES = 100000,
     MAX_STEP_SECONDS = 1000000,
+    MAX_CODE_BITS = 1024,
+    MAX_METRES = 100000000,
     MAX_CONTEXT_TAGS = 256,
     MAX_LIST_ENTRIES = 10000,
     MAX_PAGE_SIZE = 10000,
@@ -37,11 +39,20 @@ bool check_names(const char *field, char *const *names, size_t count, size_t max
                  GError **error);
 bool check_count(const char *field, size_t count, size_t max_count, GError **error);
 bool check_range(const char *field, double value, double min, double max, GError **error);
+bool check_finite(const char *field, double value, GError **error);
+bool check_position(const char *field, double x, double y, GError **error);
+bool check_region(const char *field, const Enad__V1__Region *region, GError **error);
+bool check_code(const char *field, const Enad__V1__Code *code, GError **error);
 bool check_episode(const Enad__V1__Episode *episode, GError **error);
+
+static inline size_t episode_visit_count(const Enad__V1__Episode *episode)
+{
+    return MAX(episode->n_nodes, MAX(episode->n_codes, episode->n_poses));
+}
 
 static inline size_t episode_step_count(const Enad__V1__Episode *episode)
 {
-    return episode->n_nodes - (episode->ends_unknown ? 0 : 1);
+    return episode_visit_count(episode) - (episode->ends_unknown ? 0 : 1);
 }
 
 /* Splits HOST:PORT or [IPV6]:PORT. The caller frees both parts. */

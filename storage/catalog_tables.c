@@ -1,5 +1,6 @@
 #include "storage/catalog_tables.h"
 
+#include "daemon/memory/codes.h"
 #include "proto/contract.h"
 #include "storage/number_list.h"
 
@@ -32,12 +33,14 @@ static void load_names(struct sql *sql, struct catalog *catalog, enum table tabl
 static void load_annotations(struct sql *sql, struct catalog *catalog)
 {
     uint32_t tag_bound = catalog_sizes(catalog).of[TABLE_TAGS];
-    g_autoptr(Rows) rows = SQL_QUERY(sql, "SELECT id, tags FROM annotations ORDER BY id");
+    g_autoptr(Rows) rows = SQL_QUERY(sql, "SELECT id, tags, rating FROM annotations ORDER BY id");
     while (sql_next(sql, rows)) {
         struct arena arena = {0};
         struct ids tags;
         bool valid = parse_ids(sql_text(rows, 1), 1, tag_bound, &arena, &tags);
-        expect_id(sql, rows, valid ? catalog_add_annotation(catalog, tags) : 0);
+        double rating =
+            sqlite3_column_type(rows, 2) == SQLITE_NULL ? NAN : sqlite3_column_double(rows, 2);
+        expect_id(sql, rows, valid ? catalog_add_annotation(catalog, tags, rating) : 0);
         arena_clear(&arena);
     }
 }
@@ -56,11 +59,27 @@ static void load_moves(struct sql *sql, struct catalog *catalog)
     }
 }
 
+static void load_codes(struct sql *sql, struct catalog *catalog)
+{
+    g_autoptr(Rows) rows = SQL_QUERY(sql, "SELECT id, node, bits FROM codes ORDER BY id");
+    while (sql_next(sql, rows)) {
+        struct arena arena = {0};
+        struct ids bits;
+        uint32_t node = (uint32_t)sqlite3_column_int(rows, 1);
+        if (node < catalog_sizes(catalog).of[TABLE_NODES] &&
+            parse_ids(sql_text(rows, 2), 0, (uint64_t)UINT32_MAX + 1, &arena, &bits) && bits.count)
+            code_register(catalog, node, bits);
+        expect_id(sql, rows, catalog_sizes(catalog).of[TABLE_CODES] - 1);
+        arena_clear(&arena);
+    }
+}
+
 void catalog_load(struct sql *sql, struct catalog *catalog)
 {
     for (int table = 0; table < NAME_TABLE_COUNT; table++)
         load_names(sql, catalog, table);
     load_annotations(sql, catalog);
+    load_codes(sql, catalog);
     load_moves(sql, catalog);
 }
 
@@ -77,8 +96,14 @@ void catalog_save(struct sql *sql, const struct catalog *catalog, struct catalog
     g_autoptr(GString) text = g_string_new(NULL);
     for (uint32_t id = saved.of[TABLE_ANNOTATIONS]; id < sizes.of[TABLE_ANNOTATIONS]; id++) {
         const struct annotation *annotation = catalog_annotation(catalog, id);
-        SQL_RUN(sql, "INSERT INTO annotations VALUES (?, ?)", SQL_INT(id),
-                SQL_TEXT(format_ids(text, (struct ids){annotation->tags, annotation->tag_count})));
+        SQL_RUN(sql, "INSERT INTO annotations VALUES (?, ?, ?)", SQL_INT(id),
+                SQL_TEXT(format_ids(text, (struct ids){annotation->tags, annotation->tag_count})),
+                isnan(annotation->rating) ? SQL_NULL : SQL_REAL(annotation->rating));
+    }
+    for (uint32_t id = saved.of[TABLE_CODES]; id < sizes.of[TABLE_CODES]; id++) {
+        const struct code *code = catalog_entry(catalog, TABLE_CODES, id);
+        SQL_RUN(sql, "INSERT INTO codes VALUES (?, ?, ?)", SQL_INT(id), SQL_INT(code->node),
+                SQL_TEXT(format_ids(text, (struct ids){code->bits, code->count})));
     }
     for (uint32_t id = saved.of[TABLE_MOVES]; id < sizes.of[TABLE_MOVES]; id++) {
         struct move move = catalog_moves(catalog)[id];

@@ -7,7 +7,10 @@
 #include "storage/decisions.h"
 #include "storage/identity.h"
 #include "storage/inhibitions.h"
+#include "storage/node_attributes.h"
+#include "storage/revisions.h"
 #include "storage/schema.h"
+#include "storage/trajectories.h"
 #include "storage/weights.h"
 
 static void load_site(struct database *database)
@@ -40,6 +43,9 @@ bool database_open(struct database *database, const char *path, uint64_t max_dec
     load_site(database);
     catalog_load(&database->sql, database->head.catalog);
     weights_load(database);
+    revisions_load(database);
+    trajectories_load(database);
+    node_attributes_load(database);
     inhibitions_load(database);
     decisions_load(database);
     if (!sql_finish(&database->sql, error))
@@ -108,6 +114,7 @@ bool database_commit(struct database *database, GError **error)
         return false;
     }
     head_add_draft(head, g_steal_pointer(&database->draft));
+    head_apply_revisions(head, database->memory->sizes.of[TABLE_REVISIONS]);
     if (changed)
         database_publish(database);
     return true;

@@ -1,6 +1,7 @@
 /* The decisions table. Decisions are stored in blocks, which makes logging one nearly free. */
 #pragma once
 
+#include "daemon/memory/basis.h"
 #include "storage/database.h"
 
 /* Decisions with consecutive IDs, made under the same inhibitions. */
@@ -11,8 +12,30 @@ struct decision_block {
     int64_t first_time_us;
     int64_t last_time_us;
     struct closures *closures;
-    /* Each a uint32_t length and an encoded Decision. */
+    /* As the schema describes them. */
+    GArray *move_sets;
     GByteArray *records;
+    /* From the hash of a set to its place, so that a block holds each set once. */
+    GHashTable *set_places;
+};
+
+/* Builds a block; any thread may. */
+void decision_block_init(struct decision_block *block, uint64_t first_id,
+                         const struct memory *memory);
+void decision_block_add(struct decision_block *block, const Enad__V1__Decision *decision,
+                        const struct basis *basis);
+void decision_block_clear(struct decision_block *block);
+
+static inline size_t decision_block_bytes(const struct decision_block *block)
+{
+    return block->records->len + block->move_sets->len * sizeof(uint32_t);
+}
+
+struct past_decision {
+    Enad__V1__Decision *decision;
+    struct basis basis;
+    /* The inhibitions that it was made under. */
+    struct closures *closures;
 };
 
 void decisions_load(struct database *database);
@@ -20,9 +43,8 @@ void decisions_load(struct database *database);
 /* Call within a transaction. Deletes the oldest beyond the bound. */
 void decisions_append(struct database *database, const struct decision_block *block);
 
-/* Gives a decision and the inhibitions that it was made under. */
 bool decisions_read(struct database *database, uint64_t id, struct arena *arena,
-                    Enad__V1__Decision **decision, struct closures **closures, GError **error);
+                    struct past_decision *past, GError **error);
 
 static inline uint64_t decisions_kept(const struct database *database)
 {

@@ -3,8 +3,10 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
+#include "daemon/memory/codes.h"
 #include "proto/contract.h"
 #include "storage/number_list.h"
+#include "storage/trajectories.h"
 
 #define SELECT_EPISODES                                                                            \
     "SELECT sequence, id, start_time_us, annotation, key, nodes, actions, microseconds "           \
@@ -135,6 +137,32 @@ static void describe_times(const struct episode_row *row, struct arena *arena,
     }
 }
 
+static void describe_codes(struct catalog *catalog, struct ids nodes, struct arena *arena,
+                           Enad__V1__Episode *episode)
+{
+    struct catalog_sizes sizes = catalog_sizes(catalog);
+    Enad__V1__Code **codes = ARENA_ARRAY(arena, Enad__V1__Code *, nodes.count);
+    size_t bytes = 0;
+    for (uint32_t i = 0; i < nodes.count; i++) {
+        codes[i] = code_of_node(catalog, sizes, nodes.at[i], arena);
+        /* An episode that was given by the names of coded nodes may be too long to spell out. */
+        if (!codes[i] || (bytes += enad__v1__code__get_packed_size(codes[i])) > MAX_EPISODE_BYTES)
+            return;
+    }
+    episode->codes = codes;
+    episode->n_codes = nodes.count;
+}
+
+void episodes_describe_annotation(struct database *database, uint32_t annotation,
+                                  struct arena *arena, Enad__V1__Episode *episode)
+{
+    episode->tags = catalog_tag_names(database->head.catalog, annotation, arena, &episode->n_tags);
+    double rating = catalog_annotation(database->head.catalog, annotation)->rating;
+    episode->rated_case =
+        isnan(rating) ? ENAD__V1__EPISODE__RATED__NOT_SET : ENAD__V1__EPISODE__RATED_RATING;
+    episode->rating = isnan(rating) ? 0 : rating;
+}
+
 Enad__V1__Episode *episodes_read(struct database *database, uint64_t sequence, struct arena *arena)
 {
     g_autoptr(Rows) rows =
@@ -152,9 +180,11 @@ Enad__V1__Episode *episodes_read(struct database *database, uint64_t sequence, s
     episode->nodes = name_all(catalog, TABLE_NODES, row.nodes, arena, &episode->n_nodes);
     episode->actions = name_all(catalog, TABLE_LABELS, row.labels, arena, &episode->n_actions);
     episode->ends_unknown = row.labels.count == row.nodes.count;
-    episode->tags = catalog_tag_names(catalog, (uint32_t)row.header.of[COLUMN_ANNOTATION], arena,
-                                      &episode->n_tags);
+    episodes_describe_annotation(database, (uint32_t)row.header.of[COLUMN_ANNOTATION], arena,
+                                 episode);
     describe_times(&row, arena, episode);
+    describe_codes(database->head.catalog, row.nodes, arena, episode);
+    trajectories_restore(database, sequence, arena, episode);
     return episode;
 }
 

@@ -2,10 +2,14 @@
 
 #include <inttypes.h>
 
+#include "daemon/memory/codes.h"
 #include "daemon/memory/hash.h"
+#include "daemon/memory/trajectory.h"
 #include "proto/contract.h"
 #include "storage/episodes.h"
 #include "storage/identity.h"
+#include "storage/revisions.h"
+#include "storage/trajectories.h"
 
 /* More IDs than one run of the daemon gives out. */
 static const uint64_t ID_RUN_LENGTH = (uint64_t)1 << 40;
@@ -37,6 +41,8 @@ static int64_t *to_microseconds(const Enad__V1__Episode *episode, struct arena *
 /* Empty for a pause. */
 static const char *effective_action(const Enad__V1__Episode *episode, size_t step)
 {
+    if (episode->n_poses)
+        return "";
     if (episode->n_actions && *episode->actions[step])
         return episode->actions[step];
     const char *next = episode->nodes[step + 1];
@@ -66,6 +72,11 @@ static const char *find_difference(const Enad__V1__Episode *first, const Enad__V
     for (size_t i = 0; i < first->n_nodes; i++)
         if (!g_str_equal(first->nodes[i], repeat->nodes[i]))
             return "nodes";
+    if (first->n_poses != repeat->n_poses)
+        return "poses";
+    for (size_t i = 0; i < first->n_poses; i++)
+        if (first->poses[i]->x != repeat->poses[i]->x || first->poses[i]->y != repeat->poses[i]->y)
+            return "poses";
     size_t steps = episode_step_count(first);
     for (size_t step = 0; step < steps; step++)
         if (!g_str_equal(effective_action(first, step), effective_action(repeat, step)))
@@ -76,6 +87,8 @@ static const char *find_difference(const Enad__V1__Episode *first, const Enad__V
         return "seconds";
     if (repeat->start_time_us && repeat->start_time_us != first->start_time_us)
         return "start time";
+    if (first->rated_case != repeat->rated_case || first->rating != repeat->rating)
+        return "rating";
     return has_all_tags(first, repeat) && has_all_tags(repeat, first) ? NULL : "tags";
 }
 
@@ -85,8 +98,15 @@ static bool check_repeat(struct batch *batch, size_t index, uint64_t sequence,
 {
     const Enad__V1__Episode *repeat = batch->episodes[index];
     struct arena scratch = {0};
-    first = sequence ? episodes_read(batch->database, sequence, &scratch) : first;
+    Enad__V1__Episode *stored =
+        sequence ? episodes_read(batch->database, sequence, &scratch) : NULL;
+    first = sequence ? stored : first;
     const char *difference = first ? find_difference(first, repeat, &scratch) : NULL;
+    int64_t original = difference && stored ? revisions_original(batch->database, sequence) : -1;
+    if (original >= 0) {
+        episodes_describe_annotation(batch->database, (uint32_t)original, &scratch, stored);
+        difference = find_difference(stored, repeat, &scratch);
+    }
     batch->ids[index] = first ? first->id : 0;
     arena_clear(&scratch);
     if (!difference)
@@ -123,6 +143,20 @@ static bool find_repeats(struct batch *batch, GError **error)
     return true;
 }
 
+static bool check_poses(const struct batch *batch, GError **error)
+{
+    for (size_t i = 0; i < batch->count; i++) {
+        for (size_t pose = 0; pose < batch->episodes[i]->n_poses; pose++) {
+            if (!space_check_pose(batch->database->head.space, "the pose",
+                                  batch->episodes[i]->poses[pose], error)) {
+                g_prefix_error(error, "episodes[%zu]: ", i);
+                return false;
+            }
+        }
+    }
+    return true;
+}
+
 static struct ids add_names(struct batch *batch, enum table table, char **names, size_t count)
 {
     uint32_t *ids = ARENA_ARRAY(batch->arena, uint32_t, count);
@@ -142,7 +176,11 @@ static struct episode_row make_row(struct batch *batch, const Enad__V1__Episode 
     };
     row.header.of[COLUMN_START] = episode->start_time_us ? episode->start_time_us : now_us;
     row.header.of[COLUMN_ANNOTATION] = catalog_add_annotation(
-        batch->database->head.catalog, ids_make_set((uint32_t *)tags.at, tags.count));
+        batch->database->head.catalog, ids_make_set((uint32_t *)tags.at, tags.count),
+        episode->rated_case ? episode->rating : NAN);
+    for (size_t i = 0; i < episode->n_codes; i++)
+        code_register(batch->database->head.catalog, row.nodes.at[i],
+                      (struct ids){episode->codes[i]->bits, (uint32_t)episode->codes[i]->n_bits});
     return row;
 }
 
@@ -157,7 +195,11 @@ static struct episode_row *make_rows(struct batch *batch, GError **error)
         if (!batch->is_new[i])
             continue;
         rows[i] = make_row(batch, batch->episodes[i], now_us);
-        if (!catalog_check_limits(catalog, error)) {
+        if ((batch->episodes[i]->n_poses &&
+             !trajectory_to_row(batch->database->head.space, batch->episodes[i], batch->arena,
+                                &rows[i], error)) ||
+            !catalog_check_limits(catalog, error)) {
+            g_prefix_error(error, "episodes[%zu]: ", i);
             catalog_truncate(catalog, before);
             return NULL;
         }
@@ -187,6 +229,8 @@ static void insert_rows(struct batch *batch, struct episode_row *rows)
         rows[i].header.of[COLUMN_SEQUENCE] = (int64_t)++database->head.version.imprints;
         episodes_insert(database, &rows[i], episode->key,
                         (struct episode_texts){nodes, actions, microseconds});
+        if (episode->n_poses)
+            trajectories_insert(database, database->head.version.imprints, episode);
     }
     database->head.version.number++;
 }
@@ -204,7 +248,7 @@ bool imprint(struct database *database, const Enad__V1__ImprintRequest *request,
         .originals = ARENA_ARRAY(arena, size_t, count),
         .is_new = ARENA_ARRAY(arena, bool, count),
     };
-    if (!find_repeats(&batch, error))
+    if (!check_poses(&batch, error) || !find_repeats(&batch, error))
         return false;
     response->episode_ids = batch.ids;
     response->n_episode_ids = count;

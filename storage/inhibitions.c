@@ -4,22 +4,23 @@
 #include <math.h>
 
 #include "proto/contract.h"
+#include "storage/documents.h"
 
-#define SELECT_INHIBITIONS "SELECT id, node, reason, created_us, expires_us FROM inhibitions "
+#define SELECT_INHIBITIONS "SELECT record FROM inhibitions "
 
 enum {
     MAX_INHIBITIONS = 10000
 };
 
-static Enad__V1__Inhibition *parse_row(Rows *rows)
+static Enad__V1__Inhibition *parse_row(struct sql *sql, Rows *rows)
 {
-    Enad__V1__Inhibition row = ENAD__V1__INHIBITION__INIT;
-    row.id = (uint64_t)sqlite3_column_int64(rows, 0);
-    row.node = sql_text(rows, 1);
-    row.reason = sql_text(rows, 2);
-    row.created_us = sqlite3_column_int64(rows, 3);
-    row.expires_us = sqlite3_column_int64(rows, 4);
-    return inhibition_copy(&row);
+    static const Enad__V1__Inhibition MALFORMED = ENAD__V1__INHIBITION__INIT;
+    struct arena scratch = {0};
+    const Enad__V1__Inhibition *record =
+        column_message(sql, rows, 0, &enad__v1__inhibition__descriptor, &scratch);
+    Enad__V1__Inhibition *copy = inhibition_copy(record ? record : &MALFORMED);
+    arena_clear(&scratch);
+    return copy;
 }
 
 /* Takes `inhibition` over. */
@@ -41,7 +42,7 @@ void inhibitions_load(struct database *database)
     g_autoptr(Rows) rows = SQL_QUERY(&database->sql, SELECT_INHIBITIONS
                                      "WHERE ended_version IS NULL ORDER BY sequence");
     while (sql_next(&database->sql, rows))
-        put_in_force(database, parse_row(rows));
+        put_in_force(database, parse_row(&database->sql, rows));
 }
 
 bool inhibitions_add(struct database *database, const Enad__V1__InhibitNodeRequest *request,
@@ -50,18 +51,24 @@ bool inhibitions_add(struct database *database, const Enad__V1__InhibitNodeReque
     if (!check_count("inhibitions in force", database->head.inhibitions->len + 1, MAX_INHIBITIONS,
                      error))
         return false;
+    if (request->region && !database->head.space)
+        return FAIL(error, INVALID_ARGUMENT, "a region needs an arena: define one first");
     Enad__V1__Inhibition row = ENAD__V1__INHIBITION__INIT;
     row.id = database->next_inhibition_id++;
     row.node = request->node;
     row.reason = request->reason;
+    row.region = request->region;
     row.created_us = g_get_real_time();
     if (request->ttl_seconds > 0)
         row.expires_us = row.created_us + (int64_t)ceil(request->ttl_seconds * G_USEC_PER_SEC);
+    struct arena scratch = {0};
+    ProtobufCBinaryData record = arena_pack(&scratch, &row.base);
     SQL_RUN(&database->sql,
-            "INSERT INTO inhibitions (id, node, reason, created_us, expires_us) "
-            "VALUES (?, ?, ?, ?, ?)",
+            "INSERT INTO inhibitions (id, node, reason, created_us, expires_us, record) "
+            "VALUES (?, ?, ?, ?, ?, ?)",
             SQL_INT(row.id), SQL_TEXT(row.node), SQL_TEXT(row.reason), SQL_INT(row.created_us),
-            SQL_NONZERO(row.expires_us));
+            SQL_NONZERO(row.expires_us), SQL_BLOB(record.data, record.len));
+    arena_clear(&scratch);
     put_in_force(database, inhibition_copy(&row));
     database->head.version.number++;
     response->inhibition_id = row.id;
@@ -101,7 +108,8 @@ bool inhibitions_release(struct database *database, uint64_t id, struct arena *a
     response->node = arena_strdup(arena, in_force_at(database, index)->node);
     end(database, index);
     for (index = 0; index < in_force->len; index++)
-        response->remaining += g_str_equal(in_force_at(database, index)->node, response->node);
+        response->remaining +=
+            *response->node && g_str_equal(in_force_at(database, index)->node, response->node);
     return true;
 }
 
@@ -171,7 +179,7 @@ struct closures *inhibitions_read(struct database *database, const int64_t *ids,
         g_autoptr(Rows) rows =
             SQL_QUERY(&database->sql, SELECT_INHIBITIONS "WHERE id = ?", SQL_INT(ids[i]));
         if (sql_next(&database->sql, rows))
-            g_ptr_array_add(found, parse_row(rows));
+            g_ptr_array_add(found, parse_row(&database->sql, rows));
         else
             sql_damaged(&database->sql, "an inhibition is missing");
     }

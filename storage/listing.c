@@ -58,19 +58,12 @@ static bool offer(struct page *page, struct episode episode)
     return true;
 }
 
-static int compare_sequences(const void *left, const void *right)
-{
-    uint64_t a = *(const uint64_t *)left;
-    uint64_t b = *(const uint64_t *)right;
-    return (a > b) - (a < b);
-}
-
 static void offer_keyed(struct page *page, char **keys, size_t count, uint64_t after)
 {
     uint64_t *sequences = ARENA_ARRAY(page->arena, uint64_t, count);
     for (size_t i = 0; i < count; i++)
         sequences[i] = episodes_find_key(page->database, keys[i]);
-    qsort(sequences, count, sizeof(*sequences), compare_sequences);
+    qsort(sequences, count, sizeof(*sequences), compare_u64);
     for (size_t i = 0; i < count; i++) {
         struct episode episode;
         if (sequences[i] > after && memory_seek(page->database->memory, sequences[i], &episode) &&
@@ -101,9 +94,9 @@ void list_episodes(struct database *database, const Enad__V1__ListEpisodesReques
         .node = memory_find_node(memory, request->node),
         .size = request->page_size ? request->page_size : DEFAULT_PAGE_SIZE,
     };
-    selection_init(&page.selection, memory, request->context, arena);
+    selection_init(&page.selection, memory, request->context, NULL, arena);
     response->unknown_tags =
-        selection_unknown_tags(memory, request->context, arena, &response->n_unknown_tags);
+        selection_unknown_tags(memory, request->context, NULL, arena, &response->n_unknown_tags);
     response->episodes = ARENA_ARRAY(arena, Enad__V1__Episode *, page.size);
     if (page.filters_by_node && page.node == NOWHERE)
         return;

@@ -73,7 +73,7 @@ bool parse_numbers(const char *text, struct arena *arena, int64_t **values, size
     return g_str_equal(text, "]");
 }
 
-bool parse_ids(const char *text, uint32_t min, uint32_t bound, struct arena *arena, struct ids *ids)
+bool parse_ids(const char *text, uint32_t min, uint64_t bound, struct arena *arena, struct ids *ids)
 {
     int64_t *values;
     size_t count;
@@ -81,7 +81,7 @@ bool parse_ids(const char *text, uint32_t min, uint32_t bound, struct arena *are
         return false;
     uint32_t *narrow = ARENA_ARRAY(arena, uint32_t, count);
     for (size_t i = 0; i < count; i++) {
-        if (values[i] < min || values[i] >= bound)
+        if (values[i] < min || (uint64_t)values[i] >= bound)
             return false;
         narrow[i] = (uint32_t)values[i];
     }

@@ -12,5 +12,5 @@ const char *format_numbers(GString *out, const int64_t *values, size_t count);
 /* Both return false if the text is not such an array. An empty text has no values. */
 bool parse_numbers(const char *text, struct arena *arena, int64_t **values, size_t *count);
 /* Every ID must be at least `min` and below `bound`. */
-bool parse_ids(const char *text, uint32_t min, uint32_t bound, struct arena *arena,
+bool parse_ids(const char *text, uint32_t min, uint64_t bound, struct arena *arena,
                struct ids *ids);

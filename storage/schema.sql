@@ -14,7 +14,8 @@ CREATE TABLE tags (id INTEGER PRIMARY KEY, name TEXT NOT NULL);
 
 CREATE TABLE annotations (
     id INTEGER PRIMARY KEY,
-    tags TEXT -- JSON array of tags.id
+    tags TEXT, -- JSON array of tags.id
+    rating REAL
 );
 
 CREATE TABLE episodes (
@@ -27,6 +28,38 @@ CREATE TABLE episodes (
     actions TEXT,        -- JSON array of action_names.id, one per step; 0: no name
     microseconds TEXT    -- JSON array, one per step; -1: untimed
 );
+
+-- Changes to episodes.annotation.
+CREATE TABLE revisions (
+    sequence INTEGER NOT NULL REFERENCES episodes,
+    version INTEGER NOT NULL,
+    before INTEGER REFERENCES annotations,
+    after INTEGER REFERENCES annotations,
+    PRIMARY KEY (sequence, version)
+) WITHOUT ROWID;
+
+-- For an episode that was given as poses. Its nodes are the waypoints that it passed.
+CREATE TABLE trajectories (
+    sequence INTEGER PRIMARY KEY REFERENCES episodes,
+    fingerprint BLOB NOT NULL, -- pairs of a 32-bit place cell and its highest activity as a float
+    poses BLOB NOT NULL        -- an enad.v1.Episode with only its poses and their times
+);
+
+CREATE TABLE codes (
+    id INTEGER PRIMARY KEY,
+    node INTEGER NOT NULL REFERENCES nodes,
+    bits TEXT NOT NULL -- JSON array
+);
+
+CREATE TABLE node_attributes (
+    name TEXT NOT NULL,
+    node TEXT NOT NULL,
+    value REAL NOT NULL,
+    PRIMARY KEY (name, node)
+) WITHOUT ROWID;
+
+-- The arena, as an encoded message.
+CREATE TABLE documents (type TEXT PRIMARY KEY, message BLOB NOT NULL);
 
 -- The rows of W: an action with one of its outcomes.
 CREATE TABLE moves (
@@ -47,10 +80,11 @@ CREATE TABLE w_segments (
 CREATE TABLE inhibitions (
     sequence INTEGER PRIMARY KEY,
     id INTEGER NOT NULL UNIQUE,
-    node TEXT NOT NULL,
+    node TEXT,
     reason TEXT,
     created_us INTEGER NOT NULL,
     expires_us INTEGER,    -- NULL: until released
+    record BLOB NOT NULL,  -- the whole enad.v1.Inhibition; the four columns above are for people
     ended_version INTEGER, -- NULL: in force
     ended_us INTEGER
 );
@@ -64,7 +98,11 @@ CREATE TABLE decisions (
     first_time_us INTEGER NOT NULL,
     last_time_us INTEGER NOT NULL,
     inhibitions TEXT,     -- JSON array of inhibitions.id
-    records BLOB NOT NULL -- each a 4-byte little-endian length and an enad.v1.Decision
+    -- Numbers are 32-bit little-endian. A set is its size and that many moves.id. A record is the
+    -- places in move_sets, counted in numbers, of the moves of the action, into its end, into the
+    -- goal, and that were blocked; then a length, and an enad.v1.Decision of that length.
+    move_sets BLOB NOT NULL,
+    records BLOB NOT NULL
 );
 
 CREATE VIEW episode_tags (episode_id, tag) AS

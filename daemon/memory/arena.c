@@ -56,6 +56,18 @@ void *arena_alloc(struct arena *arena, size_t bytes)
     return header + 1;
 }
 
+void *arena_zeros(struct arena *arena, size_t bytes)
+{
+    return memset(arena_alloc(arena, bytes), 0, bytes);
+}
+
+void *arena_copy_array(struct arena *arena, const GArray *array)
+{
+    size_t bytes = (size_t)array->len * g_array_get_element_size((GArray *)array);
+    void *copy = arena_alloc(arena, bytes);
+    return bytes ? memcpy(copy, array->data, bytes) : copy;
+}
+
 char *arena_strdup(struct arena *arena, const char *text)
 {
     size_t bytes = strlen(text) + 1;
@@ -126,7 +138,22 @@ void *arena_unpack(struct arena *arena, const ProtobufCMessageDescriptor *type,
     return message;
 }
 
-// NOLINTNEXTLINE(misc-no-recursion): the schema has no recursive message.
+ProtobufCBinaryData arena_pack(struct arena *arena, const ProtobufCMessage *message)
+{
+    uint8_t *bytes = arena_alloc(arena, protobuf_c_message_get_packed_size(message));
+    return (ProtobufCBinaryData){protobuf_c_message_pack(message, bytes), bytes};
+}
+
+void *arena_copy(struct arena *arena, const ProtobufCMessage *message)
+{
+    struct arena scratch = {0};
+    ProtobufCBinaryData bytes = arena_pack(&scratch, message);
+    void *copy = arena_unpack(arena, message->descriptor, bytes.data, bytes.len, NULL);
+    g_assert(copy);
+    arena_clear(&scratch);
+    return copy;
+}
+
 static bool check_value(const ProtobufCFieldDescriptor *field, const void *values, size_t index,
                         GError **error)
 {
@@ -145,7 +172,6 @@ static bool check_value(const ProtobufCFieldDescriptor *field, const void *value
     return true;
 }
 
-// NOLINTNEXTLINE(misc-no-recursion)
 bool arena_check_unpacked(const ProtobufCMessage *message, GError **error)
 {
     const ProtobufCMessageDescriptor *type = message->descriptor;

@@ -21,6 +21,13 @@ char *arena_printf(struct arena *arena, const char *format, ...) G_GNUC_PRINTF(2
 void arena_clear(struct arena *arena);
 
 #define ARENA_ARRAY(arena, type, count) ((type *)arena_alloc(arena, sizeof(type) * (count)))
+#define ARENA_ZEROS(arena, type, count) ((type *)arena_zeros(arena, sizeof(type) * (count)))
+void *arena_zeros(struct arena *arena, size_t bytes);
+void *arena_copy_array(struct arena *arena, const GArray *array);
+
+/* A deep copy, and the encoding, of a message. */
+void *arena_copy(struct arena *arena, const ProtobufCMessage *message);
+ProtobufCBinaryData arena_pack(struct arena *arena, const ProtobufCMessage *message);
 
 /* A new message with default values, such as NEW_MESSAGE(arena, Veto, veto). */
 #define NEW_MESSAGE(arena, Type, name)                                                             \

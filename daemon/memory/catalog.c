@@ -1,5 +1,6 @@
 #include "daemon/memory/catalog.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -18,7 +19,10 @@ static const struct {
     [TABLE_NODES] = {"distinct nodes", 1000000},
     [TABLE_LABELS] = {"distinct action names", 3000000},
     [TABLE_TAGS] = {"distinct tags", 4000000},
-    [TABLE_ANNOTATIONS] = {"distinct sets of tags", 16000000},
+    [TABLE_ANNOTATIONS] = {"distinct combinations of tags and rating", 16000000},
+    [TABLE_REVISIONS] = {"changes to tags and ratings", 16000000},
+    [TABLE_CODES] = {"distinct codes", 1000000},
+    [TABLE_FINGERPRINTS] = {"trajectories", 16000000},
     [TABLE_ACTIONS] = {"distinct actions", 8000000},
     [TABLE_MOVES] = {"distinct outcomes of actions", 8000000},
 };
@@ -33,15 +37,14 @@ struct catalog {
     /* Guards the name indexes against the writer, which reads them without it. */
     GMutex lock;
     GHashTable *index[TABLE_COUNT];
-    struct shelf names[NAME_TABLE_COUNT];
-    struct shelf annotations;
+    struct shelf shelves[SHELVED_TABLE_COUNT];
     GArray *actions;
     GArray *moves;
 };
 
 static size_t annotation_bytes(const struct annotation *annotation)
 {
-    return sizeof(*annotation) + annotation->tag_count * sizeof(*annotation->tags);
+    return offsetof(struct annotation, tags) + annotation->tag_count * sizeof(*annotation->tags);
 }
 
 static guint hash_annotation(const void *annotation)
@@ -67,18 +70,31 @@ static uint32_t remember(struct catalog *catalog, enum table table, void *key, u
     return id;
 }
 
+static struct annotation *annotation_new(struct ids tag_set, double rating)
+{
+    struct annotation *entry = g_malloc0(sizeof(*entry) + tag_set.count * sizeof(*entry->tags));
+    /* Entries are compared as bytes, so NAN and 0 each need one spelling. */
+    entry->rating = isnan(rating) ? NAN : rating + 0.0;
+    FOR_EACH_ID (tag, tag_set)
+        entry->tags[entry->tag_count++] = tag;
+    return entry;
+}
+
 struct catalog *catalog_new(void)
 {
     struct catalog *catalog = g_new0(struct catalog, 1);
     g_mutex_init(&catalog->lock);
     for (int table = 0; table < NAME_TABLE_COUNT; table++) {
         catalog->index[table] = g_hash_table_new(hash_text, g_str_equal);
-        shelf_add(&catalog->names[table], g_malloc0(sizeof(struct name) + 1));
+        shelf_add(&catalog->shelves[table], g_malloc0(sizeof(struct name) + 1));
     }
     catalog->index[TABLE_ANNOTATIONS] = g_hash_table_new(hash_annotation, same_annotation);
-    catalog->index[TABLE_ACTIONS] = g_hash_table_new(hash_number, NULL);
-    catalog->index[TABLE_MOVES] = g_hash_table_new(hash_number, NULL);
-    shelf_add(&catalog->annotations, g_new0(struct annotation, 1));
+    shelf_add(&catalog->shelves[TABLE_ANNOTATIONS], annotation_new((struct ids){0}, NAN));
+    for (int table = TABLE_ANNOTATIONS + 1; table < TABLE_COUNT; table++) {
+        catalog->index[table] = g_hash_table_new(hash_number, NULL);
+        if (table < SHELVED_TABLE_COUNT)
+            shelf_add(&catalog->shelves[table], NULL);
+    }
     catalog->actions = g_array_set_size(g_array_new(false, true, sizeof(struct action)), 1);
     catalog->moves = g_array_set_size(g_array_new(false, true, sizeof(struct move)), 1);
     return catalog;
@@ -95,17 +111,28 @@ void catalog_free(struct catalog *catalog)
     g_free(catalog);
 }
 
-uint32_t catalog_find_name(struct catalog *catalog, enum table table, const char *text)
+uint32_t catalog_find(struct catalog *catalog, enum table table, const void *key)
 {
     g_mutex_lock(&catalog->lock);
-    uint32_t id = find(catalog, table, text);
+    uint32_t id = find(catalog, table, key);
     g_mutex_unlock(&catalog->lock);
     return id;
 }
 
+void *catalog_entry(const struct catalog *catalog, enum table table, uint32_t id)
+{
+    return shelf_get(&catalog->shelves[table], id);
+}
+
+uint32_t catalog_append(struct catalog *catalog, enum table table, void *key, void *entry)
+{
+    uint32_t id = shelf_add(&catalog->shelves[table], entry);
+    return key ? remember(catalog, table, key, id) : id;
+}
+
 static struct name *name_at(const struct catalog *catalog, enum table table, uint32_t id)
 {
-    return shelf_get(&catalog->names[table], id);
+    return catalog_entry(catalog, table, id);
 }
 
 char *catalog_name(const struct catalog *catalog, enum table table, uint32_t id)
@@ -115,7 +142,7 @@ char *catalog_name(const struct catalog *catalog, enum table table, uint32_t id)
 
 const struct annotation *catalog_annotation(const struct catalog *catalog, uint32_t id)
 {
-    return shelf_get(&catalog->annotations, id);
+    return catalog_entry(catalog, TABLE_ANNOTATIONS, id);
 }
 
 static int compare_names(const void *left, const void *right)
@@ -155,19 +182,17 @@ uint32_t catalog_add_name(struct catalog *catalog, enum table table, const char 
     size_t length = strlen(text);
     struct name *name = g_malloc0(sizeof(*name) + length + 1);
     memcpy(name->text, text, length + 1);
-    return remember(catalog, table, name->text, shelf_add(&catalog->names[table], name));
+    return catalog_append(catalog, table, name->text, name);
 }
 
-uint32_t catalog_add_annotation(struct catalog *catalog, struct ids tag_set)
+uint32_t catalog_add_annotation(struct catalog *catalog, struct ids tag_set, double rating)
 {
-    if (tag_set.count == 0)
+    if (tag_set.count == 0 && isnan(rating))
         return 0;
-    struct annotation *entry = g_malloc0(sizeof(*entry) + tag_set.count * sizeof(*entry->tags));
-    entry->tag_count = tag_set.count;
-    memcpy(entry->tags, tag_set.at, tag_set.count * sizeof(*entry->tags));
+    struct annotation *entry = annotation_new(tag_set, rating);
     uint32_t id = find(catalog, TABLE_ANNOTATIONS, entry);
     if (!id)
-        return remember(catalog, TABLE_ANNOTATIONS, entry, shelf_add(&catalog->annotations, entry));
+        return catalog_append(catalog, TABLE_ANNOTATIONS, entry, entry);
     g_free(entry);
     return id;
 }
@@ -218,12 +243,11 @@ const struct move *catalog_moves(const struct catalog *catalog)
 struct catalog_sizes catalog_sizes(const struct catalog *catalog)
 {
     struct catalog_sizes sizes = {{
-        [TABLE_ANNOTATIONS] = catalog->annotations.count,
         [TABLE_ACTIONS] = catalog->actions->len,
         [TABLE_MOVES] = catalog->moves->len,
     }};
-    for (int table = 0; table < NAME_TABLE_COUNT; table++)
-        sizes.of[table] = catalog->names[table].count;
+    for (int table = 0; table < SHELVED_TABLE_COUNT; table++)
+        sizes.of[table] = catalog->shelves[table].count;
     return sizes;
 }
 
@@ -250,9 +274,8 @@ void catalog_truncate(struct catalog *catalog, struct catalog_sizes sizes)
         if (now.of[table] > sizes.of[table])
             g_hash_table_foreach_remove(catalog->index[table], is_beyond, &sizes.of[table]);
     g_mutex_unlock(&catalog->lock);
-    for (int table = 0; table < NAME_TABLE_COUNT; table++)
-        shelf_truncate(&catalog->names[table], sizes.of[table]);
-    shelf_truncate(&catalog->annotations, sizes.of[TABLE_ANNOTATIONS]);
+    for (int table = 0; table < SHELVED_TABLE_COUNT; table++)
+        shelf_truncate(&catalog->shelves[table], sizes.of[table]);
     g_array_set_size(catalog->actions, sizes.of[TABLE_ACTIONS]);
     g_array_set_size(catalog->moves, sizes.of[TABLE_MOVES]);
 }

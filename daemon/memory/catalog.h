@@ -13,10 +13,14 @@ enum table {
     TABLE_LABELS,
     TABLE_TAGS,
     TABLE_ANNOTATIONS,
+    TABLE_REVISIONS,
+    TABLE_CODES,
+    TABLE_FINGERPRINTS,
     TABLE_ACTIONS,
     TABLE_MOVES,
     TABLE_COUNT,
     NAME_TABLE_COUNT = TABLE_ANNOTATIONS,
+    SHELVED_TABLE_COUNT = TABLE_ACTIONS,
 };
 
 /* Node 0: where an episode comes from, and where a try with an unknown end point goes. */
@@ -38,9 +42,19 @@ struct move {
 
 /* What a context selects on. Episodes that agree in it share one entry. */
 struct annotation {
+    /* NAN if there is none. */
+    double rating;
     uint32_t tag_count;
     /* Ascending. */
     uint32_t tags[];
+};
+
+/* A change to an episode's annotation. */
+struct revision {
+    uint64_t version;
+    uint64_t sequence;
+    uint32_t before;
+    uint32_t after;
 };
 
 struct catalog_sizes {
@@ -51,7 +65,8 @@ struct catalog *catalog_new(void);
 void catalog_free(struct catalog *catalog);
 
 /* For any thread. */
-uint32_t catalog_find_name(struct catalog *catalog, enum table table, const char *text);
+uint32_t catalog_find(struct catalog *catalog, enum table table, const void *key);
+void *catalog_entry(const struct catalog *catalog, enum table table, uint32_t id);
 char *catalog_name(const struct catalog *catalog, enum table table, uint32_t id);
 const struct annotation *catalog_annotation(const struct catalog *catalog, uint32_t id);
 /* In the order of their bytes. */
@@ -61,7 +76,9 @@ bool catalog_tag_in_use(const struct catalog *catalog, uint32_t tag);
 
 /* For the writer. Each returns the entry's ID, adding it if need be. */
 uint32_t catalog_add_name(struct catalog *catalog, enum table table, const char *text);
-uint32_t catalog_add_annotation(struct catalog *catalog, struct ids tag_set);
+uint32_t catalog_add_annotation(struct catalog *catalog, struct ids tag_set, double rating);
+/* Takes `entry` over. `key` may be NULL. */
+uint32_t catalog_append(struct catalog *catalog, enum table table, void *key, void *entry);
 /* Label 0 stands for the name of `to`, unless the move starts an episode. */
 uint32_t catalog_add_move(struct catalog *catalog, uint32_t from, uint32_t label, uint32_t to);
 

@@ -36,7 +36,7 @@ struct closures *closures_new(const GPtrArray *inhibitions, struct catalog *cata
     for (uint32_t i = 0; i < closures->count; i++) {
         Enad__V1__Inhibition *record = g_atomic_rc_box_acquire(inhibitions->pdata[i]);
         closures->at[i] =
-            (struct closure){record, catalog_find_name(catalog, TABLE_NODES, record->node)};
+            (struct closure){record, catalog_find(catalog, TABLE_NODES, record->node)};
     }
     return closures;
 }

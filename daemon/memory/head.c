@@ -12,6 +12,7 @@ void head_init(struct head *head)
         .catalog = catalog_new(),
         .segments = g_ptr_array_new_with_free_func((GDestroyNotify)segment_unref),
         .inhibitions = g_ptr_array_new_with_free_func((GDestroyNotify)inhibition_unref),
+        .attributes = attributes_new(),
         .move_uses = g_array_new(false, true, sizeof(uint32_t)),
     };
 }
@@ -21,6 +22,8 @@ void head_clear(struct head *head)
     g_clear_pointer(&head->topology, topology_unref);
     g_clear_pointer(&head->closures, closures_unref);
     g_array_unref(head->move_uses);
+    g_hash_table_unref(head->attributes);
+    space_unref(head->space);
     g_ptr_array_unref(head->inhibitions);
     g_ptr_array_unref(head->segments);
     catalog_free(head->catalog);
@@ -131,13 +134,48 @@ void head_add_draft(struct head *head, struct draft *draft)
     }
 }
 
+void head_apply_revisions(struct head *head, uint32_t first)
+{
+    uint32_t end = catalog_sizes(head->catalog).of[TABLE_REVISIONS];
+    for (uint32_t i = 0; i < head->segments->len && first < end; i++) {
+        struct segment *segment = head->segments->pdata[i];
+        g_autofree uint32_t *annotations = NULL;
+        for (uint32_t id = first; id < end; id++) {
+            const struct revision *revision = catalog_entry(head->catalog, TABLE_REVISIONS, id);
+            if (revision->sequence < segment_first_sequence(segment) ||
+                revision->sequence > segment_last_sequence(segment))
+                continue;
+            if (!annotations)
+                annotations =
+                    packed_expand(&segment->columns[COLUMN_ANNOTATION], segment->episode_count);
+            uint32_t index =
+                packed_lower_bound(&segment->columns[COLUMN_SEQUENCE], revision->sequence);
+            catalog_count_tags(head->catalog, revision->after, +1);
+            catalog_count_tags(head->catalog, annotations[index], -1);
+            annotations[index] = revision->after;
+        }
+        if (annotations) {
+            head->segments->pdata[i] = segment_with_annotations(segment, annotations);
+            segment_unref(segment);
+        }
+    }
+}
+
+void head_set_space(struct head *head, struct space *space)
+{
+    space_unref(head->space);
+    head->space = space;
+    head->version.epoch++;
+    g_clear_pointer(&head->topology, topology_unref);
+}
+
 struct memory *head_publish(struct head *head)
 {
     struct catalog_sizes sizes = catalog_sizes(head->catalog);
     if (head->topology && head->topology->node_count != sizes.of[TABLE_NODES])
         g_clear_pointer(&head->topology, topology_unref);
     if (!head->topology) {
-        head->topology = topology_new(head->catalog, move_uses(head));
+        head->topology = topology_new(head->catalog, move_uses(head), head->space);
         /* An inhibited node may have just become known. */
         g_clear_pointer(&head->closures, closures_unref);
     }
@@ -151,6 +189,8 @@ struct memory *head_publish(struct head *head)
         .sizes = sizes,
         .topology = topology_ref(head->topology),
         .closures = closures_ref(head->closures),
+        .attributes = g_hash_table_ref(head->attributes),
+        .space = space_ref(head->space),
         .segments = g_ptr_array_new_full(head->segments->len, (GDestroyNotify)segment_unref),
     };
     for (uint32_t i = 0; i < head->segments->len; i++) {
@@ -166,6 +206,12 @@ void head_revert(struct head *head, const struct memory *memory)
 {
     head->version = memory->version;
     catalog_truncate(head->catalog, memory->sizes);
+    g_hash_table_unref(head->attributes);
+    head->attributes = g_hash_table_ref(memory->attributes);
+    if (head->space != memory->space) {
+        space_unref(head->space);
+        head->space = space_ref(memory->space);
+    }
     g_ptr_array_set_size(head->inhibitions, 0);
     for (uint32_t i = 0; i < memory->closures->count; i++)
         g_ptr_array_add(head->inhibitions, g_atomic_rc_box_acquire(memory->closures->at[i].record));

@@ -10,6 +10,8 @@ struct head {
     GPtrArray *segments;
     /* Results of inhibition_copy, oldest first. Set `closures` to NULL after changing them. */
     GPtrArray *inhibitions;
+    GHashTable *attributes;
+    struct space *space;
     /* Per move, how many episodes made it. */
     GArray *move_uses;
     /* Kept from one version to the next. NULL when out of date. */
@@ -42,6 +44,12 @@ void head_draft_episode(struct head *head, struct draft *draft, const struct epi
 /* Appends segments that follow those already there. */
 void head_add_segment(struct head *head, struct segment *segment);
 void head_add_draft(struct head *head, struct draft *draft);
+
+/* Gives the segments the revisions in the catalog from this ID on. */
+void head_apply_revisions(struct head *head, uint32_t first);
+
+/* Takes `space` over. */
+void head_set_space(struct head *head, struct space *space);
 
 struct memory *head_publish(struct head *head);
 

@@ -24,3 +24,10 @@ bool id_set_has(struct ids set, uint32_t id)
 {
     return set.count && bsearch(&id, set.at, set.count, sizeof(id), compare_ids);
 }
+
+int compare_u64(const void *left, const void *right)
+{
+    uint64_t a = *(const uint64_t *)left;
+    uint64_t b = *(const uint64_t *)right;
+    return (a > b) - (a < b);
+}

@@ -46,3 +46,6 @@ static inline bool ids_equal(struct ids a, struct ids b)
 {
     return a.count == b.count && (!a.count || memcmp(a.at, b.at, a.count * sizeof(*a.at)) == 0);
 }
+
+/* For qsort. */
+int compare_u64(const void *left, const void *right);

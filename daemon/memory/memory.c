@@ -10,6 +10,8 @@ static void clear_memory(void *data)
     struct memory *memory = data;
     topology_unref(memory->topology);
     closures_unref(memory->closures);
+    g_hash_table_unref(memory->attributes);
+    space_unref(memory->space);
     g_ptr_array_unref(memory->segments);
 }
 
@@ -21,7 +23,7 @@ void memory_unref(struct memory *memory)
 /* The catalog is shared with later versions, and with writes that may yet fail. */
 static uint32_t find_name(const struct memory *memory, enum table table, const char *name)
 {
-    uint32_t id = catalog_find_name(memory->catalog, table, name);
+    uint32_t id = catalog_find(memory->catalog, table, name);
     return id < memory->sizes.of[table] ? id : 0;
 }
 
@@ -57,4 +59,34 @@ bool memory_seek(const struct memory *memory, uint64_t sequence, struct episode 
         return true;
     }
     return false;
+}
+
+GHashTable *memory_annotations_at(const struct memory *memory, uint64_t version)
+{
+    GHashTable *annotations = NULL;
+    for (uint32_t id = memory->sizes.of[TABLE_REVISIONS] - 1; id > 0; id--) {
+        const struct revision *revision = catalog_entry(memory->catalog, TABLE_REVISIONS, id);
+        if (revision->version <= version)
+            break;
+        annotations = annotations ? annotations : g_hash_table_new(NULL, NULL);
+        g_hash_table_insert(annotations, GSIZE_TO_POINTER(revision->sequence),
+                            GUINT_TO_POINTER(revision->before));
+    }
+    return annotations;
+}
+
+const struct fingerprint *memory_fingerprint(const struct memory *memory, uint64_t sequence)
+{
+    for (uint32_t low = 1, high = memory->sizes.of[TABLE_FINGERPRINTS]; low < high;) {
+        uint32_t middle = low + (high - low) / 2;
+        const struct fingerprint *fingerprint =
+            catalog_entry(memory->catalog, TABLE_FINGERPRINTS, middle);
+        if (fingerprint->sequence == sequence)
+            return fingerprint;
+        if (fingerprint->sequence < sequence)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return NULL;
 }

@@ -1,6 +1,7 @@
 /* Everything that enad knows at one version. Immutable, so any thread may plan on it. */
 #pragma once
 
+#include "daemon/memory/attributes.h"
 #include "daemon/memory/closures.h"
 #include "daemon/memory/segment.h"
 #include "daemon/memory/topology.h"
@@ -10,6 +11,8 @@ struct version {
     uint64_t number;
     /* The last sequence number given to an episode. */
     uint64_t imprints;
+    /* Rises when results can no longer be brought up to date, and must be derived anew. */
+    uint64_t epoch;
 };
 
 struct memory {
@@ -18,6 +21,10 @@ struct memory {
     struct catalog_sizes sizes;
     struct topology *topology;
     struct closures *closures;
+    /* See attributes.h. */
+    GHashTable *attributes;
+    /* NULL if there is no arena. */
+    struct space *space;
     /* In sequence order. */
     GPtrArray *segments;
     uint64_t episode_count;
@@ -34,6 +41,13 @@ uint32_t memory_find_action(const struct memory *memory, uint32_t node, const ch
 
 /* Finds the first episode whose sequence number is at least `sequence`. */
 bool memory_seek(const struct memory *memory, uint64_t sequence, struct episode *episode);
+
+/* From the sequence number of each episode that has been revised since `version` to the annotation
+ * that it had then. NULL if there is none. */
+GHashTable *memory_annotations_at(const struct memory *memory, uint64_t version);
+
+/* NULL unless the episode is a trajectory. */
+const struct fingerprint *memory_fingerprint(const struct memory *memory, uint64_t sequence);
 
 static inline char *node_name(const struct memory *memory, uint32_t node)
 {

@@ -90,3 +90,12 @@ uint32_t packed_lower_bound(const struct packed *column, uint64_t value)
     }
     return low;
 }
+
+uint32_t *packed_expand(const struct packed *column, uint32_t count)
+{
+    uint32_t *values = g_new0(uint32_t, count);
+    struct packed source = *column;
+    for (uint32_t i = 0; i < source.count; i++)
+        values[i] = (uint32_t)packed_get(&source, i);
+    return values;
+}

@@ -37,5 +37,8 @@ const uint8_t *packed_open(struct packed *column, const uint8_t *start, const ui
 /* Takes the array over and returns its bytes without spare capacity. */
 GBytes *packed_finish(GByteArray *out);
 
+/* The values, then zeros up to `count`. The caller frees them. */
+uint32_t *packed_expand(const struct packed *column, uint32_t count);
+
 /* The first index whose value is at least `value`, in an ascending column. */
 uint32_t packed_lower_bound(const struct packed *column, uint64_t value);

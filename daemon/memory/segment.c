@@ -26,11 +26,26 @@ static void clear_segment(void *data)
 {
     struct segment *segment = data;
     g_bytes_unref(segment->bytes);
+    g_bytes_unref(segment->annotations);
 }
 
 void segment_unref(struct segment *segment)
 {
     g_atomic_rc_box_release_full(segment, clear_segment);
+}
+
+struct segment *segment_with_annotations(const struct segment *segment, const uint32_t *annotations)
+{
+    struct segment *revised = g_atomic_rc_box_new(struct segment);
+    *revised = *segment;
+    g_bytes_ref(revised->bytes);
+    GByteArray *out = g_byte_array_new();
+    packed_append_u32(out, annotations, segment->episode_count);
+    revised->annotations = packed_finish(out);
+    size_t length;
+    const uint8_t *start = g_bytes_get_data(revised->annotations, &length);
+    packed_open(&revised->columns[COLUMN_ANNOTATION], start, start + length);
+    return revised;
 }
 
 struct range segment_postings(const struct segment *segment, uint32_t move)

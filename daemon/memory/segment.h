@@ -44,6 +44,8 @@ enum {
 
 struct segment {
     GBytes *bytes;
+    /* If not NULL, COLUMN_ANNOTATION is here, and that in `bytes` is out of date. */
+    GBytes *annotations;
     uint32_t episode_count;
     /* The one field that changes, and for the writer alone: the database has these bytes. */
     bool stored;
@@ -71,6 +73,10 @@ struct recency {
 struct segment *segment_open(GBytes *bytes);
 struct segment *segment_ref(struct segment *segment);
 void segment_unref(struct segment *segment);
+
+/* A segment that shares all else with this one. */
+struct segment *segment_with_annotations(const struct segment *segment,
+                                         const uint32_t *annotations);
 
 /* The entries of COLUMN_POSTING for one move. */
 struct range segment_postings(const struct segment *segment, uint32_t move);

@@ -1,7 +1,6 @@
-/* Decides which episodes a context makes active, and which of those it prefers. */
+/* Decides which episodes a context makes active, and which of those are heard first. */
 #pragma once
 
-#include "daemon/memory/arena.h"
 #include "daemon/memory/memory.h"
 
 /* Each layer of evidence lies within the one before. */
@@ -18,36 +17,74 @@ struct selection {
     struct ids any;
     struct ids none;
     struct ids prefer;
+    /* NAN if ratings do not matter. */
+    double min_rating;
+    bool admits_unrated;
+    /* Goal episodes, which take the place of the preferred ones: by tags, and by ascending IDs. */
+    bool has_models;
+    struct ids model_tags;
+    const uint64_t *model_ids;
+    size_t model_id_count;
+    /* See memory_annotations_at. NULL for the present. */
+    GHashTable *past_annotations;
     /* Per annotation: 0 until judged, then 1 + its number of layers. */
     uint8_t *verdicts;
 };
 
-/* `context` may be NULL. */
+/* `context` and `models` may be NULL. */
 void selection_init(struct selection *selection, const struct memory *memory,
-                    const Enad__V1__Context *context, struct arena *arena);
+                    const Enad__V1__Context *context, const Enad__V1__EpisodeSet *models,
+                    struct arena *arena);
 
-/* Appends bytes that are equal for selections that judge alike, at any version. */
-void selection_append_key(const struct selection *selection, GByteArray *key);
+/* Each appends bytes that are equal for selections that judge alike, at any version. */
+void selection_append_context_key(const struct selection *selection, GByteArray *key);
+void selection_append_models_key(const struct selection *selection, GByteArray *key);
 
-/* The tags of `context` that no episode has. */
+/* The tags of `context` and `models` that no episode has. */
 char **selection_unknown_tags(const struct memory *memory, const Enad__V1__Context *context,
-                              struct arena *arena, size_t *count);
+                              const Enad__V1__EpisodeSet *models, struct arena *arena,
+                              size_t *count);
 
 uint32_t selection_judge(const struct selection *selection, uint32_t annotation);
 
+/* The place of an ID in `model_ids`, or NULL. */
+const uint64_t *selection_find_model(const struct selection *selection, uint64_t id);
+
 static inline uint32_t selection_layer_count(const struct selection *selection)
 {
-    return selection->prefer.count ? LAYER_COUNT : 1;
+    return selection->prefer.count || selection->has_models ? LAYER_COUNT : 1;
+}
+
+static inline uint32_t selection_annotation(const struct selection *selection,
+                                            struct episode episode)
+{
+    void *past;
+    if (selection->past_annotations &&
+        g_hash_table_lookup_extended(selection->past_annotations,
+                                     GSIZE_TO_POINTER(episode_get(episode, COLUMN_SEQUENCE)), NULL,
+                                     &past))
+        return GPOINTER_TO_UINT(past);
+    return (uint32_t)episode_get(episode, COLUMN_ANNOTATION);
 }
 
 /* How many layers hold the episode: 0 if it is silent. */
 static inline uint32_t selection_depth(const struct selection *selection, struct episode episode)
 {
-    uint32_t annotation = (uint32_t)episode_get(episode, COLUMN_ANNOTATION);
+    uint32_t annotation = selection_annotation(selection, episode);
     if (!selection->verdicts[annotation])
         selection->verdicts[annotation] = (uint8_t)(1 + selection_judge(selection, annotation));
-    return selection->verdicts[annotation] - 1U;
+    uint32_t depth = selection->verdicts[annotation] - 1U;
+    if (depth && selection->model_id_count &&
+        selection_find_model(selection, episode_get(episode, COLUMN_ID)))
+        return LAYER_COUNT;
+    return depth;
 }
+
+/* Calls `change` for each episode that a result of version `then` has in other layers than now. */
+void selection_for_each_change(const struct selection *selection, struct version then,
+                               void (*change)(struct episode episode, uint32_t old_depth,
+                                              uint32_t depth, void *data),
+                               void *data);
 
 static inline void key_append_ids(GByteArray *key, struct ids ids)
 {

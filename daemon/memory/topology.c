@@ -1,30 +1,30 @@
 #include "daemon/memory/topology.h"
 
-enum {
-    NO_OWNER = UINT32_MAX
-};
-
-/* Returns how many owners other than 0 have members. */
-static uint32_t group(struct groups *groups, const uint32_t *owners, uint32_t member_count,
-                      uint32_t owner_count)
+static void measure_in_space(struct topology *topology, const struct space *space)
 {
-    uint32_t *first = g_new0(uint32_t, owner_count + 2);
-    for (uint32_t member = 0; member < member_count; member++)
-        if (owners[member] != NO_OWNER)
-            first[owners[member] + 2]++;
-    uint32_t in_use = 0;
-    for (uint32_t owner = 0; owner < owner_count; owner++) {
-        in_use += owner > 0 && first[owner + 2] > 0;
-        first[owner + 2] += first[owner + 1];
+    topology->positions = g_new(struct point, topology->node_count);
+    topology->lengths = g_new0(double, topology->action_count);
+    topology->illegal = g_new0(bool, topology->action_count);
+    for (uint32_t node = 0; node < topology->node_count; node++)
+        topology->positions[node] = (struct point){NAN, NAN};
+    for (uint32_t i = 0; i < space->waypoints.count; i++)
+        topology->positions[space->nodes[i]] = space->waypoints.points[i];
+    topology->mean_length = space->waypoints.spacing;
+    for (uint32_t move = 1; move < topology->move_count; move++) {
+        uint32_t action = topology->moves[move].action;
+        struct point from = topology->positions[move_origin(topology, move)];
+        struct point to = topology->positions[topology->moves[move].to];
+        double length = point_distance(from, to);
+        if (isnan(length))
+            continue;
+        topology->lengths[action] = MAX(topology->lengths[action], length);
+        topology->illegal[action] |=
+            !line_is_clear(space->walls, space->definition->clearance, from, to, false);
     }
-    *groups = (struct groups){first, g_new(uint32_t, first[owner_count + 1] + 1)};
-    for (uint32_t member = 0; member < member_count; member++)
-        if (owners[member] != NO_OWNER)
-            groups->members[first[owners[member] + 1]++] = member;
-    return in_use;
 }
 
-struct topology *topology_new(const struct catalog *catalog, const uint32_t *move_uses)
+struct topology *topology_new(const struct catalog *catalog, const uint32_t *move_uses,
+                              const struct space *space)
 {
     struct catalog_sizes sizes = catalog_sizes(catalog);
     uint32_t nodes = sizes.of[TABLE_NODES];
@@ -42,17 +42,19 @@ struct topology *topology_new(const struct catalog *catalog, const uint32_t *mov
     g_autofree uint32_t *owners = g_new(uint32_t, MAX(moves, actions));
     for (uint32_t move = 0; move < moves; move++)
         owners[move] = move_uses[move] ? topology->moves[move].action : NO_OWNER;
-    topology->actions_in_use = group(&topology->moves_by_action, owners, moves, actions);
+    topology->actions_in_use = groups_init(&topology->moves_by_action, owners, moves, actions);
 
     for (uint32_t move = 0; move < moves; move++)
         owners[move] = move_uses[move] ? topology->moves[move].to : NO_OWNER;
-    topology->nodes_in_use = group(&topology->moves_by_end, owners, moves, nodes);
+    topology->nodes_in_use = groups_init(&topology->moves_by_end, owners, moves, nodes);
 
     for (uint32_t action = 0; action < actions; action++) {
         bool taken = action > 0 && moves_of(topology, action).count > 0;
         owners[action] = taken ? topology->actions[action].node : NO_OWNER;
     }
-    group(&topology->actions_by_node, owners, actions, nodes);
+    groups_init(&topology->actions_by_node, owners, actions, nodes);
+    if (space)
+        measure_in_space(topology, space);
     return topology;
 }
 
@@ -61,20 +63,17 @@ struct topology *topology_ref(struct topology *topology)
     return g_atomic_rc_box_acquire(topology);
 }
 
-static void clear_groups(struct groups *groups)
-{
-    g_free(groups->first);
-    g_free(groups->members);
-}
-
 static void clear_topology(void *data)
 {
     struct topology *topology = data;
     g_free(topology->actions);
     g_free(topology->moves);
-    clear_groups(&topology->actions_by_node);
-    clear_groups(&topology->moves_by_action);
-    clear_groups(&topology->moves_by_end);
+    g_free(topology->positions);
+    g_free(topology->lengths);
+    g_free(topology->illegal);
+    groups_clear(&topology->actions_by_node);
+    groups_clear(&topology->moves_by_action);
+    groups_clear(&topology->moves_by_end);
 }
 
 void topology_unref(struct topology *topology)

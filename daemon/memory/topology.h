@@ -1,13 +1,7 @@
 /* Which actions leave each node and where they have ended, over all episodes. Immutable. */
 #pragma once
 
-#include "daemon/memory/catalog.h"
-
-/* Members grouped by owner. */
-struct groups {
-    uint32_t *first;
-    uint32_t *members;
-};
+#include "daemon/memory/space.h"
 
 struct topology {
     /* Bounds of the IDs, not counts of those in use. */
@@ -20,20 +14,22 @@ struct topology {
     struct groups actions_by_node;
     struct groups moves_by_action;
     struct groups moves_by_end;
+    /* NULL without an arena. Per node, NAN if it is no waypoint. */
+    struct point *positions;
+    /* NULL without an arena. Per action: its metres, or 0; and whether it leads through a wall. */
+    double *lengths;
+    bool *illegal;
+    /* Of the actions that have one; otherwise 0. */
+    double mean_length;
     uint32_t nodes_in_use;
     uint32_t actions_in_use;
 };
 
 /* `move_uses` is non-zero for each move that some episode made. */
-struct topology *topology_new(const struct catalog *catalog, const uint32_t *move_uses);
+struct topology *topology_new(const struct catalog *catalog, const uint32_t *move_uses,
+                              const struct space *space);
 struct topology *topology_ref(struct topology *topology);
 void topology_unref(struct topology *topology);
-
-static inline struct ids groups_get(const struct groups *groups, uint32_t owner)
-{
-    uint32_t first = groups->first[owner];
-    return (struct ids){groups->members + first, groups->first[owner + 1] - first};
-}
 
 static inline struct ids actions_at(const struct topology *topology, uint32_t node)
 {

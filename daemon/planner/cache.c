@@ -132,9 +132,9 @@ void *cache_obtain(struct cache *cache, struct cache_key key, struct version now
     if (old && then.number == now.number)
         return old;
     struct derived *result = NULL;
-    if (then.number <= now.number)
+    if (then.number <= now.number && then.epoch == now.epoch)
         result = key.derive(old, then, data);
-    else if (effort->insists)
+    else if (then.number <= now.number || effort->insists)
         result = key.derive(NULL, (struct version){0}, data);
     derived_unref(old);
     if (result)

@@ -4,6 +4,7 @@
  * the caller starts over on a worker thread. */
 #pragma once
 
+#include <stdatomic.h>
 #include <stdbool.h>
 #include <stdint.h>
 
@@ -13,9 +14,11 @@ struct effort {
     /* A cached result from a later version normally ends the attempt, since starting over on that
      * version is far cheaper than rebuilding the old one. This rebuilds. */
     bool insists;
+    /* If not NULL, becomes true once nobody waits for the result. */
+    const atomic_bool *abandoned;
 };
 
-#define UNLIMITED_EFFORT ((struct effort){INT64_MAX, true})
+#define UNLIMITED_EFFORT ((struct effort){INT64_MAX, .insists = true})
 
 /* Rough costs in nanoseconds. */
 enum {

@@ -1,20 +1,7 @@
-/* The terms of a utility, u(a) = sum_e W[a,e] s[e], under any rule. */
+/* Gathers the terms of a utility, u(a) = sum_e W[a,e] s[e], under any rule. */
 #pragma once
 
-#include "daemon/planner/query.h"
-
-/* What the episodes are asked to speak for. */
-struct claim {
-    /* 0 if no episode took it. */
-    uint32_t action;
-    /* Where the action ends. */
-    uint32_t end;
-    /* Guided rule: the node to reach in place of the goals, or NOWHERE. */
-    uint32_t subgoal;
-    enum layer layer;
-    /* Guided rule: the vote if it is known, which spares reading episodes too old to be listed. */
-    uint32_t vote;
-};
+#include "daemon/planner/terms.h"
 
 struct term {
     double weight;
@@ -31,8 +18,12 @@ struct evidence {
 };
 
 /* Lists at most `max_terms`. */
-bool evidence_gather(const struct query *query, struct claim claim, size_t max_terms,
+bool evidence_gather(const struct query *query, const struct claim *claim, size_t max_terms,
                      struct evidence *evidence);
 
-/* Of the nodes in `route`, finds the last that an episode reached after the claim's action. */
-bool evidence_find_subgoal(const struct query *query, struct claim *claim, struct ids route);
+uint64_t *evidence_ids(const struct evidence *evidence, struct arena *arena);
+
+/* Of the nodes in `route`, finds the last that an episode reached after the claim's action, and
+ * makes it the claim's goal. */
+bool evidence_find_subgoal(const struct query *query, struct claim *claim, struct ids route,
+                           uint32_t *subgoal);

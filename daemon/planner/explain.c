@@ -16,7 +16,7 @@ struct contributors {
 
 struct inquiry {
     const struct workspace *workspace;
-    const struct closures *closures;
+    const struct basis *basis;
     const Enad__V1__Decision *decision;
 };
 
@@ -28,16 +28,25 @@ static void *derive_contributors(const void *old, G_GNUC_UNUSED struct version t
     const Enad__V1__Decision *decision = inquiry->decision;
     const Enad__V1__PlanStepResponse *response = decision->response;
     struct query query;
-    query_init(&query, inquiry->workspace, decision->request, inquiry->closures);
+    query_init(&query, inquiry->workspace, decision->request, (struct journey){0});
+    const struct ids *moves = inquiry->basis->moves;
+    memset(query.marks, 0, query.topology->move_count);
+    query.blocked_moves = moves[BASIS_BLOCKED];
+    FOR_EACH_ID (move, query.blocked_moves)
+        query.marks[move] = MARK_BLOCKED;
+    g_autoptr(GHashTable) annotations =
+        memory_annotations_at(query.memory, decision->memory->version);
+    query.selection.past_annotations = annotations;
     query.last_sequence = decision->memory->imprints;
     struct claim claim = {
-        .action = memory_find_action(query.memory, query.node, response->action),
-        .end = memory_find_node(query.memory, response->next_node),
-        .subgoal = memory_find_node(query.memory, response->subgoal),
+        .action_moves = moves[BASIS_ACTION],
+        .end_moves = moves[BASIS_END],
+        .goal_moves = moves[BASIS_GOAL],
+        .end = catalog_find(query.memory->catalog, TABLE_NODES, response->next_node),
         .layer = decision->cites_preferred ? LAYER_PREFERRED : LAYER_ACTIVE,
     };
     struct evidence evidence;
-    if (!evidence_gather(&query, claim, G_MAXINT, &evidence))
+    if (!evidence_gather(&query, &claim, G_MAXINT, &evidence))
         g_assert_not_reached();
     size_t bytes = evidence.term_count * sizeof(struct term);
     struct contributors *contributors = derived_new(sizeof(*contributors) + bytes, NULL);
@@ -54,16 +63,21 @@ static Enad__V1__Contributor *describe_term(const struct workspace *workspace, s
     contributor->weight = term.weight;
     contributor->tags = catalog_tag_names(workspace->memory->catalog, term.annotation,
                                           workspace->arena, &contributor->n_tags);
+    double rating = catalog_annotation(workspace->memory->catalog, term.annotation)->rating;
+    if (!isnan(rating)) {
+        contributor->rated_case = ENAD__V1__CONTRIBUTOR__RATED_RATING;
+        contributor->rating = rating;
+    }
     return contributor;
 }
 
-void explain_page(const struct workspace *workspace, const struct closures *closures, size_t offset,
+void explain_page(const struct workspace *workspace, const struct basis *basis, size_t offset,
                   size_t count, Enad__V1__ExplainResponse *response)
 {
     const Enad__V1__PlanStepResponse *answer = response->decision->response;
     if (answer->episode_count == 0)
         return;
-    struct inquiry inquiry = {workspace, closures, response->decision};
+    struct inquiry inquiry = {workspace, basis, response->decision};
     struct cache_key key = {derive_contributors, (const uint8_t *)&answer->decision_id,
                             sizeof(answer->decision_id)};
     struct contributors *all = cache_obtain(workspace->cache, key, workspace->memory->version,

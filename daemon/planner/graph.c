@@ -30,16 +30,23 @@ static void *copy_grown(struct graph *graph, const void *old, size_t old_count, 
     return items;
 }
 
+/* Goal episodes change the vote, but not what is known about an action. */
+static uint32_t layer_count(const struct query *query)
+{
+    return query->selection.prefer.count ? LAYER_COUNT : 1;
+}
+
 static struct graph *copy_graph(const struct graph *old, const struct query *query)
 {
     struct graph *graph = derived_new(sizeof(*graph), clear_graph);
     struct derived header = graph->derived;
     *graph = *old;
     graph->derived = header;
+    graph->mean_length = query->topology->mean_length;
     graph->node_count = query->topology->node_count;
     graph->action_count = query->topology->action_count;
     graph->move_count = query->topology->move_count;
-    for (uint32_t layer = 0; layer < selection_layer_count(&query->selection); layer++)
+    for (uint32_t layer = 0; layer < layer_count(query); layer++)
         graph->tallies[layer] = copy_grown(graph, old->tallies[layer], old->move_count,
                                            graph->move_count, sizeof(struct tally));
     graph->chances =
@@ -49,7 +56,8 @@ static struct graph *copy_graph(const struct graph *old, const struct query *que
     return graph;
 }
 
-static void tally_episode(struct tally *tallies, struct episode episode, bool *touched_moves)
+static void tally_episode(struct tally *tallies, struct episode episode, int sign,
+                          bool *touched_moves)
 {
     struct range range = episode_moves(episode);
     struct packed moves = episode.segment->columns[COLUMN_MOVE];
@@ -59,13 +67,13 @@ static void tally_episode(struct tally *tallies, struct episode episode, bool *t
         uint64_t duration = packed_get(&durations, i);
         struct tally *tally = &tallies[move];
         touched_moves[move] = true;
-        tally->tries++;
+        tally->tries += (uint32_t)sign;
         if (duration == UNTIMED)
             continue;
         uint64_t ms = duration - 1;
-        tally->timed_tries++;
-        tally->total_ms += ms;
-        tally->squared_ms += (unsigned __int128)ms * ms;
+        tally->timed_tries += (uint32_t)sign;
+        tally->total_ms += (uint64_t)sign * ms;
+        tally->squared_ms += (unsigned __int128)(sign * (int64_t)(ms * ms));
     }
 }
 
@@ -100,7 +108,7 @@ static struct estimate estimate_action(struct graph *graph, const struct topolog
     struct ids moves = moves_of(topology, action);
     struct tally active = sum_tallies(graph->tallies[LAYER_ACTIVE], moves);
     struct tally preferred = sum_tallies(graph->tallies[LAYER_PREFERRED], moves);
-    struct estimate estimate = {0};
+    struct estimate estimate = {.length = topology->lengths ? topology->lengths[action] : 0};
     bool enough = preferred.tries >= MIN(ENOUGH_PREFERRED_TRIES, active.tries);
     uint32_t other_nodes = 0;
     FOR_EACH_ID (move, moves) {
@@ -124,10 +132,15 @@ static struct estimate estimate_action(struct graph *graph, const struct topolog
 
 static void count_estimate(struct graph *graph, const struct estimate *estimate, int sign)
 {
+    uint64_t mean_us = (uint64_t)(sign * llround(estimate->seconds * 1e6));
     graph->forking_actions += (uint32_t)(sign * estimate->forks);
     graph->taken_actions += (uint32_t)(sign * (estimate->outcome_count > 0));
     graph->timed_actions += (uint32_t)(sign * (estimate->seconds > 0));
-    graph->mean_us_total += (uint64_t)(sign * llround(estimate->seconds * 1e6));
+    graph->mean_us_total += mean_us;
+    if (estimate->seconds > 0 && estimate->length > 0) {
+        graph->measured_us += mean_us;
+        graph->measured_micrometres += (uint64_t)(sign * llround(estimate->length * 1e6));
+    }
 }
 
 static void reestimate(struct graph *graph, const struct topology *topology, bool *touched_moves)
@@ -143,35 +156,56 @@ static void reestimate(struct graph *graph, const struct topology *topology, boo
     }
 }
 
-static void *derive_graph(const void *old_graph, struct version then, void *data)
+/* A graph being brought up to date. */
+struct update {
+    const struct query *query;
+    const struct graph *old;
+    /* NULL until something changes. */
+    struct graph *graph;
+    bool *touched_moves;
+};
+
+static void open_update(struct update *update)
+{
+    update->graph = copy_graph(update->old, update->query);
+    update->touched_moves = g_new0(bool, update->graph->move_count);
+}
+
+static void move_episode(struct episode episode, uint32_t old_depth, uint32_t depth, void *data)
+{
+    struct update *update = data;
+    uint32_t end = MIN(MAX(old_depth, depth), layer_count(update->query));
+    for (uint32_t layer = MIN(old_depth, depth); layer < end; layer++) {
+        if (!update->graph)
+            open_update(update);
+        tally_episode(update->graph->tallies[layer], episode, depth > old_depth ? +1 : -1,
+                      update->touched_moves);
+    }
+}
+
+static void *derive_graph(const void *old, struct version then, void *data)
 {
     static const struct graph EMPTY;
-    const struct graph *old = old_graph ? old_graph : &EMPTY;
     const struct query *query = data;
     const struct topology *topology = query->topology;
-    bool same_shape =
-        old->move_count == topology->move_count && old->node_count == topology->node_count;
-    if (same_shape && then.imprints == query->memory->version.imprints)
-        return derived_ref(old);
-
+    struct update update = {.query = query, .old = old ? old : &EMPTY};
     struct scan scan;
-    if (!effort_spend(query->effort, old->derived.bytes / COPIED_BYTES_PER_NANOSECOND) ||
+    if (!effort_spend(query->effort, update.old->derived.bytes / COPIED_BYTES_PER_NANOSECOND) ||
         !query_scan(query, &scan,
                     (struct scan_filter){.every_episode = true, .after = then.imprints}))
         return NULL;
 
-    struct graph *graph = same_shape ? NULL : copy_graph(old, query);
-    g_autofree bool *touched_moves = g_new0(bool, topology->move_count);
-    for (struct episode episode; scan_next(&scan, &episode);) {
-        for (uint32_t layer = selection_depth(&query->selection, episode); layer-- > 0;) {
-            graph = graph ? graph : copy_graph(old, query);
-            tally_episode(graph->tallies[layer], episode, touched_moves);
-        }
-    }
-    if (!graph)
+    if (update.old->move_count != topology->move_count ||
+        update.old->node_count != topology->node_count)
+        open_update(&update);
+    selection_for_each_change(&query->selection, then, move_episode, &update);
+    for (struct episode episode; scan_next(&scan, &episode);)
+        move_episode(episode, 0, selection_depth(&query->selection, episode), &update);
+    if (!update.graph)
         return derived_ref(old);
-    reestimate(graph, topology, touched_moves);
-    return graph;
+    reestimate(update.graph, topology, update.touched_moves);
+    g_free(update.touched_moves);
+    return update.graph;
 }
 
 struct graph *graph_obtain(const struct query *query)

@@ -16,6 +16,8 @@ struct estimate {
     double seconds;
     /* The standard error of that mean. */
     double noise;
+    /* In metres; 0 if unknown. */
+    double length;
     /* The factor that makes a little-tried action dearer. */
     double caution;
     /* 0 if no active episode took the action. */
@@ -41,19 +43,36 @@ struct graph {
     uint32_t timed_actions;
     /* The sum of the timed actions' means. */
     uint64_t mean_us_total;
+    /* The sums over those that also have a length, which give the speed of the site. */
+    uint64_t measured_us;
+    uint64_t measured_micrometres;
+    double mean_length;
 };
 
 struct graph *graph_obtain(const struct query *query);
 
-/* What an untimed step is taken to cost. */
+/* What an untimed step of unknown length is taken to cost. */
 static inline double graph_typical_step(const struct graph *graph)
 {
-    return graph->timed_actions ? (double)graph->mean_us_total / graph->timed_actions / 1e6 : 1;
+    if (graph->timed_actions)
+        return (double)graph->mean_us_total / graph->timed_actions / 1e6;
+    return graph->mean_length > 0 ? graph->mean_length : 1;
+}
+
+/* The mean of a try if it is timed, and otherwise a guess on the same scale. */
+static inline double graph_base_cost(const struct graph *graph, uint32_t action,
+                                     double typical_step)
+{
+    const struct estimate *estimate = &graph->estimates[action];
+    if (estimate->seconds > 0 || estimate->length == 0)
+        return estimate->seconds > 0 ? estimate->seconds : typical_step;
+    if (graph->measured_micrometres)
+        return estimate->length * (double)graph->measured_us / (double)graph->measured_micrometres;
+    return estimate->length * typical_step / graph->mean_length;
 }
 
 /* The expected seconds of one try; 0 if nothing at all is timed. */
 static inline double graph_seconds(const struct graph *graph, uint32_t action)
 {
-    double seconds = graph->estimates[action].seconds;
-    return seconds > 0 || !graph->timed_actions ? seconds : graph_typical_step(graph);
+    return graph->timed_actions ? graph_base_cost(graph, action, graph_typical_step(graph)) : 0;
 }

@@ -1,7 +1,9 @@
 #include "daemon/planner/guide.h"
 
 enum {
-    PENALTY_STEPS = 100
+    PENALTY_STEPS = 100,
+    /* Keeping to the track of the goal episodes is this many times cheaper than leaving it. */
+    TRACK_DISCOUNT = 1000,
 };
 
 bool guide_open(struct guide *guide, const struct query *query)
@@ -27,7 +29,9 @@ void guide_close(struct guide *guide)
 struct standing guide_standing(const struct guide *guide, uint32_t node)
 {
     uint32_t top[LAYER_COUNT] = {0};
-    bool habitual = true;
+    /* Between waypoints the length is known, and votes only show where there was room to wander. */
+    const struct point *positions = guide->query->topology->positions;
+    bool habitual = !positions || isnan(positions[node].x);
     FOR_EACH_ID (action, actions_at(guide->query->topology, node)) {
         if (!guide_can_use(guide, action))
             continue;
@@ -44,10 +48,10 @@ struct standing guide_standing(const struct guide *guide, uint32_t node)
 double guide_price(const struct guide *guide, struct standing standing, uint32_t action)
 {
     const struct estimate *estimate = &guide->graph->estimates[action];
-    if (estimate->seconds > 0)
-        return estimate->seconds * estimate->caution;
-    double price = guide->typical_step * estimate->caution;
-    if (!standing.habitual)
+    double price = graph_base_cost(guide->graph, action, guide->typical_step) * estimate->caution;
+    if (guide->query->selection.has_models && votes_for(guide->votes, LAYER_PREFERRED, action))
+        price /= TRACK_DISCOUNT;
+    if (estimate->seconds > 0 || !standing.habitual)
         return price;
     double top = standing.top;
     double vote = votes_for(guide->votes, standing.layer, action);

@@ -1,16 +1,10 @@
 #include "daemon/planner/no_route.h"
 
-#include <inttypes.h>
+#include "daemon/planner/barriers.h"
+#include "daemon/planner/reach.h"
 
 enum {
     MAX_VETOES = 64
-};
-
-/* Which moves a search may follow. */
-enum passage {
-    ANY_MOVE,
-    ACTIVE_MOVE,
-    OPEN_MOVE,
 };
 
 enum side {
@@ -29,53 +23,24 @@ Enad__V1__NoRoute *no_route_new(struct arena *arena, Enad__V1__Cause cause, char
 
 static char *name_goals(const struct query *query)
 {
-    const Enad__V1__PlanStepRequest *request = query->request;
-    if (request->n_goals == 1)
-        return arena_printf(query->arena, "'%s'", request->goals[0]);
-    return arena_printf(query->arena, "any of the %zu goals", request->n_goals);
+    if (query->journey.goal_count == 1)
+        return arena_printf(query->arena, "'%s'", query->journey.goals[0]);
+    return arena_printf(query->arena, "any of the %zu goals", query->journey.goal_count);
 }
 
 Enad__V1__NoRoute *no_route_unknown_node(const struct query *query)
 {
-    char *subject = query->node == NOWHERE
-                        ? arena_printf(query->arena, "'%s'", query->request->node)
-                        : name_goals(query);
+    char *subject = query->node == NOWHERE ? arena_printf(query->arena, "'%s'", query->journey.node)
+                                           : name_goals(query);
     return no_route_new(query->arena, CAUSE(UNKNOWN_NODE),
                         arena_printf(query->arena, "no episode has visited %s", subject));
-}
-
-static bool can_pass(const struct guide *guide, enum passage passage, uint32_t move)
-{
-    struct move parts = guide->query->topology->moves[move];
-    return parts.action && parts.to != NOWHERE &&
-           (passage == ANY_MOVE || guide->graph->chances[move] > 0) &&
-           (passage != OPEN_MOVE || !guide->query->vetoed[parts.action]);
-}
-
-static void reach(uint8_t *sides, GArray *queue, uint32_t node, enum side side)
-{
-    if (sides[node] == UNREACHED)
-        id_array_add(queue, node);
-    sides[node] = sides[node] == UNREACHED ? side : sides[node];
-}
-
-/* Marks the nodes that lead to a goal without passing one that is already marked. */
-static void spread_from_goals(const struct guide *guide, enum passage passage, uint8_t *sides)
-{
-    const struct topology *topology = guide->query->topology;
-    g_autoptr(GArray) queue = id_array_new();
-    FOR_EACH_ID (goal, guide->query->goals)
-        reach(sides, queue, goal, TO_GOAL);
-    for (uint32_t i = 0; i < queue->len; i++)
-        FOR_EACH_ID (move, moves_into(topology, g_array_index(queue, uint32_t, i)))
-            if (can_pass(guide, passage, move))
-                reach(sides, queue, move_origin(topology, move), TO_GOAL);
 }
 
 static bool has_route(const struct guide *guide, enum passage passage)
 {
     g_autofree uint8_t *sides = g_new0(uint8_t, guide->query->topology->node_count);
-    spread_from_goals(guide, passage, sides);
+    reach_spread(guide, (struct search){passage, BACKWARD, sides, TO_GOAL}, guide->query->goals,
+                 NULL);
     return sides[guide->query->node] == TO_GOAL;
 }
 
@@ -83,7 +48,7 @@ static bool bridges(const struct guide *guide, uint32_t action, const uint8_t *s
 {
     const struct topology *topology = guide->query->topology;
     FOR_EACH_ID (move, moves_of(topology, action))
-        if (can_pass(guide, ACTIVE_MOVE, move) && sides[topology->moves[move].to] == TO_GOAL)
+        if (reach_can_pass(guide, ACTIVE_MOVE, move) && sides[topology->moves[move].to] == TO_GOAL)
             return true;
     return false;
 }
@@ -110,20 +75,16 @@ static int compare_blockers(const void *left, const void *right, void *data)
 /* Marks where the robot can get, and returns the vetoed actions there. */
 static GArray *spread_from_start(const struct guide *guide, uint8_t *sides)
 {
-    const struct topology *topology = guide->query->topology;
+    const struct query *query = guide->query;
+    g_autoptr(GArray) reached = g_array_new(false, false, sizeof(struct reached));
+    reach_spread(guide, (struct search){OPEN_MOVE, FORWARD, sides, FROM_START},
+                 (struct ids){&query->node, 1}, reached);
     GArray *blockers = g_array_new(false, false, sizeof(struct blocker));
-    g_autoptr(GArray) queue = id_array_new();
-    reach(sides, queue, guide->query->node, FROM_START);
-    for (uint32_t i = 0, distance = 0; i < queue->len; distance++) {
-        for (uint32_t ring_end = queue->len; i < ring_end; i++) {
-            FOR_EACH_ID (action, actions_at(topology, g_array_index(queue, uint32_t, i))) {
-                if (guide->query->vetoed[action])
-                    g_array_append_vals(blockers, &(struct blocker){distance, action}, 1);
-                FOR_EACH_ID (move, moves_of(topology, action))
-                    if (can_pass(guide, OPEN_MOVE, move))
-                        reach(sides, queue, topology->moves[move].to, FROM_START);
-            }
-        }
+    for (uint32_t i = 0; i < reached->len; i++) {
+        struct reached place = g_array_index(reached, struct reached, i);
+        FOR_EACH_ID (action, actions_at(query->topology, place.node))
+            if (query->vetoed[action])
+                g_array_append_vals(blockers, &(struct blocker){place.steps, action}, 1);
     }
     return blockers;
 }
@@ -134,30 +95,14 @@ static void find_vetoes(const struct guide *guide, Enad__V1__NoRoute *no_route)
     const struct query *query = guide->query;
     g_autofree uint8_t *sides = g_new0(uint8_t, query->topology->node_count);
     g_autoptr(GArray) blockers = spread_from_start(guide, sides);
-    spread_from_goals(guide, ACTIVE_MOVE, sides);
+    reach_spread(guide, (struct search){ACTIVE_MOVE, BACKWARD, sides, TO_GOAL}, query->goals, NULL);
     g_array_sort_with_data(blockers, compare_blockers, (void *)query->memory);
     no_route->vetoes = ARENA_ARRAY(query->arena, Enad__V1__Veto *, MAX_VETOES);
     for (uint32_t i = 0; i < blockers->len && no_route->n_vetoes < MAX_VETOES; i++) {
         uint32_t action = g_array_index(blockers, struct blocker, i).action;
         if (bridges(guide, action, sides))
-            no_route->vetoes[no_route->n_vetoes++] = query_describe_veto(query, action);
+            no_route->vetoes[no_route->n_vetoes++] = barriers_describe(query, action);
     }
-}
-
-char *describe_closure(const struct query *query, const Enad__V1__Veto *veto)
-{
-    if (!*veto->closed_node)
-        return "is avoided by the request";
-    const char *state = "the request avoids";
-    for (uint32_t i = 0; i < query->closures->count && veto->n_inhibition_ids; i++) {
-        const Enad__V1__Inhibition *record = query->closures->at[i].record;
-        if (record->id == veto->inhibition_ids[0])
-            state = *record->reason
-                        ? arena_printf(query->arena, "is inhibited (%s)", record->reason)
-                        : "is inhibited";
-    }
-    return arena_printf(query->arena, "led episode %" PRIu64 " into '%s', which %s",
-                        veto->episode_id, veto->closed_node, state);
 }
 
 Enad__V1__NoRoute *no_route_diagnose(const struct guide *guide)
@@ -167,7 +112,7 @@ Enad__V1__NoRoute *no_route_diagnose(const struct guide *guide)
     if (!effort_spend(query->effort,
                       (uint64_t)query->topology->move_count * EFFORT_PER_MOVE_SEARCHED))
         return NULL;
-    char *trip = arena_printf(arena, "from '%s' to %s", query->request->node, name_goals(query));
+    char *trip = arena_printf(arena, "from '%s' to %s", query->journey.node, name_goals(query));
     if (!has_route(guide, ACTIVE_MOVE)) {
         if (has_route(guide, ANY_MOVE))
             return no_route_new(arena, CAUSE(EXCLUDED_BY_CONTEXT),
@@ -184,6 +129,6 @@ Enad__V1__NoRoute *no_route_diagnose(const struct guide *guide)
     const Enad__V1__Veto *first = no_route->vetoes[0];
     no_route->message =
         arena_printf(arena, "every remembered way %s is cut off: action '%s' at '%s' %s", trip,
-                     first->action->name, first->action->node, describe_closure(query, first));
+                     first->action->name, first->action->node, barriers_word(query, first));
     return no_route;
 }

@@ -12,6 +12,3 @@ Enad__V1__NoRoute *no_route_unknown_node(const struct query *query);
 
 /* For a known start with no way on to a known goal. Returns NULL on giving up. */
 Enad__V1__NoRoute *no_route_diagnose(const struct guide *guide);
-
-/* A veto by a closure or an avoid list, as a clause that follows the action's name. */
-char *describe_closure(const struct query *query, const Enad__V1__Veto *veto);

@@ -1,6 +1,7 @@
 /* The actions at a node as a rule sees them, and the winner-take-all that every rule shares. */
 #pragma once
 
+#include "daemon/planner/barriers.h"
 #include "daemon/planner/guide.h"
 
 struct option {
@@ -21,8 +22,6 @@ struct option {
     /* UNSPECIFIED if it can be chosen. INHIBITED stands for every veto of the query. */
     Enad__V1__VetoKind veto;
 };
-
-#define VETO(kind) ENAD__V1__VETO_KIND__VETO_KIND_##kind
 
 static inline GArray *options_new(void)
 {

@@ -23,11 +23,12 @@ static void choose_end(const struct guide *guide, struct option *option)
     }
 }
 
-static bool request_avoids(const Enad__V1__PlanStepRequest *request, const char *action)
+static bool request_avoids(const struct query *query, const char *action)
 {
+    const Enad__V1__PlanStepRequest *request = query->request;
     for (size_t i = 0; i < request->n_avoid_actions; i++)
         if (g_str_equal(request->avoid_actions[i]->name, action) &&
-            g_str_equal(request->avoid_actions[i]->node, request->node))
+            g_str_equal(request->avoid_actions[i]->node, query->journey.node))
             return true;
     return false;
 }
@@ -45,7 +46,7 @@ static void add_untried(const struct query *query, GArray *options)
         if (end == NOWHERE || end == query->node)
             continue;
         struct option option = {query->node, 0, node_name(query->memory, end), end, .chance = 1};
-        if (!query_is_closed(query, end) && !request_avoids(request, option.name))
+        if (!barriers_close_node(query, end) && !request_avoids(query, option.name))
             g_array_append_val(options, option);
     }
 }
@@ -54,8 +55,8 @@ static bool count_votes(const struct query *query, GArray *options, enum layer l
 {
     FOR_EACH_OPTION (option, options) {
         struct evidence evidence = {0};
-        struct claim claim = {option->action, option->next, .layer = layer};
-        if (option->next != NOWHERE && !evidence_gather(query, claim, 0, &evidence))
+        struct claim claim = claim_new(query, option->action, option->next, layer);
+        if (option->next != NOWHERE && !evidence_gather(query, &claim, 0, &evidence))
             return false;
         option->vote = evidence.utility;
         option->layer = layer;
@@ -72,10 +73,11 @@ static const struct option *best_arriving(const GArray *options)
     return best;
 }
 
-static bool was_taken(const GArray *route, const struct option *option)
+/* A route takes no action twice, and a leg of a tour enters no node twice. */
+static bool is_tabu(const struct query *query, const GArray *route, const struct option *option)
 {
     FOR_EACH_OPTION (step, route)
-        if (step->action == option->action)
+        if (query->request->visit_all ? step->node == option->next : step->action == option->action)
             return true;
     return false;
 }
@@ -85,25 +87,28 @@ static bool choose(const struct guide *guide, uint32_t node, const GArray *route
                    const struct option **winner)
 {
     const struct query *query = guide->query;
-    options_list(guide, node, !route, options);
-    if (!route && query_links_ends(query))
+    bool now = !route && !query->journey.later;
+    options_list(guide, node, now, options);
+    if (now && query_links_ends(query))
         add_untried(query, options);
     FOR_EACH_OPTION (option, options) {
         if (option->action)
             choose_end(guide, option);
         option->arrives = query_is_goal(query, option->next);
-        if (!option->veto && (option->next == NOWHERE || (route && was_taken(route, option))))
+        if (!option->veto && (option->next == NOWHERE || (route && is_tabu(query, route, option))))
             option->veto = VETO(DEAD_END);
     }
     bool takes_adjacent_goal =
         query->request->want_route || query->request->rule == ENAD__V1__RULE__RULE_PAIR_COUNT;
+    uint32_t last_layer = query->selection.has_models ? LAYER_PREFERRED : LAYER_ACTIVE;
     *winner = NULL;
-    for (uint32_t layer = selection_layer_count(&query->selection); layer-- > 0 && !*winner;) {
+    for (uint32_t layer = selection_layer_count(&query->selection);
+         layer-- > last_layer && !*winner;) {
         if (!count_votes(query, options, layer))
             return false;
         const struct option *adjacent = takes_adjacent_goal ? best_arriving(options) : NULL;
         const struct option *best = adjacent ? adjacent : options_winner(options);
-        if (best && (best->vote > 0 || (adjacent && layer == LAYER_ACTIVE)))
+        if (best && (best->vote > 0 || (adjacent && layer == last_layer)))
             *winner = best;
     }
     return true;

@@ -11,12 +11,26 @@ struct workspace {
     struct cache *cache;
     struct arena *arena;
     struct effort *effort;
+    /* For a request that this memory shows to be wrong. */
+    GError **error;
+};
+
+/* From where to where, once codes, poses, goal episodes and tours have been resolved to names. */
+struct journey {
+    char *node;
+    char **goals;
+    size_t goal_count;
+    /* A later leg of a tour, to which the available actions do not apply. */
+    bool later;
 };
 
 enum mark {
     MARK_GOAL = 1,
     /* The move enters a closed node or belongs to an avoided action. */
     MARK_BLOCKED = 2,
+    /* Set only while a claim is weighed. */
+    MARK_ACTION = 4,
+    MARK_END = 8,
 };
 
 struct query {
@@ -26,7 +40,7 @@ struct query {
     struct arena *arena;
     struct effort *effort;
     const Enad__V1__PlanStepRequest *request;
-    const struct closures *closures;
+    struct journey journey;
     /* Episodes imprinted after this one are left out of citations. */
     uint64_t last_sequence;
     struct selection selection;
@@ -40,10 +54,13 @@ struct query {
     /* Per move, its marks; per action, whether it is vetoed. */
     uint8_t *marks;
     bool *vetoed;
+    /* With an arena: the walls and the closed regions, and the latter alone. */
+    struct obstacles obstacles;
+    struct obstacles regions;
 };
 
 void query_init(struct query *query, const struct workspace *workspace,
-                const Enad__V1__PlanStepRequest *request, const struct closures *closures);
+                const Enad__V1__PlanStepRequest *request, struct journey journey);
 
 enum key_scope {
     /* The result depends on the context, */
@@ -57,11 +74,6 @@ void *query_obtain(const struct query *query, enum key_scope scope, derive_fn *d
 
 /* Begins a scan if the effort allows it. */
 bool query_scan(const struct query *query, struct scan *scan, struct scan_filter filter);
-
-/* Why a vetoed action is closed, with the episode behind that. */
-Enad__V1__Veto *query_describe_veto(const struct query *query, uint32_t action);
-
-bool query_is_closed(const struct query *query, uint32_t node);
 
 static inline bool query_is_goal(const struct query *query, uint32_t node)
 {

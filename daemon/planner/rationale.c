@@ -2,8 +2,6 @@
 
 #include <stdlib.h>
 
-#include "daemon/planner/no_route.h"
-
 static int compare_outcomes(const void *left, const void *right)
 {
     const Enad__V1__Outcome *a = *(Enad__V1__Outcome *const *)left;
@@ -39,11 +37,12 @@ static Enad__V1__Candidate *describe_option(const struct guide *guide, const str
     candidate->vote = option->vote;
     candidate->price = option->price;
     candidate->cost = isinf(option->cost) ? 0 : option->cost;
-    candidate->seconds = guide->graph->estimates[option->action].seconds;
-    if (option->action)
+    if (option->action) {
+        candidate->seconds = guide->graph->estimates[option->action].seconds;
         list_outcomes(guide, option->action, candidate);
+    }
     if (option->veto == VETO(INHIBITED)) {
-        candidate->veto = query_describe_veto(query, option->action);
+        candidate->veto = barriers_describe(query, option->action);
     } else if (option->veto) {
         candidate->veto = NEW_MESSAGE(query->arena, Veto, veto);
         candidate->veto->kind = option->veto;
@@ -65,7 +64,7 @@ static char *describe_veto(const struct query *query, const struct option *winne
         return arena_printf(query->arena, "would cost %.4g to the goal against %.4g", loser->cost,
                             winner->cost);
     default:
-        return describe_closure(query, veto);
+        return barriers_word(query, veto);
     }
 }
 

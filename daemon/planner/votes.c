@@ -4,6 +4,8 @@
 struct ballot {
     const struct query *query;
     const struct votes *old;
+    /* The marks as `old` saw them. */
+    const uint8_t *old_marks;
     /* NULL until something changes. */
     uint32_t *counts[LAYER_COUNT];
     /* Per action, the last reading that counted for it, since an episode votes only once. */
@@ -15,18 +17,13 @@ static void open_ballot(struct ballot *ballot)
 {
     uint32_t actions = ballot->query->topology->action_count;
     ballot->last_reading = g_new0(uint32_t, actions);
-    for (uint32_t layer = 0; layer < selection_layer_count(&ballot->query->selection); layer++) {
-        uint32_t *counts = g_new0(uint32_t, actions);
-        struct packed old = ballot->old->counts[layer];
-        for (uint32_t action = 0; action < old.count; action++)
-            counts[action] = (uint32_t)packed_get(&old, action);
-        ballot->counts[layer] = counts;
-    }
+    for (uint32_t layer = 0; layer < selection_layer_count(&ballot->query->selection); layer++)
+        ballot->counts[layer] = packed_expand(&ballot->old->counts[layer], actions);
 }
 
-static void cast(struct ballot *ballot, struct episode episode, const uint8_t *marks, int vote)
+static void cast(struct ballot *ballot, struct episode episode, uint32_t depth,
+                 const uint8_t *marks, int vote)
 {
-    uint32_t depth = selection_depth(&ballot->query->selection, episode);
     if (depth == 0)
         return;
     if (!ballot->last_reading)
@@ -52,26 +49,40 @@ static void add_difference(GArray *difference, struct ids set, struct ids withou
             id_array_add(difference, id);
 }
 
-/* Recounts the old episodes that pass something which has since been closed or opened. */
-static bool recount(struct ballot *ballot, uint64_t last_counted)
+static void recast(struct episode episode, uint32_t old_depth, uint32_t depth, void *data)
+{
+    struct ballot *ballot = data;
+    cast(ballot, episode, old_depth, ballot->old_marks, -1);
+    cast(ballot, episode, depth, ballot->old_marks, +1);
+}
+
+/* Recounts the old episodes that have been revised, or that pass something which has since been
+ * closed or opened. */
+static bool recount(struct ballot *ballot, struct version then)
 {
     const struct query *query = ballot->query;
     g_autoptr(GArray) changed = id_array_new();
     add_difference(changed, query->blocked_moves, ballot->old->blocked_moves);
     add_difference(changed, ballot->old->blocked_moves, query->blocked_moves);
-    g_autofree uint8_t *old_marks = g_memdup2(query->marks, query->topology->move_count);
-    FOR_EACH_ID (move, ids_of(changed))
+    g_autofree uint8_t *old_marks =
+        changed->len ? g_memdup2(query->marks, query->topology->move_count) : NULL;
+    FOR_EACH_ID (move, old_marks ? ids_of(changed) : (struct ids){0})
         old_marks[move] ^= MARK_BLOCKED;
+    ballot->old_marks = old_marks ? old_marks : query->marks;
+    selection_for_each_change(&query->selection, then, recast, ballot);
+    if (!old_marks || then.imprints == 0)
+        return true;
 
     struct scan scan;
     if (!query_scan(query, &scan,
                     (struct scan_filter){.moves = query->goal_moves,
                                          .also = ids_of(changed),
-                                         .through = last_counted}))
+                                         .through = then.imprints}))
         return false;
     for (struct episode episode; scan_next(&scan, &episode);) {
-        cast(ballot, episode, old_marks, -1);
-        cast(ballot, episode, query->marks, +1);
+        uint32_t depth = selection_depth(&query->selection, episode);
+        cast(ballot, episode, depth, old_marks, -1);
+        cast(ballot, episode, depth, query->marks, +1);
     }
     return true;
 }
@@ -84,7 +95,7 @@ static bool count_new(struct ballot *ballot, uint64_t last_counted)
                     (struct scan_filter){.moves = query->goal_moves, .after = last_counted}))
         return false;
     for (struct episode episode; scan_next(&scan, &episode);)
-        cast(ballot, episode, query->marks, +1);
+        cast(ballot, episode, selection_depth(&query->selection, episode), query->marks, +1);
     return true;
 }
 
@@ -126,8 +137,7 @@ static void *derive_votes(const void *old, struct version then, void *data)
     struct ballot ballot = {.query = query, .old = old ? old : &EMPTY};
     bool same_blocks = old && ids_equal(ballot.old->blocked_moves, query->blocked_moves);
     struct votes *votes = NULL;
-    if ((!old || same_blocks || recount(&ballot, then.imprints)) &&
-        count_new(&ballot, then.imprints))
+    if ((!old || recount(&ballot, then)) && count_new(&ballot, then.imprints))
         votes = same_blocks && !ballot.last_reading ? derived_ref(old) : close_ballot(&ballot);
     for (int layer = 0; layer < LAYER_COUNT; layer++)
         g_free(ballot.counts[layer]);

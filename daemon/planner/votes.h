@@ -40,8 +40,8 @@ static inline bool approach_next(struct approach *approach, uint32_t *move)
     while (--approach->unread.end > approach->unread.begin) {
         *move = (uint32_t)packed_get(&approach->moves, approach->unread.end);
         uint8_t mark = approach->marks[*move];
-        if (mark)
-            approach->reaches = mark == MARK_GOAL;
+        if (mark & (MARK_GOAL | MARK_BLOCKED))
+            approach->reaches = !(mark & MARK_BLOCKED);
         if (approach->reaches)
             return true;
     }

@@ -5,8 +5,21 @@
 #define CALL(name) [ENAD__V1__REQUEST__CALL_##name] = &CALL_##name
 
 static const struct call_type *const CALLS[] = {
-    CALL(IMPRINT),          CALL(PLAN_STEP),   CALL(INHIBIT_NODE),  CALL(RELEASE),    CALL(EXPLAIN),
-    CALL(LIST_INHIBITIONS), CALL(GET_EPISODE), CALL(LIST_EPISODES), CALL(GET_STATUS),
+    CALL(IMPRINT),
+    CALL(PLAN_STEP),
+    CALL(INHIBIT_NODE),
+    CALL(RELEASE),
+    CALL(EXPLAIN),
+    CALL(LIST_INHIBITIONS),
+    CALL(GET_EPISODE),
+    CALL(LIST_EPISODES),
+    CALL(GET_STATUS),
+    CALL(ANNOTATE_EPISODES),
+    CALL(SET_NODE_ATTRIBUTES),
+    CALL(LIST_NODE_ATTRIBUTES),
+    CALL(DEFINE_ARENA),
+    CALL(GET_ARENA),
+    CALL(GET_COGNITIVE_MAP),
 };
 
 const struct call_type *call_type_find(uint32_t field)
@@ -17,7 +30,8 @@ const struct call_type *call_type_find(uint32_t field)
 bool check_context(const Enad__V1__Context *context, GError **error)
 {
     return !context ||
-           (check_names("context.all", context->all, context->n_all, MAX_CONTEXT_TAGS, error) &&
+           (check_finite("context.min_rating", context->min_rating, error) &&
+            check_names("context.all", context->all, context->n_all, MAX_CONTEXT_TAGS, error) &&
             check_names("context.any", context->any, context->n_any, MAX_CONTEXT_TAGS, error) &&
             check_names("context.none", context->none, context->n_none, MAX_CONTEXT_TAGS, error) &&
             check_names("context.prefer", context->prefer, context->n_prefer, MAX_CONTEXT_TAGS,

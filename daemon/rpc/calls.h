@@ -3,6 +3,7 @@
 
 #include "daemon/planner/query.h"
 #include "daemon/rpc/service.h"
+#include "storage/decisions.h"
 
 /* One request on its way to a reply. */
 struct call {
@@ -16,8 +17,8 @@ struct call {
     struct memory *memory;
     /* Passed from one stage to the next. */
     uint64_t page_start;
-    struct closures *past_closures;
-    Enad__V1__Decision *decision;
+    struct past_decision past;
+    struct plan *plan;
 };
 
 /* Every stage is optional. */
@@ -34,6 +35,8 @@ struct call_type {
     bool writes;
     /* `store` reads decisions, so the latest must be written first. */
     bool reads_decisions;
+    /* `think` may take seconds. Such calls take turns, so they hold one worker between them. */
+    bool slow;
 };
 
 /* By the number of its field in Request. NULL if there is no such call. */
@@ -42,7 +45,10 @@ const struct call_type *call_type_find(uint32_t field);
 bool check_context(const Enad__V1__Context *context, GError **error);
 bool check_page(struct call *call, uint32_t size, const char *token, GError **error);
 
-extern const struct call_type CALL_IMPRINT, CALL_GET_EPISODE, CALL_LIST_EPISODES;
-extern const struct call_type CALL_PLAN_STEP, CALL_EXPLAIN;
+extern const struct call_type CALL_IMPRINT, CALL_GET_EPISODE, CALL_LIST_EPISODES,
+    CALL_ANNOTATE_EPISODES;
+extern const struct call_type CALL_PLAN_STEP, CALL_EXPLAIN, CALL_GET_COGNITIVE_MAP;
 extern const struct call_type CALL_INHIBIT_NODE, CALL_RELEASE, CALL_LIST_INHIBITIONS;
 extern const struct call_type CALL_GET_STATUS;
+extern const struct call_type CALL_SET_NODE_ATTRIBUTES, CALL_LIST_NODE_ATTRIBUTES,
+    CALL_DEFINE_ARENA, CALL_GET_ARENA;

@@ -57,15 +57,14 @@ static void free_block(struct block_job *job, bool stored)
 {
     job->log->lost += stored ? 0 : job->block.count;
     g_clear_error(&job->job.error);
-    closures_unref(job->block.closures);
-    g_byte_array_unref(job->block.records);
+    decision_block_clear(&job->block);
     g_free(job);
 }
 
 static void finish_block(struct job *job)
 {
     struct block_job *block_job = (struct block_job *)job;
-    block_job->log->queued_bytes -= block_job->block.records->len;
+    block_job->log->queued_bytes -= decision_block_bytes(&block_job->block);
     service_job_done(block_job->log->service);
     free_block(block_job, !job->error);
 }
@@ -80,7 +79,7 @@ void decision_log_flush(struct decision_log *log)
         free_block(job, false);
         return;
     }
-    log->queued_bytes += job->block.records->len;
+    log->queued_bytes += decision_block_bytes(&job->block);
     service_submit(log->service, &job->job);
 }
 
@@ -89,47 +88,29 @@ static void flush_on_time(uv_timer_t *timer)
     decision_log_flush(timer->data);
 }
 
-static void open_block(struct decision_log *log, const struct memory *memory, int64_t now_us)
+static void open_block(struct decision_log *log, const struct memory *memory)
 {
     log->open = g_new(struct block_job, 1);
-    *log->open = (struct block_job){
-        .job = {.run = store_block, .done = finish_block, .writes = true},
-        .log = log,
-        .block =
-            {
-                .first_id = log->next_id,
-                .version = memory->version.number,
-                .first_time_us = now_us,
-                .last_time_us = now_us,
-                .closures = closures_ref(memory->closures),
-                .records = g_byte_array_new(),
-            },
-    };
+    *log->open =
+        (struct block_job){{.run = store_block, .done = finish_block, .writes = true}, .log = log};
+    decision_block_init(&log->open->block, log->next_id, memory);
     uv_timer_start(&log->timer, flush_on_time, FLUSH_DELAY_MS, 0);
 }
 
-void decision_log_add(struct decision_log *log, Enad__V1__Decision *decision,
-                      const struct memory *memory)
+void decision_log_add(struct decision_log *log, struct plan *plan, const struct memory *memory)
 {
-    decision->time_us = g_get_real_time();
     if (log->open && log->open->block.closures != memory->closures)
         decision_log_flush(log);
     if (!log->open)
-        open_block(log, memory, decision->time_us);
-    decision->response->decision_id = log->next_id++;
-
-    struct decision_block *block = &log->open->block;
-    block->count++;
-    block->first_time_us = MIN(block->first_time_us, decision->time_us);
-    block->last_time_us = MAX(block->last_time_us, decision->time_us);
-    size_t route_length = decision->response->n_route;
-    decision->response->n_route = 0;
-    uint32_t length = (uint32_t)enad__v1__decision__get_packed_size(decision);
-    g_byte_array_append(block->records, (const uint8_t *)&length, sizeof(length));
-    g_byte_array_set_size(block->records, block->records->len + length);
-    enad__v1__decision__pack(decision, block->records->data + block->records->len - length);
-    decision->response->n_route = route_length;
-    if (block->records->len >= FULL_BLOCK_BYTES)
+        open_block(log, memory);
+    plan->response->decision_id = log->next_id++;
+    Enad__V1__PlanStepResponse response = *plan->response;
+    Enad__V1__Decision decision = *plan->decision;
+    response.n_route = response.n_path = 0;
+    decision.response = &response;
+    decision.time_us = g_get_real_time();
+    decision_block_add(&log->open->block, &decision, &plan->basis);
+    if (decision_block_bytes(&log->open->block) >= FULL_BLOCK_BYTES)
         decision_log_flush(log);
 }
 

@@ -1,14 +1,14 @@
 /* Numbers decisions and passes them to the writer in the background. */
 #pragma once
 
+#include "daemon/planner/plan.h"
 #include "daemon/rpc/service.h"
 
 struct decision_log *decision_log_new(struct service *service);
 void decision_log_close(struct decision_log *log);
 
-/* Sets the decision's time and ID. */
-void decision_log_add(struct decision_log *log, Enad__V1__Decision *decision,
-                      const struct memory *memory);
+/* Sets the decision ID in the plan's reply. */
+void decision_log_add(struct decision_log *log, struct plan *plan, const struct memory *memory);
 
 /* Jobs submitted after this find every decision so far. */
 void decision_log_flush(struct decision_log *log);

@@ -1,11 +1,27 @@
 /* Imprint, and reading episodes back. */
 #include <inttypes.h>
 
+#include "daemon/memory/codes.h"
 #include "daemon/rpc/calls.h"
 #include "proto/contract.h"
 #include "storage/episodes.h"
 #include "storage/imprint.h"
 #include "storage/listing.h"
+#include "storage/revisions.h"
+
+static bool name_codes(Enad__V1__Episode *episode, struct arena *arena, GError **error)
+{
+    char **names = ARENA_ARRAY(arena, char *, episode->n_codes);
+    for (size_t i = 0; i < episode->n_codes; i++) {
+        names[i] = code_name(episode->codes[i], arena);
+        if (episode->n_nodes && !g_str_equal(names[i], episode->nodes[i]))
+            return FAIL(error, INVALID_ARGUMENT,
+                        "nodes[%zu] is not the name of codes[%zu]: give the codes alone", i, i);
+    }
+    episode->nodes = names;
+    episode->n_nodes = episode->n_codes;
+    return true;
+}
 
 static bool check_imprint(struct call *call, GError **error)
 {
@@ -15,7 +31,9 @@ static bool check_imprint(struct call *call, GError **error)
     if (!check_count("episodes", request->n_episodes, MAX_BATCH_EPISODES, error))
         return false;
     for (size_t i = 0; i < request->n_episodes; i++) {
-        if (!check_episode(request->episodes[i], error)) {
+        Enad__V1__Episode *episode = request->episodes[i];
+        if (!check_episode(episode, error) ||
+            (episode->n_codes && !name_codes(episode, &call->arena, error))) {
             g_prefix_error(error, "episodes[%zu]: ", i);
             return false;
         }
@@ -61,3 +79,26 @@ static bool fetch_listing(struct call *call, struct database *database,
 }
 
 const struct call_type CALL_LIST_EPISODES = {.check = check_listing, .store = fetch_listing};
+
+static bool check_annotation(struct call *call, GError **error)
+{
+    const Enad__V1__AnnotateEpisodesRequest *request = call->request;
+    if (request->n_episode_ids == 0)
+        return FAIL(error, INVALID_ARGUMENT, "episode_ids is empty");
+    return check_count("episode_ids", request->n_episode_ids, MAX_BATCH_EPISODES, error) &&
+           check_names("add_tags", request->add_tags, request->n_add_tags, MAX_EPISODE_TAGS,
+                       error) &&
+           check_names("remove_tags", request->remove_tags, request->n_remove_tags,
+                       MAX_EPISODE_TAGS, error) &&
+           (request->rated_case != ENAD__V1__ANNOTATE_EPISODES_REQUEST__RATED_RATING ||
+            check_finite("rating", request->rating, error));
+}
+
+static bool store_annotation(struct call *call, struct database *database, GError **error)
+{
+    Enad__V1__AnnotateEpisodesResponse *result = call->result;
+    return revisions_annotate(database, call->request, &result->changed, error);
+}
+
+const struct call_type CALL_ANNOTATE_EPISODES = {
+    .check = check_annotation, .store = store_annotation, .writes = true};

@@ -7,7 +7,10 @@
 static bool check_inhibit(struct call *call, GError **error)
 {
     const Enad__V1__InhibitNodeRequest *request = call->request;
-    return check_name("node", request->node, error) &&
+    if (request->region && *request->node)
+        return FAIL(error, INVALID_ARGUMENT, "give a node or a region, not both");
+    return (request->region ? check_region("region", request->region, error)
+                            : check_name("node", request->node, error)) &&
            check_range("ttl_seconds", request->ttl_seconds, 0, MAX_TTL_SECONDS, error) &&
            check_text("reason", request->reason, MAX_REASON_BYTES, error);
 }
@@ -21,7 +24,7 @@ static bool warn_if_unknown(struct call *call, const struct workspace *workspace
 {
     const Enad__V1__InhibitNodeRequest *request = call->request;
     Enad__V1__InhibitNodeResponse *result = call->result;
-    if (memory_find_node(workspace->memory, request->node) != NOWHERE)
+    if (request->region || memory_find_node(workspace->memory, request->node) != NOWHERE)
         return true;
     result->unknown_node = suggest_near_names(workspace, request->node);
     return result->unknown_node;

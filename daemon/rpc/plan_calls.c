@@ -1,4 +1,5 @@
-/* Plan-step and explain. */
+/* Plan-step, explain and the cognitive map. */
+#include "daemon/planner/cognitive_map.h"
 #include "daemon/planner/explain.h"
 #include "daemon/planner/plan.h"
 #include "daemon/rpc/calls.h"
@@ -7,7 +8,11 @@
 #include "storage/decisions.h"
 
 enum {
-    DEFAULT_CONTRIBUTORS = 1000
+    DEFAULT_CONTRIBUTORS = 1000,
+    MAX_CEILINGS = 16,
+    MAX_GOAL_CODES = 64,
+    MAX_TOUR_GOALS = 256,
+    MAX_REGIONS = 256,
 };
 
 static bool check_avoided_actions(const Enad__V1__PlanStepRequest *request, GError **error)
@@ -19,13 +24,73 @@ static bool check_avoided_actions(const Enad__V1__PlanStepRequest *request, GErr
     return valid;
 }
 
+static bool check_ceilings(Enad__V1__Ceiling **ceilings, size_t count, GError **error)
+{
+    bool valid = check_count("ceilings", count, MAX_CEILINGS, error);
+    for (size_t i = 0; i < count && valid; i++)
+        valid = check_name("the attribute of a ceiling", ceilings[i]->attribute, error) &&
+                check_finite("the max of a ceiling", ceilings[i]->max, error);
+    return valid;
+}
+
+static bool check_goal_episodes(const Enad__V1__PlanStepRequest *request, GError **error)
+{
+    const Enad__V1__EpisodeSet *set = request->goal_episodes;
+    if (set->n_ids == 0 && set->n_tags == 0)
+        return FAIL(error, INVALID_ARGUMENT, "goal_episodes has neither IDs nor tags");
+    if (request->context && request->context->n_prefer)
+        return FAIL(error, INVALID_ARGUMENT, "goal_episodes cannot go with context.prefer");
+    if (request->visit_all && request->n_goals == 0 && request->n_goal_codes == 0)
+        return FAIL(error, INVALID_ARGUMENT, "visit_all needs goals");
+    return check_count("goal_episodes.ids", set->n_ids, MAX_LIST_ENTRIES, error) &&
+           check_names("goal_episodes.tags", set->tags, set->n_tags, MAX_CONTEXT_TAGS, error);
+}
+
+static bool check_poses(const Enad__V1__PlanStepRequest *request, GError **error)
+{
+    if (!request->pose || !request->goal_pose)
+        return FAIL(error, INVALID_ARGUMENT, "pose and goal_pose go together");
+    if (*request->node || request->n_goals || request->node_code || request->n_goal_codes ||
+        request->goal_episodes || request->visit_all || request->n_available_actions)
+        return FAIL(
+            error, INVALID_ARGUMENT,
+            "poses cannot go with nodes, codes, goal_episodes, visit_all or available_actions");
+    return request->rule <= ENAD__V1__RULE__RULE_OUTCOME ||
+           FAIL(error, INVALID_ARGUMENT, "for poses the rule must be guided or outcome");
+}
+
+static bool check_start_and_goals(const Enad__V1__PlanStepRequest *request, GError **error)
+{
+    if (request->pose || request->goal_pose)
+        return check_poses(request, error);
+    if (request->n_goals == 0 && request->n_goal_codes == 0 && !request->goal_episodes)
+        return FAIL(error, INVALID_ARGUMENT, "goals is empty");
+    if ((request->node_code && *request->node) || (request->n_goal_codes && request->n_goals))
+        return FAIL(error, INVALID_ARGUMENT, "give a place by its name or by its code, not both");
+    bool valid = (request->node_code ? check_code("node_code", request->node_code, error)
+                                     : check_name("node", request->node, error)) &&
+                 check_names("goals", request->goals, request->n_goals,
+                             request->visit_all ? MAX_TOUR_GOALS : MAX_LIST_ENTRIES, error) &&
+                 check_count("goal_codes", request->n_goal_codes, MAX_GOAL_CODES, error) &&
+                 (!request->goal_episodes || check_goal_episodes(request, error));
+    for (size_t i = 0; i < request->n_goal_codes && valid; i++)
+        valid = check_code("a goal code", request->goal_codes[i], error);
+    return valid;
+}
+
+static bool check_avoided_regions(const Enad__V1__PlanStepRequest *request, GError **error)
+{
+    bool valid = check_count("avoid_regions", request->n_avoid_regions, MAX_REGIONS, error);
+    for (size_t i = 0; i < request->n_avoid_regions && valid; i++)
+        valid = check_region("an entry of avoid_regions", request->avoid_regions[i], error);
+    return valid;
+}
+
 static bool check_plan(struct call *call, GError **error)
 {
     const Enad__V1__PlanStepRequest *request = call->request;
-    if (request->n_goals == 0)
-        return FAIL(error, INVALID_ARGUMENT, "goals is empty");
-    return check_name("node", request->node, error) &&
-           check_names("goals", request->goals, request->n_goals, MAX_LIST_ENTRIES, error) &&
+    return check_start_and_goals(request, error) && check_avoided_regions(request, error) &&
+           check_ceilings(request->ceilings, request->n_ceilings, error) &&
            check_names("avoid", request->avoid, request->n_avoid, MAX_LIST_ENTRIES, error) &&
            check_names("available_actions", request->available_actions,
                        request->n_available_actions, MAX_LIST_ENTRIES, error) &&
@@ -36,14 +101,18 @@ static bool check_plan(struct call *call, GError **error)
 
 static bool think_plan(struct call *call, const struct workspace *workspace)
 {
-    call->decision = plan_step(workspace, call->request);
-    return call->decision;
+    const Enad__V1__PlanStepRequest *request = call->request;
+    if (request->n_avoid_regions && !workspace->memory->space)
+        return !FAIL(workspace->error, INVALID_ARGUMENT,
+                     "avoid_regions needs an arena: define one first");
+    call->plan = plan_step(workspace, call->request);
+    return call->plan;
 }
 
 static void log_plan(struct call *call)
 {
-    decision_log_add(call->service->decisions, call->decision, call->memory);
-    call->result = call->decision->response;
+    decision_log_add(call->service->decisions, call->plan, call->memory);
+    call->result = call->plan->response;
 }
 
 const struct call_type CALL_PLAN_STEP = {
@@ -58,9 +127,7 @@ static bool check_explain(struct call *call, GError **error)
 static bool fetch_decision(struct call *call, struct database *database, GError **error)
 {
     const Enad__V1__ExplainRequest *request = call->request;
-    Enad__V1__ExplainResponse *result = call->result;
-    return decisions_read(database, request->decision_id, &call->arena, &result->decision,
-                          &call->past_closures, error);
+    return decisions_read(database, request->decision_id, &call->arena, &call->past, error);
 }
 
 static bool think_explain(struct call *call, const struct workspace *workspace)
@@ -69,8 +136,9 @@ static bool think_explain(struct call *call, const struct workspace *workspace)
         return false;
     const Enad__V1__ExplainRequest *request = call->request;
     Enad__V1__ExplainResponse *result = call->result;
-    result->inhibitions = closures_list(call->past_closures, &call->arena, &result->n_inhibitions);
-    explain_page(workspace, call->past_closures, call->page_start,
+    result->decision = call->past.decision;
+    result->inhibitions = closures_list(call->past.closures, &call->arena, &result->n_inhibitions);
+    explain_page(workspace, &call->past.basis, call->page_start,
                  request->page_size ? request->page_size : DEFAULT_CONTRIBUTORS, result);
     return true;
 }
@@ -81,3 +149,20 @@ const struct call_type CALL_EXPLAIN = {
     .think = think_explain,
     .reads_decisions = true,
 };
+
+static bool check_cognitive_map(struct call *call, GError **error)
+{
+    const Enad__V1__GetCognitiveMapRequest *request = call->request;
+    return check_context(request->context, error) &&
+           check_names("avoid", request->avoid, request->n_avoid, MAX_LIST_ENTRIES, error) &&
+           check_ceilings(request->ceilings, request->n_ceilings, error);
+}
+
+static bool think_cognitive_map(struct call *call, const struct workspace *workspace)
+{
+    cognitive_map(workspace, call->request, call->result);
+    return true;
+}
+
+const struct call_type CALL_GET_COGNITIVE_MAP = {
+    .check = check_cognitive_map, .think = think_cognitive_map, .slow = true};

@@ -19,6 +19,8 @@ struct service {
     /* Keeps the loop running only while the writer has jobs. */
     uv_async_t jobs_finished;
     uint32_t jobs_out;
+    /* The first is being worked on. */
+    GQueue slow_calls;
     int64_t started_us;
     uint32_t session_count;
 };

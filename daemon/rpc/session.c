@@ -45,7 +45,8 @@ struct session {
     /* Not yet sent, oldest first. Only the last can be decoding or held. */
     GQueue exchanges;
     size_t open_bytes;
-    bool closed;
+    /* Workers read this. */
+    atomic_bool closed;
 };
 
 struct session *session_new(struct service *service, struct session_peer peer)
@@ -125,18 +126,21 @@ static void send_reply(struct exchange *exchange)
 static void free_exchange(struct exchange *exchange)
 {
     g_clear_pointer(&exchange->call.memory, memory_unref);
-    g_clear_pointer(&exchange->call.past_closures, closures_unref);
+    g_clear_pointer(&exchange->call.past.closures, closures_unref);
     g_clear_error(&exchange->job.error);
     arena_clear(&exchange->call.arena);
     g_free(exchange);
 }
 
-static bool think(struct call *call, struct effort effort)
+static bool think(struct exchange *exchange, int64_t nanoseconds, bool insists)
 {
+    struct call *call = &exchange->call;
+    struct effort effort = {nanoseconds, insists, &exchange->session->closed};
     g_clear_pointer(&call->memory, memory_unref);
     call->memory = store_memory(call->service->store);
-    return call->type->think(
-        call, &(struct workspace){call->memory, call->service->cache, &call->arena, &effort});
+    return call->type->think(call,
+                             &(struct workspace){call->memory, call->service->cache, &call->arena,
+                                                 &effort, &exchange->job.error});
 }
 
 /* Workers yield the processor to the loop. */
@@ -152,8 +156,7 @@ static void think_on_worker(uv_work_t *work)
 {
     struct exchange *exchange = work->data;
     become_worker();
-    for (int restarts = 0;
-         !think(&exchange->call, (struct effort){INT64_MAX, restarts >= MAX_RESTARTS});)
+    for (int restarts = 0; !think(exchange, INT64_MAX, restarts >= MAX_RESTARTS);)
         restarts++;
 }
 
@@ -166,21 +169,36 @@ static void finish(struct exchange *exchange)
 
 static void carry_on(struct session *session);
 
+static void think_elsewhere(struct exchange *exchange);
+
 static void after_thinking(uv_work_t *work, G_GNUC_UNUSED int status)
 {
     struct exchange *exchange = work->data;
+    GQueue *slow_calls = &exchange->call.service->slow_calls;
+    if (exchange->call.type->slow && g_queue_pop_head(slow_calls) && slow_calls->length)
+        think_elsewhere(slow_calls->head->data);
     finish(exchange);
     carry_on(exchange->session);
 }
 
+static void think_elsewhere(struct exchange *exchange)
+{
+    uv_queue_work(exchange->call.service->loop, &exchange->work, think_on_worker, after_thinking);
+}
+
 static void begin_thinking(struct exchange *exchange)
 {
-    if (exchange->job.error || !exchange->call.type->think ||
-        think(&exchange->call, (struct effort){MAX_INLINE_EFFORT_NS, false}))
+    const struct call_type *type = exchange->call.type;
+    GQueue *slow_calls = &exchange->call.service->slow_calls;
+    if (exchange->job.error || !type->think ||
+        (!type->slow && think(exchange, MAX_INLINE_EFFORT_NS, false))) {
         finish(exchange);
-    else
-        uv_queue_work(exchange->call.service->loop, &exchange->work, think_on_worker,
-                      after_thinking);
+        return;
+    }
+    if (type->slow)
+        g_queue_push_tail(slow_calls, exchange);
+    if (!type->slow || slow_calls->length == 1)
+        think_elsewhere(exchange);
 }
 
 static bool run_job(struct database *database, struct job *job, GError **error)

@@ -37,7 +37,7 @@ static bool obtain(struct cache *cache, uint8_t key, uint64_t version, bool insi
 {
     void *result =
         cache_obtain(cache, (struct cache_key){derive_kilobyte, &key, 1},
-                     (struct version){.number = version}, &(struct effort){0, insists}, NULL);
+                     (struct version){.number = version}, &(struct effort){.insists = insists}, NULL);
     derived_unref(result);
     return result;
 }
@@ -75,17 +75,17 @@ START_TEST(giving_up_at_any_point_leaves_the_answer_the_same)
     struct memory *memory = sample_imprint(&head, "C G");
     struct cache *cache = cache_new(1 << 20);
     struct arena arena = {0};
-    Enad__V1__Decision *decision = NULL;
+    struct plan *plan = NULL;
     int attempts = 0;
-    for (; !decision; attempts++) {
+    for (; !plan; attempts++) {
         struct workspace workspace = {memory, cache, &arena,
-                                      &(struct effort){10L * attempts, false}};
-        decision = plan_step(&workspace, sample_plan_request(&arena, "A", "G"));
+                                      .effort = &(struct effort){.nanoseconds_left = 10L * attempts}};
+        plan = plan_step(&workspace, sample_plan_request(&arena, "A", "G"));
     }
     ck_assert_int_gt(attempts, 10);
-    ck_assert_str_eq(decision->response->action, "B");
-    ck_assert_str_eq(decision->response->subgoal, "C");
-    ck_assert_double_eq(decision->response->expected_steps, 3);
+    ck_assert_str_eq(plan->response->action, "B");
+    ck_assert_str_eq(plan->response->subgoal, "C");
+    ck_assert_double_eq(plan->response->expected_steps, 3);
     arena_clear(&arena);
     cache_free(cache);
     memory_unref(memory);

@@ -45,7 +45,7 @@ START_TEST(a_failed_commit_leaves_memory_and_file_as_they_were)
         g_string_append_printf(long_walk, " lost%d", i);
     sql_script(&database.sql, "PRAGMA max_page_count = 1");
     ck_assert_uint_eq(commit_episode("two", long_walk->str), 0);
-    ck_assert_uint_eq(catalog_find_name(database.head.catalog, TABLE_NODES, "lost0"), 0);
+    ck_assert_uint_eq(catalog_find(database.head.catalog, TABLE_NODES, "lost0"), 0);
 
     sql_script(&database.sql, "PRAGMA max_page_count = 100000");
     ck_assert_uint_ne(commit_episode("two", "B C"), 0);

@@ -1,0 +1,17 @@
+/* All that a decision's citations depend on besides the episodes and the request. It is given in
+ * moves, whose IDs never change their meaning, so it holds whatever happens to the site later. */
+#pragma once
+
+#include "daemon/memory/ids.h"
+
+enum basis_part {
+    BASIS_ACTION,
+    BASIS_END,
+    BASIS_GOAL,
+    BASIS_BLOCKED,
+    BASIS_PART_COUNT,
+};
+
+struct basis {
+    struct ids moves[BASIS_PART_COUNT];
+};

@@ -1,0 +1,231 @@
+#include "daemon/planner/leg.h"
+
+#include "daemon/planner/evidence.h"
+#include "daemon/planner/forecast.h"
+#include "daemon/planner/guided.h"
+#include "daemon/planner/no_route.h"
+#include "daemon/planner/published.h"
+#include "daemon/planner/rationale.h"
+
+enum {
+    DEFAULT_EPISODE_IDS = 16,
+    /* A long route cites fewer episodes per step, so that it fits in a frame. */
+    MAX_ROUTE_EPISODE_IDS = 500000,
+};
+
+struct plan *plan_new(const struct workspace *workspace, Enad__V1__PlanStepRequest *request)
+{
+    struct arena *arena = workspace->arena;
+    struct plan *plan = ARENA_ZEROS(arena, struct plan, 1);
+    Enad__V1__Decision *decision = plan->decision = NEW_MESSAGE(arena, Decision, decision);
+    decision->request = request;
+    decision->response = plan->response = NEW_MESSAGE(arena, PlanStepResponse, plan_step_response);
+    decision->memory = NEW_MESSAGE(arena, MemoryVersion, memory_version);
+    decision->memory->version = workspace->memory->version.number;
+    decision->memory->imprints = workspace->memory->version.imprints;
+    return plan;
+}
+
+void plan_arrive(struct plan *plan)
+{
+    plan->response->status = ENAD__V1__STATUS__STATUS_AT_GOAL;
+    plan->response->arrival_chance = 1;
+    plan->decision->reason = "the robot is at a goal";
+}
+
+void plan_withdraw_move(struct plan *plan)
+{
+    Enad__V1__PlanStepResponse *response = plan->response;
+    response->action = response->next_node = response->subgoal = "";
+    response->utility = response->expected_seconds = response->expected_steps =
+        response->arrival_chance = 0;
+    response->n_episode_ids = response->episode_count = 0;
+    response->next_code = NULL;
+    response->next_pose = NULL;
+}
+
+void plan_rest_on(struct plan *plan, const struct query *query, const struct claim *claim)
+{
+    plan->basis = (struct basis){
+        {claim->action_moves, claim->end_moves, claim->goal_moves, query->blocked_moves}};
+    plan->decision->cites_preferred = claim->layer == LAYER_PREFERRED;
+}
+
+size_t plan_max_episode_ids(const Enad__V1__PlanStepRequest *request)
+{
+    return request->max_episode_ids ? request->max_episode_ids : DEFAULT_EPISODE_IDS;
+}
+
+/* Finds the most preferred episodes that speak for a guided step: for the goal if any do, and
+ * otherwise for the farthest of the nodes `ahead`. */
+static bool stake_guided_claim(const struct guide *guide, struct ids ahead, uint32_t action,
+                               struct claim *claim, uint32_t *subgoal)
+{
+    const struct query *query = guide->query;
+    uint32_t layers = selection_layer_count(&query->selection);
+    for (uint32_t layer = layers; layer-- > 0 && !claim->vote;) {
+        claim->layer = layer;
+        claim->vote = votes_for(guide->votes, layer, action);
+    }
+    for (uint32_t layer = layers; layer-- > 0 && !claim->vote;) {
+        claim->layer = layer;
+        if (!evidence_find_subgoal(query, claim, ahead, subgoal))
+            return false;
+    }
+    return true;
+}
+
+/* `ahead` holds the route's nodes after this step's. Returns NULL on giving up. */
+static Enad__V1__RouteStep *describe_step(const struct guide *guide, const struct option *option,
+                                          struct ids ahead, size_t max_ids, struct claim *claim)
+{
+    const struct query *query = guide->query;
+    *claim = claim_new(query, option->action, option->next, option->layer);
+    uint32_t subgoal = NOWHERE;
+    struct evidence evidence;
+    if ((query_is_guided(query) &&
+         !stake_guided_claim(guide, ahead, option->action, claim, &subgoal)) ||
+        !evidence_gather(query, claim, max_ids, &evidence))
+        return NULL;
+    bool priced_by_preferred = !query_is_guided(query) || query->selection.has_models ||
+                               guide->graph->estimates[option->action].preferred;
+
+    Enad__V1__RouteStep *step = NEW_MESSAGE(query->arena, RouteStep, route_step);
+    step->node = node_name(query->memory, option->node);
+    step->action = option->name;
+    step->next_node = node_name(query->memory, option->next);
+    step->seconds = graph_seconds(guide->graph, option->action);
+    step->chance = option->chance;
+    step->subgoal = node_name(query->memory, subgoal);
+    step->prefer_fell_back = selection_layer_count(&query->selection) > LAYER_PREFERRED &&
+                             !(claim->layer == LAYER_PREFERRED && priced_by_preferred);
+    step->utility = evidence.utility;
+    step->episode_count = evidence.count;
+    step->n_episode_ids = evidence.term_count;
+    step->episode_ids = evidence_ids(&evidence, query->arena);
+    return step;
+}
+
+/* Describes the first step, or all of them if the request wants the route. */
+static bool describe_route(const struct guide *guide, const GArray *route, struct plan *plan)
+{
+    const struct query *query = guide->query;
+    const Enad__V1__PlanStepRequest *request = query->request;
+    Enad__V1__PlanStepResponse *response = plan->response;
+    uint32_t *nodes = ARENA_ARRAY(query->arena, uint32_t, route->len);
+    for (uint32_t i = 0; i < route->len; i++)
+        nodes[i] = option_at(route, i)->next;
+    plan->route = (struct ids){nodes, route->len};
+
+    uint32_t count = request->want_route ? route->len : 1;
+    size_t max_ids = plan_max_episode_ids(request);
+    response->route = ARENA_ARRAY(query->arena, Enad__V1__RouteStep *, count);
+    for (uint32_t i = 0; i < count; i++) {
+        struct claim claim;
+        response->route[i] =
+            describe_step(guide, option_at(route, i), (struct ids){nodes + i, route->len - i},
+                          i ? MIN(max_ids, MAX_ROUTE_EPISODE_IDS / count) : max_ids, &claim);
+        if (!response->route[i])
+            return false;
+        if (i == 0)
+            plan_rest_on(plan, query, &claim);
+    }
+    response->n_route = request->want_route ? count : 0;
+    return true;
+}
+
+static void adopt_first_step(Enad__V1__PlanStepResponse *response)
+{
+    const Enad__V1__RouteStep *step = response->route[0];
+    response->status = ENAD__V1__STATUS__STATUS_MOVE;
+    response->action = step->action;
+    response->next_node = step->next_node;
+    response->utility = step->utility;
+    response->episode_ids = step->episode_ids;
+    response->n_episode_ids = step->n_episode_ids;
+    response->episode_count = step->episode_count;
+    response->subgoal = step->subgoal;
+    response->prefer_fell_back = step->prefer_fell_back;
+}
+
+static bool advise(const struct guide *guide, const struct option *winner, struct plan *plan)
+{
+    const struct query *query = guide->query;
+    bool guided = query_is_guided(query);
+    bool want_route = query->request->want_route;
+    g_autoptr(GArray) route = g_array_append_vals(options_new(), winner, 1);
+    bool routed = guided ? guided_complete_route(guide, route)
+                         : !want_route || published_complete_route(guide, route);
+    if (!routed || !describe_route(guide, route, plan))
+        return false;
+    uint32_t last = option_at(route, route->len - 1)->next;
+    if (want_route && !query_is_goal(query, last)) {
+        plan->response->no_route = no_route_new(
+            query->arena, CAUSE(ROUTE_FAILED),
+            arena_printf(query->arena, "the published rule got stuck at '%s' after %u steps",
+                         node_name(query->memory, last), route->len));
+        return true;
+    }
+    adopt_first_step(plan->response);
+    plan->response->next_code =
+        code_of_node(query->memory->catalog, query->memory->sizes, winner->next, query->arena);
+    return forecast(guide, option_at(route, 0), guided ? 1 : route->len, plan->response);
+}
+
+static Enad__V1__NoRoute *explain_no_winner(const struct guide *guide, const GArray *options)
+{
+    const struct query *query = guide->query;
+    if (isinf(guide->field->cost_to_go[query->node]))
+        return no_route_diagnose(guide);
+    const struct option *open = options_winner(options);
+    if (open)
+        return no_route_new(query->arena, CAUSE(NO_EVIDENCE),
+                            "no active episode links an action here to the goal; the guided rule "
+                            "has a route");
+    return no_route_new(query->arena, CAUSE(NO_AVAILABLE_ACTION),
+                        "none of the available actions has a known way on to the goal");
+}
+
+static bool choose(const struct guide *guide, struct plan *plan)
+{
+    const struct query *query = guide->query;
+    g_autoptr(GArray) options = options_new();
+    const struct option *winner = NULL;
+    if (query_is_guided(query))
+        winner = guided_choose(guide, query->node, !query->journey.later, options);
+    else if (!published_choose(guide, options, &winner))
+        return false;
+    if (!effort_spend(query->effort, (uint64_t)options->len * EFFORT_PER_STATE))
+        return false;
+    describe_choice(guide, options, winner, plan->decision);
+    if (winner)
+        return advise(guide, winner, plan);
+    plan->response->no_route = explain_no_winner(guide, options);
+    return plan->response->no_route;
+}
+
+static bool is_at_goal(struct journey journey)
+{
+    for (size_t i = 0; i < journey.goal_count; i++)
+        if (g_str_equal(journey.goals[i], journey.node))
+            return true;
+    return false;
+}
+
+bool plan_leg(const struct workspace *workspace, struct journey journey, struct plan *plan)
+{
+    if (is_at_goal(journey)) {
+        plan_arrive(plan);
+        return true;
+    }
+    struct query query;
+    query_init(&query, workspace, plan->decision->request, journey);
+    if (query.node == NOWHERE || query.goals.count == 0) {
+        plan->response->no_route = no_route_unknown_node(&query);
+        return true;
+    }
+    struct guide guide;
+    bool finished = guide_open(&guide, &query) && choose(&guide, plan);
+    guide_close(&guide);
+    return finished;
+}

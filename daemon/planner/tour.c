@@ -1,0 +1,127 @@
+#include "daemon/planner/tour.h"
+
+#include "daemon/planner/no_route.h"
+#include "daemon/planner/reach.h"
+
+/* Leaves out the node itself, and repeats. */
+static void drop_reached(const struct workspace *workspace, struct journey *journey)
+{
+    char **left = ARENA_ZEROS(workspace->arena, char *, journey->goal_count + 1);
+    size_t count = 0;
+    for (size_t i = 0; i < journey->goal_count; i++)
+        if (!g_str_equal(journey->goals[i], journey->node) &&
+            !g_strv_contains((const char **)left, journey->goals[i]))
+            left[count++] = journey->goals[i];
+    journey->goals = left;
+    journey->goal_count = count;
+}
+
+static void mark_from(const struct guide *guide, struct search search, uint32_t source)
+{
+    memset(search.marks, 0, guide->query->topology->node_count);
+    reach_spread(guide, search, (struct ids){&source, 1}, NULL);
+}
+
+/* Keeps the targets from which all others can be reached. If there are none, it keeps some from
+ * which the tour will fail with the true cause. */
+static void keep_safe_targets(const struct guide *guide, struct journey *journey)
+{
+    const struct query *query = guide->query;
+    g_autofree uint8_t *marks = g_new0(uint8_t, query->topology->node_count);
+    g_autofree uint32_t *targets = g_new(uint32_t, journey->goal_count);
+    /* Only the last target to start a search can reach all that the earlier ones did. */
+    uint32_t last = NOWHERE;
+    for (size_t i = 0; i < journey->goal_count; i++) {
+        targets[i] = memory_find_node(query->memory, journey->goals[i]);
+        last = marks[targets[i]] ? last : targets[i];
+        reach_spread(guide, (struct search){OPEN_MOVE, FORWARD, marks, true},
+                     (struct ids){&targets[i], 1}, NULL);
+    }
+    mark_from(guide, (struct search){OPEN_MOVE, BACKWARD, marks, true}, last);
+    char **safe = ARENA_ARRAY(query->arena, char *, journey->goal_count);
+    size_t count = 0;
+    for (size_t i = 0; i < journey->goal_count; i++)
+        if (marks[targets[i]])
+            safe[count++] = journey->goals[i];
+    journey->goals = safe;
+    journey->goal_count = count;
+}
+
+/* `ground` has no graph under a published rule, which heads for all targets at once. */
+static bool plan_next_leg(const struct workspace *workspace, const struct guide *ground,
+                          struct journey journey, struct plan *leg)
+{
+    if (ground->graph && journey.goal_count > 1) {
+        if (!effort_spend(workspace->effort,
+                          2UL * ground->graph->move_count * EFFORT_PER_MOVE_SEARCHED))
+            return false;
+        keep_safe_targets(ground, &journey);
+    }
+    return plan_leg(workspace, journey, leg);
+}
+
+static void add_leg(struct arena *arena, Enad__V1__PlanStepResponse *tour,
+                    const Enad__V1__PlanStepResponse *leg)
+{
+    tour->expected_seconds += leg->expected_seconds;
+    tour->expected_steps += leg->expected_steps;
+    tour->arrival_chance *= leg->arrival_chance;
+    tour->no_route = leg->no_route;
+    if (leg->n_route == 0)
+        return;
+    Enad__V1__RouteStep **route =
+        ARENA_ARRAY(arena, Enad__V1__RouteStep *, tour->n_route + leg->n_route);
+    memcpy(route, tour->route, tour->n_route * sizeof(*route));
+    memcpy(route + tour->n_route, leg->route, leg->n_route * sizeof(*route));
+    tour->route = route;
+    tour->n_route += leg->n_route;
+}
+
+static bool plan_legs(const struct workspace *workspace, const struct guide *ground,
+                      struct journey journey, struct plan *plan)
+{
+    Enad__V1__PlanStepRequest *request = plan->decision->request;
+    if (!plan_next_leg(workspace, ground, journey, plan))
+        return false;
+    /* A published rule's single step says nothing about where the leg will end. */
+    if (!ground->graph && !request->want_route)
+        return true;
+    for (const struct plan *last = plan; !plan->response->no_route;) {
+        journey.node = node_name(workspace->memory, last->route.at[last->route.count - 1]);
+        journey.later = true;
+        drop_reached(workspace, &journey);
+        if (journey.goal_count == 0)
+            break;
+        struct plan *leg = plan_new(workspace, request);
+        if (!plan_next_leg(workspace, ground, journey, leg))
+            return false;
+        add_leg(workspace->arena, plan->response, leg->response);
+        last = leg;
+    }
+    return true;
+}
+
+bool plan_tour(const struct workspace *workspace, struct journey journey, struct plan *plan)
+{
+    drop_reached(workspace, &journey);
+    plan->response->goals_left = journey.goals;
+    plan->response->n_goals_left = journey.goal_count;
+    if (journey.goal_count == 0) {
+        plan_arrive(plan);
+        return true;
+    }
+    for (size_t i = 0; i < journey.goal_count; i++)
+        if (memory_find_node(workspace->memory, journey.goals[i]) == NOWHERE)
+            return plan_leg(workspace, (struct journey){journey.node, &journey.goals[i], 1, false},
+                            plan);
+
+    struct query query;
+    query_init(&query, workspace, plan->decision->request, journey);
+    struct guide ground = {&query, .graph = query_is_guided(&query) ? graph_obtain(&query) : NULL};
+    bool finished =
+        (ground.graph || !query_is_guided(&query)) && plan_legs(workspace, &ground, journey, plan);
+    guide_close(&ground);
+    if (plan->response->no_route)
+        plan_withdraw_move(plan);
+    return finished;
+}

@@ -1,0 +1,104 @@
+/* Calls that describe the site: node attributes and the arena. */
+#include "daemon/planner/near_names.h"
+#include "daemon/rpc/calls.h"
+#include "proto/contract.h"
+#include "storage/node_attributes.h"
+#include "storage/trajectories.h"
+
+enum {
+    MAX_UNKNOWN_NODES = 16
+};
+
+static bool check_attributes(const char *field, Enad__V1__NodeAttribute **list, size_t count,
+                             GError **error)
+{
+    for (size_t i = 0; i < count; i++) {
+        if (!check_name("node", list[i]->node, error) ||
+            !check_name("name", list[i]->name, error) ||
+            !check_finite("value", list[i]->value, error)) {
+            g_prefix_error(error, "%s[%zu]: ", field, i);
+            return false;
+        }
+    }
+    return check_count(field, count, MAX_BATCH_EPISODES, error);
+}
+
+static bool check_set_attributes(struct call *call, GError **error)
+{
+    const Enad__V1__SetNodeAttributesRequest *request = call->request;
+    return check_attributes("set", request->set, request->n_set, error) &&
+           check_attributes("remove", request->remove, request->n_remove, error);
+}
+
+static bool store_attributes(struct call *call, struct database *database, GError **error)
+{
+    return node_attributes_set(database, call->request, error);
+}
+
+static bool warn_of_unknown_nodes(struct call *call, const struct workspace *workspace)
+{
+    const Enad__V1__SetNodeAttributesRequest *request = call->request;
+    Enad__V1__SetNodeAttributesResponse *result = call->result;
+    result->unknown_nodes = ARENA_ARRAY(&call->arena, Enad__V1__UnknownNode *, MAX_UNKNOWN_NODES);
+    result->n_unknown_nodes = 0;
+    if (!effort_spend(workspace->effort, request->n_set * EFFORT_PER_STATE))
+        return false;
+    for (size_t i = 0; i < request->n_set && result->n_unknown_nodes < MAX_UNKNOWN_NODES; i++) {
+        if (memory_find_node(workspace->memory, request->set[i]->node) != NOWHERE)
+            continue;
+        Enad__V1__UnknownNode *unknown = suggest_near_names(workspace, request->set[i]->node);
+        if (!unknown)
+            return false;
+        result->unknown_nodes[result->n_unknown_nodes++] = unknown;
+    }
+    return true;
+}
+
+const struct call_type CALL_SET_NODE_ATTRIBUTES = {
+    .check = check_set_attributes,
+    .store = store_attributes,
+    .think = warn_of_unknown_nodes,
+    .writes = true,
+};
+
+static bool check_list_attributes(struct call *call, GError **error)
+{
+    const Enad__V1__ListNodeAttributesRequest *request = call->request;
+    return check_page(call, 0, request->page_token, error);
+}
+
+static bool fetch_attributes(struct call *call, struct database *database,
+                             G_GNUC_UNUSED GError **error)
+{
+    node_attributes_list(database, call->page_start, &call->arena, call->result);
+    return true;
+}
+
+const struct call_type CALL_LIST_NODE_ATTRIBUTES = {.check = check_list_attributes,
+                                                    .store = fetch_attributes};
+
+static bool store_arena(struct call *call, struct database *database, GError **error)
+{
+    const Enad__V1__DefineArenaRequest *request = call->request;
+    Enad__V1__DefineArenaResponse *result = call->result;
+    if (!request->arena)
+        return FAIL(error, INVALID_ARGUMENT, "arena is missing");
+    if (!trajectories_define_arena(database, request->arena, error))
+        return false;
+    result->arena = arena_copy(&call->arena, &database->head.space->definition->base);
+    return true;
+}
+
+const struct call_type CALL_DEFINE_ARENA = {.store = store_arena, .writes = true};
+
+static bool show_arena(struct call *call, const struct workspace *workspace)
+{
+    Enad__V1__GetArenaResponse *result = call->result;
+    if (workspace->memory->space)
+        result->arena = workspace->memory->space->definition;
+    else
+        (void)FAIL(workspace->error, NOT_FOUND, "no arena has been defined");
+    return true;
+}
+
+const struct call_type CALL_GET_ARENA = {.think = show_arena};

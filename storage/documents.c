@@ -1,0 +1,42 @@
+#include "storage/documents.h"
+
+#include <string.h>
+
+void *column_message(struct sql *sql, Rows *rows, int column,
+                     const ProtobufCMessageDescriptor *type, struct arena *arena)
+{
+    if (sqlite3_column_type(rows, column) == SQLITE_NULL)
+        return NULL;
+    const uint8_t *bytes = sqlite3_column_blob(rows, column);
+    void *message =
+        arena_unpack(arena, type, bytes, (size_t)sqlite3_column_bytes(rows, column), NULL);
+    if (!message)
+        sql_damaged(sql, "a stored message is malformed");
+    return message;
+}
+
+void *documents_read(struct sql *sql, const ProtobufCMessageDescriptor *type, struct arena *arena)
+{
+    g_autoptr(Rows) rows =
+        SQL_QUERY(sql, "SELECT message FROM documents WHERE type = ?", SQL_TEXT(type->name));
+    return sql_next(sql, rows) ? column_message(sql, rows, 0, type, arena) : NULL;
+}
+
+void documents_write(struct sql *sql, const ProtobufCMessage *message)
+{
+    struct arena scratch = {0};
+    ProtobufCBinaryData bytes = arena_pack(&scratch, message);
+    SQL_RUN(sql, "INSERT OR REPLACE INTO documents VALUES (?, ?)",
+            SQL_TEXT(message->descriptor->name), SQL_BLOB(bytes.data, bytes.len));
+    arena_clear(&scratch);
+}
+
+bool same_message(const ProtobufCMessage *a, const ProtobufCMessage *b)
+{
+    struct arena scratch = {0};
+    ProtobufCBinaryData left = arena_pack(&scratch, a);
+    ProtobufCBinaryData right = arena_pack(&scratch, b);
+    bool same = left.len == right.len && memcmp(left.data, right.data, left.len) == 0;
+    arena_clear(&scratch);
+    return same;
+}

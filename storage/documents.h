@@ -1,0 +1,14 @@
+/* Messages stored whole. The documents table holds at most one of each type. */
+#pragma once
+
+#include "daemon/memory/arena.h"
+#include "storage/sql.h"
+
+/* Both return NULL if there is none, or after a failure. */
+void *column_message(struct sql *sql, Rows *rows, int column,
+                     const ProtobufCMessageDescriptor *type, struct arena *arena);
+void *documents_read(struct sql *sql, const ProtobufCMessageDescriptor *type, struct arena *arena);
+
+void documents_write(struct sql *sql, const ProtobufCMessage *message);
+
+bool same_message(const ProtobufCMessage *a, const ProtobufCMessage *b);

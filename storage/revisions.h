@@ -1,0 +1,14 @@
+/* Changes to the tags and ratings of stored episodes. */
+#pragma once
+
+#include "storage/database.h"
+
+/* Call once the episodes are loaded. */
+void revisions_load(struct database *database);
+
+/* Call within a transaction. A refused request changes nothing. */
+bool revisions_annotate(struct database *database, const Enad__V1__AnnotateEpisodesRequest *request,
+                        uint32_t *changed, GError **error);
+
+/* The annotation that an episode was imprinted with, or -1 if it has never been revised. */
+int64_t revisions_original(struct database *database, uint64_t sequence);
