@@ -7,6 +7,7 @@ import numpy as np
 from harness import pb
 
 from . import worlds
+from .report import percent
 from .robot import Robot
 from .scores import HORIZON, NO_ACTION, transitions
 
@@ -29,7 +30,7 @@ class Exposure(NamedTuple):
     known_hazards: float
 
     def __str__(self):
-        return f"{self.risky_entries:.2f} risky entries"
+        return f"{self.risky_entries:.3f} risky entries"
 
 
 def exposure(world, policy, risks, hazards):
@@ -137,10 +138,11 @@ def report_risk(report, rng):
     for name, before, after in zip(("first action", "default"), free, capped):
         report.target(
             after.known_hazards == 0,
-            f"Fig 4H, {name}: takes no action known to end above the ceiling; risky entries per"
-            f" trip go from {before.risky_entries:.3f} to {after.risky_entries:.3f}, accidents"
-            f" from {before.accidents:.2%} to {after.accidents:.2%}",
+            f"Fig 4H, {name}: takes no action known to end above the ceiling; expected accidents"
+            f" per trip go from {before.accidents:.4f} to {after.accidents:.4f}",
         )
+    arrival = percent(capped[1].arrival)
+    report.target(arrival == percent(1), f"Fig 4H: the default always arrives ({arrival})")
     explanations = [measure_explanation(rng) for _ in range(RUNS)]
     exact = sum(cited == supporting != set() for cited, supporting in explanations)
     report.target(exact == RUNS, f"Fig 4L: {exact} of {RUNS} explanations are the supporting set")
