@@ -21,6 +21,8 @@ struct options {
     char *listen;
     char *database;
     gint64 max_decisions;
+    gint64 retain_episodes;
+    double retain_days;
     int cache_mb;
     gboolean version;
 };
@@ -51,6 +53,10 @@ static bool parse_options(struct options *options, int argc, char **argv, GError
          "The site's database, created if missing", "FILE"},
         {"max-decisions", 0, 0, G_OPTION_ARG_INT64, &options->max_decisions,
          "Decisions kept for explain (default 1000000)", "COUNT"},
+        {"retain-episodes", 0, 0, G_OPTION_ARG_INT64, &options->retain_episodes,
+         "Forget the oldest episodes beyond this number", "COUNT"},
+        {"retain-days", 0, 0, G_OPTION_ARG_DOUBLE, &options->retain_days,
+         "Forget episodes older than this", "DAYS"},
         {"cache-mb", 0, 0, G_OPTION_ARG_INT, &options->cache_mb,
          "Memory for the planner's cache (default 64)", "MIB"},
         {"version", 0, 0, G_OPTION_ARG_NONE, &options->version, "Print the version", NULL},
@@ -65,6 +71,8 @@ static bool parse_options(struct options *options, int argc, char **argv, GError
     if (!options->version && (!options->database || !*options->database))
         return FAIL(error, INVALID_ARGUMENT, "--db FILE is required");
     return check_range("--max-decisions", (double)options->max_decisions, 1, 1e12, error) &&
+           check_range("--retain-episodes", (double)options->retain_episodes, 0, 1e12, error) &&
+           check_range("--retain-days", options->retain_days, 0, 1e6, error) &&
            check_range("--cache-mb", options->cache_mb, 1, 1e6, error);
 }
 
@@ -87,7 +95,10 @@ static void announce(const struct server *server)
 static bool serve(uv_loop_t *loop, const struct options *options, GError **error)
 {
     struct service_options service_options = {
-        .store = {options->database, (uint64_t)options->max_decisions},
+        .store = {options->database,
+                  (uint64_t)options->max_decisions,
+                  {(uint64_t)options->retain_episodes,
+                   (int64_t)ceil(options->retain_days * G_TIME_SPAN_DAY)}},
         .cache_bytes = (size_t)options->cache_mb << 20,
     };
     struct service *service = service_open(loop, service_options, error);

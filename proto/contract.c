@@ -67,6 +67,12 @@ bool check_finite(const char *field, double value, GError **error)
            FAIL(error, INVALID_ARGUMENT, "%s is %g, and must be a number", field, value);
 }
 
+bool check_date(const char *field, int64_t time_us, GError **error)
+{
+    return (time_us >= MIN_TIME_US && time_us <= MAX_TIME_US) ||
+           FAIL(error, INVALID_ARGUMENT, "%s is outside the years 1 to 9999", field);
+}
+
 bool check_position(const char *field, double x, double y, GError **error)
 {
     return check_range(field, x, -MAX_METRES, MAX_METRES, error) &&
@@ -158,15 +164,22 @@ static bool check_size(const Enad__V1__Episode *episode, GError **error)
 
 bool check_episode(const Enad__V1__Episode *episode, GError **error)
 {
-    if (episode->start_time_us < MIN_TIME_US || episode->start_time_us > MAX_TIME_US)
-        return FAIL(error, INVALID_ARGUMENT, "start_time_us is outside the years 1 to 9999");
     if (episode->id > INT64_MAX)
         return FAIL(error, INVALID_ARGUMENT, "id was not made by enad: leave it 0");
-    return check_text("key", episode->key, MAX_NAME_BYTES, error) && check_visits(episode, error) &&
+    return check_date("start_time_us", episode->start_time_us, error) &&
+           check_text("key", episode->key, MAX_NAME_BYTES, error) && check_visits(episode, error) &&
            check_finite("rating", episode->rating, error) &&
            check_names("tags", episode->tags, episode->n_tags, MAX_EPISODE_TAGS, error) &&
            check_actions(episode, error) && check_seconds(episode, error) &&
            check_size(episode, error);
+}
+
+bool names_contain(char *const *names, size_t count, const char *name)
+{
+    for (size_t i = 0; i < count; i++)
+        if (g_str_equal(names[i], name))
+            return true;
+    return false;
 }
 
 bool split_address(const char *address, char **host, char **port, GError **error)

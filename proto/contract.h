@@ -43,6 +43,7 @@ bool check_finite(const char *field, double value, GError **error);
 bool check_position(const char *field, double x, double y, GError **error);
 bool check_region(const char *field, const Enad__V1__Region *region, GError **error);
 bool check_code(const char *field, const Enad__V1__Code *code, GError **error);
+bool check_date(const char *field, int64_t time_us, GError **error);
 bool check_episode(const Enad__V1__Episode *episode, GError **error);
 
 static inline size_t episode_visit_count(const Enad__V1__Episode *episode)
@@ -54,6 +55,8 @@ static inline size_t episode_step_count(const Enad__V1__Episode *episode)
 {
     return episode_visit_count(episode) - (episode->ends_unknown ? 0 : 1);
 }
+
+bool names_contain(char *const *names, size_t count, const char *name);
 
 /* Splits HOST:PORT or [IPV6]:PORT. The caller frees both parts. */
 bool split_address(const char *address, char **host, char **port, GError **error);

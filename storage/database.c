@@ -7,6 +7,7 @@
 #include "storage/decisions.h"
 #include "storage/identity.h"
 #include "storage/inhibitions.h"
+#include "storage/layout.h"
 #include "storage/node_attributes.h"
 #include "storage/revisions.h"
 #include "storage/schema.h"
@@ -33,7 +34,6 @@ bool database_open(struct database *database, const char *path, uint64_t max_dec
         .lock_file = schema_lock_file(path, error),
         .next_episode_id = identity_draw(),
         .next_inhibition_id = identity_draw(),
-        .deadlines = g_hash_table_new(NULL, NULL),
         .max_decisions = max_decisions,
     };
     head_init(&database->head);
@@ -44,6 +44,7 @@ bool database_open(struct database *database, const char *path, uint64_t max_dec
     catalog_load(&database->sql, database->head.catalog);
     weights_load(database);
     revisions_load(database);
+    layout_load(database);
     trajectories_load(database);
     node_attributes_load(database);
     inhibitions_load(database);
@@ -62,7 +63,7 @@ void database_close(struct database *database)
         close(database->lock_file);
     g_clear_pointer(&database->memory, memory_unref);
     g_clear_pointer(&database->keys, g_hash_table_unref);
-    g_hash_table_unref(database->deadlines);
+    g_free(database->boot_id);
     head_clear(&database->head);
 }
 

@@ -25,8 +25,7 @@ struct database {
     /* From hashes of keys to sequence numbers. NULL until the first key is looked up. */
     GHashTable *keys;
     uint64_t key_seed;
-    /* From an inhibition's ID to when it expires, by the clock that never jumps. */
-    GHashTable *deadlines;
+    char *boot_id;
     uint64_t max_decisions;
     struct decision_bounds decisions;
     /* The stored W covers the episodes up to this one. */

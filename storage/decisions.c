@@ -126,7 +126,7 @@ void decisions_append(struct database *database, const struct decision_block *bl
     const struct closures *closures = block->closures;
     g_autofree int64_t *ids = g_new(int64_t, closures->count + 1);
     for (uint32_t i = 0; i < closures->count; i++)
-        ids[i] = (int64_t)closures->at[i].record->id;
+        ids[i] = closures->at[i].inhibition->row;
     g_autoptr(GString) text = g_string_new(NULL);
     SQL_RUN(&database->sql, "INSERT INTO decisions VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
             SQL_INT(database->decisions.next), SQL_INT(block->first_id), SQL_INT(block->count),

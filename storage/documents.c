@@ -31,12 +31,7 @@ void documents_write(struct sql *sql, const ProtobufCMessage *message)
     arena_clear(&scratch);
 }
 
-bool same_message(const ProtobufCMessage *a, const ProtobufCMessage *b)
+void documents_delete(struct sql *sql, const ProtobufCMessageDescriptor *type)
 {
-    struct arena scratch = {0};
-    ProtobufCBinaryData left = arena_pack(&scratch, a);
-    ProtobufCBinaryData right = arena_pack(&scratch, b);
-    bool same = left.len == right.len && memcmp(left.data, right.data, left.len) == 0;
-    arena_clear(&scratch);
-    return same;
+    SQL_RUN(sql, "DELETE FROM documents WHERE type = ?", SQL_TEXT(type->name));
 }

@@ -10,5 +10,4 @@ void *column_message(struct sql *sql, Rows *rows, int column,
 void *documents_read(struct sql *sql, const ProtobufCMessageDescriptor *type, struct arena *arena);
 
 void documents_write(struct sql *sql, const ProtobufCMessage *message);
-
-bool same_message(const ProtobufCMessage *a, const ProtobufCMessage *b);
+void documents_delete(struct sql *sql, const ProtobufCMessageDescriptor *type);

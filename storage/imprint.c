@@ -147,7 +147,7 @@ static bool check_poses(const struct batch *batch, GError **error)
 {
     for (size_t i = 0; i < batch->count; i++) {
         for (size_t pose = 0; pose < batch->episodes[i]->n_poses; pose++) {
-            if (!space_check_pose(batch->database->head.space, "the pose",
+            if (!space_check_pose(batch->database->head.site.space, "the pose",
                                   batch->episodes[i]->poses[pose], error)) {
                 g_prefix_error(error, "episodes[%zu]: ", i);
                 return false;
@@ -196,7 +196,7 @@ static struct episode_row *make_rows(struct batch *batch, GError **error)
             continue;
         rows[i] = make_row(batch, batch->episodes[i], now_us);
         if ((batch->episodes[i]->n_poses &&
-             !trajectory_to_row(batch->database->head.space, batch->episodes[i], batch->arena,
+             !trajectory_to_row(batch->database->head.site.space, batch->episodes[i], batch->arena,
                                 &rows[i], error)) ||
             !catalog_check_limits(catalog, error)) {
             g_prefix_error(error, "episodes[%zu]: ", i);

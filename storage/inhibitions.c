@@ -1,115 +1,189 @@
 #include "storage/inhibitions.h"
 
 #include <inttypes.h>
-#include <math.h>
+#include <time.h>
 
 #include "proto/contract.h"
 #include "storage/documents.h"
 
-#define SELECT_INHIBITIONS "SELECT record FROM inhibitions "
+#define SELECT_INHIBITIONS                                                                         \
+    "SELECT record, row, coalesce(first_row, row), ttl_us, deadline_us, boot FROM inhibitions "
 
 enum {
-    MAX_INHIBITIONS = 10000
+    MAX_INHIBITIONS = 10000,
+    /* A smaller difference between the clocks is drift, and not worth a write. */
+    CLOCK_JUMP_US = 2 * G_USEC_PER_SEC,
 };
 
-static Enad__V1__Inhibition *parse_row(struct sql *sql, Rows *rows)
+static int64_t time_since_boot(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_BOOTTIME, &now);
+    return now.tv_sec * G_USEC_PER_SEC + now.tv_nsec / 1000;
+}
+
+/* Where the kernel does not say which boot this is, every start counts as a new one. */
+static char *read_boot_id(void)
+{
+    char *id;
+    return g_file_get_contents("/proc/sys/kernel/random/boot_id", &id, NULL, NULL)
+               ? g_strchomp(id)
+               : g_uuid_string_random();
+}
+
+static struct inhibition *parse_row(struct database *database, Rows *rows)
 {
     static const Enad__V1__Inhibition MALFORMED = ENAD__V1__INHIBITION__INIT;
     struct arena scratch = {0};
     const Enad__V1__Inhibition *record =
-        column_message(sql, rows, 0, &enad__v1__inhibition__descriptor, &scratch);
-    Enad__V1__Inhibition *copy = inhibition_copy(record ? record : &MALFORMED);
+        column_message(&database->sql, rows, 0, &enad__v1__inhibition__descriptor, &scratch);
+    struct inhibition *inhibition = inhibition_new(record ? record : &MALFORMED);
     arena_clear(&scratch);
-    return copy;
-}
-
-/* Takes `inhibition` over. */
-static void put_in_force(struct database *database, Enad__V1__Inhibition *inhibition)
-{
-    g_ptr_array_add(database->head.inhibitions, inhibition);
-    g_clear_pointer(&database->head.closures, closures_unref);
-    if (!inhibition->expires_us)
-        return;
-    /* A clock that has gone back must not make it last longer than it was meant to. */
-    int64_t left_us = inhibition->expires_us - MAX(g_get_real_time(), inhibition->created_us);
-    int64_t deadline = g_get_monotonic_time() + MAX(left_us, 0);
-    g_hash_table_insert(database->deadlines, GSIZE_TO_POINTER(inhibition->id),
-                        GSIZE_TO_POINTER(deadline));
+    inhibition->row = sqlite3_column_int64(rows, 1);
+    inhibition->first_row = sqlite3_column_int64(rows, 2);
+    inhibition->ttl_us = sqlite3_column_int64(rows, 3);
+    inhibition->deadline_us = sqlite3_column_int64(rows, 4);
+    inhibition->stale = inhibition->ttl_us && !g_str_equal(sql_text(rows, 5), database->boot_id);
+    if (inhibition->stale)
+        inhibition->deadline_us =
+            time_since_boot() +
+            CLAMP(inhibition->record->expires_us - g_get_real_time(), 0, inhibition->ttl_us);
+    return inhibition;
 }
 
 void inhibitions_load(struct database *database)
 {
-    g_autoptr(Rows) rows = SQL_QUERY(&database->sql, SELECT_INHIBITIONS
-                                     "WHERE ended_version IS NULL ORDER BY sequence");
+    database->boot_id = read_boot_id();
+    g_autoptr(Rows) rows =
+        SQL_QUERY(&database->sql, SELECT_INHIBITIONS "WHERE ended_version IS NULL ORDER BY 3");
     while (sql_next(&database->sql, rows))
-        put_in_force(database, parse_row(&database->sql, rows));
+        g_ptr_array_add(database->head.inhibitions, parse_row(database, rows));
+}
+
+static struct inhibition *in_force_at(const struct database *database, uint32_t index)
+{
+    return database->head.inhibitions->pdata[index];
+}
+
+static void note_change(struct database *database)
+{
+    g_clear_pointer(&database->head.closures, closures_unref);
+    database->head.version.number++;
+}
+
+/* Stores a new state and puts it in force at `index`. Returns when it expires. */
+static int64_t put_in_force(struct database *database, uint32_t index,
+                            const struct inhibition *state)
+{
+    struct inhibition *inhibition = inhibition_new(state->record);
+    Enad__V1__Inhibition *record = inhibition->record;
+    inhibition->ttl_us = state->ttl_us;
+    inhibition->deadline_us = state->ttl_us ? state->deadline_us : 0;
+    /* The date is read first, so that it is never later than the true end. */
+    int64_t now_us = g_get_real_time();
+    record->expires_us = state->ttl_us ? now_us + state->deadline_us - time_since_boot() : 0;
+    struct arena scratch = {0};
+    ProtobufCBinaryData bytes = arena_pack(&scratch, &record->base);
+    SQL_RUN(&database->sql,
+            "INSERT INTO inhibitions (first_row, id, node, reason, created_us, expires_us, record, "
+            "ttl_us, deadline_us, boot) "
+            "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            SQL_NONZERO(state->first_row), SQL_INT(record->id), SQL_TEXT(record->node),
+            SQL_TEXT(record->reason), SQL_INT(record->created_us), SQL_NONZERO(record->expires_us),
+            SQL_BLOB(bytes.data, bytes.len), SQL_NONZERO(inhibition->ttl_us),
+            SQL_NONZERO(inhibition->deadline_us), SQL_TEXT(database->boot_id));
+    arena_clear(&scratch);
+    inhibition->row = sqlite3_last_insert_rowid(database->sql.connection);
+    inhibition->first_row = state->first_row ? state->first_row : inhibition->row;
+    g_ptr_array_insert(database->head.inhibitions, (gint)index, inhibition);
+    note_change(database);
+    return record->expires_us;
+}
+
+static void set_ttl(struct inhibition *state, double seconds)
+{
+    state->ttl_us = (int64_t)ceil(seconds * G_USEC_PER_SEC);
+    state->deadline_us = time_since_boot() + state->ttl_us;
 }
 
 bool inhibitions_add(struct database *database, const Enad__V1__InhibitNodeRequest *request,
                      Enad__V1__InhibitNodeResponse *response, GError **error)
 {
-    if (!check_count("inhibitions in force", database->head.inhibitions->len + 1, MAX_INHIBITIONS,
-                     error))
+    uint32_t count = database->head.inhibitions->len;
+    if (!check_count("inhibitions in force", count + 1, MAX_INHIBITIONS, error))
         return false;
-    if (request->region && !database->head.space)
+    if (request->region && !database->head.site.space)
         return FAIL(error, INVALID_ARGUMENT, "a region needs an arena: define one first");
-    Enad__V1__Inhibition row = ENAD__V1__INHIBITION__INIT;
-    row.id = database->next_inhibition_id++;
-    row.node = request->node;
-    row.reason = request->reason;
-    row.region = request->region;
-    row.created_us = g_get_real_time();
-    if (request->ttl_seconds > 0)
-        row.expires_us = row.created_us + (int64_t)ceil(request->ttl_seconds * G_USEC_PER_SEC);
-    struct arena scratch = {0};
-    ProtobufCBinaryData record = arena_pack(&scratch, &row.base);
-    SQL_RUN(&database->sql,
-            "INSERT INTO inhibitions (id, node, reason, created_us, expires_us, record) "
-            "VALUES (?, ?, ?, ?, ?, ?)",
-            SQL_INT(row.id), SQL_TEXT(row.node), SQL_TEXT(row.reason), SQL_INT(row.created_us),
-            SQL_NONZERO(row.expires_us), SQL_BLOB(record.data, record.len));
-    arena_clear(&scratch);
-    put_in_force(database, inhibition_copy(&row));
-    database->head.version.number++;
-    response->inhibition_id = row.id;
-    response->expires_us = row.expires_us;
+    Enad__V1__Inhibition record = ENAD__V1__INHIBITION__INIT;
+    record.id = response->inhibition_id = database->next_inhibition_id++;
+    record.node = request->node;
+    record.to_node = request->to_node;
+    record.action = request->action;
+    record.region = request->region;
+    record.no_transit = request->no_transit;
+    record.scope = request->scope;
+    record.owner = request->owner;
+    record.reason = request->reason;
+    record.created_us = g_get_real_time();
+    struct inhibition state = {.record = &record};
+    set_ttl(&state, request->ttl_seconds);
+    response->expires_us = put_in_force(database, count, &state);
     return true;
-}
-
-static Enad__V1__Inhibition *in_force_at(const struct database *database, uint32_t index)
-{
-    return database->head.inhibitions->pdata[index];
 }
 
 static void lift(struct database *database, uint32_t index)
 {
     g_ptr_array_remove_index(database->head.inhibitions, index);
-    g_clear_pointer(&database->head.closures, closures_unref);
-    database->head.version.number++;
+    note_change(database);
 }
 
 static void end(struct database *database, uint32_t index)
 {
-    SQL_RUN(&database->sql, "UPDATE inhibitions SET ended_version = ?, ended_us = ? WHERE id = ?",
+    SQL_RUN(&database->sql, "UPDATE inhibitions SET ended_version = ?, ended_us = ? WHERE row = ?",
             SQL_INT(database->head.version.number + 1), SQL_INT(g_get_real_time()),
-            SQL_INT(in_force_at(database, index)->id));
+            SQL_INT(in_force_at(database, index)->row));
     lift(database, index);
+}
+
+static int64_t replace(struct database *database, uint32_t index, const struct inhibition *state)
+{
+    int64_t expires_us = put_in_force(database, index + 1, state);
+    end(database, index);
+    return expires_us;
+}
+
+static bool find(const struct database *database, uint64_t id, uint32_t *index, GError **error)
+{
+    for (*index = 0; *index < database->head.inhibitions->len; (*index)++)
+        if (in_force_at(database, *index)->record->id == id)
+            return true;
+    return FAIL(error, NOT_FOUND, "no inhibition with the ID %" PRIu64 " is in force", id);
+}
+
+bool inhibitions_renew(struct database *database, const Enad__V1__RenewRequest *request,
+                       Enad__V1__RenewResponse *response, GError **error)
+{
+    uint32_t index;
+    if (!find(database, request->inhibition_id, &index, error))
+        return false;
+    struct inhibition state = *in_force_at(database, index);
+    set_ttl(&state, request->ttl_seconds);
+    response->expires_us = replace(database, index, &state);
+    return true;
 }
 
 bool inhibitions_release(struct database *database, uint64_t id, struct arena *arena,
                          Enad__V1__ReleaseResponse *response, GError **error)
 {
-    const GPtrArray *in_force = database->head.inhibitions;
-    uint32_t index = 0;
-    while (index < in_force->len && in_force_at(database, index)->id != id)
-        index++;
-    if (index == in_force->len)
-        return FAIL(error, NOT_FOUND, "no inhibition with the ID %" PRIu64 " is in force", id);
-    response->node = arena_strdup(arena, in_force_at(database, index)->node);
+    uint32_t index;
+    if (!find(database, id, &index, error))
+        return false;
+    response->node = arena_strdup(arena, in_force_at(database, index)->record->node);
     end(database, index);
-    for (index = 0; index < in_force->len; index++)
-        response->remaining +=
-            *response->node && g_str_equal(in_force_at(database, index)->node, response->node);
+    for (index = 0; index < database->head.inhibitions->len && *response->node; index++) {
+        const Enad__V1__Inhibition *other = in_force_at(database, index)->record;
+        response->remaining += !closes_edge(other) && g_str_equal(other->node, response->node);
+    }
     return true;
 }
 
@@ -120,66 +194,65 @@ void inhibitions_prune(struct database *database, uint64_t version)
             SQL_INT(version), SQL_INT(g_get_real_time() - G_TIME_SPAN_DAY));
 }
 
-static int64_t deadline_at(const struct database *database, uint32_t index)
+struct moment {
+    int64_t since_boot;
+    int64_t date;
+};
+
+static bool is_due(const struct inhibition *inhibition, struct moment now)
 {
-    void *id = GSIZE_TO_POINTER(in_force_at(database, index)->id);
-    void *deadline = g_hash_table_lookup(database->deadlines, id);
-    return deadline ? (int64_t)GPOINTER_TO_SIZE(deadline) : INT64_MAX;
+    return inhibition->ttl_us && inhibition->deadline_us <= now.since_boot;
 }
 
-static void for_each_due(struct database *database, int64_t now,
-                         void (*act)(struct database *, uint32_t))
+static bool is_misdated(const struct inhibition *inhibition, struct moment now)
 {
-    for (uint32_t index = database->head.inhibitions->len; index-- > 0;)
-        if (deadline_at(database, index) <= now)
-            act(database, index);
+    int64_t skew =
+        (inhibition->record->expires_us - now.date) - (inhibition->deadline_us - now.since_boot);
+    return inhibition->stale || (inhibition->ttl_us && llabs(skew) > CLOCK_JUMP_US);
 }
 
-static int64_t next_deadline(const struct database *database)
+static void catch_up(struct database *database, struct moment now)
 {
-    int64_t next = INT64_MAX;
-    for (uint32_t index = 0; index < database->head.inhibitions->len; index++)
-        next = MIN(next, deadline_at(database, index));
-    return next;
-}
-
-static void drop_spent_deadlines(struct database *database)
-{
-    GHashTable *kept = g_hash_table_new(NULL, NULL);
-    for (uint32_t index = 0; index < database->head.inhibitions->len; index++)
-        if (in_force_at(database, index)->expires_us)
-            g_hash_table_insert(kept, GSIZE_TO_POINTER(in_force_at(database, index)->id),
-                                GSIZE_TO_POINTER(deadline_at(database, index)));
-    g_hash_table_unref(database->deadlines);
-    database->deadlines = kept;
-}
-
-int64_t inhibitions_expire(struct database *database)
-{
-    int64_t now = g_get_monotonic_time();
-    if (next_deadline(database) <= now) {
-        database_begin(database);
-        for_each_due(database, now, end);
-        /* Time runs out on a broken disk too, and the next start finds the same rows due. */
-        if (!database_commit(database, NULL)) {
-            for_each_due(database, now, lift);
-            database_publish(database);
-        }
+    database_begin(database);
+    for (uint32_t index = database->head.inhibitions->len; index-- > 0;) {
+        if (is_due(in_force_at(database, index), now))
+            end(database, index);
+        else if (is_misdated(in_force_at(database, index), now))
+            replace(database, index, in_force_at(database, index));
     }
-    if (g_hash_table_size(database->deadlines) > 2 * database->head.inhibitions->len)
-        drop_spent_deadlines(database);
-    int64_t next = next_deadline(database);
-    return next == INT64_MAX ? next : next - g_get_monotonic_time();
+    if (database_commit(database, NULL))
+        return;
+    /* Time runs out on a broken disk too, and the next start finds the same rows due. */
+    for (uint32_t index = database->head.inhibitions->len; index-- > 0;)
+        if (is_due(in_force_at(database, index), now))
+            lift(database, index);
+    database_publish(database);
 }
 
-struct closures *inhibitions_read(struct database *database, const int64_t *ids, size_t count)
+int64_t inhibitions_keep_time(struct database *database)
+{
+    const GPtrArray *in_force = database->head.inhibitions;
+    struct moment now = {time_since_boot(), g_get_real_time()};
+    bool behind = false;
+    for (uint32_t index = 0; index < in_force->len; index++)
+        behind |= is_due(in_force->pdata[index], now) || is_misdated(in_force->pdata[index], now);
+    if (behind)
+        catch_up(database, now);
+    int64_t next = INT64_MAX;
+    for (uint32_t index = 0; index < in_force->len; index++)
+        if (in_force_at(database, index)->ttl_us)
+            next = MIN(next, in_force_at(database, index)->deadline_us);
+    return next == INT64_MAX ? next : next - time_since_boot();
+}
+
+struct closures *inhibitions_read(struct database *database, const int64_t *rows, size_t count)
 {
     g_autoptr(GPtrArray) found = g_ptr_array_new_with_free_func((GDestroyNotify)inhibition_unref);
     for (size_t i = 0; i < count; i++) {
-        g_autoptr(Rows) rows =
-            SQL_QUERY(&database->sql, SELECT_INHIBITIONS "WHERE id = ?", SQL_INT(ids[i]));
-        if (sql_next(&database->sql, rows))
-            g_ptr_array_add(found, parse_row(&database->sql, rows));
+        g_autoptr(Rows) row =
+            SQL_QUERY(&database->sql, SELECT_INHIBITIONS "WHERE row = ?", SQL_INT(rows[i]));
+        if (sql_next(&database->sql, row))
+            g_ptr_array_add(found, parse_row(database, row));
         else
             sql_damaged(&database->sql, "an inhibition is missing");
     }

@@ -1,4 +1,5 @@
-/* The inhibitions table. Ended rows stay for as long as a decision may refer to them. */
+/* The inhibitions table: a row per state of an inhibition. Ended rows stay for as long as a
+ * decision may refer to them. */
 #pragma once
 
 #include "storage/database.h"
@@ -8,14 +9,16 @@ void inhibitions_load(struct database *database);
 /* Call these within a transaction. */
 bool inhibitions_add(struct database *database, const Enad__V1__InhibitNodeRequest *request,
                      Enad__V1__InhibitNodeResponse *response, GError **error);
+bool inhibitions_renew(struct database *database, const Enad__V1__RenewRequest *request,
+                       Enad__V1__RenewResponse *response, GError **error);
 bool inhibitions_release(struct database *database, uint64_t id, struct arena *arena,
                          Enad__V1__ReleaseResponse *response, GError **error);
 /* Deletes rows that had ended by `version`. */
 void inhibitions_prune(struct database *database, uint64_t version);
 
-/* Ends those whose time is up, in a transaction of its own. Returns the microseconds until the
- * next is due, or INT64_MAX. */
-int64_t inhibitions_expire(struct database *database);
+/* Ends those whose time is up, and corrects the dates of the others if the clock has been set, in a
+ * transaction of its own. Returns the microseconds until the next is due, or INT64_MAX. */
+int64_t inhibitions_keep_time(struct database *database);
 
-/* The given ones, in force or not. */
-struct closures *inhibitions_read(struct database *database, const int64_t *ids, size_t count);
+/* The given rows, in force or not. */
+struct closures *inhibitions_read(struct database *database, const int64_t *rows, size_t count);

@@ -37,8 +37,8 @@ void node_attributes_load(struct database *database)
     GHashTable *attributes = attributes_new();
     while (sql_next(&database->sql, names))
         load_attribute(database, attributes, sql_text(names, 0));
-    g_hash_table_unref(database->head.attributes);
-    database->head.attributes = attributes;
+    g_hash_table_unref(database->head.site.attributes);
+    database->head.site.attributes = attributes;
 }
 
 static void write_rows(struct sql *sql, const Enad__V1__SetNodeAttributesRequest *request)

@@ -58,7 +58,13 @@ CREATE TABLE node_attributes (
     PRIMARY KEY (name, node)
 ) WITHOUT ROWID;
 
--- The arena, as an encoded message.
+-- Nodes that have been renamed, or merged into others.
+CREATE TABLE aliases (
+    node INTEGER PRIMARY KEY REFERENCES nodes,
+    new_node INTEGER NOT NULL REFERENCES nodes
+);
+
+-- The site map and the arena, as encoded messages.
 CREATE TABLE documents (type TEXT PRIMARY KEY, message BLOB NOT NULL);
 
 -- The rows of W: an action with one of its outcomes.
@@ -77,14 +83,19 @@ CREATE TABLE w_segments (
     columns BLOB NOT NULL
 );
 
+-- A row per state of an inhibition. Renewing it, or correcting its date, ends one and adds another.
 CREATE TABLE inhibitions (
-    sequence INTEGER PRIMARY KEY,
-    id INTEGER NOT NULL UNIQUE,
+    row INTEGER PRIMARY KEY AUTOINCREMENT,
+    first_row INTEGER, -- NULL: this one
+    id INTEGER NOT NULL,
     node TEXT,
     reason TEXT,
     created_us INTEGER NOT NULL,
-    expires_us INTEGER,    -- NULL: until released
-    record BLOB NOT NULL,  -- the whole enad.v1.Inhibition; the four columns above are for people
+    expires_us INTEGER,   -- NULL: until released
+    record BLOB NOT NULL, -- the whole enad.v1.Inhibition; the five columns above are for people
+    ttl_us INTEGER,
+    deadline_us INTEGER, -- since the start of this boot of the kernel:
+    boot TEXT NOT NULL,
     ended_version INTEGER, -- NULL: in force
     ended_us INTEGER
 );
@@ -97,7 +108,7 @@ CREATE TABLE decisions (
     version INTEGER NOT NULL, -- of the first
     first_time_us INTEGER NOT NULL,
     last_time_us INTEGER NOT NULL,
-    inhibitions TEXT,     -- JSON array of inhibitions.id
+    inhibitions TEXT,     -- JSON array of inhibitions.row
     -- Numbers are 32-bit little-endian. A set is its size and that many moves.id. A record is the
     -- places in move_sets, counted in numbers, of the moves of the action, into its end, into the
     -- goal, and that were blocked; then a length, and an enad.v1.Decision of that length.

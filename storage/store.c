@@ -19,6 +19,8 @@ struct store {
     void *wake_data;
     int64_t next_w_save;
     bool w_save_failed;
+    struct retention retention;
+    int64_t next_retention;
 
     /* Guards the rest. */
     GMutex lock;
@@ -42,7 +44,7 @@ static void report(struct store *store, GQueue *jobs)
         .episodes_replayed = database->episodes_replayed,
     };
     (void)sql_finish(&database->sql, NULL);
-    bool any = jobs->length > 0;
+    bool any = jobs->length > 0 || (store->memory && store->memory != database->memory);
     g_mutex_lock(&store->lock);
     struct memory *old = store->memory;
     store->memory = memory_ref(database->memory);
@@ -96,11 +98,22 @@ static void save_weights(struct store *store, bool all)
         g_warning("could not store W, so the next start will be slower: %s", error->message);
 }
 
+static void apply_retention(struct store *store, bool exact)
+{
+    g_autoptr(GError) error = NULL;
+    if (g_get_monotonic_time() < store->next_retention ||
+        forget_surplus(&store->database, store->retention, exact, &error))
+        return;
+    g_warning("could not forget old episodes: %s", error->message);
+    store->next_retention = g_get_monotonic_time() + G_TIME_SPAN_MINUTE;
+}
+
 /* Returns when there will be more to do, by the monotonic clock. */
 static int64_t keep_house(struct store *store)
 {
     struct database *database = &store->database;
-    int64_t wait_us = MIN(inhibitions_expire(database), G_TIME_SPAN_HOUR);
+    apply_retention(store, false);
+    int64_t wait_us = MIN(inhibitions_keep_time(database), G_TIME_SPAN_HOUR);
     int64_t now = g_get_monotonic_time();
     if (database->memory != store->memory)
         report(store, &(GQueue)G_QUEUE_INIT);
@@ -147,7 +160,9 @@ struct store *store_open(struct store_options options, void (*wake)(void *data),
     store->next_w_save = g_get_monotonic_time() + W_SAVE_INTERVAL_US;
     g_mutex_init(&store->lock);
     g_cond_init(&store->changed);
-    inhibitions_expire(&store->database);
+    store->retention = options.retention;
+    apply_retention(store, true);
+    inhibitions_keep_time(&store->database);
     report(store, &(GQueue)G_QUEUE_INIT);
     store->thread = g_thread_new("enad-writer", run_writer, store);
     return store;

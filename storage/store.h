@@ -3,6 +3,7 @@
 #pragma once
 
 #include "storage/database.h"
+#include "storage/forgetting.h"
 
 struct job {
     /* Runs on the writer thread. It may refuse with an error if it has changed nothing. SQL
@@ -25,9 +26,10 @@ struct store_status {
 struct store_options {
     const char *path;
     uint64_t max_decisions;
+    struct retention retention;
 };
 
-/* The writer calls `wake` when there are jobs for store_finish_jobs. */
+/* The writer calls `wake` when there are jobs for store_finish_jobs, or a new version. */
 struct store *store_open(struct store_options options, void (*wake)(void *data), void *data,
                          GError **error);
 

@@ -15,8 +15,8 @@ static void load_fingerprint(struct database *database, Rows *rows)
         memcpy(fingerprint->activities, activities, count * sizeof(struct activity));
     catalog_append(database->head.catalog, TABLE_FINGERPRINTS, NULL, fingerprint);
     for (size_t i = 0; i < count; i++)
-        if (!database->head.space ||
-            fingerprint->activities[i].cell >= database->head.space->cells.count)
+        if (!database->head.site.space ||
+            fingerprint->activities[i].cell >= database->head.site.space->cells.count)
             sql_damaged(&database->sql, "a trajectory does not fit the arena");
 }
 
@@ -26,8 +26,8 @@ void trajectories_load(struct database *database)
     const Enad__V1__Arena *definition =
         documents_read(&database->sql, &enad__v1__arena__descriptor, &scratch);
     if (definition)
-        head_set_space(&database->head, space_new(definition, database->head.catalog, NULL));
-    if (definition && !database->head.space)
+        database->head.site.space = space_new(definition, database->head.catalog, NULL);
+    if (definition && !database->head.site.space)
         sql_damaged(&database->sql, "the arena is malformed");
     arena_clear(&scratch);
     g_autoptr(Rows) rows = SQL_QUERY(
@@ -44,8 +44,8 @@ bool trajectories_define_arena(struct database *database, const Enad__V1__Arena 
     struct space *space = space_new(definition, head->catalog, error);
     if (!space)
         return false;
-    bool same =
-        head->space && same_message(&space->definition->base, &head->space->definition->base);
+    bool same = head->site.space &&
+                same_message(&space->definition->base, &head->site.space->definition->base);
     bool allowed = same || !SQL_RUN(&database->sql, "SELECT EXISTS (SELECT * FROM trajectories)") ||
                    FAIL(error, CONFLICT,
                         "the arena has trajectories, and so cannot change: close a region, or "
@@ -57,7 +57,9 @@ bool trajectories_define_arena(struct database *database, const Enad__V1__Arena 
         return allowed;
     }
     documents_write(&database->sql, &space->definition->base);
-    head_set_space(head, space);
+    space_unref(head->site.space);
+    head->site.space = space;
+    head_note_new_layout(head);
     head->version.number++;
     return true;
 }
@@ -76,7 +78,7 @@ static void copy_trajectory(Enad__V1__Episode *to, const Enad__V1__Episode *from
 void trajectories_insert(struct database *database, uint64_t sequence,
                          const Enad__V1__Episode *episode)
 {
-    struct fingerprint *fingerprint = trajectory_fingerprint(database->head.space, episode);
+    struct fingerprint *fingerprint = trajectory_fingerprint(database->head.site.space, episode);
     fingerprint->sequence = sequence;
     catalog_append(database->head.catalog, TABLE_FINGERPRINTS, NULL, fingerprint);
     Enad__V1__Episode trajectory = ENAD__V1__EPISODE__INIT;
@@ -92,7 +94,7 @@ void trajectories_insert(struct database *database, uint64_t sequence,
 void trajectories_restore(struct database *database, uint64_t sequence, struct arena *arena,
                           Enad__V1__Episode *episode)
 {
-    if (!database->head.space)
+    if (!database->head.site.space)
         return;
     g_autoptr(Rows) rows = SQL_QUERY(
         &database->sql, "SELECT poses FROM trajectories WHERE sequence = ?", SQL_INT(sequence));

@@ -66,33 +66,64 @@ void weights_load(struct database *database)
         sql_damaged(sql, "an episode makes a move that is not in the moves table");
 }
 
+static void insert_segment(struct sql *sql, const struct segment *segment)
+{
+    GBytes *bytes = segment->bytes;
+    SQL_RUN(sql, "INSERT INTO w_segments VALUES (?, ?, ?, ?)",
+            SQL_INT(segment_first_sequence(segment)), SQL_INT(segment_last_sequence(segment)),
+            SQL_INT(checksum(bytes)),
+            SQL_BLOB(g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes)));
+}
+
+/* The stored segments always come first. */
+static uint32_t count_stored(const GPtrArray *segments)
+{
+    uint32_t count = 0;
+    while (count < segments->len && ((const struct segment *)segments->pdata[count])->stored)
+        count++;
+    return count;
+}
+
+void weights_drop_outdated(struct database *database)
+{
+    const GPtrArray *segments = database->head.segments;
+    uint32_t stored = count_stored(segments);
+    database->w_sequence = stored ? segment_last_sequence(segments->pdata[stored - 1]) : 0;
+    SQL_RUN(&database->sql, "DELETE FROM w_segments WHERE first_sequence > ?",
+            SQL_INT(database->w_sequence));
+}
+
+void weights_replace(struct database *database, const struct segment *segment,
+                     struct segment *remainder)
+{
+    if (!segment->stored)
+        return;
+    SQL_RUN(&database->sql, "DELETE FROM w_segments WHERE first_sequence = ?",
+            SQL_INT(segment_first_sequence(segment)));
+    if (remainder) {
+        insert_segment(&database->sql, remainder);
+        remainder->stored = true;
+    }
+}
+
 bool weights_save(struct database *database, bool all, GError **error)
 {
     struct segment **segments = (struct segment **)database->head.segments->pdata;
-    uint32_t begin = 0;
+    uint32_t begin = count_stored(database->head.segments);
     uint32_t end = database->head.segments->len;
     while (!all && end > 0 && !segment_is_full(segments[end - 1]))
         end--;
-    while (begin < end && segments[begin]->stored)
-        begin++;
-    if (begin == end)
+    if (begin >= end)
         return true;
 
-    struct sql *sql = &database->sql;
     database_begin(database);
-    SQL_RUN(sql, "DELETE FROM w_segments WHERE first_sequence >= ?",
-            SQL_INT(segment_first_sequence(segments[begin])));
-    for (uint32_t i = begin; i < end; i++) {
-        GBytes *bytes = segments[i]->bytes;
-        SQL_RUN(sql, "INSERT INTO w_segments VALUES (?, ?, ?, ?)",
-                SQL_INT(segment_first_sequence(segments[i])),
-                SQL_INT(segment_last_sequence(segments[i])), SQL_INT(checksum(bytes)),
-                SQL_BLOB(g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes)));
-    }
+    weights_drop_outdated(database);
+    for (uint32_t i = begin; i < end; i++)
+        insert_segment(&database->sql, segments[i]);
     if (!database_commit(database, error))
         return false;
-    for (uint32_t i = begin; i < database->head.segments->len; i++)
-        segments[i]->stored = i < end;
+    for (uint32_t i = begin; i < end; i++)
+        segments[i]->stored = true;
     database->w_sequence = segment_last_sequence(segments[end - 1]);
     return true;
 }

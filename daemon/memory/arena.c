@@ -5,7 +5,7 @@
 #include "proto/contract.h"
 
 enum {
-    FIRST_BLOCK_BYTES = 8 << 10,
+    FIRST_BLOCK_BYTES = 2 << 10,
     MAX_BLOCK_BYTES = 64 << 10,
     /* From this size on an allocation is a block of its own, so that the decoder's scratch tables
      * can be given back at once. */
@@ -193,4 +193,14 @@ bool arena_check_unpacked(const ProtobufCMessage *message, GError **error)
                 return false;
     }
     return true;
+}
+
+bool same_message(const ProtobufCMessage *a, const ProtobufCMessage *b)
+{
+    struct arena scratch = {0};
+    ProtobufCBinaryData left = arena_pack(&scratch, a);
+    ProtobufCBinaryData right = arena_pack(&scratch, b);
+    bool same = left.len == right.len && memcmp(left.data, right.data, left.len) == 0;
+    arena_clear(&scratch);
+    return same;
 }

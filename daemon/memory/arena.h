@@ -29,6 +29,8 @@ void *arena_copy_array(struct arena *arena, const GArray *array);
 void *arena_copy(struct arena *arena, const ProtobufCMessage *message);
 ProtobufCBinaryData arena_pack(struct arena *arena, const ProtobufCMessage *message);
 
+bool same_message(const ProtobufCMessage *a, const ProtobufCMessage *b);
+
 /* A new message with default values, such as NEW_MESSAGE(arena, Veto, veto). */
 #define NEW_MESSAGE(arena, Type, name)                                                             \
     ((Enad__V1__##Type *)arena_message(arena, &enad__v1__##name##__descriptor))

@@ -1,29 +1,18 @@
 #include "daemon/memory/closures.h"
 
-struct counted_inhibition {
-    Enad__V1__Inhibition record;
-    /* Owns everything that `record` points to. */
-    Enad__V1__Inhibition *parts;
-};
-
-Enad__V1__Inhibition *inhibition_copy(const Enad__V1__Inhibition *inhibition)
+struct inhibition *inhibition_new(const Enad__V1__Inhibition *record)
 {
-    g_autofree uint8_t *bytes = g_malloc(enad__v1__inhibition__get_packed_size(inhibition) + 1);
-    size_t length = enad__v1__inhibition__pack(inhibition, bytes);
-    struct counted_inhibition *copy = g_atomic_rc_box_new(struct counted_inhibition);
-    copy->parts = enad__v1__inhibition__unpack(NULL, length, bytes);
-    g_assert(copy->parts);
-    copy->record = *copy->parts;
-    return &copy->record;
+    struct inhibition *inhibition = g_atomic_rc_box_new0(struct inhibition);
+    inhibition->record = arena_copy(&inhibition->storage, &record->base);
+    return inhibition;
 }
 
 static void clear_inhibition(void *data)
 {
-    struct counted_inhibition *inhibition = data;
-    enad__v1__inhibition__free_unpacked(inhibition->parts, NULL);
+    arena_clear(&((struct inhibition *)data)->storage);
 }
 
-void inhibition_unref(Enad__V1__Inhibition *inhibition)
+void inhibition_unref(struct inhibition *inhibition)
 {
     g_atomic_rc_box_release_full(inhibition, clear_inhibition);
 }
@@ -34,9 +23,11 @@ struct closures *closures_new(const GPtrArray *inhibitions, struct catalog *cata
         g_atomic_rc_box_alloc(sizeof(*closures) + inhibitions->len * sizeof(struct closure));
     closures->count = inhibitions->len;
     for (uint32_t i = 0; i < closures->count; i++) {
-        Enad__V1__Inhibition *record = g_atomic_rc_box_acquire(inhibitions->pdata[i]);
+        struct inhibition *inhibition = g_atomic_rc_box_acquire(inhibitions->pdata[i]);
+        Enad__V1__Inhibition *record = inhibition->record;
         closures->at[i] =
-            (struct closure){record, catalog_find(catalog, TABLE_NODES, record->node)};
+            (struct closure){inhibition, record, catalog_find(catalog, TABLE_NODES, record->node),
+                             catalog_find(catalog, TABLE_NODES, record->to_node)};
     }
     return closures;
 }
@@ -50,12 +41,20 @@ static void clear_closures(void *data)
 {
     struct closures *closures = data;
     for (uint32_t i = 0; i < closures->count; i++)
-        inhibition_unref(closures->at[i].record);
+        inhibition_unref(closures->at[i].inhibition);
 }
 
 void closures_unref(struct closures *closures)
 {
     g_atomic_rc_box_release_full(closures, clear_closures);
+}
+
+bool closures_equal(const struct closures *a, const struct closures *b)
+{
+    for (uint32_t i = 0; a != b && i < MIN(a->count, b->count); i++)
+        if (a->at[i].inhibition != b->at[i].inhibition)
+            return false;
+    return a->count == b->count;
 }
 
 Enad__V1__Inhibition **closures_list(const struct closures *closures, struct arena *arena,

@@ -90,7 +90,7 @@ struct code_probe code_probe_new(const struct memory *memory, const Enad__V1__Co
     for (uint32_t id = 1; id < codes; id++) {
         const struct code *known = catalog_entry(memory->catalog, TABLE_CODES, id);
         if (overlap(code, known, probe.masks + id * words))
-            probe.rows[known->node] = id;
+            probe.rows[canonical_node(memory->topology, known->node)] = id;
     }
     return probe;
 }

@@ -21,7 +21,12 @@ guint hash_text(const void *text)
     return hash_bytes(text, strlen(text));
 }
 
+guint64 hash_wide(guint64 number)
+{
+    return XXH3_64bits_withSeed(&number, sizeof(number), seed);
+}
+
 guint hash_number(const void *key)
 {
-    return (guint)XXH3_64bits_withSeed(&key, sizeof(key), seed);
+    return (guint)hash_wide(GPOINTER_TO_SIZE(key));
 }

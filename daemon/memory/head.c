@@ -12,7 +12,7 @@ void head_init(struct head *head)
         .catalog = catalog_new(),
         .segments = g_ptr_array_new_with_free_func((GDestroyNotify)segment_unref),
         .inhibitions = g_ptr_array_new_with_free_func((GDestroyNotify)inhibition_unref),
-        .attributes = attributes_new(),
+        .site = {.attributes = attributes_new(), .aliases = g_hash_table_new(NULL, NULL)},
         .move_uses = g_array_new(false, true, sizeof(uint32_t)),
     };
 }
@@ -22,8 +22,7 @@ void head_clear(struct head *head)
     g_clear_pointer(&head->topology, topology_unref);
     g_clear_pointer(&head->closures, closures_unref);
     g_array_unref(head->move_uses);
-    g_hash_table_unref(head->attributes);
-    space_unref(head->space);
+    site_unref(head->site);
     g_ptr_array_unref(head->inhibitions);
     g_ptr_array_unref(head->segments);
     catalog_free(head->catalog);
@@ -76,19 +75,36 @@ static uint32_t *move_uses(struct head *head)
     return (uint32_t *)head->move_uses->data;
 }
 
-void head_add_segment(struct head *head, struct segment *segment)
+static void count_segment(struct head *head, const struct segment *segment, int sign)
 {
     uint32_t *uses = move_uses(head);
     for (uint32_t i = 0; i < segment->columns[COLUMN_INDEXED_MOVE].count; i++) {
         uint32_t move = (uint32_t)segment_get(segment, COLUMN_INDEXED_MOVE, i);
-        if (uses[move] == 0)
-            g_clear_pointer(&head->topology, topology_unref);
-        uses[move] += (uint32_t)(segment_get(segment, COLUMN_FIRST_POSTING, i + 1) -
-                                 segment_get(segment, COLUMN_FIRST_POSTING, i));
+        head->topology_is_stale |= uses[move] == 0;
+        uses[move] +=
+            (uint32_t)sign * (uint32_t)(segment_get(segment, COLUMN_FIRST_POSTING, i + 1) -
+                                        segment_get(segment, COLUMN_FIRST_POSTING, i));
     }
     for (uint32_t i = 0; i < segment->episode_count; i++)
-        catalog_count_tags(head->catalog, (uint32_t)segment_get(segment, COLUMN_ANNOTATION, i), 1);
+        catalog_count_tags(head->catalog, (uint32_t)segment_get(segment, COLUMN_ANNOTATION, i),
+                           sign);
+}
+
+void head_add_segment(struct head *head, struct segment *segment)
+{
+    count_segment(head, segment, +1);
     g_ptr_array_add(head->segments, segment_ref(segment));
+}
+
+void head_shrink_segment(struct head *head, uint32_t index, struct segment *remainder)
+{
+    if (remainder)
+        count_segment(head, remainder, +1);
+    count_segment(head, head->segments->pdata[index], -1);
+    g_ptr_array_remove_index(head->segments, index);
+    if (remainder)
+        g_ptr_array_insert(head->segments, (gint)index, remainder);
+    head_note_new_layout(head);
 }
 
 /* The first of the trailing segments that should become one. */
@@ -161,41 +177,52 @@ void head_apply_revisions(struct head *head, uint32_t first)
     }
 }
 
-void head_set_space(struct head *head, struct space *space)
+void head_note_new_layout(struct head *head)
 {
-    space_unref(head->space);
-    head->space = space;
     head->version.epoch++;
-    g_clear_pointer(&head->topology, topology_unref);
+    head->topology_is_stale = true;
+}
+
+struct topology *head_try_site(struct head *head, const struct site *site)
+{
+    return topology_new(head->catalog, move_uses(head), site);
+}
+
+static void renew_topology(struct head *head)
+{
+    struct topology *old = head->topology;
+    head->topology = head_try_site(head, &head->site);
+    head->topology_is_stale = false;
+    head->version.epoch += old && !topology_extends(head->topology, old);
+    g_clear_pointer(&old, topology_unref);
+    /* An inhibited node may have just become known. */
+    g_clear_pointer(&head->closures, closures_unref);
 }
 
 struct memory *head_publish(struct head *head)
 {
     struct catalog_sizes sizes = catalog_sizes(head->catalog);
-    if (head->topology && head->topology->node_count != sizes.of[TABLE_NODES])
-        g_clear_pointer(&head->topology, topology_unref);
-    if (!head->topology) {
-        head->topology = topology_new(head->catalog, move_uses(head), head->space);
-        /* An inhibited node may have just become known. */
-        g_clear_pointer(&head->closures, closures_unref);
-    }
+    if (!head->topology || head->topology_is_stale ||
+        head->topology->node_count != sizes.of[TABLE_NODES])
+        renew_topology(head);
     if (!head->closures)
         head->closures = closures_new(head->inhibitions, head->catalog);
 
     struct memory *memory = g_atomic_rc_box_new(struct memory);
     *memory = (struct memory){
-        .version = head->version,
+        .version = {head->version.number, head->version.imprints, .epoch = head->version.epoch},
         .catalog = head->catalog,
         .sizes = sizes,
         .topology = topology_ref(head->topology),
         .closures = closures_ref(head->closures),
-        .attributes = g_hash_table_ref(head->attributes),
-        .space = space_ref(head->space),
+        .site = site_ref(head->site),
         .segments = g_ptr_array_new_full(head->segments->len, (GDestroyNotify)segment_unref),
     };
     for (uint32_t i = 0; i < head->segments->len; i++) {
         struct segment *segment = head->segments->pdata[i];
         g_ptr_array_add(memory->segments, segment_ref(segment));
+        int64_t newest_us = segment_newest(segment).start_us;
+        memory->version.newest_us = i == 0 ? newest_us : MAX(memory->version.newest_us, newest_us);
         memory->episode_count += segment->episode_count;
         memory->step_count += segment_move_count(segment) - segment->episode_count;
     }
@@ -206,14 +233,11 @@ void head_revert(struct head *head, const struct memory *memory)
 {
     head->version = memory->version;
     catalog_truncate(head->catalog, memory->sizes);
-    g_hash_table_unref(head->attributes);
-    head->attributes = g_hash_table_ref(memory->attributes);
-    if (head->space != memory->space) {
-        space_unref(head->space);
-        head->space = space_ref(memory->space);
-    }
+    site_unref(head->site);
+    head->site = site_ref(memory->site);
     g_ptr_array_set_size(head->inhibitions, 0);
     for (uint32_t i = 0; i < memory->closures->count; i++)
-        g_ptr_array_add(head->inhibitions, g_atomic_rc_box_acquire(memory->closures->at[i].record));
+        g_ptr_array_add(head->inhibitions,
+                        g_atomic_rc_box_acquire(memory->closures->at[i].inhibition));
     g_clear_pointer(&head->closures, closures_unref);
 }

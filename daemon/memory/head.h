@@ -8,14 +8,14 @@ struct head {
     struct version version;
     struct catalog *catalog;
     GPtrArray *segments;
-    /* Results of inhibition_copy, oldest first. Set `closures` to NULL after changing them. */
+    /* Of struct inhibition, oldest first. Set `closures` to NULL after changing them. */
     GPtrArray *inhibitions;
-    GHashTable *attributes;
-    struct space *space;
+    struct site site;
     /* Per move, how many episodes made it. */
     GArray *move_uses;
-    /* Kept from one version to the next. NULL when out of date. */
+    /* Kept from one version to the next. */
     struct topology *topology;
+    bool topology_is_stale;
     struct closures *closures;
 };
 
@@ -48,8 +48,14 @@ void head_add_draft(struct head *head, struct draft *draft);
 /* Gives the segments the revisions in the catalog from this ID on. */
 void head_apply_revisions(struct head *head, uint32_t first);
 
-/* Takes `space` over. */
-void head_set_space(struct head *head, struct space *space);
+/* Call after replacing the map, the arena or the aliases. */
+void head_note_new_layout(struct head *head);
+
+/* Puts a part of a segment, or NULL, in its place. Takes `remainder` over. */
+void head_shrink_segment(struct head *head, uint32_t index, struct segment *remainder);
+
+/* The topology that memory would have with this site. */
+struct topology *head_try_site(struct head *head, const struct site *site);
 
 struct memory *head_publish(struct head *head);
 

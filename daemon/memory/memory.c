@@ -10,8 +10,7 @@ static void clear_memory(void *data)
     struct memory *memory = data;
     topology_unref(memory->topology);
     closures_unref(memory->closures);
-    g_hash_table_unref(memory->attributes);
-    space_unref(memory->space);
+    site_unref(memory->site);
     g_ptr_array_unref(memory->segments);
 }
 
@@ -29,8 +28,20 @@ static uint32_t find_name(const struct memory *memory, enum table table, const c
 
 uint32_t memory_find_node(const struct memory *memory, const char *name)
 {
-    uint32_t node = find_name(memory, TABLE_NODES, name);
-    return moves_into(memory->topology, node).count ? node : NOWHERE;
+    uint32_t node = canonical_node(memory->topology, find_name(memory, TABLE_NODES, name));
+    return memory->topology->known_nodes[node] ? node : NOWHERE;
+}
+
+bool memory_find_place(const struct memory *memory, const char *name, GArray *nodes)
+{
+    uint32_t node = memory_find_node(memory, name);
+    const struct ids *station = node == NOWHERE && memory->site.map
+                                    ? g_hash_table_lookup(memory->site.map->stations, name)
+                                    : NULL;
+    struct ids found = station ? *station : (struct ids){&node, node != NOWHERE};
+    FOR_EACH_ID (member, nodes ? found : (struct ids){0})
+        id_array_add(nodes, canonical_node(memory->topology, member));
+    return found.count > 0;
 }
 
 uint32_t memory_find_tag(const struct memory *memory, const char *name)
@@ -41,11 +52,24 @@ uint32_t memory_find_tag(const struct memory *memory, const char *name)
 
 uint32_t memory_find_action(const struct memory *memory, uint32_t node, const char *name)
 {
+    const struct topology *topology = memory->topology;
     uint32_t label = find_name(memory, TABLE_LABELS, name);
-    FOR_EACH_ID (action, actions_at(memory->topology, node))
-        if (memory->topology->actions[action].label == label)
+    FOR_EACH_ID (action, actions_at(topology, node))
+        if (topology->actions[action].label == label)
             return action;
-    return 0;
+    /* An action also answers to the old name of the node that it was named after, and an edge to
+     * the name of its end. */
+    uint32_t end = topology->canonical_moves ? memory_find_node(memory, name) : NOWHERE;
+    uint32_t found = 0;
+    FOR_EACH_ID (action, actions_at(topology, end ? node : NOWHERE)) {
+        const struct map_edge *edge = edge_of(topology, action);
+        if (g_str_equal(action_name(memory, action), node_name(memory, end)))
+            return action;
+        if (edge && topology->moves[edge->move].to == end &&
+            (!found || strcmp(action_name(memory, action), action_name(memory, found)) < 0))
+            found = action;
+    }
+    return found;
 }
 
 bool memory_seek(const struct memory *memory, uint64_t sequence, struct episode *episode)

@@ -1,7 +1,6 @@
 /* Everything that enad knows at one version. Immutable, so any thread may plan on it. */
 #pragma once
 
-#include "daemon/memory/attributes.h"
 #include "daemon/memory/closures.h"
 #include "daemon/memory/segment.h"
 #include "daemon/memory/topology.h"
@@ -11,6 +10,8 @@ struct version {
     uint64_t number;
     /* The last sequence number given to an episode. */
     uint64_t imprints;
+    /* The latest start of an episode. */
+    int64_t newest_us;
     /* Rises when results can no longer be brought up to date, and must be derived anew. */
     uint64_t epoch;
 };
@@ -21,10 +22,7 @@ struct memory {
     struct catalog_sizes sizes;
     struct topology *topology;
     struct closures *closures;
-    /* See attributes.h. */
-    GHashTable *attributes;
-    /* NULL if there is no arena. */
-    struct space *space;
+    struct site site;
     /* In sequence order. */
     GPtrArray *segments;
     uint64_t episode_count;
@@ -34,10 +32,13 @@ struct memory {
 struct memory *memory_ref(struct memory *memory);
 void memory_unref(struct memory *memory);
 
-/* These return 0 for a name that no episode has. */
+/* These return 0 for a name that neither an episode nor the map has. */
 uint32_t memory_find_node(const struct memory *memory, const char *name);
 uint32_t memory_find_tag(const struct memory *memory, const char *name);
 uint32_t memory_find_action(const struct memory *memory, uint32_t node, const char *name);
+
+/* Adds the node of that name, or else the nodes of the station. Returns whether there is either. */
+bool memory_find_place(const struct memory *memory, const char *name, GArray *nodes);
 
 /* Finds the first episode whose sequence number is at least `sequence`. */
 bool memory_seek(const struct memory *memory, uint64_t sequence, struct episode *episode);

@@ -116,21 +116,16 @@ bool scan_load_segment(struct scan *scan)
     return scan->matches_left > 0;
 }
 
-static struct recency newest_through(const struct segment *segment, uint32_t index)
-{
-    uint64_t newest = segment_get(segment, COLUMN_NEWEST, index / SEGMENT_NEWEST_STRIDE);
-    return episode_recency((struct episode){segment, (uint32_t)newest});
-}
-
 void scan_skip_older(struct scan *scan, struct recency recency)
 {
     if (scan->matches_left > 0 &&
-        is_newer(newest_through(scan->segment, scan->matches[scan->matches_left - 1]), recency))
+        is_newer(segment_newest_through(scan->segment, scan->matches[scan->matches_left - 1]),
+                 recency))
         return;
     scan->matches_left = 0;
     for (; scan->segments_left > 0; scan->segments_left--) {
         const struct segment *next = scan->filter.memory->segments->pdata[scan->segments_left - 1];
-        if (is_newer(newest_through(next, next->episode_count - 1), recency))
+        if (is_newer(segment_newest(next), recency))
             break;
     }
 }
@@ -147,7 +142,7 @@ struct scan_size scan_measure(struct scan_filter filter)
         if (!filter.every_episode && episodes > filter.moves.count)
             episodes = MIN(episodes, count_postings(segment, filter.moves));
         size.episodes += episodes;
-        size.moves += episodes * segment_move_count(segment) / segment->episode_count;
+        size.moves += episodes * segment_move_count(segment) / MAX(segment->episode_count, 1);
     }
     return size;
 }

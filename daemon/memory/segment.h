@@ -135,3 +135,20 @@ static inline bool is_newer(struct recency a, struct recency b)
 {
     return a.start_us != b.start_us ? a.start_us > b.start_us : a.id > b.id;
 }
+
+/* The newest of the episodes up to this one, or of a few more. */
+static inline struct recency segment_newest_through(const struct segment *segment, uint32_t index)
+{
+    uint64_t newest = segment_get(segment, COLUMN_NEWEST, index / SEGMENT_NEWEST_STRIDE);
+    return episode_recency((struct episode){segment, (uint32_t)newest});
+}
+
+static inline struct recency segment_newest(const struct segment *segment)
+{
+    return segment_newest_through(segment, segment->episode_count - 1);
+}
+
+static inline int64_t segment_earliest_start(const struct segment *segment)
+{
+    return (int64_t)segment->columns[COLUMN_START].base;
+}

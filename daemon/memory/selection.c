@@ -27,6 +27,11 @@ void selection_init(struct selection *selection, const struct memory *memory,
         .prefer = find_tags(memory, context->prefer, context->n_prefer, arena),
         .min_rating = context->rated_case ? context->min_rating : NAN,
         .admits_unrated = !context->rated_case || context->admit_unrated,
+        .limits_time = context->since_us || context->before_us || context->max_age_seconds > 0,
+        .since_us = context->since_us ? context->since_us : INT64_MIN,
+        .before_us = context->before_us ? context->before_us : INT64_MAX,
+        .max_age_us = (int64_t)ceil(context->max_age_seconds * G_USEC_PER_SEC),
+        .newest_us = memory->version.newest_us,
         .verdicts = ARENA_ZEROS(arena, uint8_t, memory->sizes.of[TABLE_ANNOTATIONS]),
     };
     if (!models)
@@ -54,7 +59,9 @@ void selection_append_context_key(const struct selection *selection, GByteArray 
     key_append_ids(key, selection->prefer);
     g_byte_array_append(key, (const uint8_t *)&selection->min_rating,
                         sizeof(selection->min_rating));
-    g_byte_array_append(key, (const uint8_t *)&selection->admits_unrated, sizeof(bool));
+    int64_t limits[] = {selection->admits_unrated, selection->since_us, selection->before_us,
+                        selection->max_age_us};
+    g_byte_array_append(key, (const uint8_t *)limits, sizeof(limits));
 }
 
 void selection_append_models_key(const struct selection *selection, GByteArray *key)
@@ -106,28 +113,62 @@ uint32_t selection_judge(const struct selection *selection, uint32_t annotation)
     return first.count && count_shared(entry, first) == first.count ? LAYER_COUNT : 1;
 }
 
-void selection_for_each_change(const struct selection *selection, struct version then,
-                               void (*change)(struct episode episode, uint32_t old_depth,
-                                              uint32_t depth, void *data),
-                               void *data)
+struct comparison {
+    const struct selection *now;
+    struct selection then;
+    uint64_t last_sequence;
+    change_fn *change;
+    void *data;
+};
+
+static void compare(const struct comparison *comparison, struct episode episode)
 {
-    g_autoptr(GHashTable) revised =
-        then.imprints ? memory_annotations_at(selection->memory, then.number) : NULL;
-    if (!revised)
+    uint32_t old_depth = selection_depth(&comparison->then, episode);
+    uint32_t depth = selection_depth(comparison->now, episode);
+    if (old_depth != depth && episode_get(episode, COLUMN_SEQUENCE) <= comparison->last_sequence)
+        comparison->change(episode, old_depth, depth, comparison->data);
+}
+
+static void compare_revised(void *sequence, G_GNUC_UNUSED void *annotation, void *data)
+{
+    const struct comparison *comparison = data;
+    struct episode episode;
+    if (memory_seek(comparison->now->memory, GPOINTER_TO_SIZE(sequence), &episode) &&
+        episode_get(episode, COLUMN_SEQUENCE) == GPOINTER_TO_SIZE(sequence))
+        compare(comparison, episode);
+}
+
+/* Those that have grown too old, but for the revised. */
+static void compare_aged(const struct comparison *comparison, const struct segment *segment)
+{
+    int64_t from = comparison->then.newest_us - comparison->now->max_age_us;
+    int64_t until = comparison->now->newest_us - comparison->now->max_age_us;
+    GHashTable *revised = comparison->then.past_annotations;
+    if (from == until || segment_earliest_start(segment) >= until ||
+        segment_newest(segment).start_us < from)
         return;
-    struct selection past = *selection;
-    past.past_annotations = revised;
-    GHashTableIter iterator;
-    g_hash_table_iter_init(&iterator, revised);
-    for (void *sequence; g_hash_table_iter_next(&iterator, &sequence, NULL);) {
-        struct episode episode;
-        if (GPOINTER_TO_SIZE(sequence) > then.imprints ||
-            !memory_seek(selection->memory, GPOINTER_TO_SIZE(sequence), &episode) ||
-            episode_get(episode, COLUMN_SEQUENCE) != GPOINTER_TO_SIZE(sequence))
-            continue;
-        uint32_t old_depth = selection_depth(&past, episode);
-        uint32_t depth = selection_depth(selection, episode);
-        if (old_depth != depth)
-            change(episode, old_depth, depth, data);
+    for (struct episode episode = {segment, 0}; episode.index < segment->episode_count;
+         episode.index++) {
+        int64_t start = (int64_t)episode_get(episode, COLUMN_START);
+        if (start >= from && start < until &&
+            !(revised && g_hash_table_contains(
+                             revised, GSIZE_TO_POINTER(episode_get(episode, COLUMN_SEQUENCE)))))
+            compare(comparison, episode);
     }
+}
+
+void selection_for_each_change(const struct selection *selection, struct version then,
+                               change_fn *change, void *data)
+{
+    if (then.imprints == 0)
+        return;
+    const struct memory *memory = selection->memory;
+    g_autoptr(GHashTable) revised = memory_annotations_at(memory, then.number);
+    struct comparison comparison = {selection, *selection, then.imprints, change, data};
+    comparison.then.past_annotations = revised;
+    comparison.then.newest_us = then.newest_us;
+    if (revised)
+        g_hash_table_foreach(revised, compare_revised, &comparison);
+    for (uint32_t i = 0; i < memory->segments->len && selection->max_age_us; i++)
+        compare_aged(&comparison, memory->segments->pdata[i]);
 }

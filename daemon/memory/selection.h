@@ -20,6 +20,13 @@ struct selection {
     /* NAN if ratings do not matter. */
     double min_rating;
     bool admits_unrated;
+    /* Starts from `since_us` up to `before_us`, and within `max_age_us` of the newest unless that
+     * is 0. */
+    bool limits_time;
+    int64_t since_us;
+    int64_t before_us;
+    int64_t max_age_us;
+    int64_t newest_us;
     /* Goal episodes, which take the place of the preferred ones: by tags, and by ascending IDs. */
     bool has_models;
     struct ids model_tags;
@@ -50,6 +57,19 @@ uint32_t selection_judge(const struct selection *selection, uint32_t annotation)
 /* The place of an ID in `model_ids`, or NULL. */
 const uint64_t *selection_find_model(const struct selection *selection, uint64_t id);
 
+/* A hard context admits only what its episodes did. */
+static inline bool selection_is_hard(const struct selection *selection)
+{
+    return selection->all.count || selection->any.count || selection->none.count ||
+           !isnan(selection->min_rating);
+}
+
+static inline bool selection_admits_start(const struct selection *selection, int64_t start_us)
+{
+    return start_us >= selection->since_us && start_us < selection->before_us &&
+           (!selection->max_age_us || selection->newest_us - start_us <= selection->max_age_us);
+}
+
 static inline uint32_t selection_layer_count(const struct selection *selection)
 {
     return selection->prefer.count || selection->has_models ? LAYER_COUNT : 1;
@@ -70,6 +90,9 @@ static inline uint32_t selection_annotation(const struct selection *selection,
 /* How many layers hold the episode: 0 if it is silent. */
 static inline uint32_t selection_depth(const struct selection *selection, struct episode episode)
 {
+    if (selection->limits_time &&
+        !selection_admits_start(selection, (int64_t)episode_get(episode, COLUMN_START)))
+        return 0;
     uint32_t annotation = selection_annotation(selection, episode);
     if (!selection->verdicts[annotation])
         selection->verdicts[annotation] = (uint8_t)(1 + selection_judge(selection, annotation));
@@ -80,11 +103,11 @@ static inline uint32_t selection_depth(const struct selection *selection, struct
     return depth;
 }
 
+typedef void change_fn(struct episode episode, uint32_t old_depth, uint32_t depth, void *data);
+
 /* Calls `change` for each episode that a result of version `then` has in other layers than now. */
 void selection_for_each_change(const struct selection *selection, struct version then,
-                               void (*change)(struct episode episode, uint32_t old_depth,
-                                              uint32_t depth, void *data),
-                               void *data);
+                               change_fn *change, void *data);
 
 static inline void key_append_ids(GByteArray *key, struct ids ids)
 {

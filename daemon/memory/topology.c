@@ -1,14 +1,13 @@
 #include "daemon/memory/topology.h"
+#include "daemon/memory/folding.h"
 
 static void measure_in_space(struct topology *topology, const struct space *space)
 {
     topology->positions = g_new(struct point, topology->node_count);
-    topology->lengths = g_new0(double, topology->action_count);
-    topology->illegal = g_new0(bool, topology->action_count);
     for (uint32_t node = 0; node < topology->node_count; node++)
         topology->positions[node] = (struct point){NAN, NAN};
     for (uint32_t i = 0; i < space->waypoints.count; i++)
-        topology->positions[space->nodes[i]] = space->waypoints.points[i];
+        topology->positions[canonical_node(topology, space->nodes[i])] = space->waypoints.points[i];
     topology->mean_length = space->waypoints.spacing;
     for (uint32_t move = 1; move < topology->move_count; move++) {
         uint32_t action = topology->moves[move].action;
@@ -23,39 +22,95 @@ static void measure_in_space(struct topology *topology, const struct space *spac
     }
 }
 
-struct topology *topology_new(const struct catalog *catalog, const uint32_t *move_uses,
-                              const struct space *space)
+static void measure_on_map(struct topology *topology, const struct site_map *map)
 {
-    struct catalog_sizes sizes = catalog_sizes(catalog);
-    uint32_t nodes = sizes.of[TABLE_NODES];
-    uint32_t actions = sizes.of[TABLE_ACTIONS];
-    uint32_t moves = sizes.of[TABLE_MOVES];
-    struct topology *topology = g_atomic_rc_box_new(struct topology);
-    *topology = (struct topology){
-        .node_count = nodes,
-        .action_count = actions,
-        .move_count = moves,
-        .actions = g_memdup2(catalog_actions(catalog), actions * sizeof(struct action)),
-        .moves = g_memdup2(catalog_moves(catalog), moves * sizeof(struct move)),
-    };
+    for (size_t i = 0; i < map->definition->n_nodes; i++)
+        topology->known_nodes[canonical_node(topology, map->nodes[i])] = true;
+    double total = 0;
+    double measured = 0;
+    for (size_t i = 0; i < map->definition->n_edges; i++) {
+        total += map->edges[i].length;
+        measured += map->edges[i].length > 0;
+    }
+    topology->mean_length = measured > 0 ? total / measured : topology->mean_length;
+    topology->off_map_moves = id_array_new();
+    for (uint32_t action = 1; action < topology->action_count; action++) {
+        /* An action between waypoints has a length already, and is the arena's business. */
+        if (topology->edges[action]) {
+            topology->lengths[action] = topology->edges[action]->length;
+        } else if (topology->lengths[action] == 0) {
+            topology->illegal[action] = true;
+            FOR_EACH_ID (move, moves_of(topology, action))
+                id_array_add(topology->off_map_moves, move);
+        }
+    }
+}
 
+static void group(struct topology *topology, const bool *present)
+{
+    uint32_t moves = topology->move_count;
+    uint32_t actions = topology->action_count;
     g_autofree uint32_t *owners = g_new(uint32_t, MAX(moves, actions));
     for (uint32_t move = 0; move < moves; move++)
-        owners[move] = move_uses[move] ? topology->moves[move].action : NO_OWNER;
+        owners[move] = present[move] ? topology->moves[move].action : NO_OWNER;
     topology->actions_in_use = groups_init(&topology->moves_by_action, owners, moves, actions);
 
-    for (uint32_t move = 0; move < moves; move++)
-        owners[move] = move_uses[move] ? topology->moves[move].to : NO_OWNER;
-    topology->nodes_in_use = groups_init(&topology->moves_by_end, owners, moves, nodes);
+    for (uint32_t move = 0; move < moves; move++) {
+        owners[move] = present[move] ? topology->moves[move].to : NO_OWNER;
+        topology->known_nodes[topology->moves[move].to] |= present[move];
+    }
+    topology->known_nodes[NOWHERE] = false;
+    groups_init(&topology->moves_by_end, owners, moves, topology->node_count);
 
     for (uint32_t action = 0; action < actions; action++) {
         bool taken = action > 0 && moves_of(topology, action).count > 0;
         owners[action] = taken ? topology->actions[action].node : NO_OWNER;
     }
-    groups_init(&topology->actions_by_node, owners, actions, nodes);
-    if (space)
-        measure_in_space(topology, space);
+    groups_init(&topology->actions_by_node, owners, actions, topology->node_count);
+}
+
+struct topology *topology_new(struct catalog *catalog, const uint32_t *move_uses,
+                              const struct site *site)
+{
+    struct catalog_sizes sizes = catalog_sizes(catalog);
+    uint32_t actions = sizes.of[TABLE_ACTIONS];
+    uint32_t moves = sizes.of[TABLE_MOVES];
+    struct topology *topology = g_atomic_rc_box_new(struct topology);
+    *topology = (struct topology){
+        .node_count = sizes.of[TABLE_NODES],
+        .action_count = actions,
+        .move_count = moves,
+        .actions = g_memdup2(catalog_actions(catalog), actions * sizeof(struct action)),
+        .moves = g_memdup2(catalog_moves(catalog), moves * sizeof(struct move)),
+        .known_nodes = g_new0(bool, sizes.of[TABLE_NODES]),
+    };
+    g_autofree bool *present = g_new(bool, moves);
+    for (uint32_t move = 0; move < moves; move++)
+        present[move] = move_uses[move] > 0;
+    fold_topology(topology, catalog, site, present);
+    group(topology, present);
+
+    if (site->space || site->map) {
+        topology->lengths = g_new0(double, actions);
+        topology->illegal = g_new0(bool, actions);
+    }
+    if (site->space)
+        measure_in_space(topology, site->space);
+    if (site->map)
+        measure_on_map(topology, site->map);
+    for (uint32_t node = 0; node < topology->node_count; node++)
+        topology->nodes_in_use += topology->known_nodes[node];
     return topology;
+}
+
+bool topology_extends(const struct topology *topology, const struct topology *old)
+{
+    for (uint32_t move = 0; move < old->move_count; move++)
+        if (topology->moves[move].action != old->moves[move].action ||
+            topology->moves[move].to != old->moves[move].to ||
+            canonical_move(topology, move) != canonical_move(old, move))
+            return false;
+    return true;
 }
 
 struct topology *topology_ref(struct topology *topology)
@@ -68,6 +123,11 @@ static void clear_topology(void *data)
     struct topology *topology = data;
     g_free(topology->actions);
     g_free(topology->moves);
+    g_free(topology->known_nodes);
+    g_free(topology->canonical_nodes);
+    g_free(topology->canonical_moves);
+    g_free(topology->edges);
+    g_clear_pointer(&topology->off_map_moves, g_array_unref);
     g_free(topology->positions);
     g_free(topology->lengths);
     g_free(topology->illegal);

@@ -1,7 +1,10 @@
-/* Which actions leave each node and where they have ended, over all episodes. Immutable. */
+/* Which actions leave each node and where they can end, by all episodes and the map. Immutable.
+ *
+ * Here renamed nodes have become their new selves, and actions have been matched to the map's
+ * edges. Episodes keep the moves that they were stored with, so several moves may mean the same. */
 #pragma once
 
-#include "daemon/memory/space.h"
+#include "daemon/memory/site.h"
 
 struct topology {
     /* Bounds of the IDs, not counts of those in use. */
@@ -10,26 +13,58 @@ struct topology {
     uint32_t move_count;
     struct action *actions;
     struct move *moves;
-    /* These hold only what some episode did. */
+    /* These hold only what some episode did, or the map has. */
     struct groups actions_by_node;
     struct groups moves_by_action;
     struct groups moves_by_end;
+    bool *known_nodes;
+    uint32_t nodes_in_use;
+    uint32_t actions_in_use;
+
+    /* Per catalog entry, the one that stands for it. NULL where each stands for itself. */
+    uint32_t *canonical_nodes;
+    uint32_t *canonical_moves;
+
+    /* NULL without a map. Per action, its edge or NULL; and the moves of those that have none. */
+    const struct map_edge **edges;
+    GArray *off_map_moves;
     /* NULL without an arena. Per node, NAN if it is no waypoint. */
     struct point *positions;
-    /* NULL without an arena. Per action: its metres, or 0; and whether it leads through a wall. */
+    /* NULL without either. Per action: its metres, or 0; and whether it is off the map or leads
+     * through a wall. */
     double *lengths;
     bool *illegal;
     /* Of the actions that have one; otherwise 0. */
     double mean_length;
-    uint32_t nodes_in_use;
-    uint32_t actions_in_use;
 };
 
-/* `move_uses` is non-zero for each move that some episode made. */
-struct topology *topology_new(const struct catalog *catalog, const uint32_t *move_uses,
-                              const struct space *space);
+/* `move_uses` is non-zero for each move that some episode made. The site must outlive the result.
+ */
+struct topology *topology_new(struct catalog *catalog, const uint32_t *move_uses,
+                              const struct site *site);
 struct topology *topology_ref(struct topology *topology);
 void topology_unref(struct topology *topology);
+
+/* Whether every move of `old` still means the same. */
+bool topology_extends(const struct topology *topology, const struct topology *old);
+
+/* NOWHERE for a node that is newer than the topology. */
+static inline uint32_t canonical_node(const struct topology *topology, uint32_t node)
+{
+    if (node >= topology->node_count)
+        return NOWHERE;
+    return topology->canonical_nodes ? topology->canonical_nodes[node] : node;
+}
+
+static inline uint32_t canonical_move(const struct topology *topology, uint32_t move)
+{
+    return topology->canonical_moves ? topology->canonical_moves[move] : move;
+}
+
+static inline const struct map_edge *edge_of(const struct topology *topology, uint32_t action)
+{
+    return topology->edges ? topology->edges[action] : NULL;
+}
 
 static inline struct ids actions_at(const struct topology *topology, uint32_t node)
 {

@@ -252,6 +252,8 @@ static void serve(struct connection *connection, const uint8_t *fresh, size_t le
     if (is_closed(connection))
         return;
     take_input(connection, fresh, length);
+    if (!connection->writing && !connection->winding_down)
+        session_send_news(connection->session);
     flush(connection);
     if (is_closed(connection))
         return;

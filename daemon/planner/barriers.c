@@ -1,27 +1,76 @@
 #include "daemon/planner/barriers.h"
 
-#include <inttypes.h>
+#include "daemon/memory/hash.h"
+#include "proto/contract.h"
 
 static void block(struct query *query, uint32_t move, bool vetoes, GArray *blocked)
 {
     if (!(query->marks[move] & MARK_BLOCKED))
         id_array_add(blocked, move);
     query->marks[move] |= MARK_BLOCKED;
-    query->vetoed[query->topology->moves[move].action] |= vetoes;
+    uint32_t action = query->topology->moves[move].action;
+    if (vetoes && !query->vetoed[action])
+        query->veto_signature += hash_wide(action);
+    query->vetoed[action] |= vetoes;
 }
 
 static void close_node(struct query *query, uint32_t node, GArray *blocked)
 {
-    if (node == NOWHERE || node >= query->topology->node_count)
+    node = canonical_node(query->topology, node);
+    if (node == NOWHERE)
         return;
     FOR_EACH_ID (move, moves_into(query->topology, node))
         block(query, move, move_origin(query->topology, move) != node, blocked);
 }
 
+static void close_action(struct query *query, uint32_t action, GArray *blocked)
+{
+    FOR_EACH_ID (move, moves_of(query->topology, action))
+        block(query, move, true, blocked);
+}
+
+static bool context_names_any(const Enad__V1__Context *context, char **tags, size_t count)
+{
+    for (size_t i = 0; i < count && context; i++)
+        if (names_contain(context->all, context->n_all, tags[i]) ||
+            names_contain(context->any, context->n_any, tags[i]) ||
+            names_contain(context->prefer, context->n_prefer, tags[i]))
+            return true;
+    return false;
+}
+
+static bool may_be_among(char **names, size_t count, const char *stated)
+{
+    return count == 0 || !*stated || names_contain(names, count, stated);
+}
+
+static bool is_in_scope(const Enad__V1__Scope *scope, const Enad__V1__PlanStepRequest *request)
+{
+    return !scope || (may_be_among(scope->vehicle_types, scope->n_vehicle_types,
+                                   request->vehicle ? request->vehicle->type : "") &&
+                      may_be_among(scope->robots, scope->n_robots, request->robot) &&
+                      (scope->n_tags == 0 ||
+                       context_names_any(request->context, scope->tags, scope->n_tags)));
+}
+
+static void list_closures(struct query *query)
+{
+    const struct closures *all = query->memory->closures;
+    query->closures = ARENA_ARRAY(query->arena, struct closure, all->count);
+    for (uint32_t i = 0; i < all->count; i++) {
+        struct closure closure = all->at[i];
+        closure.node = canonical_node(query->topology, closure.node);
+        closure.to_node = canonical_node(query->topology, closure.to_node);
+        if (is_in_scope(closure.record->scope, query->request) &&
+            !(closure.record->no_transit && query_is_goal(query, closure.node)))
+            query->closures[query->closure_count++] = closure;
+    }
+}
+
 static size_t count_above(const struct query *query, const Enad__V1__Ceiling *ceiling,
                           const struct attribute **entries)
 {
-    const GArray *all = g_hash_table_lookup(query->memory->attributes, ceiling->attribute);
+    const GArray *all = g_hash_table_lookup(query->memory->site.attributes, ceiling->attribute);
     *entries = all ? (const struct attribute *)all->data : NULL;
     size_t count = 0;
     while (all && count < all->len && (*entries)[count].value > ceiling->max)
@@ -34,7 +83,86 @@ static bool obstructs(const struct query *query, struct obstacles regions, uint3
     struct point from = query->topology->positions[move_origin(query->topology, move)];
     struct point to = query->topology->positions[query->topology->moves[move].to];
     return !isnan(from.x) && !isnan(to.x) &&
-           !line_is_clear(regions, query->memory->space->definition->clearance, from, to, false);
+           !line_is_clear(regions, query->memory->site.space->definition->clearance, from, to,
+                          false);
+}
+
+bool closure_stops_move(const struct query *query, const struct closure *closure, uint32_t move)
+{
+    const Enad__V1__Inhibition *record = closure->record;
+    struct move parts = query->topology->moves[move];
+    if (record->region) {
+        struct obstacle region = obstacle_of_region(record->region);
+        return query->topology->positions && obstructs(query, (struct obstacles){&region, 1}, move);
+    }
+    return closes_edge(record) && closure->node == move_origin(query->topology, move) &&
+           (!*record->to_node || (closure->to_node == parts.to && parts.to != NOWHERE)) &&
+           (!*record->action ||
+            memory_find_action(query->memory, closure->node, record->action) == parts.action);
+}
+
+static void apply_closure(struct query *query, const struct closure *closure, GArray *blocked)
+{
+    if (!closes_edge(closure->record)) {
+        close_node(query, closure->node, blocked);
+        return;
+    }
+    FOR_EACH_ID (action, actions_at(query->topology, closure->node))
+        FOR_EACH_ID (move, moves_of(query->topology, action))
+            if (closure_stops_move(query, closure, move))
+                block(query, move, true, blocked);
+}
+
+/* The node or the action at this place in the map, or 0 if the request's vehicle may pass it. */
+static uint32_t forbidden_node(const struct query *query, uint32_t index)
+{
+    const struct site_map *map = query->memory->site.map;
+    const Enad__V1__MapNode *node = map->definition->nodes[index];
+    return permits_admit(node->permits, node->n_permits, query->request->vehicle)
+               ? NOWHERE
+               : canonical_node(query->topology, map->nodes[index]);
+}
+
+static uint32_t forbidden_action(const struct query *query, uint32_t index)
+{
+    const struct map_edge *edge = &query->memory->site.map->edges[index];
+    bool open =
+        !edge->record->locked &&
+        permits_admit(edge->record->permits, edge->record->n_permits, query->request->vehicle);
+    return open ? 0 : query->topology->moves[edge->move].action;
+}
+
+bool barriers_forbid_node(const struct query *query, uint32_t node)
+{
+    const struct site_map *map = query->memory->site.map;
+    FOR_EACH_ID (index, map ? ids_of(map->restricted_nodes) : (struct ids){0})
+        if (canonical_node(query->topology, map->nodes[index]) == node &&
+            forbidden_node(query, index))
+            return true;
+    return false;
+}
+
+bool barriers_forbid_action(const struct query *query, uint32_t action)
+{
+    const struct site_map *map = query->memory->site.map;
+    FOR_EACH_ID (index, map ? ids_of(map->restricted_edges) : (struct ids){0})
+        if (query->topology->moves[map->edges[index].move].action == action &&
+            forbidden_action(query, index))
+            return true;
+    return false;
+}
+
+static void apply_map(struct query *query, const struct site_map *map, GArray *blocked)
+{
+    FOR_EACH_ID (move, ids_of(query->topology->off_map_moves))
+        block(query, move, false, blocked);
+    FOR_EACH_ID (index, ids_of(map->restricted_nodes))
+        close_node(query, forbidden_node(query, index), blocked);
+    FOR_EACH_ID (index, ids_of(map->restricted_edges)) {
+        uint32_t action = forbidden_action(query, index);
+        if (action)
+            close_action(query, action, blocked);
+    }
 }
 
 static bool lies_within(struct obstacles regions, struct point point)
@@ -49,15 +177,15 @@ static bool lies_within(struct obstacles regions, struct point point)
 static void list_obstacles(struct query *query)
 {
     const Enad__V1__PlanStepRequest *request = query->request;
-    const struct closures *closures = query->memory->closures;
-    struct obstacles walls = query->memory->space->walls;
-    struct obstacle *all = ARENA_ARRAY(query->arena, struct obstacle,
-                                       walls.count + closures->count + request->n_avoid_regions);
+    struct obstacles walls = query->memory->site.space->walls;
+    struct obstacle *all =
+        ARENA_ARRAY(query->arena, struct obstacle,
+                    walls.count + query->closure_count + request->n_avoid_regions);
     size_t count = walls.count;
     memcpy(all, walls.at, count * sizeof(*all));
-    for (uint32_t i = 0; i < closures->count; i++)
-        if (closures->at[i].record->region)
-            all[count++] = obstacle_of_region(closures->at[i].record->region);
+    for (uint32_t i = 0; i < query->closure_count; i++)
+        if (query->closures[i].record->region)
+            all[count++] = obstacle_of_region(query->closures[i].record->region);
     for (size_t i = 0; i < request->n_avoid_regions; i++)
         all[count++] = obstacle_of_region(request->avoid_regions[i]);
     query->obstacles = (struct obstacles){all, count};
@@ -66,11 +194,12 @@ static void list_obstacles(struct query *query)
 
 static void close_regions(struct query *query, GArray *blocked)
 {
-    const struct space *space = query->memory->space;
+    const struct space *space = query->memory->site.space;
     list_obstacles(query);
     for (uint32_t i = 0; i < space->waypoints.count && query->regions.count; i++) {
         bool inside = lies_within(query->regions, space->waypoints.points[i]);
-        FOR_EACH_ID (move, moves_into(query->topology, space->nodes[i])) {
+        FOR_EACH_ID (
+            move, moves_into(query->topology, canonical_node(query->topology, space->nodes[i]))) {
             bool enters = obstructs(query, query->regions, move);
             if (enters || inside)
                 block(query, move, enters, blocked);
@@ -81,12 +210,12 @@ static void close_regions(struct query *query, GArray *blocked)
 void barriers_raise(struct query *query)
 {
     const struct topology *topology = query->topology;
-    const struct closures *closures = query->memory->closures;
     g_autoptr(GArray) blocked = id_array_new();
+    list_closures(query);
     if (topology->illegal)
         memcpy(query->vetoed, topology->illegal, topology->action_count);
-    for (uint32_t i = 0; i < closures->count; i++)
-        close_node(query, closures->at[i].node, blocked);
+    for (uint32_t i = 0; i < query->closure_count; i++)
+        apply_closure(query, &query->closures[i], blocked);
     FOR_EACH_ID (node, query->avoided_nodes)
         close_node(query, node, blocked);
     for (size_t i = 0; i < query->request->n_ceilings; i++) {
@@ -95,20 +224,21 @@ void barriers_raise(struct query *query)
             close_node(query, entries[above].node, blocked);
     }
     FOR_EACH_ID (action, query->avoided_actions)
-        FOR_EACH_ID (move, moves_of(topology, action))
-            block(query, move, true, blocked);
-    if (query->memory->space)
+        close_action(query, action, blocked);
+    if (query->memory->site.map && !query->journey.imagined)
+        apply_map(query, query->memory->site.map, blocked);
+    if (query->memory->site.space)
         close_regions(query, blocked);
     query->blocked_moves = ids_make_set(arena_copy_array(query->arena, blocked), blocked->len);
 }
 
-static Enad__V1__NodeAttribute *find_excess(const struct query *query, uint32_t node)
+Enad__V1__NodeAttribute *barriers_find_excess(const struct query *query, uint32_t node)
 {
     for (size_t i = 0; i < query->request->n_ceilings; i++) {
         const struct attribute *entries;
         for (size_t above = count_above(query, query->request->ceilings[i], &entries);
              above-- > 0;) {
-            if (entries[above].node != node)
+            if (canonical_node(query->topology, entries[above].node) != node)
                 continue;
             Enad__V1__NodeAttribute *excess =
                 NEW_MESSAGE(query->arena, NodeAttribute, node_attribute);
@@ -123,128 +253,22 @@ static Enad__V1__NodeAttribute *find_excess(const struct query *query, uint32_t 
 
 bool barriers_close_node(const struct query *query, uint32_t node)
 {
-    const struct closures *closures = query->memory->closures;
-    for (uint32_t i = 0; i < closures->count; i++)
-        if (closures->at[i].node == node)
+    for (uint32_t i = 0; i < query->closure_count; i++)
+        if (closure_closes_node(&query->closures[i], node))
             return true;
-    return id_set_has(query->avoided_nodes, node) || find_excess(query, node);
+    return id_set_has(query->avoided_nodes, node) || barriers_find_excess(query, node) ||
+           barriers_forbid_node(query, node);
 }
 
-static struct recency newest_with_move(const struct memory *memory, uint32_t move)
+bool barriers_close_untried(const struct query *query, uint32_t from, uint32_t to)
 {
-    struct recency newest = {INT64_MIN, 0};
-    struct scan scan;
-    scan_begin(&scan, (struct scan_filter){memory, .moves = {&move, 1}});
-    for (struct episode episode; scan_next(&scan, &episode); scan_skip_older(&scan, newest))
-        if (is_newer(episode_recency(episode), newest))
-            newest = episode_recency(episode);
-    return newest;
-}
-
-/* Of the action's moves into closed nodes, the end of the one made most recently; or NOWHERE. */
-static uint32_t find_closed_end(const struct query *query, uint32_t action, uint64_t *episode_id)
-{
-    const struct memory *memory = query->memory;
-    uint32_t closed = NOWHERE;
-    struct recency witness = {INT64_MIN, 0};
-    FOR_EACH_ID (move, moves_of(query->topology, action)) {
-        uint32_t end = query->topology->moves[move].to;
-        if (end == NOWHERE || end == query->topology->actions[action].node ||
-            !(query->marks[move] & MARK_BLOCKED) || !barriers_close_node(query, end))
-            continue;
-        struct recency newest = newest_with_move(memory, move);
-        if (closed == NOWHERE || is_newer(newest, witness) ||
-            (newest.id == witness.id &&
-             strcmp(node_name(memory, end), node_name(memory, closed)) < 0)) {
-            witness = newest;
-            closed = end;
-        }
-    }
-    *episode_id = witness.id;
-    return closed;
-}
-
-static bool stands_against(const struct query *query, const struct closure *closure,
-                           uint32_t action, uint32_t closed)
-{
-    if (closed != NOWHERE || !closure->record->region)
-        return closed != NOWHERE && closure->node == closed;
-    struct obstacle region = obstacle_of_region(closure->record->region);
-    FOR_EACH_ID (move, moves_of(query->topology, action))
-        if (query->memory->space && obstructs(query, (struct obstacles){&region, 1}, move))
+    for (uint32_t i = 0; i < query->closure_count; i++) {
+        const struct closure *closure = &query->closures[i];
+        const Enad__V1__Inhibition *record = closure->record;
+        if (closes_edge(record) && closure->node == from &&
+            (!*record->to_node || closure->to_node == to) &&
+            (!*record->action || memory_find_node(query->memory, record->action) == to))
             return true;
-    return false;
-}
-
-static void name_inhibitions(const struct query *query, uint32_t action, uint32_t closed,
-                             Enad__V1__Veto *veto)
-{
-    const struct closures *closures = query->memory->closures;
-    g_autoptr(GArray) ids = g_array_new(false, false, sizeof(uint64_t));
-    for (uint32_t i = 0; i < closures->count; i++)
-        if (stands_against(query, &closures->at[i], action, closed))
-            g_array_append_val(ids, closures->at[i].record->id);
-    veto->inhibition_ids = arena_copy_array(query->arena, ids);
-    veto->n_inhibition_ids = ids->len;
-}
-
-Enad__V1__Veto *barriers_describe(const struct query *query, uint32_t action)
-{
-    Enad__V1__Veto *veto = NEW_MESSAGE(query->arena, Veto, veto);
-    veto->action = NEW_MESSAGE(query->arena, Action, action);
-    veto->action->node = node_name(query->memory, query->topology->actions[action].node);
-    veto->action->name = action_name(query->memory, action);
-    if (id_set_has(query->avoided_actions, action)) {
-        veto->kind = VETO(AVOIDED_ACTION);
-        return veto;
     }
-    uint32_t closed = find_closed_end(query, action, &veto->episode_id);
-    veto->closed_node = node_name(query->memory, closed);
-    name_inhibitions(query, action, closed, veto);
-    if (closed == NOWHERE)
-        veto->kind = VETO(OBSTRUCTED);
-    else if (veto->n_inhibition_ids)
-        veto->kind = VETO(INHIBITED);
-    else if (id_set_has(query->avoided_nodes, closed))
-        veto->kind = VETO(AVOIDED_NODE);
-    else
-        veto->kind = VETO(OVER_CEILING);
-    veto->attribute = veto->kind == VETO(OVER_CEILING) ? find_excess(query, closed) : NULL;
-    return veto;
-}
-
-/* The reason of the veto's first inhibition, in brackets after a space; or nothing. */
-static const char *quote_reason(const struct query *query, const Enad__V1__Veto *veto)
-{
-    const struct closures *closures = query->memory->closures;
-    for (uint32_t i = 0; i < closures->count && veto->n_inhibition_ids; i++) {
-        const Enad__V1__Inhibition *record = closures->at[i].record;
-        if (record->id == veto->inhibition_ids[0] && *record->reason)
-            return arena_printf(query->arena, " (%s)", record->reason);
-    }
-    return "";
-}
-
-char *barriers_word(const struct query *query, const Enad__V1__Veto *veto)
-{
-    struct arena *arena = query->arena;
-    const char *state = "the request avoids";
-    switch (veto->kind) {
-    case VETO(AVOIDED_ACTION):
-        return "is avoided by the request";
-    case VETO(OBSTRUCTED):
-        return arena_printf(arena, "runs into a wall or a closed region%s",
-                            quote_reason(query, veto));
-    case VETO(INHIBITED):
-        state = arena_printf(arena, "is inhibited%s", quote_reason(query, veto));
-        break;
-    case VETO(OVER_CEILING):
-        state = arena_printf(arena, "is above the ceiling with %s %g", veto->attribute->name,
-                             veto->attribute->value);
-        break;
-    default:
-        break;
-    }
-    return arena_printf(arena, "led episode %" PRIu64 " into '%s', which %s", veto->episode_id,
-                        veto->closed_node, state);
+    return barriers_close_node(query, to);
 }

@@ -1,17 +1,23 @@
-/* What is closed to one request, and why. */
+/* What is closed to one request. */
 #pragma once
 
 #include "daemon/planner/query.h"
 
-/* Sets the query's regions, blocked moves and vetoes. */
+/* Sets the query's closures, regions, blocked moves and vetoes. */
 void barriers_raise(struct query *query);
 
 bool barriers_close_node(const struct query *query, uint32_t node);
 
-/* Why a vetoed action is closed, with the episode behind that. */
-Enad__V1__Veto *barriers_describe(const struct query *query, uint32_t action);
+/* For a move that no episode made, and whose action would be named after its end. */
+bool barriers_close_untried(const struct query *query, uint32_t from, uint32_t to);
 
-/* Such a veto as a clause that follows the action's name. */
-char *barriers_word(const struct query *query, const Enad__V1__Veto *veto);
+/* These say whether one kind of barrier closes a node or a move. */
+Enad__V1__NodeAttribute *barriers_find_excess(const struct query *query, uint32_t node);
+bool barriers_forbid_node(const struct query *query, uint32_t node);
+bool barriers_forbid_action(const struct query *query, uint32_t action);
+bool closure_stops_move(const struct query *query, const struct closure *closure, uint32_t move);
 
-#define VETO(kind) ENAD__V1__VETO_KIND__VETO_KIND_##kind
+static inline bool closure_closes_node(const struct closure *closure, uint32_t node)
+{
+    return closure->node == node && node != NOWHERE && !closes_edge(closure->record);
+}

@@ -3,48 +3,6 @@
 /* Weights are summed in fixed point, which is exact and so the same in any order. */
 static const double WEIGHT_SCALE = 0x1p60;
 
-static int compare_terms(const void *left, const void *right)
-{
-    const struct term *a = left;
-    const struct term *b = right;
-    if (a->weight != b->weight)
-        return a->weight > b->weight ? -1 : 1;
-    return is_newer(b->recency, a->recency) - is_newer(a->recency, b->recency);
-}
-
-/* Keeps the best terms by sorting a buffer of twice their number whenever it fills. */
-struct shortlist {
-    GArray *terms;
-    size_t limit;
-    /* Set once `limit` terms are known to be at least as good as `floor`. */
-    bool full;
-    struct term floor;
-};
-
-static void trim(struct shortlist *list)
-{
-    g_array_sort(list->terms, compare_terms);
-    if (list->terms->len < list->limit || list->limit == 0)
-        return;
-    g_array_set_size(list->terms, (guint)list->limit);
-    list->full = true;
-    list->floor = g_array_index(list->terms, struct term, list->limit - 1);
-}
-
-static void offer(struct shortlist *list, const struct query *query, struct episode episode,
-                  double weight)
-{
-    if (list->limit == 0)
-        return;
-    struct term term = {weight, episode_recency(episode),
-                        selection_annotation(&query->selection, episode)};
-    if (list->full && compare_terms(&term, &list->floor) > 0)
-        return;
-    g_array_append_val(list->terms, term);
-    if (list->terms->len >= (list->full ? 2 : 1) * list->limit)
-        trim(list);
-}
-
 static bool gather(const struct scales *scales, size_t max_terms, struct evidence *evidence)
 {
     const struct query *query = scales->query;
@@ -53,7 +11,7 @@ static bool gather(const struct scales *scales, size_t max_terms, struct evidenc
     if (!query_scan(query, &scan, scales->filter))
         return false;
 
-    g_autoptr(GArray) terms = g_array_sized_new(false, false, sizeof(struct term), 32);
+    g_autoptr(GArray) terms = terms_new();
     struct shortlist list = {.terms = terms, .limit = max_terms};
     *evidence = (struct evidence){0};
     unsigned __int128 total = 0;
@@ -64,16 +22,16 @@ static bool gather(const struct scales *scales, size_t max_terms, struct evidenc
             continue;
         total += weight == 1 ? (uint64_t)WEIGHT_SCALE : (unsigned __int128)(weight * WEIGHT_SCALE);
         evidence->count++;
-        offer(&list, query, episode, weight);
+        shortlist_offer(&list, episode, weight);
         if (evidence->count == claim->vote)
             break;
-        if (claim->vote && list.full)
-            scan_skip_older(&scan, list.floor.recency);
+        if (claim->vote)
+            shortlist_hurry(&list, &scan);
     }
     evidence->utility = (double)total / WEIGHT_SCALE;
     if (claim->vote)
         evidence->utility = (double)(evidence->count = claim->vote);
-    trim(&list);
+    shortlist_finish(&list);
     evidence->term_count = terms->len;
     evidence->terms = arena_copy_array(query->arena, terms);
     return true;

@@ -1,13 +1,8 @@
 /* Gathers the terms of a utility, u(a) = sum_e W[a,e] s[e], under any rule. */
 #pragma once
 
+#include "daemon/memory/shortlist.h"
 #include "daemon/planner/terms.h"
-
-struct term {
-    double weight;
-    struct recency recency;
-    uint32_t annotation;
-};
 
 struct evidence {
     double utility;

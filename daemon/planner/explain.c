@@ -11,7 +11,11 @@ enum {
 struct contributors {
     struct derived derived;
     size_t count;
-    struct term terms[];
+    struct contributor {
+        double weight;
+        struct recency recency;
+        uint32_t annotation;
+    } terms[];
 };
 
 struct inquiry {
@@ -37,6 +41,7 @@ static void *derive_contributors(const void *old, G_GNUC_UNUSED struct version t
     g_autoptr(GHashTable) annotations =
         memory_annotations_at(query.memory, decision->memory->version);
     query.selection.past_annotations = annotations;
+    query.selection.newest_us = decision->memory->newest_us;
     query.last_sequence = decision->memory->imprints;
     struct claim claim = {
         .action_moves = moves[BASIS_ACTION],
@@ -48,14 +53,19 @@ static void *derive_contributors(const void *old, G_GNUC_UNUSED struct version t
     struct evidence evidence;
     if (!evidence_gather(&query, &claim, G_MAXINT, &evidence))
         g_assert_not_reached();
-    size_t bytes = evidence.term_count * sizeof(struct term);
+    size_t bytes = evidence.term_count * sizeof(struct contributor);
     struct contributors *contributors = derived_new(sizeof(*contributors) + bytes, NULL);
     contributors->count = evidence.term_count;
-    memcpy(contributors->terms, evidence.terms, bytes);
+    for (size_t i = 0; i < evidence.term_count; i++) {
+        struct term term = evidence.terms[i];
+        contributors->terms[i] = (struct contributor){
+            term.weight, term.recency, selection_annotation(&query.selection, term.episode)};
+    }
     return contributors;
 }
 
-static Enad__V1__Contributor *describe_term(const struct workspace *workspace, struct term term)
+static Enad__V1__Contributor *describe_term(const struct workspace *workspace,
+                                            struct contributor term)
 {
     Enad__V1__Contributor *contributor = NEW_MESSAGE(workspace->arena, Contributor, contributor);
     contributor->episode_id = term.recency.id;
@@ -69,6 +79,24 @@ static Enad__V1__Contributor *describe_term(const struct workspace *workspace, s
         contributor->rating = rating;
     }
     return contributor;
+}
+
+static void mark_forgotten(struct arena *arena, const struct contributors *all,
+                           Enad__V1__ExplainResponse *response)
+{
+    const Enad__V1__PlanStepResponse *answer = response->decision->response;
+    if (all->count >= answer->episode_count)
+        return;
+    response->forgotten_count = answer->episode_count - all->count;
+    response->forgotten_episode_ids = ARENA_ARRAY(arena, uint64_t, answer->n_episode_ids);
+    /* Both lists are in the same order, so those that remain of the reply's come first. */
+    for (size_t i = 0, kept = 0; i < answer->n_episode_ids; i++) {
+        if (kept < all->count && all->terms[kept].recency.id == answer->episode_ids[i])
+            kept++;
+        else
+            response->forgotten_episode_ids[response->n_forgotten_episode_ids++] =
+                answer->episode_ids[i];
+    }
 }
 
 void explain_page(const struct workspace *workspace, const struct basis *basis, size_t offset,
@@ -96,5 +124,6 @@ void explain_page(const struct workspace *workspace, const struct basis *basis, 
     }
     if (next < all->count)
         response->next_page_token = arena_printf(workspace->arena, "%zu", next);
+    mark_forgotten(workspace->arena, all, response);
     derived_unref(all);
 }

@@ -44,7 +44,7 @@ static double cost_of_insisting(const struct solver *solver, uint32_t move, uint
         return cost;
     FOR_EACH_ID (other, moves_of(solver->topology, action))
         if (solver->topology->moves[other].to == NOWHERE)
-            cost += graph->chances[other] * solver->guide->penalty;
+            cost += graph->chances[other] * guide_penalty(solver->guide, NOWHERE);
     return graph->chances[move] > 0 ? cost / graph->chances[move] : INFINITY;
 }
 
@@ -100,7 +100,7 @@ static bool evaluate_policy(const struct solver *solver, double *cost_to_go)
         FOR_EACH_ID (move, moves_of(topology, action)) {
             uint32_t end = topology->moves[move].to;
             if (isinf(solver->cost_to_go[end]))
-                gain[node] += guide->graph->chances[move] * guide->penalty;
+                gain[node] += guide->graph->chances[move] * guide_penalty(guide, end);
             else if (guide->graph->chances[move] > 0)
                 chain_add_link(chain, end, guide->graph->chances[move]);
         }
@@ -132,7 +132,7 @@ static bool improve_policy(struct solver *solver, double *cost_to_go)
             if (solver->prices[action] == 0)
                 continue;
             struct spread spread = guide_spread(solver->guide, cost_to_go, action);
-            double cost = guide_cost(solver->guide, solver->prices[action], spread);
+            double cost = guide_cost(solver->prices[action], spread);
             if (cost < cost_to_go[node] * (1 - MIN_GAIN)) {
                 changed |= solver->policy[node] != action;
                 solver->policy[node] = action;
@@ -168,7 +168,8 @@ void *derive_field(const void *old_field, G_GNUC_UNUSED struct version then, voi
     const struct topology *topology = guide->query->topology;
     const struct field *old = old_field;
     if (old && old->graph_serial == guide->graph->derived.serial &&
-        old->votes_serial == guide->votes->derived.serial)
+        old->votes_serial == guide->votes->derived.serial &&
+        old->veto_signature == guide->query->veto_signature)
         return derived_ref(old);
     if (!effort_spend(guide->query->effort,
                       (uint64_t)topology->move_count * EFFORT_PER_MOVE_SEARCHED))
@@ -177,6 +178,7 @@ void *derive_field(const void *old_field, G_GNUC_UNUSED struct version then, voi
     struct field *field = derived_new(sizeof(*field) + topology->node_count * sizeof(double), NULL);
     field->graph_serial = guide->graph->derived.serial;
     field->votes_serial = guide->votes->derived.serial;
+    field->veto_signature = guide->query->veto_signature;
     g_autofree double *prices = g_new0(double, topology->action_count);
     g_autofree uint32_t *policy = g_new0(uint32_t, topology->node_count);
     g_autoptr(GArray) order = guide->graph->forking_actions ? id_array_new() : NULL;

@@ -47,8 +47,9 @@ static void add_try(struct outlook *outlook, const struct option *option, uint32
         return;
     FOR_EACH_ID (move, moves_of(topology, option->action)) {
         uint32_t end = topology->moves[move].to;
-        if (end != option->next && graph->chances[move] > 0)
-            chain_add_link(outlook->chain, state_of(outlook, end), graph->chances[move]);
+        double chance = graph_true_chance(graph, option->action, move);
+        if (end != option->next && chance > 0)
+            chain_add_link(outlook->chain, state_of(outlook, end), chance);
     }
 }
 

@@ -1,13 +1,11 @@
 #include "daemon/planner/graph.h"
 
-#include <math.h>
+#include "daemon/planner/estimate.h"
+#include "daemon/planner/recent.h"
 
 enum {
-    /* Preferred episodes price an action alone from this many tries on. */
-    ENOUGH_PREFERRED_TRIES = 3,
-    /* Zero seconds is legal input, but every step must cost something. */
-    MIN_MEAN_MS = 1,
     COPIED_BYTES_PER_NANOSECOND = 16,
+    EFFORT_PER_RECENT_LOOKUP = 3000,
 };
 
 static void clear_graph(void *data)
@@ -56,78 +54,17 @@ static struct graph *copy_graph(const struct graph *old, const struct query *que
     return graph;
 }
 
-static void tally_episode(struct tally *tallies, struct episode episode, int sign,
-                          bool *touched_moves)
+static void tally_episode(const struct topology *topology, struct tally *tallies,
+                          struct episode episode, int sign, bool *touched_moves)
 {
     struct range range = episode_moves(episode);
     struct packed moves = episode.segment->columns[COLUMN_MOVE];
     struct packed durations = episode.segment->columns[COLUMN_DURATION];
     for (uint32_t i = range.begin + 1; i < range.end; i++) {
-        uint64_t move = packed_get(&moves, i);
-        uint64_t duration = packed_get(&durations, i);
-        struct tally *tally = &tallies[move];
+        uint32_t move = canonical_move(topology, (uint32_t)packed_get(&moves, i));
         touched_moves[move] = true;
-        tally->tries += (uint32_t)sign;
-        if (duration == UNTIMED)
-            continue;
-        uint64_t ms = duration - 1;
-        tally->timed_tries += (uint32_t)sign;
-        tally->total_ms += (uint64_t)sign * ms;
-        tally->squared_ms += (unsigned __int128)(sign * (int64_t)(ms * ms));
+        tally_add(&tallies[move], packed_get(&durations, i), sign);
     }
-}
-
-static struct tally sum_tallies(const struct tally *tallies, struct ids moves)
-{
-    struct tally sum = {0};
-    FOR_EACH_ID (move, tallies ? moves : (struct ids){0}) {
-        sum.tries += tallies[move].tries;
-        sum.timed_tries += tallies[move].timed_tries;
-        sum.total_ms += tallies[move].total_ms;
-        sum.squared_ms += tallies[move].squared_ms;
-    }
-    return sum;
-}
-
-static void estimate_time(struct estimate *estimate, struct tally sum)
-{
-    double n = sum.timed_tries ? sum.timed_tries : sum.tries;
-    estimate->caution = 1 + 0.5 / sqrt(n);
-    if (sum.timed_tries == 0)
-        return;
-    estimate->seconds = MAX((double)sum.total_ms / n, MIN_MEAN_MS) / 1000;
-    unsigned __int128 spread =
-        sum.squared_ms * sum.timed_tries - (unsigned __int128)sum.total_ms * sum.total_ms;
-    if (sum.timed_tries > 1)
-        estimate->noise = sqrt((double)spread / (n - 1)) / n / 1000;
-}
-
-static struct estimate estimate_action(struct graph *graph, const struct topology *topology,
-                                       uint32_t action)
-{
-    struct ids moves = moves_of(topology, action);
-    struct tally active = sum_tallies(graph->tallies[LAYER_ACTIVE], moves);
-    struct tally preferred = sum_tallies(graph->tallies[LAYER_PREFERRED], moves);
-    struct estimate estimate = {.length = topology->lengths ? topology->lengths[action] : 0};
-    bool enough = preferred.tries >= MIN(ENOUGH_PREFERRED_TRIES, active.tries);
-    uint32_t other_nodes = 0;
-    FOR_EACH_ID (move, moves) {
-        uint32_t tries = graph->tallies[LAYER_ACTIVE][move].tries;
-        double chance = tries ? (double)tries / active.tries : 0;
-        /* The shared-out try keeps every outcome possible, so preferring removes no route. */
-        if (enough && preferred.tries < active.tries)
-            chance = (graph->tallies[LAYER_PREFERRED][move].tries + chance) / (preferred.tries + 1);
-        graph->chances[move] = chance;
-        uint32_t end = topology->moves[move].to;
-        estimate.outcome_count += tries > 0;
-        other_nodes += tries > 0 && end != NOWHERE && end != topology->actions[action].node;
-    }
-    if (active.tries == 0)
-        return estimate;
-    estimate.forks = other_nodes > 1;
-    estimate.preferred = enough && (preferred.timed_tries > 0 || active.timed_tries == 0);
-    estimate_time(&estimate, estimate.preferred ? preferred : active);
-    return estimate;
 }
 
 static void count_estimate(struct graph *graph, const struct estimate *estimate, int sign)
@@ -143,17 +80,75 @@ static void count_estimate(struct graph *graph, const struct estimate *estimate,
     }
 }
 
-static void reestimate(struct graph *graph, const struct topology *topology, bool *touched_moves)
+/* The actions of the touched moves, and those beside them whose failure may now be forgiven. */
+static GArray *list_touched_actions(const struct sample *sample, const bool *touched_moves)
 {
-    bool *end = touched_moves + graph->move_count;
-    for (bool *at = touched_moves; (at = memchr(at, true, (size_t)(end - at)));) {
+    const struct topology *topology = sample->query->topology;
+    GArray *actions = id_array_new();
+    g_autofree bool *listed = g_new0(bool, (size_t)topology->action_count + topology->node_count);
+    bool *seen_nodes = listed + topology->action_count;
+    const bool *end = touched_moves + topology->move_count;
+    for (const bool *at = touched_moves; (at = memchr(at, true, (size_t)(end - at))); at++) {
         uint32_t action = topology->moves[at - touched_moves].action;
-        count_estimate(graph, &graph->estimates[action], -1);
-        graph->estimates[action] = estimate_action(graph, topology, action);
-        count_estimate(graph, &graph->estimates[action], +1);
-        FOR_EACH_ID (move, moves_of(topology, action))
-            touched_moves[move] = false;
+        uint32_t node = topology->actions[action].node;
+        if (!listed[action])
+            id_array_add(actions, action);
+        listed[action] = true;
+        FOR_EACH_ID (sibling, actions_at(topology, seen_nodes[node] ? NOWHERE : node)) {
+            if (listed[sibling] || !estimate_lone_failure(sample, sibling))
+                continue;
+            id_array_add(actions, sibling);
+            listed[sibling] = true;
+        }
+        seen_nodes[node] = true;
     }
+    return actions;
+}
+
+static struct estimate estimate_and_forgive(struct sample sample, uint32_t action, double *chances)
+{
+    struct estimate whole = estimate_action(&sample, action, chances);
+    uint32_t failure = estimate_lone_failure(&sample, action);
+    if (!failure || !recent_outlives(sample.query, failure))
+        return whole;
+    /* What is left of the chances once those of the successes are taken away. */
+    double failure_chance = 1;
+    FOR_EACH_ID (move, moves_of(sample.query->topology, action))
+        failure_chance -= move != failure ? chances[move] : 0;
+    sample.forgiven = failure;
+    struct estimate estimate = estimate_action(&sample, action, chances);
+    estimate.true_seconds = whole.seconds;
+    estimate.forgiven_move = failure;
+    estimate.forgiven_chance = failure_chance;
+    estimate.forgiven_a_loss = sample.query->topology->moves[failure].to == NOWHERE;
+    return estimate;
+}
+
+static bool reestimate(struct graph *graph, const struct query *query, const bool *touched_moves)
+{
+    struct sample sample = {.query = query, .tallies = graph->tallies};
+    g_autoptr(GArray) actions = list_touched_actions(&sample, touched_moves);
+    g_autofree struct tally *recent = NULL;
+    for (uint32_t layer = 0; layer < layer_count(query); layer++) {
+        g_autoptr(GArray) busy = id_array_new();
+        FOR_EACH_ID (action, ids_of(actions))
+            if (estimate_recent_layer(&sample, action) == layer)
+                id_array_add(busy, action);
+        if (!effort_spend(query->effort, (uint64_t)busy->len * EFFORT_PER_RECENT_LOOKUP +
+                                             (uint64_t)actions->len * EFFORT_PER_STATE))
+            return false;
+        if (busy->len == 0)
+            continue;
+        recent = recent ? recent : g_new0(struct tally, graph->move_count);
+        recent_tally(query, layer, ids_of(busy), recent);
+    }
+    sample.recent = recent;
+    FOR_EACH_ID (action, ids_of(actions)) {
+        count_estimate(graph, &graph->estimates[action], -1);
+        graph->estimates[action] = estimate_and_forgive(sample, action, graph->chances);
+        count_estimate(graph, &graph->estimates[action], +1);
+    }
+    return true;
 }
 
 /* A graph being brought up to date. */
@@ -178,8 +173,8 @@ static void move_episode(struct episode episode, uint32_t old_depth, uint32_t de
     for (uint32_t layer = MIN(old_depth, depth); layer < end; layer++) {
         if (!update->graph)
             open_update(update);
-        tally_episode(update->graph->tallies[layer], episode, depth > old_depth ? +1 : -1,
-                      update->touched_moves);
+        tally_episode(update->query->topology, update->graph->tallies[layer], episode,
+                      depth > old_depth ? +1 : -1, update->touched_moves);
     }
 }
 
@@ -198,12 +193,16 @@ static void *derive_graph(const void *old, struct version then, void *data)
     if (update.old->move_count != topology->move_count ||
         update.old->node_count != topology->node_count)
         open_update(&update);
+    const struct site_map *map = query->memory->site.map;
+    for (size_t i = 0; !old && update.graph && map && i < map->definition->n_edges; i++)
+        update.touched_moves[map->edges[i].move] = true;
     selection_for_each_change(&query->selection, then, move_episode, &update);
     for (struct episode episode; scan_next(&scan, &episode);)
         move_episode(episode, 0, selection_depth(&query->selection, episode), &update);
     if (!update.graph)
         return derived_ref(old);
-    reestimate(update.graph, topology, update.touched_moves);
+    if (!reestimate(update.graph, query, update.touched_moves))
+        g_clear_pointer(&update.graph, derived_unref);
     g_free(update.touched_moves);
     return update.graph;
 }

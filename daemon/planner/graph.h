@@ -11,19 +11,38 @@ struct tally {
     uint32_t timed_tries;
 } __attribute__((packed, aligned(8)));
 
+static inline void tally_add(struct tally *tally, uint64_t duration, int sign)
+{
+    tally->tries += (uint32_t)sign;
+    if (duration == UNTIMED)
+        return;
+    uint64_t ms = duration - 1;
+    tally->timed_tries += (uint32_t)sign;
+    tally->total_ms += (uint64_t)sign * ms;
+    tally->squared_ms += (unsigned __int128)(sign * (int64_t)(ms * ms));
+}
+
+/* Prices leave out a forgiven failure. Forecasts, and the fields called "true", do not. */
 struct estimate {
     /* The mean of a try; 0 if untimed. */
     double seconds;
+    double true_seconds;
     /* The standard error of that mean. */
     double noise;
     /* In metres; 0 if unknown. */
     double length;
+    /* What the map says a try takes at least or, without a length, exactly. */
+    double least_seconds;
     /* The factor that makes a little-tried action dearer. */
     double caution;
-    /* 0 if no active episode took the action. */
+    double forgiven_chance;
+    uint32_t forgiven_move;
+    /* 0 if no active episode took the action, and the map does not offer it. */
     uint32_t outcome_count;
     /* It can end in more than one other node. */
     bool forks;
+    /* The forgiven try did not just stay put. */
+    bool forgiven_a_loss;
     /* The numbers come from the preferred episodes. */
     bool preferred;
 };
@@ -64,15 +83,27 @@ static inline double graph_base_cost(const struct graph *graph, uint32_t action,
                                      double typical_step)
 {
     const struct estimate *estimate = &graph->estimates[action];
-    if (estimate->seconds > 0 || estimate->length == 0)
-        return estimate->seconds > 0 ? estimate->seconds : typical_step;
-    if (graph->measured_micrometres)
-        return estimate->length * (double)graph->measured_us / (double)graph->measured_micrometres;
-    return estimate->length * typical_step / graph->mean_length;
+    if (estimate->seconds > 0)
+        return estimate->seconds;
+    if (estimate->length == 0)
+        return estimate->least_seconds > 0 ? estimate->least_seconds : typical_step;
+    double pace = graph->measured_micrometres
+                      ? (double)graph->measured_us / (double)graph->measured_micrometres
+                      : typical_step / graph->mean_length;
+    return MAX(estimate->length * pace, estimate->least_seconds);
 }
 
 /* The expected seconds of one try; 0 if nothing at all is timed. */
 static inline double graph_seconds(const struct graph *graph, uint32_t action)
 {
-    return graph->timed_actions ? graph_base_cost(graph, action, graph_typical_step(graph)) : 0;
+    if (graph->estimates[action].true_seconds > 0 || !graph->timed_actions)
+        return graph->estimates[action].true_seconds;
+    return graph_base_cost(graph, action, graph_typical_step(graph));
+}
+
+static inline double graph_true_chance(const struct graph *graph, uint32_t action, uint32_t move)
+{
+    const struct estimate *estimate = &graph->estimates[action];
+    return move == estimate->forgiven_move ? estimate->forgiven_chance * estimate->forgiven_a_loss
+                                           : graph->chances[move] * (1 - estimate->forgiven_chance);
 }

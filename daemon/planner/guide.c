@@ -1,7 +1,10 @@
 #include "daemon/planner/guide.h"
 
 enum {
-    PENALTY_STEPS = 100,
+    /* A robot that lost track of where it is usually gets going again. One in a dead end does not.
+     */
+    UNKNOWN_END_STEPS = 100,
+    DEAD_END_STEPS = 1000,
     /* Keeping to the track of the goal episodes is this many times cheaper than leaving it. */
     TRACK_DISCOUNT = 1000,
 };
@@ -12,7 +15,6 @@ bool guide_open(struct guide *guide, const struct query *query)
     if (!guide->graph)
         return false;
     guide->typical_step = graph_typical_step(guide->graph);
-    guide->penalty = PENALTY_STEPS * guide->typical_step;
     guide->votes = votes_obtain(query);
     if (guide->votes)
         guide->field = query_obtain(query, KEY_JOURNEY, derive_field, guide);
@@ -51,7 +53,9 @@ double guide_price(const struct guide *guide, struct standing standing, uint32_t
     double price = graph_base_cost(guide->graph, action, guide->typical_step) * estimate->caution;
     if (guide->query->selection.has_models && votes_for(guide->votes, LAYER_PREFERRED, action))
         price /= TRACK_DISCOUNT;
-    if (estimate->seconds > 0 || !standing.habitual)
+    bool timed_by_map =
+        guide->graph->measured_micrometres && (estimate->length > 0 || estimate->least_seconds > 0);
+    if (estimate->seconds > 0 || timed_by_map || !standing.habitual)
         return price;
     double top = standing.top;
     double vote = votes_for(guide->votes, standing.layer, action);
@@ -59,6 +63,11 @@ double guide_price(const struct guide *guide, struct standing standing, uint32_t
     if (significant || (standing.layer == LAYER_PREFERRED && vote == 0))
         price *= 1 + 10 * log((top + 3) / (vote + 3));
     return price;
+}
+
+double guide_penalty(const struct guide *guide, uint32_t end)
+{
+    return (end == NOWHERE ? UNKNOWN_END_STEPS : DEAD_END_STEPS) * guide->typical_step;
 }
 
 struct spread guide_spread(const struct guide *guide, const double *cost_to_go, uint32_t action)
@@ -71,7 +80,7 @@ struct spread guide_spread(const struct guide *guide, const double *cost_to_go, 
         if (chance == 0 || end == topology->actions[action].node)
             continue;
         if (isinf(cost_to_go[end])) {
-            spread.lost += chance;
+            spread.penalty += chance * guide_penalty(guide, end);
             continue;
         }
         spread.onward += chance;

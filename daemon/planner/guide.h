@@ -10,6 +10,7 @@ struct field {
     struct derived derived;
     uint64_t graph_serial;
     uint64_t votes_serial;
+    uint64_t veto_signature;
     /* Per node; INFINITY where there is no way on. Every other node but a goal has a usable action
      * with an outcome that is strictly lower. */
     double cost_to_go[];
@@ -21,8 +22,6 @@ struct guide {
     struct votes *votes;
     struct field *field;
     double typical_step;
-    /* Of an outcome with no way on. */
-    double penalty;
 };
 
 /* Call guide_close even if this gives up. */
@@ -41,25 +40,28 @@ struct standing {
 struct standing guide_standing(const struct guide *guide, uint32_t node);
 double guide_price(const struct guide *guide, struct standing standing, uint32_t action);
 
+/* For an outcome with no way on. */
+double guide_penalty(const struct guide *guide, uint32_t end);
+
 /* Where the tries of an action end. */
 struct spread {
     /* The chance of another node that has a way on, and the mean cost to go from there, times it.
      */
     double onward;
     double onward_cost;
-    /* The chance of a place that has none. */
-    double lost;
+    /* The expected penalty for places that have none. */
+    double penalty;
     double lowest_cost_to_go;
 };
 
 struct spread guide_spread(const struct guide *guide, const double *cost_to_go, uint32_t action);
 
 /* The expected cost to the goal of trying an action until the robot has moved on. */
-static inline double guide_cost(const struct guide *guide, double price, struct spread spread)
+static inline double guide_cost(double price, struct spread spread)
 {
     if (spread.onward == 0)
         return INFINITY;
-    return (price + spread.lost * guide->penalty + spread.onward_cost) / spread.onward;
+    return (price + spread.penalty + spread.onward_cost) / spread.onward;
 }
 
 static inline bool guide_can_use(const struct guide *guide, uint32_t action)

@@ -1,30 +1,35 @@
 #include "daemon/planner/guided.h"
 
+enum {
+    MAX_ACTIONS_COMPARED = 32,
+    /* Smaller votes are never too close to tell apart. */
+    MIN_STEADY_VOTE = 6,
+};
+
+static bool is_better_next(const struct guide *guide, const struct option *option, uint32_t end,
+                           double chance, double level)
+{
+    double cost = guide->field->cost_to_go[end];
+    double rival_cost = guide->field->cost_to_go[option->next];
+    /* An outcome that is lower only by rounding is a last resort. */
+    bool both_or_neither_lower = clearly_less(cost, level) == clearly_less(rival_cost, level);
+    if (option->next != NOWHERE && both_or_neither_lower && chance != option->chance)
+        return chance > option->chance;
+    if (!both_or_neither_lower || clearly_less(cost, rival_cost) || clearly_less(rival_cost, cost))
+        return cost < rival_cost;
+    return strcmp(node_name(guide->query->memory, end),
+                  node_name(guide->query->memory, option->next)) < 0;
+}
+
 /* Picks the likeliest outcome whose cost to go is below `level`. */
 static void choose_next(const struct guide *guide, struct option *option, double level)
 {
-    const struct query *query = guide->query;
-    const double *cost_to_go = guide->field->cost_to_go;
-    FOR_EACH_ID (move, moves_of(query->topology, option->action)) {
-        uint32_t end = query->topology->moves[move].to;
-        double chance = guide->graph->chances[move];
-        if (chance == 0 || end == option->node || !(cost_to_go[end] < level))
-            continue;
-        double cost = cost_to_go[end];
-        double rival_cost = cost_to_go[option->next];
-        bool better;
-        if (option->next == NOWHERE)
-            better = true;
-        else if (clearly_less(cost, level) != clearly_less(rival_cost, level))
-            better = cost < rival_cost;
-        else if (chance != option->chance)
-            better = chance > option->chance;
-        else if (clearly_less(cost, rival_cost) || clearly_less(rival_cost, cost))
-            better = cost < rival_cost;
-        else
-            better =
-                strcmp(node_name(query->memory, end), node_name(query->memory, option->next)) < 0;
-        if (better) {
+    const struct topology *topology = guide->query->topology;
+    FOR_EACH_ID (move, moves_of(topology, option->action)) {
+        uint32_t end = topology->moves[move].to;
+        double chance = graph_true_chance(guide->graph, option->action, move);
+        if (chance > 0 && end != option->node && guide->field->cost_to_go[end] < level &&
+            is_better_next(guide, option, end, chance, level)) {
             option->next = end;
             option->chance = chance;
         }
@@ -43,7 +48,7 @@ static double weigh(const struct guide *guide, uint32_t node, GArray *options)
         if (!guide_can_use(guide, option->action))
             continue;
         option->price = guide_price(guide, standing, option->action);
-        option->cost = guide_cost(guide, option->price,
+        option->cost = guide_cost(option->price,
                                   guide_spread(guide, guide->field->cost_to_go, option->action));
         if (!option->veto && isinf(option->cost))
             option->veto = VETO(DEAD_END);
@@ -53,21 +58,16 @@ static double weigh(const struct guide *guide, uint32_t node, GArray *options)
     return lowest;
 }
 
-static double slack(const struct guide *guide, const struct option *option,
-                    const struct option *cheapest)
+/* Weighs the actions at a node, and returns the cheapest that makes progress, or NULL. */
+static const struct option *survey(const struct guide *guide, uint32_t node, bool now,
+                                   GArray *options)
 {
-    const struct estimate *estimate = &guide->graph->estimates[option->action];
-    if (estimate->outcome_count > 1)
-        return 0;
-    if (estimate->seconds == 0)
-        return option->price / 3;
-    double other_noise = guide->graph->estimates[cheapest->action].noise;
-    return MIN(option->price / 3,
-               sqrt(estimate->noise * estimate->noise + other_noise * other_noise));
-}
-
-static void apply_gate(const struct guide *guide, GArray *options, double level)
-{
+    options_list(guide, node, now, options);
+    double lowest = weigh(guide, node, options);
+    double level = guide->field->cost_to_go[node];
+    /* With the best way shut for now, progress counts from the best that is open. */
+    if (now && guide->query->request->n_available_actions)
+        level = MAX(level, lowest);
     const struct option *cheapest = NULL;
     FOR_EACH_OPTION (option, options) {
         if (option->veto)
@@ -80,22 +80,66 @@ static void apply_gate(const struct guide *guide, GArray *options, double level)
                   strcmp(option->name, cheapest->name) < 0))
             cheapest = option;
     }
-    FOR_EACH_OPTION (option, options)
-        if (cheapest && !option->veto &&
-            clearly_less(cheapest->cost + slack(guide, option, cheapest), option->cost))
-            option->veto = VETO(NO_PROGRESS);
+    return cheapest;
+}
+
+static double variance_of(const struct guide *guide, const struct option *option)
+{
+    double noise = guide->graph->estimates[option->action].noise;
+    return noise * noise;
+}
+
+/* Whether the noise along the two ways, until they meet, can account for the difference in cost. */
+static bool is_within_noise(const struct guide *guide, const struct option *option,
+                            const struct option *cheapest)
+{
+    const double *cost_to_go = guide->field->cost_to_go;
+    g_autoptr(GArray) options = NULL;
+    uint32_t ways[] = {option->next, cheapest->next};
+    double variance = variance_of(guide, option) + variance_of(guide, cheapest);
+    for (int actions = 2; clearly_less(cheapest->cost + 2 * sqrt(variance), option->cost);
+         actions++) {
+        uint32_t *farther = &ways[clearly_less(cost_to_go[ways[0]], cost_to_go[ways[1]])];
+        if (ways[0] == ways[1] || cost_to_go[*farther] == 0 || actions == MAX_ACTIONS_COMPARED)
+            return false;
+        options = options ? options : options_new();
+        const struct option *step = survey(guide, *farther, false, options);
+        variance += variance_of(guide, step);
+        *farther = step->next;
+    }
+    return true;
+}
+
+static bool passes_gate(const struct guide *guide, const struct option *option,
+                        const struct option *cheapest)
+{
+    const struct estimate *estimate = &guide->graph->estimates[option->action];
+    if (!clearly_less(cheapest->cost, option->cost))
+        return true;
+    if (clearly_less(cheapest->cost + option->price / 3, option->cost))
+        return false;
+    if (estimate->seconds == 0)
+        return estimate->outcome_count == 1;
+    return option->vote > 0 && is_within_noise(guide, option, cheapest);
 }
 
 const struct option *guided_choose(const struct guide *guide, uint32_t node, bool now,
                                    GArray *options)
 {
-    options_list(guide, node, now, options);
-    double lowest = weigh(guide, node, options);
-    double level = guide->field->cost_to_go[node];
-    /* With the best way shut for now, progress counts from the best that is open. */
-    if (now && guide->query->request->n_available_actions)
-        level = MAX(level, lowest);
-    apply_gate(guide, options, level);
+    const struct option *cheapest = survey(guide, node, now, options);
+    if (!cheapest)
+        return NULL;
+    double top = 0;
+    FOR_EACH_OPTION (option, options) {
+        if (!option->veto && !passes_gate(guide, option, cheapest))
+            option->veto = VETO(NO_PROGRESS);
+        top = option->veto ? top : MAX(top, option->vote);
+    }
+    FOR_EACH_OPTION (option, options) {
+        double gap = top - option->vote;
+        option->level = !option->veto && top >= MIN_STEADY_VOTE && 5 * gap < top &&
+                        gap * gap <= 9 * (top + option->vote);
+    }
     return options_winner(options);
 }
 

@@ -6,6 +6,7 @@
 #include "daemon/planner/no_route.h"
 #include "daemon/planner/published.h"
 #include "daemon/planner/rationale.h"
+#include "proto/contract.h"
 
 enum {
     DEFAULT_EPISODE_IDS = 16,
@@ -22,6 +23,7 @@ struct plan *plan_new(const struct workspace *workspace, Enad__V1__PlanStepReque
     decision->response = plan->response = NEW_MESSAGE(arena, PlanStepResponse, plan_step_response);
     decision->memory = NEW_MESSAGE(arena, MemoryVersion, memory_version);
     decision->memory->version = workspace->memory->version.number;
+    decision->memory->newest_us = workspace->memory->version.newest_us;
     decision->memory->imprints = workspace->memory->version.imprints;
     return plan;
 }
@@ -99,6 +101,11 @@ static Enad__V1__RouteStep *describe_step(const struct guide *guide, const struc
     step->subgoal = node_name(query->memory, subgoal);
     step->prefer_fell_back = selection_layer_count(&query->selection) > LAYER_PREFERRED &&
                              !(claim->layer == LAYER_PREFERRED && priced_by_preferred);
+    step->map_only =
+        edge_of(query->topology, option->action) && evidence.count == 0 &&
+        (query_is_guided(query) ||
+         guide->graph->tallies[LAYER_ACTIVE][edge_of(query->topology, option->action)->move]
+                 .tries == 0);
     step->utility = evidence.utility;
     step->episode_count = evidence.count;
     step->n_episode_ids = evidence.term_count;
@@ -145,6 +152,7 @@ static void adopt_first_step(Enad__V1__PlanStepResponse *response)
     response->n_episode_ids = step->n_episode_ids;
     response->episode_count = step->episode_count;
     response->subgoal = step->subgoal;
+    response->map_only = step->map_only;
     response->prefer_fell_back = step->prefer_fell_back;
 }
 
@@ -204,22 +212,15 @@ static bool choose(const struct guide *guide, struct plan *plan)
     return plan->response->no_route;
 }
 
-static bool is_at_goal(struct journey journey)
-{
-    for (size_t i = 0; i < journey.goal_count; i++)
-        if (g_str_equal(journey.goals[i], journey.node))
-            return true;
-    return false;
-}
-
 bool plan_leg(const struct workspace *workspace, struct journey journey, struct plan *plan)
 {
-    if (is_at_goal(journey)) {
+    struct query query;
+    query_init(&query, workspace, plan->decision->request, journey);
+    if (query_is_goal(&query, query.node) ||
+        names_contain(journey.goals, journey.goal_count, journey.node)) {
         plan_arrive(plan);
         return true;
     }
-    struct query query;
-    query_init(&query, workspace, plan->decision->request, journey);
     if (query.node == NOWHERE || query.goals.count == 0) {
         plan->response->no_route = no_route_unknown_node(&query);
         return true;

@@ -28,7 +28,7 @@ static void *derive_models(const void *old_models, struct version then, void *da
     const struct selection *selection = &query->selection;
     g_autoptr(GHashTable) revised =
         old_models ? memory_annotations_at(query->memory, then.number) : NULL;
-    const struct models *old = revised ? NULL : old_models;
+    const struct models *old = revised || selection->max_age_us ? NULL : old_models;
     struct scan scan;
     if (!query_scan(query, &scan,
                     (struct scan_filter){.every_episode = true, .after = old ? then.imprints : 0}))

@@ -60,7 +60,7 @@ Enad__V1__UnknownNode *suggest_near_names(const struct workspace *workspace, cha
     size_t count = 0;
     for (uint32_t node = 1; node < topology->node_count; node++) {
         char *known = node_name(workspace->memory, node);
-        int away = moves_into(topology, node).count ? distance(name, known) : UNRELATED;
+        int away = topology->known_nodes[node] ? distance(name, known) : UNRELATED;
         if (away == UNRELATED)
             continue;
         size_t at = count;

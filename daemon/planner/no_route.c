@@ -1,7 +1,7 @@
 #include "daemon/planner/no_route.h"
 
-#include "daemon/planner/barriers.h"
 #include "daemon/planner/reach.h"
+#include "daemon/planner/veto.h"
 
 enum {
     MAX_VETOES = 64
@@ -33,7 +33,10 @@ Enad__V1__NoRoute *no_route_unknown_node(const struct query *query)
     char *subject = query->node == NOWHERE ? arena_printf(query->arena, "'%s'", query->journey.node)
                                            : name_goals(query);
     return no_route_new(query->arena, CAUSE(UNKNOWN_NODE),
-                        arena_printf(query->arena, "no episode has visited %s", subject));
+                        arena_printf(query->arena, "%s %s",
+                                     query->memory->site.map ? "neither the map nor an episode has"
+                                                             : "no episode has visited",
+                                     subject));
 }
 
 static bool has_route(const struct guide *guide, enum passage passage)
@@ -101,7 +104,7 @@ static void find_vetoes(const struct guide *guide, Enad__V1__NoRoute *no_route)
     for (uint32_t i = 0; i < blockers->len && no_route->n_vetoes < MAX_VETOES; i++) {
         uint32_t action = g_array_index(blockers, struct blocker, i).action;
         if (bridges(guide, action, sides))
-            no_route->vetoes[no_route->n_vetoes++] = barriers_describe(query, action);
+            no_route->vetoes[no_route->n_vetoes++] = veto_describe(query, action);
     }
 }
 
@@ -120,15 +123,17 @@ Enad__V1__NoRoute *no_route_diagnose(const struct guide *guide)
                                              "every remembered way %s needs episodes that "
                                              "the context excludes",
                                              trip));
-        return no_route_new(arena, CAUSE(NOTHING_REMEMBERED),
-                            arena_printf(arena, "no remembered moves lead %s", trip));
+        return no_route_new(
+            arena, CAUSE(NOTHING_REMEMBERED),
+            arena_printf(arena, "no %s lead %s",
+                         query->memory->site.map ? "edges of the map" : "remembered moves", trip));
     }
     Enad__V1__NoRoute *no_route = no_route_new(arena, CAUSE(CUT_OFF), NULL);
     find_vetoes(guide, no_route);
     g_assert(no_route->n_vetoes > 0);
     const Enad__V1__Veto *first = no_route->vetoes[0];
     no_route->message =
-        arena_printf(arena, "every remembered way %s is cut off: action '%s' at '%s' %s", trip,
-                     first->action->name, first->action->node, barriers_word(query, first));
+        arena_printf(arena, "every known way %s is cut off: action '%s' at '%s' %s", trip,
+                     first->action->name, first->action->node, veto_word(query, first));
     return no_route;
 }

@@ -3,11 +3,13 @@
 static void veto_unavailable(const struct query *query, GArray *options)
 {
     const Enad__V1__PlanStepRequest *request = query->request;
-    g_autoptr(GHashTable) available = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GArray) available = id_array_new();
     for (size_t i = 0; i < request->n_available_actions; i++)
-        g_hash_table_add(available, request->available_actions[i]);
+        id_array_add(available,
+                     memory_find_action(query->memory, query->node, request->available_actions[i]));
+    id_array_make_set(available);
     FOR_EACH_OPTION (option, options)
-        if (!option->veto && !g_hash_table_contains(available, option->name))
+        if (!option->veto && !id_set_has(ids_of(available), option->action))
             option->veto = VETO(UNAVAILABLE);
 }
 
@@ -29,6 +31,22 @@ void options_list(const struct guide *guide, uint32_t node, bool now, GArray *op
         veto_unavailable(query, options);
 }
 
+void option_find_end(const struct guide *guide, struct option *option)
+{
+    const struct memory *memory = guide->query->memory;
+    FOR_EACH_ID (move, moves_of(memory->topology, option->action)) {
+        uint32_t end = memory->topology->moves[move].to;
+        double chance = graph_true_chance(guide->graph, option->action, move);
+        if (end == NOWHERE || end == option->node || chance == 0 || chance < option->chance)
+            continue;
+        if (chance > option->chance ||
+            strcmp(node_name(memory, end), node_name(memory, option->next)) < 0) {
+            option->next = end;
+            option->chance = chance;
+        }
+    }
+}
+
 /* Among vetoed options, the runner-up is the one that came nearest to being chosen. */
 static int veto_rank(const struct option *option)
 {
@@ -42,6 +60,9 @@ bool option_beats(const struct option *a, const struct option *b, enum edge *edg
     *edge = EDGE_VETO;
     if (veto_rank(a) != veto_rank(b))
         return veto_rank(a) < veto_rank(b);
+    *edge = EDGE_STEADINESS;
+    if (a->level && b->level)
+        return strcmp(a->name, b->name) < 0;
     *edge = EDGE_VOTE;
     if (clearly_less(a->vote, b->vote) || clearly_less(b->vote, a->vote))
         return a->vote > b->vote;

@@ -12,8 +12,8 @@ static const double TURN_PER_CHORD = 5 * G_PI / 180;
 bool path_line_is_clear(const struct query *query, struct point from, struct point to,
                         bool ends_at_goal)
 {
-    return line_is_clear(query->obstacles, query->memory->space->definition->clearance, from, to,
-                         ends_at_goal);
+    return line_is_clear(query->obstacles, query->memory->site.space->definition->clearance, from,
+                         to, ends_at_goal);
 }
 
 static double turn_at(struct point before, struct point corner, struct point after)

@@ -18,7 +18,7 @@ static const double STRIDE = 0.5;
  */
 static double *find_utilities(const struct query *query, enum layer layer)
 {
-    const struct space *space = query->memory->space;
+    const struct space *space = query->memory->site.space;
     struct scan scan;
     if (!query_scan(query, &scan, (struct scan_filter){.every_episode = true}))
         return NULL;
@@ -57,19 +57,22 @@ static int compare_options(const void *a, const void *b)
 static void list_candidates(const struct query *query, const double *utilities, struct point here,
                             GArray *options)
 {
-    const struct space *space = query->memory->space;
+    const struct space *space = query->memory->site.space;
     g_autoptr(GArray) nearest = neighbours_new();
     space_find_waypoints(space, query->obstacles, space->definition->clearance, here, 1, nearest);
     g_array_set_size(options, 0);
     for (uint32_t i = 0; i < space->waypoints.count && nearest->len; i++) {
         uint32_t origin = g_array_index(nearest, struct neighbour, 0).index;
         struct point end = space->waypoints.points[i];
-        struct option option = {
-            space->nodes[origin], 0,           node_name(query->memory, space->nodes[i]),
-            space->nodes[i],      .chance = 1, .vote = utilities[i]};
+        struct option option = {space->nodes[origin],
+                                0,
+                                node_name(query->memory, space->nodes[i]),
+                                canonical_node(query->topology, space->nodes[i]),
+                                .chance = 1,
+                                .vote = utilities[i]};
         if (i != origin && option.vote > 0 && path_line_is_clear(query, here, end, false) &&
             path_line_is_clear(query, space->waypoints.points[origin], end, false) &&
-            !barriers_close_node(query, option.next))
+            !barriers_close_untried(query, option.node, option.next))
             g_array_append_val(options, option);
     }
     g_array_sort(options, compare_options);

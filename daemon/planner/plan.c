@@ -16,7 +16,7 @@ enum {
 static bool note_if_unknown(const struct workspace *workspace, char *name,
                             Enad__V1__PlanStepResponse *response)
 {
-    if (memory_find_node(workspace->memory, name) != NOWHERE)
+    if (memory_find_place(workspace->memory, name, NULL))
         return true;
     Enad__V1__UnknownNode *unknown = NEW_MESSAGE(workspace->arena, UnknownNode, unknown_node);
     unknown->name = name;
@@ -47,7 +47,7 @@ static bool note_unknown_names(const struct workspace *workspace,
     }
     response->unknown_attributes = ARENA_ARRAY(workspace->arena, char *, request->n_ceilings);
     for (size_t i = 0; i < request->n_ceilings; i++)
-        if (!g_hash_table_contains(memory->attributes, request->ceilings[i]->attribute))
+        if (!g_hash_table_contains(memory->site.attributes, request->ceilings[i]->attribute))
             response->unknown_attributes[response->n_unknown_attributes++] =
                 request->ceilings[i]->attribute;
     response->unknown_nodes = ARENA_ARRAY(workspace->arena, Enad__V1__UnknownNode *,
@@ -77,7 +77,7 @@ static char *name_code(const struct workspace *workspace, const Enad__V1__Code *
 static bool name_journey(const struct workspace *workspace,
                          const Enad__V1__PlanStepRequest *request, struct journey *journey)
 {
-    *journey = (struct journey){request->node, request->goals, request->n_goals, false};
+    *journey = (struct journey){request->node, request->goals, .goal_count = request->n_goals};
     if (request->node_code)
         journey->node = name_code(workspace, request->node_code);
     if (request->n_goal_codes) {

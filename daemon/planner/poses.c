@@ -36,7 +36,9 @@ static bool has_move_out(const struct guide *ground, enum passage passage, uint3
 
 static uint32_t found_node(const struct trip *trip, uint32_t index)
 {
-    return trip->space->nodes[g_array_index(trip->scratch, struct neighbour, index).index];
+    return canonical_node(
+        trip->ground->query->topology,
+        trip->space->nodes[g_array_index(trip->scratch, struct neighbour, index).index]);
 }
 
 /* The nearest waypoint in sight that can be left, or for a goal entered. Failing that the nearest
@@ -129,7 +131,8 @@ static bool plan_guided(const struct workspace *workspace, const struct trip *tr
     char *goal_name = node_name(query->memory, goal);
     struct journey journey = {
         node_name(query->memory, start),
-        memcpy(ARENA_ARRAY(query->arena, char *, 1), &goal_name, sizeof(goal_name)), 1, false};
+        memcpy(ARENA_ARRAY(query->arena, char *, 1), &goal_name, sizeof(goal_name)),
+        .goal_count = 1};
     if (!plan_leg(workspace, journey, plan))
         return false;
     if (plan->response->no_route)
@@ -157,7 +160,7 @@ static bool plan_guided(const struct workspace *workspace, const struct trip *tr
 bool plan_poses(const struct workspace *workspace, struct plan *plan)
 {
     const Enad__V1__PlanStepRequest *request = plan->decision->request;
-    const struct space *space = workspace->memory->space;
+    const struct space *space = workspace->memory->site.space;
     if (!space_check_pose(space, "pose", request->pose, workspace->error) ||
         !space_check_pose(space, "goal_pose", request->goal_pose, workspace->error))
         return true;

@@ -6,23 +6,6 @@ enum {
     MAX_ROUTE_STEPS = 500
 };
 
-/* The likeliest outcome that is another node. */
-static void choose_end(const struct guide *guide, struct option *option)
-{
-    const struct memory *memory = guide->query->memory;
-    FOR_EACH_ID (move, moves_of(memory->topology, option->action)) {
-        uint32_t end = memory->topology->moves[move].to;
-        double chance = guide->graph->chances[move];
-        if (end == NOWHERE || end == option->node || chance == 0 || chance < option->chance)
-            continue;
-        if (chance > option->chance ||
-            strcmp(node_name(memory, end), node_name(memory, option->next)) < 0) {
-            option->next = end;
-            option->chance = chance;
-        }
-    }
-}
-
 static bool request_avoids(const struct query *query, const char *action)
 {
     const Enad__V1__PlanStepRequest *request = query->request;
@@ -46,7 +29,7 @@ static void add_untried(const struct query *query, GArray *options)
         if (end == NOWHERE || end == query->node)
             continue;
         struct option option = {query->node, 0, node_name(query->memory, end), end, .chance = 1};
-        if (!barriers_close_node(query, end) && !request_avoids(query, option.name))
+        if (!barriers_close_untried(query, query->node, end) && !request_avoids(query, option.name))
             g_array_append_val(options, option);
     }
 }
@@ -89,11 +72,11 @@ static bool choose(const struct guide *guide, uint32_t node, const GArray *route
     const struct query *query = guide->query;
     bool now = !route && !query->journey.later;
     options_list(guide, node, now, options);
-    if (now && query_links_ends(query))
+    if (now && query_links_ends(query) && !query->memory->site.map)
         add_untried(query, options);
     FOR_EACH_OPTION (option, options) {
         if (option->action)
-            choose_end(guide, option);
+            option_find_end(guide, option);
         option->arrives = query_is_goal(query, option->next);
         if (!option->veto && (option->next == NOWHERE || (route && is_tabu(query, route, option))))
             option->veto = VETO(DEAD_END);

@@ -4,13 +4,10 @@
 
 static struct ids find_nodes(const struct query *query, char **names, size_t count)
 {
-    uint32_t *nodes = ARENA_ARRAY(query->arena, uint32_t, count);
-    size_t known = 0;
-    for (size_t i = 0; i < count; i++) {
-        nodes[known] = memory_find_node(query->memory, names[i]);
-        known += nodes[known] != NOWHERE;
-    }
-    return ids_make_set(nodes, known);
+    g_autoptr(GArray) nodes = id_array_new();
+    for (size_t i = 0; i < count; i++)
+        memory_find_place(query->memory, names[i], nodes);
+    return ids_make_set(arena_copy_array(query->arena, nodes), nodes->len);
 }
 
 static struct ids find_avoided_actions(const struct query *query)
@@ -81,6 +78,12 @@ void *query_obtain(const struct query *query, enum key_scope scope, derive_fn *d
         key_append_ids(key, query->avoided_nodes);
         key_append_ids(key, query->avoided_actions);
         selection_append_models_key(&query->selection, key);
+        if (query->request->vehicle && query->memory->site.map)
+            key_append_message(query, key, &query->request->vehicle->base);
+        for (uint32_t i = 0; i < query->closure_count; i++)
+            if (query->closures[i].record->scope)
+                key_append_ids(key,
+                               (struct ids){(const uint32_t *)&query->closures[i].record->id, 2});
         for (size_t i = 0; i < query->request->n_ceilings; i++)
             key_append_message(query, key, &query->request->ceilings[i]->base);
         for (size_t i = 0; i < query->request->n_avoid_regions; i++)

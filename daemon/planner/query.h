@@ -22,6 +22,8 @@ struct journey {
     size_t goal_count;
     /* A later leg of a tour, to which the available actions do not apply. */
     bool later;
+    /* No robot travels, so the map's limits do not apply. */
+    bool imagined;
 };
 
 enum mark {
@@ -54,6 +56,11 @@ struct query {
     /* Per move, its marks; per action, whether it is vetoed. */
     uint8_t *marks;
     bool *vetoed;
+    /* Differs between queries whose vetoes do. */
+    uint64_t veto_signature;
+    /* The inhibitions that hold for this request, with their nodes as the topology has them. */
+    struct closure *closures;
+    uint32_t closure_count;
     /* With an arena: the walls and the closed regions, and the latter alone. */
     struct obstacles obstacles;
     struct obstacles regions;

@@ -15,8 +15,8 @@ static void list_outcomes(const struct guide *guide, uint32_t action,
                           Enad__V1__Candidate *candidate)
 {
     const struct query *query = guide->query;
-    const struct estimate *estimate = &guide->graph->estimates[action];
-    candidate->outcomes = ARENA_ARRAY(query->arena, Enad__V1__Outcome *, estimate->outcome_count);
+    candidate->outcomes =
+        ARENA_ARRAY(query->arena, Enad__V1__Outcome *, moves_of(query->topology, action).count);
     FOR_EACH_ID (move, moves_of(query->topology, action)) {
         uint32_t tries = guide->graph->tallies[LAYER_ACTIVE][move].tries;
         if (tries == 0)
@@ -38,11 +38,11 @@ static Enad__V1__Candidate *describe_option(const struct guide *guide, const str
     candidate->price = option->price;
     candidate->cost = isinf(option->cost) ? 0 : option->cost;
     if (option->action) {
-        candidate->seconds = guide->graph->estimates[option->action].seconds;
+        candidate->seconds = guide->graph->estimates[option->action].true_seconds;
         list_outcomes(guide, option->action, candidate);
     }
     if (option->veto == VETO(INHIBITED)) {
-        candidate->veto = barriers_describe(query, option->action);
+        candidate->veto = veto_describe(query, option->action);
     } else if (option->veto) {
         candidate->veto = NEW_MESSAGE(query->arena, Veto, veto);
         candidate->veto->kind = option->veto;
@@ -64,7 +64,7 @@ static char *describe_veto(const struct query *query, const struct option *winne
         return arena_printf(query->arena, "would cost %.4g to the goal against %.4g", loser->cost,
                             winner->cost);
     default:
-        return barriers_word(query, veto);
+        return veto_word(query, veto);
     }
 }
 
@@ -80,6 +80,8 @@ static char *describe_edge(const struct query *query, const struct option *winne
     case EDGE_VOTE:
         return arena_printf(query->arena, "has a vote of %.6g against %.6g", loser->vote,
                             winner->vote);
+    case EDGE_STEADINESS:
+        return "is about as good, so the first by name keeps the route steady";
     case EDGE_ARRIVAL:
         return "has the same vote but does not end in the goal";
     case EDGE_COST:

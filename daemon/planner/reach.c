@@ -2,9 +2,13 @@
 
 bool reach_can_pass(const struct guide *guide, enum passage passage, uint32_t move)
 {
-    struct move parts = guide->query->topology->moves[move];
-    return parts.action && parts.to != NOWHERE &&
-           (passage == ANY_MOVE || guide->graph->chances[move] > 0) &&
+    const struct topology *topology = guide->query->topology;
+    struct move parts = topology->moves[move];
+    const struct map_edge *edge = edge_of(topology, parts.action);
+    if (!parts.action || parts.to == NOWHERE || (edge && edge->move != move) ||
+        (topology->illegal && topology->illegal[parts.action]))
+        return false;
+    return (passage == ANY_MOVE || guide->graph->chances[move] > 0) &&
            (passage != OPEN_MOVE || !guide->query->vetoed[parts.action]);
 }
 

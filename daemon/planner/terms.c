@@ -157,9 +157,9 @@ static double weigh_published(const struct scales *scales, struct episode episod
 
 float *place_levels(const struct query *query, struct point point)
 {
-    float *levels = ARENA_ZEROS(query->arena, float, query->memory->space->cells.count);
+    float *levels = ARENA_ZEROS(query->arena, float, query->memory->site.space->cells.count);
     g_autoptr(GArray) scratch = neighbours_new();
-    space_activate(query->memory->space, point, levels, scratch);
+    space_activate(query->memory->site.space, point, levels, scratch);
     return levels;
 }
 

@@ -3,13 +3,22 @@
 #include "daemon/planner/no_route.h"
 #include "daemon/planner/reach.h"
 
+/* `place` is a node or a station. */
+static bool place_holds(const struct memory *memory, const char *place, const char *node)
+{
+    g_autoptr(GArray) nodes = id_array_new();
+    memory_find_place(memory, place, nodes);
+    id_array_make_set(nodes);
+    return g_str_equal(place, node) || id_set_has(ids_of(nodes), memory_find_node(memory, node));
+}
+
 /* Leaves out the node itself, and repeats. */
 static void drop_reached(const struct workspace *workspace, struct journey *journey)
 {
     char **left = ARENA_ZEROS(workspace->arena, char *, journey->goal_count + 1);
     size_t count = 0;
     for (size_t i = 0; i < journey->goal_count; i++)
-        if (!g_str_equal(journey->goals[i], journey->node) &&
+        if (!place_holds(workspace->memory, journey->goals[i], journey->node) &&
             !g_strv_contains((const char **)left, journey->goals[i]))
             left[count++] = journey->goals[i];
     journey->goals = left;
@@ -32,7 +41,9 @@ static void keep_safe_targets(const struct guide *guide, struct journey *journey
     /* Only the last target to start a search can reach all that the earlier ones did. */
     uint32_t last = NOWHERE;
     for (size_t i = 0; i < journey->goal_count; i++) {
-        targets[i] = memory_find_node(query->memory, journey->goals[i]);
+        g_autoptr(GArray) nodes = id_array_new();
+        memory_find_place(query->memory, journey->goals[i], nodes);
+        targets[i] = ids_of(nodes).at[0];
         last = marks[targets[i]] ? last : targets[i];
         reach_spread(guide, (struct search){OPEN_MOVE, FORWARD, marks, true},
                      (struct ids){&targets[i], 1}, NULL);
@@ -111,8 +122,9 @@ bool plan_tour(const struct workspace *workspace, struct journey journey, struct
         return true;
     }
     for (size_t i = 0; i < journey.goal_count; i++)
-        if (memory_find_node(workspace->memory, journey.goals[i]) == NOWHERE)
-            return plan_leg(workspace, (struct journey){journey.node, &journey.goals[i], 1, false},
+        if (!memory_find_place(workspace->memory, journey.goals[i], NULL))
+            return plan_leg(workspace,
+                            (struct journey){journey.node, &journey.goals[i], .goal_count = 1},
                             plan);
 
     struct query query;

@@ -2,6 +2,7 @@
 
 #include "proto/contract.h"
 
+// NOLINTNEXTLINE(bugprone-macro-parentheses): it is a designator.
 #define CALL(name) [ENAD__V1__REQUEST__CALL_##name] = &CALL_##name
 
 static const struct call_type *const CALLS[] = {
@@ -20,6 +21,13 @@ static const struct call_type *const CALLS[] = {
     CALL(DEFINE_ARENA),
     CALL(GET_ARENA),
     CALL(GET_COGNITIVE_MAP),
+    CALL(LOAD_MAP),
+    CALL(GET_MAP),
+    CALL(LIST_EDGES),
+    CALL(RENAME_NODE),
+    CALL(RENEW),
+    CALL(WATCH_INHIBITIONS),
+    CALL(FORGET_EPISODES),
 };
 
 const struct call_type *call_type_find(uint32_t field)
@@ -30,7 +38,10 @@ const struct call_type *call_type_find(uint32_t field)
 bool check_context(const Enad__V1__Context *context, GError **error)
 {
     return !context ||
-           (check_finite("context.min_rating", context->min_rating, error) &&
+           (check_date("context.since_us", context->since_us, error) &&
+            check_date("context.before_us", context->before_us, error) &&
+            check_range("context.max_age_seconds", context->max_age_seconds, 0, 1e12, error) &&
+            check_finite("context.min_rating", context->min_rating, error) &&
             check_names("context.all", context->all, context->n_all, MAX_CONTEXT_TAGS, error) &&
             check_names("context.any", context->any, context->n_any, MAX_CONTEXT_TAGS, error) &&
             check_names("context.none", context->none, context->n_none, MAX_CONTEXT_TAGS, error) &&

@@ -31,12 +31,14 @@ struct call_type {
     bool (*think)(struct call *call, const struct workspace *workspace);
     /* On the loop. */
     void (*finish)(struct call *call);
-    /* `store` changes the database. */
+    /* `store` changes the database, within a transaction that it shares with others. */
     bool writes;
     /* `store` reads decisions, so the latest must be written first. */
     bool reads_decisions;
     /* `think` may take seconds. Such calls take turns, so they hold one worker between them. */
     bool slow;
+    /* The call is made again whenever the inhibitions change. */
+    bool watches;
 };
 
 /* By the number of its field in Request. NULL if there is no such call. */
@@ -46,9 +48,11 @@ bool check_context(const Enad__V1__Context *context, GError **error);
 bool check_page(struct call *call, uint32_t size, const char *token, GError **error);
 
 extern const struct call_type CALL_IMPRINT, CALL_GET_EPISODE, CALL_LIST_EPISODES,
-    CALL_ANNOTATE_EPISODES;
+    CALL_ANNOTATE_EPISODES, CALL_FORGET_EPISODES;
 extern const struct call_type CALL_PLAN_STEP, CALL_EXPLAIN, CALL_GET_COGNITIVE_MAP;
-extern const struct call_type CALL_INHIBIT_NODE, CALL_RELEASE, CALL_LIST_INHIBITIONS;
+extern const struct call_type CALL_INHIBIT_NODE, CALL_RELEASE, CALL_LIST_INHIBITIONS, CALL_RENEW,
+    CALL_WATCH_INHIBITIONS;
 extern const struct call_type CALL_GET_STATUS;
 extern const struct call_type CALL_SET_NODE_ATTRIBUTES, CALL_LIST_NODE_ATTRIBUTES,
-    CALL_DEFINE_ARENA, CALL_GET_ARENA;
+    CALL_DEFINE_ARENA, CALL_GET_ARENA, CALL_LOAD_MAP, CALL_GET_MAP, CALL_LIST_EDGES,
+    CALL_RENAME_NODE;

@@ -1,10 +1,11 @@
-/* Imprint, and reading episodes back. */
+/* Imprinting, reading, annotating and forgetting episodes. */
 #include <inttypes.h>
 
 #include "daemon/memory/codes.h"
 #include "daemon/rpc/calls.h"
 #include "proto/contract.h"
 #include "storage/episodes.h"
+#include "storage/forgetting.h"
 #include "storage/imprint.h"
 #include "storage/listing.h"
 #include "storage/revisions.h"
@@ -102,3 +103,20 @@ static bool store_annotation(struct call *call, struct database *database, GErro
 
 const struct call_type CALL_ANNOTATE_EPISODES = {
     .check = check_annotation, .store = store_annotation, .writes = true};
+
+static bool check_forgetting(struct call *call, GError **error)
+{
+    const Enad__V1__ForgetEpisodesRequest *request = call->request;
+    if (request->context && request->context->n_prefer)
+        return FAIL(error, INVALID_ARGUMENT, "context.prefer cannot choose episodes to forget");
+    return check_count("episode_ids", request->n_episode_ids, MAX_BATCH_EPISODES, error) &&
+           check_context(request->context, error);
+}
+
+static bool store_forgetting(struct call *call, struct database *database, GError **error)
+{
+    return forget_episodes(database, call->request, &call->arena, call->result, error);
+}
+
+const struct call_type CALL_FORGET_EPISODES = {.check = check_forgetting,
+                                               .store = store_forgetting};

@@ -1,17 +1,37 @@
-/* Inhibit, release and list. */
+/* Inhibit, renew, release, list and watch. */
 #include "daemon/planner/near_names.h"
 #include "daemon/rpc/calls.h"
 #include "proto/contract.h"
 #include "storage/inhibitions.h"
 
+enum {
+    MAX_SCOPE_NAMES = 64
+};
+
+static bool check_scope(const Enad__V1__Scope *scope, GError **error)
+{
+    return !scope ||
+           (check_names("scope.vehicle_types", scope->vehicle_types, scope->n_vehicle_types,
+                        MAX_SCOPE_NAMES, error) &&
+            check_names("scope.robots", scope->robots, scope->n_robots, MAX_SCOPE_NAMES, error) &&
+            check_names("scope.tags", scope->tags, scope->n_tags, MAX_SCOPE_NAMES, error));
+}
+
 static bool check_inhibit(struct call *call, GError **error)
 {
     const Enad__V1__InhibitNodeRequest *request = call->request;
-    if (request->region && *request->node)
+    bool is_edge = *request->to_node || *request->action;
+    if (request->no_transit && (is_edge || request->region))
+        return FAIL(error, INVALID_ARGUMENT, "no_transit is for a node, not an edge or a region");
+    if (request->region && (*request->node || is_edge))
         return FAIL(error, INVALID_ARGUMENT, "give a node or a region, not both");
     return (request->region ? check_region("region", request->region, error)
                             : check_name("node", request->node, error)) &&
            check_range("ttl_seconds", request->ttl_seconds, 0, MAX_TTL_SECONDS, error) &&
+           check_text("to_node", request->to_node, MAX_NAME_BYTES, error) &&
+           check_text("action", request->action, MAX_NAME_BYTES, error) &&
+           check_text("owner", request->owner, MAX_NAME_BYTES, error) &&
+           check_scope(request->scope, error) &&
            check_text("reason", request->reason, MAX_REASON_BYTES, error);
 }
 
@@ -20,14 +40,33 @@ static bool store_inhibition(struct call *call, struct database *database, GErro
     return inhibitions_add(database, call->request, call->result, error);
 }
 
+static bool has_edge(const struct memory *memory, const Enad__V1__InhibitNodeRequest *request)
+{
+    uint32_t node = memory_find_node(memory, request->node);
+    uint32_t named = memory_find_action(memory, node, request->action);
+    uint32_t end = memory_find_node(memory, request->to_node);
+    FOR_EACH_ID (action, actions_at(memory->topology, node))
+        FOR_EACH_ID (move, moves_of(memory->topology, action))
+            if ((!*request->action || action == named) &&
+                (!*request->to_node || memory->topology->moves[move].to == end))
+                return true;
+    return false;
+}
+
 static bool warn_if_unknown(struct call *call, const struct workspace *workspace)
 {
     const Enad__V1__InhibitNodeRequest *request = call->request;
     Enad__V1__InhibitNodeResponse *result = call->result;
-    if (request->region || memory_find_node(workspace->memory, request->node) != NOWHERE)
-        return true;
-    result->unknown_node = suggest_near_names(workspace, request->node);
-    return result->unknown_node;
+    char *names[] = {request->node, request->to_node};
+    for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
+        if (*names[i] && memory_find_node(workspace->memory, names[i]) == NOWHERE) {
+            result->unknown_node = suggest_near_names(workspace, names[i]);
+            return result->unknown_node;
+        }
+    }
+    result->unknown_edge =
+        (*request->to_node || *request->action) && !has_edge(workspace->memory, request);
+    return true;
 }
 
 const struct call_type CALL_INHIBIT_NODE = {
@@ -54,3 +93,28 @@ static bool list_inhibitions(struct call *call, const struct workspace *workspac
 }
 
 const struct call_type CALL_LIST_INHIBITIONS = {.think = list_inhibitions};
+
+static bool check_renewal(struct call *call, GError **error)
+{
+    const Enad__V1__RenewRequest *request = call->request;
+    return check_range("ttl_seconds", request->ttl_seconds, 0, MAX_TTL_SECONDS, error);
+}
+
+static bool store_renewal(struct call *call, struct database *database, GError **error)
+{
+    return inhibitions_renew(database, call->request, call->result, error);
+}
+
+const struct call_type CALL_RENEW = {
+    .check = check_renewal, .store = store_renewal, .writes = true};
+
+static bool report_inhibitions(struct call *call, const struct workspace *workspace)
+{
+    Enad__V1__WatchInhibitionsResponse *result = call->result;
+    result->inhibitions =
+        closures_list(workspace->memory->closures, &call->arena, &result->n_inhibitions);
+    result->memory_version = workspace->memory->version.number;
+    return true;
+}
+
+const struct call_type CALL_WATCH_INHIBITIONS = {.think = report_inhibitions, .watches = true};

@@ -86,10 +86,19 @@ static bool check_avoided_regions(const Enad__V1__PlanStepRequest *request, GErr
     return valid;
 }
 
+static bool check_vehicle(const Enad__V1__Vehicle *vehicle, GError **error)
+{
+    if (vehicle && *vehicle->load_set && vehicle->load == ENAD__V1__LOAD__LOAD_EMPTY)
+        return FAIL(error, INVALID_ARGUMENT, "an empty vehicle has no load_set");
+    return !vehicle || (check_text("vehicle.type", vehicle->type, MAX_NAME_BYTES, error) &&
+                        check_text("vehicle.load_set", vehicle->load_set, MAX_NAME_BYTES, error));
+}
+
 static bool check_plan(struct call *call, GError **error)
 {
     const Enad__V1__PlanStepRequest *request = call->request;
     return check_start_and_goals(request, error) && check_avoided_regions(request, error) &&
+           check_vehicle(request->vehicle, error) &&
            check_ceilings(request->ceilings, request->n_ceilings, error) &&
            check_names("avoid", request->avoid, request->n_avoid, MAX_LIST_ENTRIES, error) &&
            check_names("available_actions", request->available_actions,
@@ -102,7 +111,7 @@ static bool check_plan(struct call *call, GError **error)
 static bool think_plan(struct call *call, const struct workspace *workspace)
 {
     const Enad__V1__PlanStepRequest *request = call->request;
-    if (request->n_avoid_regions && !workspace->memory->space)
+    if (request->n_avoid_regions && !workspace->memory->site.space)
         return !FAIL(workspace->error, INVALID_ARGUMENT,
                      "avoid_regions needs an arena: define one first");
     call->plan = plan_step(workspace, call->request);

@@ -1,6 +1,7 @@
 #include "daemon/rpc/service.h"
 
 #include "daemon/rpc/decision_log.h"
+#include "daemon/rpc/session.h"
 
 static void wake_loop(void *data)
 {
@@ -12,6 +13,8 @@ static void finish_jobs(uv_async_t *async)
 {
     struct service *service = async->data;
     store_finish_jobs(service->store);
+    for (GList *link = service->watchers.head; link; link = link->next)
+        session_wake_if_news(link->data);
 }
 
 struct service *service_open(uv_loop_t *loop, struct service_options options, GError **error)

@@ -21,6 +21,8 @@ struct service {
     uint32_t jobs_out;
     /* The first is being worked on. */
     GQueue slow_calls;
+    /* The sessions that watch the inhibitions. */
+    GQueue watchers;
     int64_t started_us;
     uint32_t session_count;
 };

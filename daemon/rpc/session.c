@@ -45,6 +45,10 @@ struct session {
     /* Not yet sent, oldest first. Only the last can be decoding or held. */
     GQueue exchanges;
     size_t open_bytes;
+    /* The request to answer again, and what its last answer said. NULL if there is none. */
+    struct closures *watched;
+    uint64_t watch_id;
+    GList watch_link;
     /* Workers read this. */
     atomic_bool closed;
 };
@@ -54,6 +58,7 @@ struct session *session_new(struct service *service, struct session_peer peer)
     struct session *session = g_new0(struct session, 1);
     session->service = service;
     session->peer = peer;
+    session->watch_link.data = session;
     service->session_count++;
     return session;
 }
@@ -62,6 +67,9 @@ void session_close(struct session *session)
 {
     session->service->session_count--;
     session->closed = true;
+    if (session->watched)
+        g_queue_unlink(&session->service->watchers, &session->watch_link);
+    g_clear_pointer(&session->watched, closures_unref);
     if (session_is_idle(session))
         g_free(session);
 }
@@ -83,6 +91,18 @@ bool session_is_ready(const struct session *session)
             session->exchanges.length < MAX_OPEN_EXCHANGES && session->open_bytes < MAX_OPEN_BYTES);
 }
 
+static bool set_call(struct exchange *exchange, uint32_t field)
+{
+    struct call *call = &exchange->call;
+    exchange->field = field;
+    call->type = call_type_find(field);
+    if (call->type)
+        call->result = arena_message(&call->arena, protobuf_c_message_descriptor_get_field(
+                                                       &enad__v1__response__descriptor, field)
+                                                       ->descriptor);
+    return call->type;
+}
+
 static void decode(struct exchange *exchange, const uint8_t *bytes)
 {
     struct call *call = &exchange->call;
@@ -92,19 +112,23 @@ static void decode(struct exchange *exchange, const uint8_t *bytes)
     if (!request)
         return;
     exchange->id = request->id;
-    exchange->field = request->call_case;
-    call->type = call_type_find(exchange->field);
-    if (!call->type) {
+    if (!set_call(exchange, request->call_case)) {
         (void)FAIL(error, UNKNOWN_CALL, "the request holds no call that this enad knows");
         return;
     }
     /* All members of a oneof share one pointer. */
     call->request = request->imprint;
-    call->result = arena_message(&call->arena, protobuf_c_message_descriptor_get_field(
-                                                   &enad__v1__response__descriptor, exchange->field)
-                                                   ->descriptor);
     if (arena_check_unpacked(call->request, error) && call->type->check)
         call->type->check(call, error);
+}
+
+static void keep_watching(struct session *session, const struct exchange *exchange)
+{
+    if (!session->watched)
+        g_queue_push_tail_link(&session->service->watchers, &session->watch_link);
+    g_clear_pointer(&session->watched, closures_unref);
+    session->watched = closures_ref(exchange->call.memory->closures);
+    session->watch_id = exchange->id;
 }
 
 static void send_reply(struct exchange *exchange)
@@ -119,6 +143,8 @@ static void send_reply(struct exchange *exchange)
         error.message = exchange->job.error->message;
         response.result_case = ENAD__V1__RESPONSE__RESULT_ERROR;
         response.error = &error;
+    } else if (exchange->call.type->watches) {
+        keep_watching(exchange->session, exchange);
     }
     exchange->session->peer.send(exchange->session->peer.data, &response);
 }
@@ -303,4 +329,34 @@ void session_refuse(struct session *session, GError *error)
 {
     open_exchange(session, 0)->job.error = error;
     advance(session);
+}
+
+static bool has_news(const struct session *session)
+{
+    if (!session->watched)
+        return false;
+    struct memory *memory = store_memory(session->service->store);
+    bool changed = !closures_equal(memory->closures, session->watched);
+    memory_unref(memory);
+    return changed;
+}
+
+void session_wake_if_news(struct session *session)
+{
+    if (has_news(session))
+        session->peer.resume(session->peer.data);
+}
+
+void session_send_news(struct session *session)
+{
+    if (!has_news(session))
+        return;
+    /* It jumps the queue: a closure must not wait behind a slow plan. */
+    struct exchange *exchange = g_new(struct exchange, 1);
+    *exchange = (struct exchange){
+        .call.service = session->service, .session = session, .id = session->watch_id};
+    set_call(exchange, ENAD__V1__REQUEST__CALL_WATCH_INHIBITIONS);
+    think(exchange, INT64_MAX, true);
+    send_reply(exchange);
+    free_exchange(exchange);
 }

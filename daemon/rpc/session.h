@@ -26,3 +26,8 @@ void session_submit(struct session *session, const uint8_t *bytes, size_t length
 
 /* Answers, in its turn, a request that could not be read. Takes `error` over. */
 void session_refuse(struct session *session, GError *error);
+
+/* For a session that watches the inhibitions. The first resumes the peer if they have changed, and
+ * the peer calls the second whenever it has room for another reply. */
+void session_wake_if_news(struct session *session);
+void session_send_news(struct session *session);

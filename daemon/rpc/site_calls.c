@@ -1,7 +1,9 @@
-/* Calls that describe the site: node attributes and the arena. */
+/* Calls that describe the site: node attributes, the arena and the map. */
+#include "daemon/planner/edge_list.h"
 #include "daemon/planner/near_names.h"
 #include "daemon/rpc/calls.h"
 #include "proto/contract.h"
+#include "storage/layout.h"
 #include "storage/node_attributes.h"
 #include "storage/trajectories.h"
 
@@ -85,7 +87,7 @@ static bool store_arena(struct call *call, struct database *database, GError **e
         return FAIL(error, INVALID_ARGUMENT, "arena is missing");
     if (!trajectories_define_arena(database, request->arena, error))
         return false;
-    result->arena = arena_copy(&call->arena, &database->head.space->definition->base);
+    result->arena = arena_copy(&call->arena, &database->head.site.space->definition->base);
     return true;
 }
 
@@ -94,11 +96,62 @@ const struct call_type CALL_DEFINE_ARENA = {.store = store_arena, .writes = true
 static bool show_arena(struct call *call, const struct workspace *workspace)
 {
     Enad__V1__GetArenaResponse *result = call->result;
-    if (workspace->memory->space)
-        result->arena = workspace->memory->space->definition;
+    if (workspace->memory->site.space)
+        result->arena = workspace->memory->site.space->definition;
     else
         (void)FAIL(workspace->error, NOT_FOUND, "no arena has been defined");
     return true;
 }
 
 const struct call_type CALL_GET_ARENA = {.think = show_arena};
+
+static bool store_map(struct call *call, struct database *database, GError **error)
+{
+    const Enad__V1__LoadMapRequest *request = call->request;
+    if (!request->map)
+        return FAIL(error, INVALID_ARGUMENT, "map is missing");
+    return layout_replace_map(database, request, &call->arena, call->result, error);
+}
+
+const struct call_type CALL_LOAD_MAP = {.store = store_map, .writes = true};
+
+static bool show_map(struct call *call, const struct workspace *workspace)
+{
+    Enad__V1__GetMapResponse *result = call->result;
+    if (workspace->memory->site.map)
+        result->map = workspace->memory->site.map->definition;
+    else
+        (void)FAIL(workspace->error, NOT_FOUND, "no map has been loaded");
+    return true;
+}
+
+const struct call_type CALL_GET_MAP = {.think = show_map};
+
+static bool check_edge_listing(struct call *call, GError **error)
+{
+    const Enad__V1__ListEdgesRequest *request = call->request;
+    return check_page(call, 0, request->page_token, error) &&
+           check_context(request->context, error);
+}
+
+static bool think_edge_listing(struct call *call, const struct workspace *workspace)
+{
+    const Enad__V1__ListEdgesRequest *request = call->request;
+    return list_edges(workspace, request->context, call->page_start, call->result);
+}
+
+const struct call_type CALL_LIST_EDGES = {.check = check_edge_listing, .think = think_edge_listing};
+
+static bool check_renaming(struct call *call, GError **error)
+{
+    const Enad__V1__RenameNodeRequest *request = call->request;
+    return check_name("node", request->node, error) &&
+           check_text("new_name", request->new_name, MAX_NAME_BYTES, error);
+}
+
+static bool store_renaming(struct call *call, struct database *database, GError **error)
+{
+    return layout_rename(database, call->request, error);
+}
+
+const struct call_type CALL_RENAME_NODE = {.check = check_renaming, .store = store_renaming};

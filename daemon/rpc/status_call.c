@@ -11,6 +11,10 @@ static bool describe_memory(struct call *call, const struct workspace *workspace
     result->nodes = memory->topology->nodes_in_use;
     result->actions = memory->topology->actions_in_use;
     result->inhibitions = memory->closures->count;
+    if (memory->site.map) {
+        result->map_nodes = memory->site.map->definition->n_nodes;
+        result->map_edges = memory->site.map->definition->n_edges;
+    }
     return true;
 }
 

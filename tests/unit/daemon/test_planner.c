@@ -35,9 +35,9 @@ static void *derive_kilobyte(G_GNUC_UNUSED const void *old, G_GNUC_UNUSED struct
 
 static bool obtain(struct cache *cache, uint8_t key, uint64_t version, bool insists)
 {
-    void *result =
-        cache_obtain(cache, (struct cache_key){derive_kilobyte, &key, 1},
-                     (struct version){.number = version}, &(struct effort){.insists = insists}, NULL);
+    void *result = cache_obtain(cache, (struct cache_key){derive_kilobyte, &key, 1},
+                                (struct version){.number = version},
+                                &(struct effort){.insists = insists}, NULL);
     derived_unref(result);
     return result;
 }
@@ -78,8 +78,8 @@ START_TEST(giving_up_at_any_point_leaves_the_answer_the_same)
     struct plan *plan = NULL;
     int attempts = 0;
     for (; !plan; attempts++) {
-        struct workspace workspace = {memory, cache, &arena,
-                                      .effort = &(struct effort){.nanoseconds_left = 10L * attempts}};
+        struct workspace workspace = {
+            memory, cache, &arena, .effort = &(struct effort){.nanoseconds_left = 10L * attempts}};
         plan = plan_step(&workspace, sample_plan_request(&arena, "A", "G"));
     }
     ck_assert_int_gt(attempts, 10);

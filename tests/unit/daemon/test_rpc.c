@@ -25,7 +25,9 @@ static void set_up(void)
     path = sample_database_path();
     uv_loop_init(&loop);
     service = service_open(
-        &loop, (struct service_options){.store = {path, 100}, .cache_bytes = 1 << 20}, NULL);
+        &loop,
+        (struct service_options){.store = {path, .max_decisions = 100}, .cache_bytes = 1 << 20},
+        NULL);
     session = session_new(service, (struct session_peer){.send = keep_reply, .resume = do_nothing});
     replies = g_ptr_array_new();
 }

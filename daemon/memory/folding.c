@@ -1,0 +1,150 @@
+#include "daemon/memory/folding.h"
+
+#include "daemon/memory/hash.h"
+
+#define SEVERAL_NODES UINT32_MAX
+
+static void *pair(uint32_t first, uint32_t second)
+{
+    return GSIZE_TO_POINTER((uint64_t)first << 32 | second);
+}
+
+static uint32_t look_up(GHashTable *table, void *key)
+{
+    return GPOINTER_TO_UINT(g_hash_table_lookup(table, key));
+}
+
+/* Returns the first ID that was offered for the key. */
+static uint32_t first_for(GHashTable *table, void *key, uint32_t id)
+{
+    uint32_t first = look_up(table, key);
+    if (!first)
+        g_hash_table_insert(table, key, GUINT_TO_POINTER(id));
+    return first ? first : id;
+}
+
+static uint32_t label_named_after(struct catalog *catalog, uint32_t node)
+{
+    return catalog_find(catalog, TABLE_LABELS, catalog_name(catalog, TABLE_NODES, node));
+}
+
+static void apply_aliases(struct topology *topology, struct catalog *catalog,
+                          const struct site *site)
+{
+    uint32_t *nodes = topology->canonical_nodes = g_new(uint32_t, topology->node_count);
+    g_autoptr(GHashTable) labels = g_hash_table_new(NULL, NULL);
+    for (uint32_t node = 0; node < topology->node_count; node++) {
+        nodes[node] = site_resolve(site, node);
+        if (nodes[node] != node && label_named_after(catalog, node))
+            first_for(labels, GUINT_TO_POINTER(label_named_after(catalog, node)),
+                      label_named_after(catalog, nodes[node]));
+    }
+    g_autoptr(GHashTable) firsts = g_hash_table_new(hash_number, NULL);
+    g_autofree uint32_t *actions = g_new0(uint32_t, topology->action_count);
+    for (uint32_t id = 1; id < topology->action_count; id++) {
+        struct action *action = &topology->actions[id];
+        uint32_t label = look_up(labels, GUINT_TO_POINTER(action->label));
+        *action =
+            (struct action){canonical_node(topology, action->node), label ? label : action->label};
+        actions[id] = first_for(firsts, pair(action->node, action->label), id);
+    }
+    for (struct move *move = topology->moves; move < topology->moves + topology->move_count; move++)
+        *move = (struct move){actions[move->action], canonical_node(topology, move->to)};
+}
+
+struct matcher {
+    struct topology *topology;
+    struct catalog *catalog;
+    /* From two nodes to the action of the edge between them that is first by name. */
+    GHashTable *edges_by_nodes;
+};
+
+static const char *name_of(const struct matcher *matcher, uint32_t action)
+{
+    return catalog_name(matcher->catalog, TABLE_LABELS, matcher->topology->actions[action].label);
+}
+
+static void place_edge(struct matcher *matcher, const struct map_edge *edge)
+{
+    struct topology *topology = matcher->topology;
+    struct move move = topology->moves[edge->move];
+    if (topology->edges[move.action])
+        return;
+    topology->edges[move.action] = edge;
+    void *nodes = pair(topology->actions[move.action].node, move.to);
+    uint32_t rival = look_up(matcher->edges_by_nodes, nodes);
+    if (!rival || strcmp(name_of(matcher, move.action), name_of(matcher, rival)) < 0)
+        g_hash_table_insert(matcher->edges_by_nodes, nodes, GUINT_TO_POINTER(move.action));
+}
+
+/* `sole_end` is the one other node where the action's tries ended. */
+static uint32_t match(const struct matcher *matcher, uint32_t action, uint32_t sole_end)
+{
+    const struct topology *topology = matcher->topology;
+    uint32_t node = topology->actions[action].node;
+    uint32_t namesake = canonical_node(
+        topology, catalog_find(matcher->catalog, TABLE_NODES, name_of(matcher, action)));
+    uint32_t by_name = look_up(matcher->edges_by_nodes, pair(node, namesake));
+    uint32_t by_end = look_up(matcher->edges_by_nodes, pair(node, sole_end));
+    const struct map_edge *edge = topology->edges[action];
+    if (!edge)
+        return by_name ? by_name : by_end ? by_end : action;
+    /* An edge's number may have been another's in an older map. Its end node's name cannot have. */
+    uint32_t end = topology->moves[edge->move].to;
+    return by_end && end != sole_end && end != namesake ? by_end : action;
+}
+
+static void match_history(struct topology *topology, struct catalog *catalog,
+                          const struct site_map *map, const bool *made)
+{
+    g_autoptr(GHashTable) edges_by_nodes = g_hash_table_new(hash_number, NULL);
+    struct matcher matcher = {topology, catalog, edges_by_nodes};
+    topology->edges = g_new0(const struct map_edge *, topology->action_count);
+    g_autofree bool *is_edge = g_new0(bool, topology->move_count);
+    for (size_t i = 0; i < map->definition->n_edges; i++) {
+        place_edge(&matcher, &map->edges[i]);
+        is_edge[map->edges[i].move] = true;
+    }
+    g_autofree uint32_t *matches = g_new0(uint32_t, topology->action_count);
+    for (uint32_t id = 1; id < topology->move_count; id++) {
+        struct move move = topology->moves[id];
+        uint32_t *sole_end = &matches[move.action];
+        if (made[id] && move.action && move.to != NOWHERE && move.to != move_origin(topology, id))
+            *sole_end = *sole_end == NOWHERE || *sole_end == move.to ? move.to : SEVERAL_NODES;
+    }
+    for (uint32_t action = 1; action < topology->action_count; action++)
+        matches[action] = match(&matcher, action, matches[action]);
+    for (uint32_t id = 1; id < topology->move_count; id++)
+        if (!is_edge[id])
+            topology->moves[id].action = matches[topology->moves[id].action];
+}
+
+static void choose_canonical_moves(struct topology *topology, bool *present)
+{
+    g_autoptr(GHashTable) firsts = g_hash_table_new(hash_number, NULL);
+    for (uint32_t action = 1; action < topology->action_count; action++) {
+        const struct map_edge *edge = edge_of(topology, action);
+        if (edge)
+            present[first_for(firsts, pair(action, topology->moves[edge->move].to), edge->move)] =
+                true;
+    }
+    topology->canonical_moves = g_new0(uint32_t, topology->move_count);
+    for (uint32_t id = 1; id < topology->move_count; id++) {
+        uint32_t first =
+            first_for(firsts, pair(topology->moves[id].action, topology->moves[id].to), id);
+        topology->canonical_moves[id] = first;
+        present[first] |= present[id];
+    }
+}
+
+void fold_topology(struct topology *topology, struct catalog *catalog, const struct site *site,
+                   bool *present)
+{
+    bool has_aliases = g_hash_table_size(site->aliases) > 0;
+    if (has_aliases)
+        apply_aliases(topology, catalog, site);
+    if (site->map)
+        match_history(topology, catalog, site->map, present);
+    if (has_aliases || site->map)
+        choose_canonical_moves(topology, present);
+}

@@ -1,0 +1,38 @@
+#include "daemon/memory/shortlist.h"
+
+int compare_terms(const void *left, const void *right)
+{
+    const struct term *a = left;
+    const struct term *b = right;
+    if (a->weight != b->weight)
+        return a->weight > b->weight ? -1 : 1;
+    return is_newer(b->recency, a->recency) - is_newer(a->recency, b->recency);
+}
+
+void shortlist_finish(struct shortlist *list)
+{
+    /* Scans mostly give the newest first, so there is often nothing to sort. */
+    const struct term *terms = (const struct term *)list->terms->data;
+    uint32_t sorted = 1;
+    while (sorted < list->terms->len && compare_terms(&terms[sorted - 1], &terms[sorted]) <= 0)
+        sorted++;
+    if (sorted < list->terms->len)
+        g_array_sort(list->terms, compare_terms);
+    if (list->terms->len < list->limit || list->limit == 0)
+        return;
+    g_array_set_size(list->terms, (guint)list->limit);
+    list->full = true;
+    list->floor = terms[list->limit - 1];
+}
+
+void shortlist_offer(struct shortlist *list, struct episode episode, double weight)
+{
+    if (list->limit == 0)
+        return;
+    struct term term = {weight, episode_recency(episode), episode};
+    if (list->full && compare_terms(&term, &list->floor) > 0)
+        return;
+    g_array_append_val(list->terms, term);
+    if (list->terms->len >= (list->full ? 2 : 1) * list->limit)
+        shortlist_finish(list);
+}

@@ -1,0 +1,61 @@
+#include "daemon/planner/edge_list.h"
+
+#include <inttypes.h>
+
+#include "daemon/planner/option.h"
+#include "proto/contract.h"
+
+/* Returns NULL for an action that leads nowhere and is not on the map. */
+static Enad__V1__EdgeEstimate *describe_action(const struct guide *guide, uint32_t action)
+{
+    const struct query *query = guide->query;
+    const struct map_edge *edge = edge_of(query->topology, action);
+    struct option option = {query->topology->actions[action].node, .action = action};
+    option_find_end(guide, &option);
+    if (!edge && option.next == NOWHERE)
+        return NULL;
+    Enad__V1__EdgeEstimate *estimate = NEW_MESSAGE(query->arena, EdgeEstimate, edge_estimate);
+    estimate->from_node = node_name(query->memory, option.node);
+    estimate->to_node =
+        node_name(query->memory, edge ? query->topology->moves[edge->move].to : option.next);
+    estimate->action = action_name(query->memory, action);
+    FOR_EACH_ID (move, moves_of(query->topology, action))
+        estimate->tries += guide->graph->tallies[LAYER_ACTIVE][move].tries;
+    estimate->chance = edge ? graph_true_chance(guide->graph, action, edge->move) : option.chance;
+    estimate->seconds =
+        graph_seconds(guide->graph, action) / (estimate->chance > 0 ? estimate->chance : 1);
+    estimate->measured = guide->graph->estimates[action].true_seconds > 0;
+    return estimate;
+}
+
+bool list_edges(const struct workspace *workspace, Enad__V1__Context *context, uint64_t first,
+                Enad__V1__ListEdgesResponse *response)
+{
+    const struct site_map *map = workspace->memory->site.map;
+    uint64_t end = map ? map->definition->n_edges : workspace->memory->topology->action_count;
+    Enad__V1__PlanStepRequest request = ENAD__V1__PLAN_STEP_REQUEST__INIT;
+    request.context = context;
+    struct query query;
+    query_init(&query, workspace, &request, (struct journey){0});
+    if (!effort_spend(workspace->effort, end * EFFORT_PER_STATE))
+        return false;
+    struct guide guide = {&query, .graph = graph_obtain(&query)};
+    if (!guide.graph)
+        return false;
+    response->unknown_tags =
+        selection_unknown_tags(query.memory, context, NULL, query.arena, &response->n_unknown_tags);
+    response->edges = ARENA_ARRAY(query.arena, Enad__V1__EdgeEstimate *, MAX_PAGE_SIZE);
+    uint64_t next = map ? first : MAX(first, 1);
+    for (; next < end && response->n_edges < MAX_PAGE_SIZE; next++) {
+        Enad__V1__EdgeEstimate *estimate = describe_action(
+            &guide, map ? query.topology->moves[map->edges[next].move].action : (uint32_t)next);
+        if (!estimate)
+            continue;
+        estimate->map_index = map ? (uint32_t)next : 0;
+        response->edges[response->n_edges++] = estimate;
+    }
+    if (next < end)
+        response->next_page_token = arena_printf(query.arena, "%" PRIu64, next);
+    guide_close(&guide);
+    return true;
+}

@@ -1,0 +1,18 @@
+/* Deletes episodes, on request or by age and number. Both make their own transaction. */
+#pragma once
+
+#include "storage/database.h"
+
+/* 0 means no limit. */
+struct retention {
+    uint64_t episodes;
+    int64_t age_us;
+};
+
+bool forget_episodes(struct database *database, const Enad__V1__ForgetEpisodesRequest *request,
+                     struct arena *arena, Enad__V1__ForgetEpisodesResponse *response,
+                     GError **error);
+
+/* Unless `exact`, waits until a limit is passed by enough to be worth the work. */
+bool forget_surplus(struct database *database, struct retention retention, bool exact,
+                    GError **error);

@@ -1,0 +1,125 @@
+#include "storage/layout.h"
+
+#include "daemon/memory/map_difference.h"
+#include "proto/contract.h"
+#include "storage/documents.h"
+
+static void load_aliases(struct database *database)
+{
+    struct site *site = &database->head.site;
+    uint32_t bound = catalog_sizes(database->head.catalog).of[TABLE_NODES];
+    g_hash_table_unref(site->aliases);
+    site->aliases = g_hash_table_new(NULL, NULL);
+    g_autoptr(Rows) rows = SQL_QUERY(&database->sql, "SELECT node, new_node FROM aliases");
+    while (sql_next(&database->sql, rows)) {
+        uint32_t node = (uint32_t)sqlite3_column_int(rows, 0);
+        uint32_t new_node = (uint32_t)sqlite3_column_int(rows, 1);
+        if (MIN(node, new_node) == NOWHERE || MAX(node, new_node) >= bound ||
+            site_resolve(site, new_node) == node)
+            sql_damaged(&database->sql, "an alias is malformed");
+        else
+            g_hash_table_insert(site->aliases, GUINT_TO_POINTER(node), GUINT_TO_POINTER(new_node));
+    }
+}
+
+void layout_load(struct database *database)
+{
+    struct arena scratch = {0};
+    const Enad__V1__SiteMap *definition =
+        documents_read(&database->sql, &enad__v1__site_map__descriptor, &scratch);
+    if (definition &&
+        !(database->head.site.map = site_map_new(definition, database->head.catalog, NULL)))
+        sql_damaged(&database->sql, "the map is malformed");
+    arena_clear(&scratch);
+    load_aliases(database);
+}
+
+static void note_change(struct head *head)
+{
+    head_note_new_layout(head);
+    head->version.number++;
+}
+
+bool layout_replace_map(struct database *database, const Enad__V1__LoadMapRequest *request,
+                        struct arena *arena, Enad__V1__LoadMapResponse *response, GError **error)
+{
+    struct head *head = &database->head;
+    struct catalog_sizes before = catalog_sizes(head->catalog);
+    struct site_map *map = site_map_new(request->map, head->catalog, error);
+    bool valid = map;
+    if (valid)
+        map_difference(head, map, arena, response);
+    if (!valid || request->dry_run) {
+        site_map_unref(map);
+        catalog_truncate(head->catalog, before);
+        return valid;
+    }
+    if (request->map->n_nodes) {
+        documents_write(&database->sql, &map->definition->base);
+    } else {
+        documents_delete(&database->sql, &enad__v1__site_map__descriptor);
+        g_clear_pointer(&map, site_map_unref);
+    }
+    site_map_unref(head->site.map);
+    head->site.map = map;
+    note_change(head);
+    return true;
+}
+
+static bool is_in_use(const struct database *database, uint32_t node)
+{
+    return database->memory->topology->known_nodes[node];
+}
+
+static bool add_alias(struct database *database, uint32_t named,
+                      const Enad__V1__RenameNodeRequest *request, GError **error)
+{
+    struct head *head = &database->head;
+    uint32_t node = site_resolve(&head->site, named);
+    if (!is_in_use(database, node))
+        return FAIL(error, NOT_FOUND, "neither the map nor an episode has '%s'", request->node);
+    uint32_t target = catalog_find(head->catalog, TABLE_NODES, request->new_name);
+    uint32_t resolved = site_resolve(&head->site, target);
+    if (resolved != node && !request->merge && is_in_use(database, resolved))
+        return FAIL(error, CONFLICT,
+                    "'%s' is already a node: ask for a merge if they are the same place",
+                    request->new_name);
+    if (!catalog_check_limits(head->catalog, error))
+        return false;
+    target = catalog_add_name(head->catalog, TABLE_NODES, request->new_name);
+    /* Going back to one of the node's old names, or to that of a node which is gone, frees that
+     * name. */
+    if (resolved == node || !is_in_use(database, resolved))
+        SQL_RUN(&database->sql, "DELETE FROM aliases WHERE node = ?", SQL_INT(target));
+    if (target != node)
+        SQL_RUN(&database->sql, "INSERT INTO aliases VALUES (?, ?)", SQL_INT(node),
+                SQL_INT(target));
+    catalog_add_name(head->catalog, TABLE_LABELS, request->new_name);
+    return true;
+}
+
+static bool remove_alias(struct database *database, uint32_t node, const char *name, GError **error)
+{
+    return SQL_RUN(&database->sql, "DELETE FROM aliases WHERE node = ? RETURNING node",
+                   SQL_INT(node)) ||
+           FAIL(error, NOT_FOUND, "'%s' has not been renamed or merged", name);
+}
+
+bool layout_rename(struct database *database, const Enad__V1__RenameNodeRequest *request,
+                   GError **error)
+{
+    uint32_t node = catalog_find(database->head.catalog, TABLE_NODES, request->node);
+    g_autoptr(GError) refusal = NULL;
+    database_begin(database);
+    if (*request->new_name ? add_alias(database, node, request, &refusal)
+                           : remove_alias(database, node, request->node, &refusal)) {
+        load_aliases(database);
+        note_change(&database->head);
+    }
+    if (!database_commit(database, error))
+        return false;
+    if (!refusal)
+        return true;
+    g_propagate_error(error, g_steal_pointer(&refusal));
+    return false;
+}
