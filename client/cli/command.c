@@ -146,28 +146,3 @@ bool page_options_limit(const PageOptions *options, const Invocation *invocation
     *limit = (size_t)given;
     return given >= 0 || USAGE_ERROR(error, "--limit cannot be negative");
 }
-
-void context_options_init(ContextOptions *options)
-{
-    Enad__V1__Context *context = &options->context;
-    *options = (ContextOptions){
-        .context = ENAD__V1__CONTEXT__INIT,
-        .entries =
-            {
-                LIST_OPTION("all", &context->all, "TAG", "Only episodes with every such tag"),
-                LIST_OPTION("any", &context->any, "TAG",
-                            "Only episodes with at least one such tag"),
-                LIST_OPTION("none", &context->none, "TAG", "Only episodes with no such tag"),
-            },
-    };
-}
-
-Enad__V1__Context *context_options_finish(ContextOptions *options)
-{
-    Enad__V1__Context *context = &options->context;
-    context->n_all = count_of(context->all);
-    context->n_any = count_of(context->any);
-    context->n_none = count_of(context->none);
-    context->n_prefer = count_of(context->prefer);
-    return context;
-}

@@ -108,14 +108,21 @@ static inline char *or_empty(char *text)
     return text ? text : "";
 }
 
-/* --all, --any and --none, for a table of options. */
+/* --all, --any, --none and the limits on rating and age, for a table of options. */
 typedef struct {
     Enad__V1__Context context;
-    GOptionEntry entries[4];
+    char *min_rating;
+    char *since;
+    char *before;
+    char *max_age;
+    GOptionEntry entries[9];
 } ContextOptions;
 
 void context_options_init(ContextOptions *options);
-Enad__V1__Context *context_options_finish(ContextOptions *options);
+bool context_options_are_set(const ContextOptions *options);
+
+/* Returns NULL for wrong usage. */
+Enad__V1__Context *context_options_finish(ContextOptions *options, GError **error);
 
 bool run_imprint(Invocation *invocation, GError **error);
 bool run_import(Invocation *invocation, GError **error);

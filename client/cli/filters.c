@@ -16,8 +16,7 @@ void filters_init(Filters *filters)
 
 bool filters_are_set(const Filters *filters)
 {
-    const Enad__V1__Context *context = &filters->tags.context;
-    return filters->node || filters->keys || context->all || context->any || context->none;
+    return filters->node || filters->keys || context_options_are_set(&filters->tags);
 }
 
 typedef struct {
@@ -38,7 +37,9 @@ bool filters_list(Filters *filters, EnadClient *client, char *page_token, size_t
                   PageVisitor visit, void *data, GError **error)
 {
     Enad__V1__ListEpisodesRequest query = ENAD__V1__LIST_EPISODES_REQUEST__INIT;
-    query.context = context_options_finish(&filters->tags);
+    query.context = context_options_finish(&filters->tags, error);
+    if (!query.context)
+        return false;
     query.node = or_empty(filters->node);
     query.keys = filters->keys;
     query.n_keys = count_of(filters->keys);

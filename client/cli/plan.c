@@ -75,7 +75,9 @@ static bool plan(Invocation *invocation, bool want_route, GError **error)
     request.node = invocation->operands[0];
     request.goals = invocation->operands + 1;
     request.n_goals = invocation->operand_count - 1;
-    request.context = context_options_finish(&tags);
+    request.context = context_options_finish(&tags, error);
+    if (!request.context)
+        return false;
     request.avoid = options.avoid;
     request.n_avoid = count_of(options.avoid);
     request.avoid_actions = (Enad__V1__Action **)avoided->pdata;
