@@ -22,6 +22,33 @@ Response *fetch_status(EnadClient *client, GError **error)
     return call_daemon(client, REQUEST(GET_STATUS, get_status, &query), error);
 }
 
+Response *fetch_inhibitions(EnadClient *client, GError **error)
+{
+    Enad__V1__ListInhibitionsRequest query = ENAD__V1__LIST_INHIBITIONS_REQUEST__INIT;
+    return call_daemon(client, REQUEST(LIST_INHIBITIONS, list_inhibitions, &query), error);
+}
+
+bool check_has_arena(const Enad__V1__Arena *arena, GError **error)
+{
+    return (arena && arena->bounds) ||
+           FAIL(error, UNSPECIFIED, "the daemon's reply lacks the arena");
+}
+
+Response *fetch_arena(EnadClient *client, GError **error)
+{
+    Enad__V1__GetArenaRequest query = ENAD__V1__GET_ARENA_REQUEST__INIT;
+    g_autoptr(Response) response =
+        call_daemon(client, REQUEST(GET_ARENA, get_arena, &query), error);
+    return response && check_has_arena(response->get_arena->arena, error)
+               ? g_steal_pointer(&response)
+               : NULL;
+}
+
+GPtrArray *response_list_new(void)
+{
+    return g_ptr_array_new_with_free_func((GDestroyNotify)enad_response_free);
+}
+
 bool list_episodes(EnadClient *client, Enad__V1__ListEpisodesRequest query, size_t limit,
                    PageVisitor visit, void *data, GError **error)
 {

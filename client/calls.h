@@ -21,6 +21,14 @@ bool check_result(EnadClient *client, EnadResult result, const Response *respons
 /* Returns the response, or NULL on any failure. */
 Response *call_daemon(EnadClient *client, const Request *request, GError **error);
 Response *fetch_status(EnadClient *client, GError **error);
+Response *fetch_inhibitions(EnadClient *client, GError **error);
+
+/* On success the reply holds an arena with bounds. */
+Response *fetch_arena(EnadClient *client, GError **error);
+bool check_has_arena(const Enad__V1__Arena *arena, GError **error);
+
+/* An array that owns its responses. */
+GPtrArray *response_list_new(void);
 
 typedef bool (*PageVisitor)(const Enad__V1__ListEpisodesResponse *page, void *data, GError **error);
 

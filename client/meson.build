@@ -1,6 +1,6 @@
 # enactl links the library statically, so that it starts fast and runs from any prefix.
-enad_static = static_library('enad_static', 'lib/client.c', 'lib/socket.c',
-  dependencies: proto_dep, pic: true)
+enad_static = static_library('enad_static', 'lib/client.c', 'lib/repeatable.c', 'lib/socket.c',
+  'lib/watch.c', dependencies: proto_dep, pic: true)
 
 export_map = meson.current_source_dir() / 'lib/libenad.map'
 libenad = shared_library(
@@ -32,6 +32,8 @@ client_deps = [
 client_lib = static_library(
   'client',
   'calls.c',
+  'formats/arena_file.c',
+  'formats/attribute_table.c',
   'formats/columns.c',
   'formats/csv_reader.c',
   'formats/dates.c',
@@ -70,22 +72,35 @@ client_dep = declare_dependency(link_with: client_lib, dependencies: client_deps
 
 enactl = executable(
   'enactl',
+  'cli/annotate.c',
   'cli/answers.c',
+  'cli/arena.c',
+  'cli/arena_svg.c',
+  'cli/attributes.c',
+  'cli/cognitive_map.c',
   'cli/command.c',
   'cli/context_options.c',
   'cli/episodes.c',
   'cli/explain.c',
   'cli/export.c',
   'cli/filters.c',
+  'cli/forget.c',
+  'cli/globe_svg.c',
   'cli/import.c',
   'cli/imprint.c',
   'cli/inhibit.c',
+  'cli/inhibitions.c',
   'cli/log_options.c',
   'cli/main.c',
+  'cli/places.c',
   'cli/plan.c',
+  'cli/plan_options.c',
   'cli/print.c',
   'cli/progress.c',
+  'cli/rename.c',
+  'cli/request_text.c',
   'cli/status.c',
+  'cli/svg.c',
   'cli/values.c',
   dependencies: client_dep,
   install: true,

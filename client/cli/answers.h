@@ -13,4 +13,3 @@ void print_answer(const Enad__V1__PlanStepRequest *request,
                   const Enad__V1__PlanStepResponse *answer);
 void warn_of_unknown_names(const Enad__V1__PlanStepResponse *answer);
 const char *phrase_veto(const Enad__V1__Veto *veto);
-void print_inhibitions(Enad__V1__Inhibition *const *inhibitions, size_t count);

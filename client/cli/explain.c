@@ -1,32 +1,7 @@
 /* enactl explain. */
 #include "client/cli/answers.h"
-
-static void print_list(const char *label, char *const *names, size_t count)
-{
-    if (count)
-        say("  %s: %s", label, phrase_names(names, count, ", "));
-}
-
-static void print_request(const Enad__V1__PlanStepRequest *request)
-{
-    unsigned rule = MAX((unsigned)request->rule, 1) - 1;
-    say("%s the way from %s to %s, under the %s rule.",
-        *request->robot ? phrase("%s asked", request->robot) : "Asked", request->node,
-        phrase_names(request->goals, request->n_goals, " or "),
-        rule < RULE_COUNT ? RULE_NAMES[rule] : phrase_id(request->rule));
-    const Enad__V1__Context *context = request->context;
-    if (context) {
-        print_list("with all the tags", context->all, context->n_all);
-        print_list("with any of the tags", context->any, context->n_any);
-        print_list("with none of the tags", context->none, context->n_none);
-        print_list("preferring the tags", context->prefer, context->n_prefer);
-    }
-    print_list("avoiding", request->avoid, request->n_avoid);
-    for (size_t i = 0; i < request->n_avoid_actions; i++)
-        say("  avoiding the action %s at %s", request->avoid_actions[i]->name,
-            request->avoid_actions[i]->node);
-    print_list("with only the actions", request->available_actions, request->n_available_actions);
-}
+#include "client/cli/inhibitions.h"
+#include "client/cli/request_text.h"
 
 static const char *phrase_outcomes(const Enad__V1__Candidate *candidate)
 {
@@ -59,15 +34,25 @@ static void print_candidates(const Enad__V1__Decision *decision)
 
 static void print_contributors(const Enad__V1__ExplainResponse *explanation)
 {
-    Table table = table_new("EPISODE|WEIGHT|STARTED|TAGS");
+    Table table = table_new("EPISODE|WEIGHT|STARTED|RATING|TAGS");
     for (size_t i = 0; i < explanation->n_contributors; i++) {
         const Enad__V1__Contributor *one = explanation->contributors[i];
         table_add(&table, phrase_id(one->episode_id), phrase("%g", one->weight),
-                  phrase_time(one->start_time_us), phrase_names(one->tags, one->n_tags, ", "),
-                  NULL);
+                  phrase_time(one->start_time_us), one->rated_case ? phrase("%g", one->rating) : "",
+                  phrase_names(one->tags, one->n_tags, ", "), NULL);
     }
     table_print(&table);
     say_how_to_page(explanation->next_page_token);
+}
+
+static void print_forgotten(const Enad__V1__ExplainResponse *explanation)
+{
+    size_t named = explanation->n_forgotten_episode_ids;
+    for (size_t i = 0; i < named; i++)
+        say("  %s (forgotten)", phrase_id(explanation->forgotten_episode_ids[i]));
+    if (explanation->forgotten_count > named)
+        say("  %s that the reply did not name",
+            phrase_count(explanation->forgotten_count - named, "episode"));
 }
 
 static bool begin_section(size_t count, const char *heading)
@@ -82,7 +67,9 @@ static bool begin_section(size_t count, const char *heading)
 static void print_explanation(uint64_t id, const Enad__V1__ExplainResponse *explanation)
 {
     const Enad__V1__Decision *decision = explanation->decision;
-    say("Decision %s, made at %s.", phrase_id(id), phrase_time(decision->time_us));
+    say("Decision %s, made at %s%s.", phrase_id(id), phrase_time(decision->time_us),
+        decision->memory ? phrase(" on memory version %s", phrase_id(decision->memory->version))
+                         : "");
     print_request(decision->request);
     say_blank_line();
     print_answer(decision->request, decision->response);
@@ -97,12 +84,14 @@ static void print_explanation(uint64_t id, const Enad__V1__ExplainResponse *expl
                                                        ? "Preferred episodes behind the choice"
                                                        : "Episodes behind the choice"))
         print_contributors(explanation);
+    if (begin_section(explanation->forgotten_count, "Episodes behind the choice, forgotten since"))
+        print_forgotten(explanation);
 }
 
 static bool explain(Invocation *invocation, Enad__V1__ExplainRequest *request, size_t limit,
                     GError **error)
 {
-    g_autoptr(GPtrArray) pages = g_ptr_array_new_with_free_func((GDestroyNotify)enad_response_free);
+    g_autoptr(GPtrArray) pages = response_list_new();
     g_autoptr(GPtrArray) contributors = g_ptr_array_new();
     g_autoptr(GArray) ids = g_array_new(false, false, sizeof(uint64_t));
     do {

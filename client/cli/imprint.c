@@ -1,6 +1,6 @@
 /* enactl imprint. */
 #include "client/cli/print.h"
-#include "client/formats/dates.h"
+#include "client/cli/values.h"
 #include "client/import/episode.h"
 
 typedef struct {
@@ -10,6 +10,9 @@ typedef struct {
     char *key;
     char *start;
     char *id;
+    char *rating;
+    gboolean poses;
+    gboolean codes;
     gboolean ends_unknown;
     gboolean dry_run;
 } ImprintOptions;
@@ -30,15 +33,18 @@ static bool read_durations(char **lists, Draft *draft, GError **error)
     return true;
 }
 
-static bool read_start(const char *text, int64_t *micros, GError **error)
+static bool read_visits(Invocation *invocation, const ImprintOptions *options, Episode *episode,
+                        GError **error)
 {
-    g_auto(DateStyle) style;
-    Moment start = {0};
-    if (!date_style_init(&style, NULL, NULL, error))
-        return false;
-    if (text && !(parse_moment(&style, text, 0, &start, NULL) && start.kind >= MOMENT_DAY))
-        return USAGE_ERROR(error, "--start '%s' is not a time such as 2024-03-31T14:05:00Z", text);
-    *micros = start.micros;
+    char **visits = invocation->operands;
+    if (options->poses && options->codes)
+        return USAGE_ERROR(error, "give --poses or --codes, not both");
+    if (options->poses)
+        return parse_poses(invocation, visits, &episode->poses, &episode->n_poses, error);
+    if (options->codes)
+        return parse_codes(invocation, visits, &episode->codes, &episode->n_codes, error);
+    episode->nodes = visits;
+    episode->n_nodes = invocation->operand_count;
     return true;
 }
 
@@ -72,6 +78,9 @@ bool run_imprint(Invocation *invocation, GError **error)
         LIST_OPTION("action", &options.actions, "NAME", "An action's name; repeat for each step"),
         FLAG_OPTION("ends-unknown", &options.ends_unknown,
                     "The last action ended nobody knows where"),
+        TEXT_OPTION("rating", &options.rating, "NUMBER", "How good the run was"),
+        FLAG_OPTION("codes", &options.codes, "Each NODE is an observation code BIT,BIT,..."),
+        FLAG_OPTION("poses", &options.poses, "Each NODE is a pose X,Y in the arena"),
         TEXT_OPTION("start", &options.start, "TIME", "When the run began (default: now)"),
         TEXT_OPTION("key", &options.key, "KEY", "Makes a repeat of this command harmless"),
         TEXT_OPTION("id", &options.id, "ID", "The ID that another daemon gave this episode"),
@@ -83,12 +92,14 @@ bool run_imprint(Invocation *invocation, GError **error)
     draft_init(&draft);
     if (!parse_arguments(invocation, OPTION_TABLES(entries), error) ||
         !read_durations(options.seconds, &draft, error) ||
-        !read_start(options.start, &episode.start_time_us, error) ||
+        !read_visits(invocation, &options, &episode, error) ||
+        (options.start && !parse_time("--start", options.start, &episode.start_time_us, error)) ||
+        (options.rating && !parse_finite("--rating", options.rating, &episode.rating, error)) ||
         (options.id && !parse_id("an episode", options.id, &episode.id, error)))
         return false;
     draft_lend_durations(&draft, &episode);
-    episode.nodes = invocation->operands;
-    episode.n_nodes = invocation->operand_count;
+    if (options.rating)
+        episode.rated_case = ENAD__V1__EPISODE__RATED_RATING;
     episode.actions = options.actions;
     episode.n_actions = count_of(options.actions);
     episode.tags = options.tags;

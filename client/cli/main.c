@@ -4,27 +4,70 @@
 #include "client/cli/print.h"
 #include "client/formats/text.h"
 
+/* An entry that does not run is a heading in the help. A name may have two words. */
 static const Command COMMANDS[] = {
+    {.name = "Planning"},
+    {"plan", "FROM [GOAL...]", 1, UINT_MAX, "Choose the next action toward a goal", run_plan},
+    {"route", "FROM [GOAL...]", 1, UINT_MAX, "Show the whole way to a goal", run_route},
+    {"explain", "DECISION", 1, 1, "Show why a decision came out as it did", run_explain},
+    {.name = "Memory"},
     {"imprint", "NODE...", 1, UINT_MAX, "Remember one run", run_imprint},
     {"import", "FILE|-", 1, 1, "Remember the runs of a CSV or JSON Lines log", run_import},
     {"export", "[FILE]", 0, 1, "Write episodes as JSON Lines or CSV", run_export},
     {"episodes", "[ID...]", 0, UINT_MAX, "List episodes, or show some in full", run_episodes},
-    {"plan", "FROM GOAL...", 2, UINT_MAX, "Choose the next action toward a goal", run_plan},
-    {"route", "FROM GOAL...", 2, UINT_MAX, "Show the whole way to a goal", run_route},
-    {"explain", "DECISION", 1, 1, "Show why a decision came out as it did", run_explain},
-    {"inhibit", "NODE", 1, 1, "Close a node for every robot", run_inhibit},
+    {"annotate", "ID...", 1, UINT_MAX, "Re-tag or rate episodes", run_annotate},
+    {"forget", "[ID...]", 0, UINT_MAX, "Delete episodes by ID, tag or age", run_forget},
+    {"cognitive-map", "", 0, 0, "Lay the nodes out on a sphere", run_cognitive_map},
+    {"status", "", 0, 0, "Show the daemon's counters", run_status},
+    {.name = "Closures"},
+    {"inhibit", "[NODE]", 0, 1, "Close a node, an edge or a region", run_inhibit},
+    {"renew", "INHIBITION SPAN", 2, 2, "Keep it for this long from now", run_renew},
     {"release", "INHIBITION", 1, 1, "End an inhibition", run_release},
     {"inhibitions", "", 0, 0, "List the inhibitions in force", run_inhibitions},
-    {"status", "", 0, 0, "Show the daemon's counters", run_status},
+    {"watch", "", 0, 0, "List them whenever they change", run_watch},
+    {.name = "The site"},
+    {"rename", "NODE [NAME]", 1, 2, "Rename a node, or merge two", run_rename},
+    {"attributes", "", 0, 0, "List the nodes' numbers, such as risk", run_attributes},
+    {"attributes set", "NAME VALUE NODE...", 3, UINT_MAX, "Give nodes one", run_attributes_set},
+    {"attributes unset", "NAME NODE...", 2, UINT_MAX, "Take it away", run_attributes_unset},
+    {"attributes load", "FILE [NAME...]", 1, UINT_MAX, "Set them from a table",
+     run_attributes_load},
+    {"arena", "", 0, 0, "Show the space in which poses lie", run_arena},
+    {"arena define", "FILE", 1, 1, "Define it from JSON", run_arena_define},
 };
 
 static char *describe_commands(void)
 {
-    GString *text = g_string_new("Talks to enad, a route memory for robot fleets.\n\nCommands:");
-    for (size_t i = 0; i < G_N_ELEMENTS(COMMANDS); i++)
-        g_string_append_printf(text, "\n  %-12s%-14s%s", COMMANDS[i].name, COMMANDS[i].operands,
-                               COMMANDS[i].summary);
+    GString *text = g_string_new("Talks to enad, a route memory for robot fleets.");
+    for (const Command *one = COMMANDS; one < COMMANDS + G_N_ELEMENTS(COMMANDS); one++) {
+        if (one->run)
+            g_string_append_printf(text, "\n  %-35s%s", phrase("%s %s", one->name, one->operands),
+                                   one->summary);
+        else
+            g_string_append_printf(text, "\n\n%s:", one->name);
+    }
     return g_string_free(text, false);
+}
+
+static const Command *find_command(const char *name)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(COMMANDS); i++)
+        if (COMMANDS[i].run && g_str_equal(COMMANDS[i].name, name))
+            return &COMMANDS[i];
+    return NULL;
+}
+
+/* Leaves a name of two words as one argument. */
+static const Command *take_command(char **arguments)
+{
+    const Command *command =
+        arguments[1] ? find_command(phrase("%s %s", arguments[0], arguments[1])) : NULL;
+    if (!command)
+        return find_command(arguments[0]);
+    g_free(arguments[1]);
+    for (char **word = arguments + 1; (word[0] = word[1]); word++)
+        continue;
+    return command;
 }
 
 static bool dispatch(Invocation *invocation, int argc, char **argv, GError **error)
@@ -49,9 +92,7 @@ static bool dispatch(Invocation *invocation, int argc, char **argv, GError **err
     }
     if (!invocation->arguments)
         return USAGE_ERROR(error, "no command given");
-    for (size_t i = 0; i < G_N_ELEMENTS(COMMANDS); i++)
-        if (g_str_equal(COMMANDS[i].name, invocation->arguments[0]))
-            invocation->command = &COMMANDS[i];
+    invocation->command = take_command(invocation->arguments);
     if (!invocation->command)
         return USAGE_ERROR(error, "there is no command '%s'", invocation->arguments[0]);
     return invocation->command->run(invocation, error);

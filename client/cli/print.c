@@ -26,6 +26,9 @@ static bool is_harmless(gunichar character)
 {
     GUnicodeType type = g_unichar_type(character);
     bool is_joiner = character == 0x200c || character == 0x200d;
+    /* XML forbids these two. */
+    if (character == 0xfffe || character == 0xffff)
+        return false;
     return is_joiner || (type != G_UNICODE_CONTROL && type != G_UNICODE_FORMAT &&
                          type != G_UNICODE_LINE_SEPARATOR && type != G_UNICODE_PARAGRAPH_SEPARATOR);
 }
@@ -112,6 +115,11 @@ const char *phrase_names(char *const *names, size_t count, const char *separator
     return keep(g_string_free(text, false));
 }
 
+const char *phrase_printable(const char *text)
+{
+    return keep(escape(text));
+}
+
 const char *phrase_id(uint64_t id)
 {
     return phrase("%" PRIu64, id);
@@ -136,7 +144,10 @@ const char *phrase_seconds(double seconds)
         return phrase("%.2g s", seconds);
     if (seconds < 600)
         return phrase("%.1f s", seconds);
-    return seconds < 3 * 3600 ? phrase("%.0f min", seconds / 60) : phrase("%.1f h", seconds / 3600);
+    if (seconds < 3 * 3600)
+        return phrase("%.0f min", seconds / 60);
+    double hours = seconds / 3600;
+    return hours < 72 ? phrase("%.1f h", hours) : phrase("%.1f days", hours / 24);
 }
 
 const char *phrase_time(int64_t micros)
@@ -163,7 +174,7 @@ void table_add(Table *table, ...)
     g_assert(table->cells->len % table->column_count == 0);
 }
 
-static size_t display_width(const char *text)
+size_t display_width(const char *text)
 {
     size_t width = 0;
     for (; *text; text = g_utf8_next_char(text)) {

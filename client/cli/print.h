@@ -21,7 +21,13 @@ const char *phrase_id(uint64_t id);
 const char *phrase_count(uint64_t count, const char *noun);
 const char *phrase_seconds(double seconds);
 const char *phrase_time(int64_t micros);
+
+/* With control characters spelled out, as say and tables do by themselves. */
+const char *phrase_printable(const char *text);
 void release_phrases(void);
+
+/* In the columns of a terminal. */
+size_t display_width(const char *text);
 
 /* Rows of cells, printed in columns. A column with nothing below its heading is left out. */
 typedef struct {

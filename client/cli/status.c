@@ -14,6 +14,11 @@ bool run_status(Invocation *invocation, GError **error)
     say("Memory:       %s, %s, %s, %s (version %s)", phrase_count(status->episodes, "episode"),
         phrase_count(status->steps, "step"), phrase_count(status->nodes, "node"),
         phrase_count(status->actions, "action"), phrase_id(status->memory_version));
+    if (status->map_nodes)
+        say("Site map:     %s, %s", phrase_count(status->map_nodes, "node"),
+            phrase_count(status->map_edges, "edge"));
+    else
+        say("Site map:     none");
     say("Inhibitions:  %s", phrase_id(status->inhibitions));
     say("Decisions:    %s kept, %s lost", phrase_id(status->decisions),
         phrase_id(status->decisions_lost));

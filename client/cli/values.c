@@ -170,3 +170,13 @@ bool parse_ceilings(Invocation *invocation, char **texts, Enad__V1__Ceiling ***c
     }
     return true;
 }
+
+bool parse_decimal_mark(const char *text, char *mark, GError **error)
+{
+    static const char *const names[] = {"auto", "point", "comma"};
+    int index = 0;
+    if (!parse_choice("--decimal", text, names, G_N_ELEMENTS(names), &index, error))
+        return false;
+    *mark = "\0.,"[index];
+    return true;
+}

@@ -32,6 +32,11 @@ bool parse_regions(Invocation *invocation, char **texts, Enad__V1__Region ***reg
 bool parse_ceilings(Invocation *invocation, char **texts, Enad__V1__Ceiling ***ceilings,
                     size_t *count, GError **error);
 
+/* The value of --decimal as '.' or ',', or 0 if the numbers are to show it. Accepts NULL. */
+bool parse_decimal_mark(const char *text, char *mark, GError **error);
+
+#define ENCODING_OPTION(target)                                                                    \
+    TEXT_OPTION("encoding", target, "NAME", "The file's encoding (default: UTF-8)")
 #define CEILING_OPTION(target)                                                                     \
     LIST_OPTION("ceiling", target, "ATTRIBUTE=MAX", "Treat nodes above this value as closed")
 #define AVOID_OPTION(target) LIST_OPTION("avoid", target, "NODE", "Treat this node as closed")

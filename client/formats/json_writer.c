@@ -18,11 +18,13 @@ void json_strings(yajl_gen json, char *const *texts, size_t count)
     yajl_gen_array_close(json);
 }
 
-/* yajl would print 0.1 with twenty digits. Fifteen keep every duration to the microsecond. */
+/* yajl would print 0.1 with twenty digits. Most numbers need only fifteen to read back exactly. */
 void json_double(yajl_gen json, double value)
 {
     char text[G_ASCII_DTOSTR_BUF_SIZE];
     g_ascii_formatd(text, sizeof text, "%.15g", value);
+    if (g_ascii_strtod(text, NULL) != value)
+        g_ascii_dtostr(text, sizeof text, value);
     if (isfinite(value))
         yajl_gen_number(json, text, strlen(text));
     else

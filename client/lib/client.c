@@ -6,6 +6,8 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "client/lib/connection.h"
+#include "client/lib/repeatable.h"
 #include "client/lib/socket.h"
 #include "proto/contract.h"
 
@@ -14,19 +16,6 @@ enum {
     DEFAULT_CALL_MS = 30000,
     RECONNECT_PAUSE_US = 50000,
     READ_BYTES = 64 << 10,
-};
-
-struct EnadClient {
-    char *address;
-    unsigned connect_ms;
-    unsigned call_ms;
-    int fd;
-    bool has_connected;
-    size_t responses_due;
-    GString *output;
-    GString *input;
-    size_t input_used;
-    GString *error;
 };
 
 EnadClient *enad_client_new(const char *address)
@@ -44,7 +33,7 @@ EnadClient *enad_client_new(const char *address)
     return client;
 }
 
-static void disconnect(EnadClient *client)
+void client_disconnect(EnadClient *client)
 {
     if (client->fd >= 0)
         close(client->fd);
@@ -58,7 +47,8 @@ void enad_client_free(EnadClient *client)
 {
     if (!client)
         return;
-    disconnect(client);
+    enad_unwatch(client);
+    client_disconnect(client);
     g_string_free(client->output, true);
     g_string_free(client->input, true);
     g_string_free(client->error, true);
@@ -92,7 +82,7 @@ static EnadResult fail_connection(EnadClient *client, EnadResult result, const c
                                   const char *cause)
 {
     g_string_printf(client->error, "%s %s: %s", what, client->address, cause);
-    disconnect(client);
+    client_disconnect(client);
     return result;
 }
 
@@ -103,7 +93,7 @@ static EnadResult fail_transfer(EnadClient *client)
     return fail_connection(client, ENAD_DISCONNECTED, "lost the connection to", g_strerror(errno));
 }
 
-static EnadResult fail_reply(EnadClient *client)
+EnadResult client_reject_reply(EnadClient *client)
 {
     return fail_connection(client, ENAD_BAD_REPLY, "bad reply from", "is it an enad daemon?");
 }
@@ -138,7 +128,7 @@ static EnadResult ensure_connected(EnadClient *client)
 {
     struct pollfd watch = {.fd = client->fd, .events = POLLIN};
     if (client->fd >= 0 && client->responses_due == 0 && poll(&watch, 1, 0) > 0)
-        disconnect(client);
+        client_disconnect(client);
     return client->fd >= 0 ? ENAD_OK : open_connection(client);
 }
 
@@ -199,13 +189,20 @@ static EnadResult send_frame(EnadClient *client)
     return ENAD_OK;
 }
 
-EnadResult enad_send(EnadClient *client, const Enad__V1__Request *request)
+EnadResult client_send(EnadClient *client, const Enad__V1__Request *request)
 {
     uint8_t *body = start_frame(client, enad__v1__request__get_packed_size(request));
     if (!body)
         return ENAD_MISUSE;
     enad__v1__request__pack(request, body);
     return send_frame(client);
+}
+
+EnadResult enad_send(EnadClient *client, const Enad__V1__Request *request)
+{
+    if (request->call_case == ENAD__V1__REQUEST__CALL_WATCH_INHIBITIONS)
+        return fail(client, ENAD_MISUSE, "a subscription has many replies: use enad_watch");
+    return client_send(client, request);
 }
 
 EnadResult enad_send_packed(EnadClient *client, const uint8_t *request, size_t size)
@@ -240,44 +237,17 @@ EnadResult enad_receive(EnadClient *client, Enad__V1__Response **response)
     memcpy(&size, header, FRAME_HEADER_BYTES);
     size = ntohl(size);
     if (size > MAX_FRAME_BYTES)
-        return fail_reply(client);
+        return client_reject_reply(client);
     const uint8_t *body = take_input(client, size, deadline);
     if (!body)
         return fail_transfer(client);
     *response = enad__v1__response__unpack(NULL, size, body);
     if (!*response)
-        return fail_reply(client);
+        return client_reject_reply(client);
     client->responses_due--;
     if ((*response)->result_case == ENAD__V1__RESPONSE__RESULT_ERROR)
         return fail(client, ENAD_REFUSED, (*response)->error->message);
     return ENAD_OK;
-}
-
-static bool is_repeatable_imprint(const Enad__V1__ImprintRequest *imprint)
-{
-    for (size_t i = 0; i < imprint->n_episodes && !imprint->dry_run; i++) {
-        const Enad__V1__Episode *episode = imprint->episodes[i];
-        if (!episode->id && !(episode->key && *episode->key))
-            return false;
-    }
-    return true;
-}
-
-static bool is_repeatable(const Enad__V1__Request *request)
-{
-    switch (request->call_case) {
-    case ENAD__V1__REQUEST__CALL_IMPRINT:
-        return request->imprint && is_repeatable_imprint(request->imprint);
-    case ENAD__V1__REQUEST__CALL_PLAN_STEP:
-    case ENAD__V1__REQUEST__CALL_EXPLAIN:
-    case ENAD__V1__REQUEST__CALL_LIST_INHIBITIONS:
-    case ENAD__V1__REQUEST__CALL_GET_EPISODE:
-    case ENAD__V1__REQUEST__CALL_LIST_EPISODES:
-    case ENAD__V1__REQUEST__CALL_GET_STATUS:
-        return true;
-    default:
-        return false;
-    }
 }
 
 static EnadResult call_once(EnadClient *client, const Enad__V1__Request *request,
@@ -290,7 +260,7 @@ static EnadResult call_once(EnadClient *client, const Enad__V1__Request *request
                               (int)(*response)->result_case == (int)request->call_case))
         return result;
     g_clear_pointer(response, enad_response_free);
-    return fail_reply(client);
+    return client_reject_reply(client);
 }
 
 EnadResult enad_call(EnadClient *client, const Enad__V1__Request *request,

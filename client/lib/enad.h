@@ -25,6 +25,8 @@ typedef enum {
     ENAD_TIMEOUT,
     ENAD_DISCONNECTED,
     ENAD_BAD_REPLY,
+    /* Only from enad_watch: there is no new list yet. */
+    ENAD_UNCHANGED,
 } EnadResult;
 
 /* `address` is HOST:PORT or [IPV6]:PORT, or NULL for the default. The first request connects. */
@@ -47,6 +49,17 @@ EnadResult enad_call(EnadClient *client, const Enad__V1__Request *request,
 EnadResult enad_send(EnadClient *client, const Enad__V1__Request *request);
 EnadResult enad_send_packed(EnadClient *client, const uint8_t *request, size_t size);
 EnadResult enad_receive(EnadClient *client, Enad__V1__Response **response);
+
+/* Follows the inhibitions, on a connection of its own. The first call subscribes and returns those
+ * in force, as the response's `watch_inhibitions`. Each later one returns the latest list if it has
+ * changed, waiting up to `wait_ms` (-1: no limit) or until a signal, and else ENAD_UNCHANGED.
+ * After a lost connection or any failure it subscribes again, so no change is missed for good. */
+EnadResult enad_watch(EnadClient *client, int wait_ms, Enad__V1__Response **response);
+
+/* For an event loop: readable when enad_watch has something to do, and -1 without a subscription.
+ * Every enad_watch may change it. */
+int enad_watch_fd(const EnadClient *client);
+void enad_unwatch(EnadClient *client);
 
 /* Accepts NULL. */
 void enad_response_free(Enad__V1__Response *response);

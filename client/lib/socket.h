@@ -12,3 +12,6 @@ int socket_wait(int fd, short events, int64_t deadline);
 
 /* Returns a socket connected to the first address that accepts, or -1. */
 int socket_connect(const struct addrinfo *addresses, int64_t deadline);
+
+/* Makes an idle connection fail within 10 s of its peer vanishing. */
+void socket_keep_alive(int fd);

@@ -1,0 +1,37 @@
+#include "client/lib/repeatable.h"
+
+static bool is_repeatable_imprint(const Enad__V1__ImprintRequest *imprint)
+{
+    for (size_t i = 0; i < imprint->n_episodes && !imprint->dry_run; i++) {
+        const Enad__V1__Episode *episode = imprint->episodes[i];
+        if (!episode->id && !(episode->key && *episode->key))
+            return false;
+    }
+    return true;
+}
+
+bool is_repeatable(const Enad__V1__Request *request)
+{
+    switch (request->call_case) {
+    case ENAD__V1__REQUEST__CALL_IMPRINT:
+        return request->imprint && is_repeatable_imprint(request->imprint);
+    case ENAD__V1__REQUEST__CALL_LOAD_MAP:
+        return request->load_map && request->load_map->dry_run;
+    case ENAD__V1__REQUEST__CALL_FORGET_EPISODES:
+        return request->forget_episodes && request->forget_episodes->dry_run;
+    case ENAD__V1__REQUEST__CALL_PLAN_STEP:
+    case ENAD__V1__REQUEST__CALL_EXPLAIN:
+    case ENAD__V1__REQUEST__CALL_LIST_INHIBITIONS:
+    case ENAD__V1__REQUEST__CALL_GET_EPISODE:
+    case ENAD__V1__REQUEST__CALL_LIST_EPISODES:
+    case ENAD__V1__REQUEST__CALL_GET_STATUS:
+    case ENAD__V1__REQUEST__CALL_LIST_NODE_ATTRIBUTES:
+    case ENAD__V1__REQUEST__CALL_GET_ARENA:
+    case ENAD__V1__REQUEST__CALL_GET_COGNITIVE_MAP:
+    case ENAD__V1__REQUEST__CALL_GET_MAP:
+    case ENAD__V1__REQUEST__CALL_LIST_EDGES:
+        return true;
+    default:
+        return false;
+    }
+}
