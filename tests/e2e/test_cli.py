@@ -65,6 +65,32 @@ def test_plan_passes_every_field(enactl, client, site):
     )
 
 
+@pytest.mark.parametrize("rule", pb.Rule.keys()[1:])
+def test_every_rule(enactl, client, site, rule):
+    name = rule.removeprefix("RULE_").lower().replace("_", "-")
+    decision = enactl.json("plan", "dock", "packing", "--rule", name, "--sum-goals")["decision_id"]
+    request = client.explain(int(decision)).decision.request
+    assert request.rule == pb.Rule.Value(rule) and request.sum_goals
+    assert f"under the {name} rule" in enactl("explain", decision).stdout
+
+
+def test_the_outlook_of_an_uncertain_action(enactl, client):
+    client.imprint(*[run("A B", actions=["go"])] * 3, run("A pit", actions=["go"]))
+    assert "1 step to the goal, with a 75.0% chance" in enactl("plan", "A", "B").stdout
+
+
+def test_following_episodes(enactl, site):
+    for like in (["--like", site[1]], ["--like-tag", "day"]):
+        assert "dock -> aisle -> packing" in enactl("route", "dock", *like).stdout
+    assert "episode 5 is not" in enactl("plan", "dock", "--like=5", "--like-tag=day").stderr
+
+
+def test_a_tour(enactl, site):
+    shown = enactl("route", "dock", "dock", "packing", "aisle", "--tour").stdout
+    assert "dock -> aisle -> packing" in shown
+    assert "Still to visit: packing, aisle" in shown
+
+
 def test_no_route_has_its_own_exit_code_and_suggests_names(enactl, site):
     result = enactl("plan", "dock", "pakcing", "--all", "dya", expect=3)
     assert "No route" in result.stdout
@@ -141,6 +167,26 @@ def test_the_server_comes_from_either_side_or_the_environment(daemon):
         "status now",
         "plan A B --rule best",
         "plan A B --colour",
+        "plan A B --ceiling risk",
+        "plan A B --min-rating nan",
+        "plan A B --max-age 0",
+        "plan A B --max-age 3fortnights",
+        "plan A B --since yesterday",
+        "plan A B --load half",
+        "plan A B --svg way.svg",
+        "plan --poses 1,2 3",
+        "plan --poses 1,2 3,4 5,6",
+        "plan --codes 1,2 x",
+        "plan --codes --poses 1,2 3,4",
+        "inhibit",
+        "inhibit A --region 0,0,1,1",
+        "inhibit A --to=",
+        "renew 1 soon",
+        "annotate 1",
+        "annotate 1 --rating 1 --clear-rating",
+        "rename A",
+        "attributes set risk high A",
+        "arena draw",
         "explain twelve",
         "imprint A B --seconds soon",
         "import - --column colour=x",

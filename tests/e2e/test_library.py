@@ -94,13 +94,30 @@ def test_calls_outlive_a_restart(program, daemon):
     assert daemon.client.status().episodes == 2
 
 
+def test_a_subscription_runs_beside_calls_and_outlives_a_restart(program, daemon):
+    with session(program, daemon.address) as ask:
+        assert ask("subscribe") == "misuse"
+        assert ask("peek") == "0 ok"
+        assert ask("peek") == "unchanged"
+        daemon.client.inhibit("A")
+        assert ask("read") == "ok"
+        assert ask("poll") == "1 ok"
+        daemon.restart(kill=True, same_port=True)
+        daemon.client.inhibit("B")
+        assert ask("watch") == "2 ok"
+        assert ask("unwatch") == "ok"
+        assert ask("peek") == "2 ok"
+
+
 def test_a_pipeline_longer_than_the_buffers_does_not_stall(program, daemon):
     with session(program, daemon.address) as ask:
         assert ask("pipeline") == "ok"
         assert ask("receive") == "misuse"
 
 
-@pytest.mark.parametrize("command, sends", [("read", 2), ("keyed", 2), ("unkeyed", 1)])
+@pytest.mark.parametrize(
+    "command, sends", [("read", 2), ("keyed", 2), ("unkeyed", 1), ("count", 2), ("forget", 1)]
+)
 def test_only_what_is_safe_is_resent(program, command, sends):
     with faulty_server(b"") as (address, requests), session(program, address) as ask:
         assert ask(command) == "disconnected"
@@ -116,3 +133,4 @@ def test_a_closed_peer_raises_no_signal(program):
 def test_another_kind_of_server(program, reply):
     with faulty_server(reply) as (address, _), session(program, address) as ask:
         assert ask("read") == "bad reply"
+        assert ask("watch") == "bad reply"

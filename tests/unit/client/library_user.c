@@ -1,6 +1,7 @@
 /* A user of the installed libenad, for tests/e2e/test_library.py. Each line of input is a command,
  * and each line of output its result. */
 #include <enad.h>
+#include <poll.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -53,6 +54,34 @@ static EnadResult pipeline(EnadClient *client, Enad__V1__Request *request)
     return result;
 }
 
+/* Prints the number of inhibitions before the result. */
+static EnadResult watch(EnadClient *client, int wait_ms)
+{
+    Enad__V1__Response *response = NULL;
+    EnadResult result = enad_watch(client, wait_ms, &response);
+    if (result == ENAD_OK)
+        printf("%zu ", response->watch_inhibitions->n_inhibitions);
+    enad_response_free(response);
+    return result;
+}
+
+static EnadResult watch_when_readable(EnadClient *client)
+{
+    poll(&(struct pollfd){.fd = enad_watch_fd(client), .events = POLLIN}, 1, -1);
+    return watch(client, 0);
+}
+
+static EnadResult forget(EnadClient *client, int dry_run)
+{
+    Enad__V1__ForgetEpisodesRequest all = ENAD__V1__FORGET_EPISODES_REQUEST__INIT;
+    all.everything = 1;
+    all.dry_run = dry_run;
+    Enad__V1__Request request = ENAD__V1__REQUEST__INIT;
+    request.call_case = ENAD__V1__REQUEST__CALL_FORGET_EPISODES;
+    request.forget_episodes = &all;
+    return call(client, &request);
+}
+
 static EnadResult run(EnadClient *client, const char *command)
 {
     Enad__V1__ListInhibitionsRequest query = ENAD__V1__LIST_INHIBITIONS_REQUEST__INIT;
@@ -65,6 +94,20 @@ static EnadResult run(EnadClient *client, const char *command)
         return imprint(client, "", "B");
     if (strcmp(command, "invalid\n") == 0)
         return imprint(client, "", "");
+    if (strcmp(command, "forget\n") == 0)
+        return forget(client, 0);
+    if (strcmp(command, "count\n") == 0)
+        return forget(client, 1);
+    if (strcmp(command, "watch\n") == 0)
+        return watch(client, -1);
+    if (strcmp(command, "peek\n") == 0)
+        return watch(client, 0);
+    if (strcmp(command, "poll\n") == 0)
+        return watch_when_readable(client);
+    if (strcmp(command, "unwatch\n") == 0)
+        enad_unwatch(client);
+    if (strcmp(command, "subscribe\n") == 0)
+        request.call_case = ENAD__V1__REQUEST__CALL_WATCH_INHIBITIONS;
     if (strcmp(command, "receive\n") == 0)
         return receive(client, 0);
     return strcmp(command, "pipeline\n") == 0 ? pipeline(client, &request) : call(client, &request);
@@ -72,8 +115,8 @@ static EnadResult run(EnadClient *client, const char *command)
 
 int main(int argc, char **argv)
 {
-    static const char *const results[] = {"ok",      "refused",      "misuse",   "unreachable",
-                                          "timeout", "disconnected", "bad reply"};
+    static const char *const results[] = {"ok",      "refused",      "misuse",    "unreachable",
+                                          "timeout", "disconnected", "bad reply", "unchanged"};
     EnadClient *client = enad_client_new(argc > 1 ? argv[1] : "");
     char command[32];
     while (fgets(command, sizeof command, stdin)) {
