@@ -9,7 +9,7 @@ from harness import pb
 from . import worlds
 from .report import percent
 from .robot import Robot
-from .scores import HORIZON, NO_ACTION, transitions
+from .scores import HORIZON, NO_ACTION, transitions, trips_of_policy
 
 NODES = 12
 WALK_STEPS = 3
@@ -24,6 +24,7 @@ class Exposure(NamedTuple):
     """Expectations for one trip."""
 
     arrival: float
+    certain: float
     risky_entries: float
     accidents: float
     # Tries of an action that some walk saw end in a risky node. Only these can be foreseen.
@@ -43,7 +44,10 @@ def exposure(world, policy, risks, hazards):
     visits = entries + np.eye(world.size)[start]
     actions = policy[:, goal]
     known_hazards = visits @ (hazards[np.arange(world.size), actions] & (actions != NO_ACTION))
-    return Exposure(entries[goal], entries[risks > CEILING].sum(), entries @ risks, known_hazards)
+    _, (arrival,), (certain,) = trips_of_policy(world, policy, [RISK_TASK])
+    return Exposure(
+        arrival, certain, entries[risks > CEILING].sum(), entries @ risks, known_hazards
+    )
 
 
 def remembered_hazards(world, walks, risks):
@@ -141,8 +145,8 @@ def report_risk(report, rng):
             f"Fig 4H, {name}: takes no action known to end above the ceiling; expected accidents"
             f" per trip go from {before.accidents:.4f} to {after.accidents:.4f}",
         )
-    arrival = percent(capped[1].arrival)
-    report.target(arrival == percent(1), f"Fig 4H: the default always arrives ({arrival})")
+    certain = capped[1].certain
+    report.target(certain == 1, f"Fig 4H: the default always arrives ({percent(certain)})")
     explanations = [measure_explanation(rng) for _ in range(RUNS)]
     exact = sum(cited == supporting != set() for cited, supporting in explanations)
     report.target(exact == RUNS, f"Fig 4L: {exact} of {RUNS} explanations are the supporting set")
