@@ -126,6 +126,7 @@ Enad__V1__Context *context_options_finish(ContextOptions *options, GError **erro
 
 bool run_imprint(Invocation *invocation, GError **error);
 bool run_import(Invocation *invocation, GError **error);
+bool run_vda5050(Invocation *invocation, GError **error);
 bool run_export(Invocation *invocation, GError **error);
 bool run_episodes(Invocation *invocation, GError **error);
 bool run_plan(Invocation *invocation, GError **error);

@@ -1,12 +1,12 @@
 /* enactl import. */
-#include "client/import/import.h"
+#include "client/cli/import_summary.h"
 #include "client/cli/log_options.h"
 #include "client/cli/print.h"
 #include "client/cli/progress.h"
-#include "client/formats/json_writer.h"
 
 enum {
     BAD_ROWS_SHOWN = 20,
+    NOTES_SHOWN = 20,
 };
 
 typedef struct {
@@ -31,6 +31,15 @@ static void report_progress(const char *phase, size_t done, size_t total, void *
     progress_update(&((Session *)data)->progress, phase, done, total);
 }
 
+static void print_notes(const Session *session, const Log *log)
+{
+    for (unsigned i = 0; i < MIN(log->notes->len, NOTES_SHOWN); i++)
+        complain("%s: %s", session->name, (const char *)log->notes->pdata[i]);
+    if (log->notes->len > NOTES_SHOWN)
+        complain("%s: and %s", session->name,
+                 phrase_count(log->notes->len - NOTES_SHOWN, "more such note"));
+}
+
 static void print_columns(const Log *log)
 {
     g_autoptr(GString) read = g_string_new(NULL);
@@ -39,11 +48,13 @@ static void print_columns(const Log *log)
         const Column *column = log->columns->all->pdata[i];
         if (!column->appeared || !*column->name)
             continue;
-        GString *list = column->was_read ? read : ignored;
+        GString *list = column->was_read || column->kept_as ? read : ignored;
         g_string_append_printf(list, "%s%s", list->len ? ", " : "", column->name);
         const char *role = column->was_read ? LOG_SCHEMA.roles[column->role].name : column->name;
         if (g_ascii_strcasecmp(role, column->name) != 0)
             g_string_append_printf(list, " (as %s)", role);
+        if (column->kept_as)
+            g_string_append(list, " (as a tag)");
     }
     if (read->len)
         say("  columns read: %s", read->str);
@@ -55,37 +66,20 @@ static void print_summary(const Session *session, const Log *log, const ImportCo
 {
     say("Read %s of %s.", phrase_count(log->rows, "row"), SHAPE_NAMES[log->shape]);
     print_columns(log);
-    say("%s %s with %s.", session->dry_run ? "Would add" : "Added",
-        phrase_count(counts->new_episodes, "episode"), phrase_count(counts->new_steps, "step"));
-    if (counts->known_steps)
-        say("Already remembered: %s.", phrase_count(counts->known_steps, "step"));
+    print_counts(session->dry_run ? "Would add" : "Added", counts);
     if (log->bad_rows)
         say("Skipped %s.", phrase_count(log->bad_rows, "bad row"));
 }
 
 static void print_summary_as_json(const Log *log, const ImportCounts *counts)
 {
-    const struct {
-        const char *name;
-        size_t value;
-    } numbers[] = {
+    const NamedCount others[] = {
         {"rows", log->rows},
-        {"added", counts->new_episodes},
-        {"added_steps", counts->new_steps},
-        {"known_steps", counts->known_steps},
         {"skipped_rows", log->bad_rows},
+        {"notes", log->notes->len},
+        {NULL, 0},
     };
-    yajl_gen json = yajl_gen_alloc(NULL);
-    yajl_gen_map_open(json);
-    json_string(json, "shape");
-    json_string(json, SHAPE_NAMES[log->shape]);
-    for (size_t i = 0; i < G_N_ELEMENTS(numbers); i++) {
-        json_string(json, numbers[i].name);
-        yajl_gen_integer(json, (long long)numbers[i].value);
-    }
-    yajl_gen_map_close(json);
-    json_write_line(json, stdout);
-    yajl_gen_free(json);
+    print_counts_as_json(SHAPE_NAMES[log->shape], counts, others);
 }
 
 static bool store(Import *import, GError **error)
@@ -114,6 +108,7 @@ static bool import_log(const Invocation *invocation, Session *session, Log *log,
     if (!session->dry_run && !store(&import, error))
         return false;
     progress_hide(&session->progress);
+    print_notes(session, log);
     if (invocation->json)
         print_summary_as_json(log, &import.counts);
     else

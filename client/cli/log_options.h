@@ -4,6 +4,9 @@
 #include "client/cli/command.h"
 #include "client/import/log.h"
 
+#define TAG_TIME_OPTION(target)                                                                    \
+    LIST_OPTION("tag-time", target, "TAG=FROM-TO", "Add a tag by time of day: night=22:00-06:00")
+
 typedef struct {
     LogOptions log;
     char *shape;
@@ -11,7 +14,7 @@ typedef struct {
     char *decimal;
     char *visit_step;
     double gap_seconds;
-    GOptionEntry entries[15];
+    GOptionEntry entries[22];
 } LogArguments;
 
 void log_arguments_init(LogArguments *arguments);

@@ -13,6 +13,7 @@ static const Command COMMANDS[] = {
     {.name = "Memory"},
     {"imprint", "NODE...", 1, UINT_MAX, "Remember one run", run_imprint},
     {"import", "FILE|-", 1, 1, "Remember the runs of a CSV or JSON Lines log", run_import},
+    {"vda5050", "[FILE]", 0, 1, "Remember the runs in VDA 5050 state messages", run_vda5050},
     {"export", "[FILE]", 0, 1, "Write episodes as JSON Lines or CSV", run_export},
     {"episodes", "[ID...]", 0, UINT_MAX, "List episodes, or show some in full", run_episodes},
     {"annotate", "ID...", 1, UINT_MAX, "Re-tag or rate episodes", run_annotate},

@@ -138,6 +138,10 @@ Column *columns_find(Columns *columns, const char *name)
     column = g_new0(Column, 1);
     column->name = g_strdup(name);
     column->role = find_role(columns, column);
+    column->is_nested = column->role != NO_ROLE && columns->schema->nested & ROLE_BIT(column->role);
+    for (char **kept = columns->kept; kept && *kept; kept++)
+        if (same_name(*kept, name))
+            column->kept_as = *kept;
     g_hash_table_insert(columns->by_name, column->name, column);
     g_ptr_array_add(columns->all, column);
     return column;

@@ -28,6 +28,8 @@ typedef struct {
     bool (*is_enough)(RoleSet present);
     /* Tells a person which columns are enough. */
     const char *needs;
+    /* The roles whose lists hold lists. Each inner list becomes one value, joined by spaces. */
+    RoleSet nested;
 } Schema;
 
 typedef struct {
@@ -37,6 +39,9 @@ typedef struct {
     int rank;
     /* Seconds per unit, or 0 if the name gives no unit. */
     double unit;
+    /* If set, records also keep this column's values, as NAME=VALUE. */
+    const char *kept_as;
+    bool is_nested;
     bool appeared;
     bool was_read;
 } Column;
@@ -45,6 +50,8 @@ typedef struct {
     const Schema *schema;
     /* Per role: the column that the user chose, "" for none, or NULL. */
     char *chosen[MAX_ROLES];
+    /* The names of columns to keep, whatever their role. Borrowed, and may be NULL. */
+    char **kept;
     GHashTable *by_name;
     GPtrArray *all;
 } Columns;

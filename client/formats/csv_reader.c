@@ -124,6 +124,7 @@ static void add_cell(void *bytes, size_t size, void *data)
     }
     Column *column = header->pdata[index];
     row->cells_like_header += size && g_str_equal(text, column->name);
+    record_keep(record, column, text, size);
     Field *field = record_open_field(record, column);
     if (field)
         record_add_value(record, field, text, size);

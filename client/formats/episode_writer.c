@@ -1,6 +1,7 @@
 #include "client/formats/episode_writer.h"
 
 #include <csv.h>
+#include <string.h>
 
 #include "client/formats/dates.h"
 
@@ -55,21 +56,85 @@ static void write_seconds(yajl_gen json, const Episode *episode)
     yajl_gen_array_close(json);
 }
 
+/* With as many digits as it takes to read the same number back. */
+static void write_exactly(yajl_gen json, double value)
+{
+    char text[G_ASCII_DTOSTR_BUF_SIZE];
+    if (g_ascii_strtod(g_ascii_formatd(text, sizeof text, "%.15g", value), NULL) != value)
+        g_ascii_dtostr(text, sizeof text, value);
+    yajl_gen_number(json, text, strlen(text));
+}
+
+static void write_rating(yajl_gen json, const Episode *episode)
+{
+    write_exactly(json, episode->rating);
+}
+
+static void write_codes(yajl_gen json, const Episode *episode)
+{
+    yajl_gen_array_open(json);
+    for (size_t i = 0; i < episode->n_codes; i++) {
+        yajl_gen_array_open(json);
+        for (size_t bit = 0; bit < episode->codes[i]->n_bits; bit++)
+            yajl_gen_integer(json, episode->codes[i]->bits[bit]);
+        yajl_gen_array_close(json);
+    }
+    yajl_gen_array_close(json);
+}
+
+static void write_poses(yajl_gen json, const Episode *episode)
+{
+    yajl_gen_array_open(json);
+    for (size_t i = 0; i < episode->n_poses; i++) {
+        yajl_gen_array_open(json);
+        write_exactly(json, episode->poses[i]->x);
+        write_exactly(json, episode->poses[i]->y);
+        yajl_gen_array_close(json);
+    }
+    yajl_gen_array_close(json);
+}
+
+static bool has_rating(const Episode *episode)
+{
+    return episode->rated_case;
+}
+
+static bool has_codes(const Episode *episode)
+{
+    return episode->n_codes;
+}
+
+static bool has_poses(const Episode *episode)
+{
+    return episode->n_poses;
+}
+
 static const struct {
     const char *name;
     void (*write)(yajl_gen json, const Episode *episode);
     bool is_list;
+    /* NULL for a part that is always written. */
+    bool (*is_present)(const Episode *episode);
 } PARTS[] = {
-    {"enad_id", write_id, false},     {"key", write_key, false},
-    {"nodes", write_nodes, true},     {"actions", write_actions, true},
-    {"seconds", write_seconds, true}, {"tags", write_tags, true},
+    {"enad_id", write_id, false, NULL},          {"key", write_key, false, NULL},
+    {"nodes", write_nodes, true, NULL},          {"actions", write_actions, true, NULL},
+    {"seconds", write_seconds, true, NULL},      {"tags", write_tags, true, NULL},
+    {"rating", write_rating, false, has_rating}, {"codes", write_codes, true, has_codes},
+    {"poses", write_poses, true, has_poses},
 };
+
+static bool is_absent(size_t part, const Episode *episode)
+{
+    return PARTS[part].is_present && !PARTS[part].is_present(episode);
+}
 
 void write_episode_json(yajl_gen json, const Episode *episode, FILE *file)
 {
     g_autofree char *start = format_time(episode->start_time_us);
     yajl_gen_map_open(json);
     for (size_t i = 0; i < G_N_ELEMENTS(PARTS); i++) {
+        if (is_absent(i, episode))
+            continue;
         json_string(json, PARTS[i].name);
         PARTS[i].write(json, episode);
     }
@@ -92,6 +157,10 @@ void write_episode_csv_header(FILE *file)
 void write_episode_csv(yajl_gen json, const Episode *episode, FILE *file)
 {
     for (size_t i = 0; i < G_N_ELEMENTS(PARTS); i++) {
+        if (is_absent(i, episode)) {
+            fputc(',', file);
+            continue;
+        }
         if (!PARTS[i].is_list)
             yajl_gen_array_open(json);
         PARTS[i].write(json, episode);

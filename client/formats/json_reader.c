@@ -7,16 +7,31 @@ typedef struct {
     Columns *columns;
     Record *record;
     GString *key;
+    /* The column being read, or NULL. */
+    const Column *column;
+    /* The values so far of a list within a list, or NULL. */
+    GString *inner;
     /* Where values go, or NULL while they are ignored. */
     Field *field;
     /* 1 inside the record's object. */
     int depth;
 } Parse;
 
+static const Column *wanted_column(const Parse *parse)
+{
+    if (parse->field)
+        return parse->field->column;
+    return parse->column && parse->column->kept_as ? parse->column : NULL;
+}
+
 static int add_value(Parse *parse, const char *text, size_t size)
 {
+    record_keep(parse->record, parse->column, text, size);
     if (parse->depth == 0)
         record_fail(parse->record, "is not a JSON object");
+    else if (parse->inner)
+        g_string_append_len(g_string_append(parse->inner, parse->inner->len ? " " : ""), text,
+                            (gssize)size);
     else if (parse->field)
         record_add_value(parse->record, parse->field, text, size);
     return true;
@@ -41,8 +56,8 @@ static int on_number(void *parse, const char *text, size_t size)
 static int on_string(void *data, const unsigned char *text, size_t size)
 {
     Parse *parse = data;
-    if (parse->field && memchr(text, '\0', size))
-        record_fail(parse->record, "%s holds a NUL", parse->field->column->name);
+    if (wanted_column(parse) && memchr(text, '\0', size))
+        record_fail(parse->record, "%s holds a NUL", wanted_column(parse)->name);
     return add_value(parse, (const char *)text, size);
 }
 
@@ -56,6 +71,7 @@ static int on_key(void *data, const unsigned char *text, size_t size)
     Column *column = columns_find(parse->columns, parse->key->str);
     if (column->role != NO_ROLE && parse->record->fields[column->role].column == column)
         record_fail(parse->record, "has the field '%s' twice", column->name);
+    parse->column = column;
     parse->field = record_open_field(parse->record, column);
     return true;
 }
@@ -63,9 +79,12 @@ static int on_key(void *data, const unsigned char *text, size_t size)
 static int on_start_map(void *data)
 {
     Parse *parse = data;
-    if (parse->field)
-        record_fail(parse->record, "%s must be a value or a flat list of values",
-                    parse->field->column->name);
+    const Column *column = wanted_column(parse);
+    if (column)
+        record_fail(parse->record, "%s must be %s", column->name,
+                    column->is_nested ? "a list of lists of numbers"
+                                      : "a value or a flat list of values");
+    parse->column = NULL;
     parse->field = NULL;
     parse->depth++;
     return true;
@@ -76,21 +95,27 @@ static int on_start_array(void *data)
     Parse *parse = data;
     if (parse->depth == 0)
         record_fail(parse->record, "is not a JSON object");
-    if (parse->depth != 1 || !parse->field)
+    if (parse->depth == 2 && parse->field && parse->field->column->is_nested)
+        parse->inner = g_string_new(NULL);
+    else if (parse->depth != 1 || !wanted_column(parse))
         return on_start_map(parse);
-    parse->field->is_list = true;
+    if (parse->field)
+        parse->field->is_list = true;
     parse->depth++;
     return true;
 }
 
 static int on_end(void *data)
 {
-    ((Parse *)data)->depth--;
+    Parse *parse = data;
+    g_autoptr(GString) inner = g_steal_pointer(&parse->inner);
+    if (inner)
+        add_value(parse, inner->str, inner->len);
+    parse->depth--;
     return true;
 }
 
-/* yajl would turn half of a surrogate pair into '?', and so merge different names. */
-static bool has_half_a_character(const char *json, size_t size)
+bool json_has_half_a_character(const char *json, size_t size)
 {
     static GRegex *half;
     if (!memchr(json, '\\', size))
@@ -114,7 +139,7 @@ static void parse_json(Parse *parse, const char *json, size_t size, const char *
         .yajl_start_array = on_start_array,
         .yajl_end_array = on_end,
     };
-    if (has_half_a_character(json, size))
+    if (json_has_half_a_character(json, size))
         record_fail(parse->record, "has a \\u escape that is half of a surrogate pair");
     yajl_handle parser = yajl_alloc(&callbacks, NULL, parse);
     /* The line as a whole has been checked. */
@@ -126,6 +151,8 @@ static void parse_json(Parse *parse, const char *json, size_t size, const char *
         yajl_free_error(parser, cause);
     }
     yajl_free(parser);
+    if (parse->inner)
+        g_string_free(parse->inner, true);
 }
 
 void read_json_lines(const Text *text, Columns *columns, RecordVisitor visit, void *data)

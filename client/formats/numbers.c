@@ -73,6 +73,19 @@ bool parse_number(NumberStyle *style, const char *text, double *value, const cha
     return true;
 }
 
+bool parse_signed_number(NumberStyle *style, const char *text, double *value, GError **error)
+{
+    const char *digits = text + (*text == '-' || *text == '+');
+    const char *rest = digits;
+    bool is_numeric = g_ascii_isdigit(*digits) || *digits == '.' || *digits == ',';
+    if (is_numeric && !parse_number(style, digits, value, &rest, error))
+        return false;
+    if (!is_numeric || *rest)
+        return FAIL(error, INVALID_ARGUMENT, "'%s' is not a number", text);
+    *value = *text == '-' ? -*value : *value;
+    return true;
+}
+
 /* The rest of H:MM:SS, from the first colon. */
 static bool add_clock_parts(NumberStyle *style, const char **rest, double *seconds)
 {

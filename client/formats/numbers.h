@@ -22,6 +22,9 @@ bool is_missing_value(const char *text);
 bool parse_number(NumberStyle *style, const char *text, double *value, const char **rest,
                   GError **error);
 
+/* Reads a text that is one number, with or without a sign. */
+bool parse_signed_number(NumberStyle *style, const char *text, double *value, GError **error);
+
 /* Reads "12.5", "12,5", "800 ms" or "0:01:05.2" as microseconds. A missing value is UNTIMED.
  * `unit` is the seconds that a bare number counts, and 0 means 1. */
 bool parse_duration(NumberStyle *style, const char *text, double unit, int64_t *micros,

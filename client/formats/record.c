@@ -6,7 +6,8 @@
 
 void record_init(Record *record, char separator)
 {
-    *record = (Record){.separator = separator, .strings = g_string_chunk_new(4096)};
+    *record = (Record){
+        .separator = separator, .kept = g_ptr_array_new(), .strings = g_string_chunk_new(4096)};
     for (int role = 0; role < MAX_ROLES; role++)
         record->fields[role].values = g_ptr_array_new();
 }
@@ -15,6 +16,7 @@ void record_clear(Record *record)
 {
     for (int role = 0; role < MAX_ROLES; role++)
         g_ptr_array_unref(record->fields[role].values);
+    g_ptr_array_unref(record->kept);
     g_string_chunk_free(record->strings);
     g_clear_error(&record->problem);
 }
@@ -31,6 +33,7 @@ void record_begin(Record *record, size_t line)
     for (int role = 0; role < MAX_ROLES; role++)
         if (record->fields[role].column)
             empty_field(&record->fields[role], NULL);
+    g_ptr_array_set_size(record->kept, 0);
     g_string_chunk_clear(record->strings);
     g_clear_error(&record->problem);
     record->present = 0;
@@ -59,6 +62,19 @@ Field *record_open_field(Record *record, Column *column)
     empty_field(field, column);
     record->present |= ROLE_BIT(column->role);
     return field;
+}
+
+void record_keep(Record *record, const Column *column, const char *text, size_t size)
+{
+    if (!column || !column->kept_as || size == 0)
+        return;
+    g_autofree char *value = g_strndup(text, size);
+    /* Spreadsheets save true as TRUE. */
+    const char *spelling = g_ascii_strcasecmp(value, "true") == 0    ? "true"
+                           : g_ascii_strcasecmp(value, "false") == 0 ? "false"
+                                                                     : value;
+    g_autofree char *pair = g_strjoin("=", column->kept_as, spelling, NULL);
+    g_ptr_array_add(record->kept, g_string_chunk_insert(record->strings, pair));
 }
 
 bool read_records(const Text *text, Columns *columns, char separator, RecordVisitor visit,

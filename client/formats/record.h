@@ -23,6 +23,8 @@ typedef struct {
     GError *problem;
     RoleSet present;
     Field fields[MAX_ROLES];
+    /* NAME=VALUE for each value of a kept column. */
+    GPtrArray *kept;
     GStringChunk *strings;
 } Record;
 
@@ -46,6 +48,9 @@ static inline void record_add_value(Record *record, Field *field, const char *te
 {
     g_ptr_array_add(field->values, g_string_chunk_insert_len(record->strings, text, (gssize)size));
 }
+
+/* Adds the value to `kept`, if its column is a kept one and it is not empty. */
+void record_keep(Record *record, const Column *column, const char *text, size_t size);
 
 /* The role's first value, or "". */
 static inline char *record_text(const Record *record, int role)

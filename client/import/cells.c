@@ -60,6 +60,13 @@ static int compare_names(const void *one, const void *other)
     return strcmp(*(char *const *)one, *(char *const *)other);
 }
 
+static void settle_tags(Record *record, GPtrArray *tags)
+{
+    g_ptr_array_sort(tags, compare_names);
+    if (!record->problem)
+        check_names("tags", (char **)tags->pdata, tags->len, MAX_EPISODE_TAGS, &record->problem);
+}
+
 GPtrArray *cell_tags(const Log *log, Record *record)
 {
     const char *text = record_text(record, ROLE_TAGS);
@@ -74,10 +81,37 @@ GPtrArray *cell_tags(const Log *log, Record *record)
             g_ptr_array_remove_index_fast(tags, i);
     for (char **tag = log->options->tags; tag && *tag; tag++)
         g_ptr_array_add(tags, *tag);
-    g_ptr_array_sort(tags, compare_names);
-    if (!record->problem)
-        check_names("tags", (char **)tags->pdata, tags->len, MAX_EPISODE_TAGS, &record->problem);
+    g_ptr_array_extend(tags, record->kept, NULL, NULL);
+    settle_tags(record, tags);
     return tags;
+}
+
+void add_time_tags(const Log *log, Record *record, Moment start, GPtrArray *tags)
+{
+    if (!log->options->tag_times)
+        return;
+    if (start.kind != MOMENT_INSTANT && !(start.kind && log->time_kind == MOMENT_INSTANT))
+        record_fail(record, "has no date and time of day, which --tag-time needs");
+    time_tags_add(log->time_tags, start.micros, tags);
+    settle_tags(record, tags);
+}
+
+double cell_number(Log *log, Record *record, int role)
+{
+    g_autoptr(GError) error = NULL;
+    double value = 0;
+    if (!parse_signed_number(&log->durations, cell_text(record, role), &value, &error))
+        blame_column(record, role, error);
+    return error ? 0 : value;
+}
+
+void check_in_arena(const Log *log, Record *record, double x, double y)
+{
+    const Enad__V1__Region *bounds = log->arena;
+    if (!bounds)
+        record_fail(record, "a trajectory needs an arena: define one first");
+    else if (x < bounds->min_x || x > bounds->max_x || y < bounds->min_y || y > bounds->max_y)
+        record_fail(record, "the pose (%g, %g) is outside the arena", x, y);
 }
 
 static double unit_of(const Record *record, int role)

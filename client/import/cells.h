@@ -17,8 +17,16 @@ char *cell_label(Record *record, int role);
 /* Splits a cell on the separator, or returns the values of a JSON list. */
 GPtrArray *cell_list(Record *record, int role, const char *separator);
 
-/* The row's tags and those of --tag, sorted. The array belongs to the record. */
+/* The row's tags and those of --tag and --tag-column, sorted. The array belongs to the record. */
 GPtrArray *cell_tags(const Log *log, Record *record);
+
+/* Adds the tags of --tag-time for a row that starts then, and sorts them all. */
+void add_time_tags(const Log *log, Record *record, Moment start, GPtrArray *tags);
+
+double cell_number(Log *log, Record *record, int role);
+
+/* Fails the record unless the daemon has an arena that holds this point. */
+void check_in_arena(const Log *log, Record *record, double x, double y);
 
 int64_t cell_duration(Log *log, Record *record, const char *text);
 Moment cell_start(Log *log, Record *record);

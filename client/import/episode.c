@@ -4,6 +4,8 @@
 #include <string.h>
 #include <xxhash.h>
 
+#include "client/import/spelled_visits.h"
+
 static int compare_indexes(const void *one, const void *other)
 {
     uint32_t left = *(const uint32_t *)one;
@@ -67,6 +69,7 @@ void draft_init(Draft *draft)
         .actions = g_ptr_array_new(),
         .seconds = g_array_new(false, false, sizeof(double)),
         .untimed_steps = g_array_new(false, false, sizeof(uint32_t)),
+        .visit_store = g_ptr_array_new_with_free_func(g_free),
     };
 }
 
@@ -74,6 +77,7 @@ void draft_clear(Draft *draft)
 {
     g_ptr_array_unref(draft->nodes);
     g_ptr_array_unref(draft->actions);
+    g_ptr_array_unref(draft->visit_store);
     g_array_unref(draft->seconds);
     g_array_unref(draft->untimed_steps);
 }
@@ -153,7 +157,7 @@ static void *copy_bytes(const void *bytes, size_t size, char **cursor)
     return copy;
 }
 
-OwnedEpisode *episode_copy(const Episode *episode)
+static OwnedEpisode *copy_named(const Episode *episode)
 {
     size_t names = episode->n_nodes + episode->n_actions + episode->n_tags;
     size_t seconds_size = episode->n_seconds * sizeof(double);
@@ -181,6 +185,21 @@ OwnedEpisode *episode_copy(const Episode *episode)
                           (uint64_t)episode->ends_unknown};
     owned->content_hash =
         XXH3_64bits_withSeed(content, content_size, XXH3_64bits(outline, sizeof outline));
+    if (episode->rated_case)
+        owned->content_hash =
+            XXH3_64bits_withSeed(&episode->rating, sizeof episode->rating, owned->content_hash);
     owned->bytes = content_size + 2 * names + 64;
     return owned;
+}
+
+OwnedEpisode *episode_copy(const Episode *episode)
+{
+    g_autoptr(GPtrArray) names = spell_visits(episode);
+    if (!names)
+        return copy_named(episode);
+    Episode named = *episode;
+    named.nodes = (char **)names->pdata;
+    named.n_nodes = names->len;
+    named.n_codes = named.n_poses = 0;
+    return copy_named(&named);
 }

@@ -27,6 +27,8 @@ typedef struct {
     GPtrArray *actions;
     GArray *seconds;
     GArray *untimed_steps;
+    /* Holds the poses and codes of a row. */
+    GPtrArray *visit_store;
     bool has_actions;
     bool ends_unknown;
 } Draft;
@@ -53,4 +55,5 @@ typedef struct {
     char key[MAX_NAME_BYTES + 1];
 } OwnedEpisode;
 
+/* Poses and codes become nodes, as spelled_visits.h describes. */
 OwnedEpisode *episode_copy(const Episode *episode);

@@ -18,9 +18,8 @@ void run_namer_clear(RunNamer *namer)
 }
 
 /* Only the first step counts, since the run may yet grow. */
-static Digest digest_beginning(Digest digest, const EpisodeRow *row)
+static Digest digest_beginning(Digest digest, const Episode *episode)
 {
-    const Episode *episode = &row->episode;
     if (episode_step_count(episode) == 0)
         return digest_text(digest, episode->nodes[0]);
     Step first = episode_step(episode, 0);
@@ -58,7 +57,7 @@ static RunNovelty name_keyed_run(RunNamer *namer, const Episode *episode, Run *r
 
 RunNovelty name_run(RunNamer *namer, const EpisodeRow *row, size_t row_number, Run *run)
 {
-    const Episode *episode = &row->episode;
+    const Episode *episode = &run->rest->episode;
     run->label = g_strdup(*episode->key ? episode->key : row->label);
     if (*episode->key || episode->id)
         return name_keyed_run(namer, episode, run);
@@ -69,12 +68,12 @@ RunNovelty name_run(RunNamer *namer, const EpisodeRow *row, size_t row_number, R
     digest = digest_number(digest, row->start.micros);
     if (dated || *row->label) {
         run->known_by = dated ? KNOWN_BY_TIME : KNOWN_BY_LABEL;
-        run->digest = digest_occurrence(namer, dated ? digest_beginning(digest, row) : digest);
+        run->digest = digest_occurrence(namer, dated ? digest_beginning(digest, episode) : digest);
         return RUN_NEW;
     }
     if (!namer->has_first_run)
         namer->first_run =
-            digest_texts(digest_beginning(digest, row), episode->tags, episode->n_tags);
+            digest_texts(digest_beginning(digest, episode), episode->tags, episode->n_tags);
     namer->has_first_run = true;
     run->known_by = KNOWN_BY_ROW_NUMBER;
     run->digest = digest_number(namer->first_run, (int64_t)row_number);

@@ -1,5 +1,6 @@
 /* Merges a log with a row per episode into the daemon's memory, a batch of rows at a time. */
 #include "client/import/episode_keys.h"
+#include "client/import/spelled_visits.h"
 
 enum {
     /* How many runs decide whether this is the log that a slot holds. */
@@ -30,7 +31,9 @@ static Overlap compare_with_stored(const Run *run, const Episode *stored)
     const Episode *episode = &run->rest->episode;
     bool starts_differ = run->pieces == 0 && episode->start_time_us &&
                          episode->start_time_us != stored->start_time_us;
-    if (starts_differ || !g_str_equal(episode->nodes[0], stored->nodes[0]) ||
+    bool ratings_differ =
+        episode->rated_case && (!stored->rated_case || episode->rating != stored->rating);
+    if (starts_differ || ratings_differ || !g_str_equal(episode->nodes[0], stored->nodes[0]) ||
         !same_tags(episode->tags, episode->n_tags, stored))
         return OVERLAP_DIFFERS;
     size_t steps = episode_step_count(episode);
@@ -87,6 +90,7 @@ static bool choose_slot(Merge *merge, GError **error)
             has_labels &= run->known_by != KNOWN_BY_ROW_NUMBER;
         }
         merge->has_slot = !is_another_log(&agreement, has_labels);
+        import_weigh_agreement(merge->import, &agreement, merge->has_slot);
         if (merge->has_slot)
             return true;
     }
@@ -148,8 +152,9 @@ static bool settle_by_keys(Merge *merge, GError **error)
 static Response *try_imprint(EnadClient *client, Run **runs, size_t count, GError **error)
 {
     g_autoptr(GPtrArray) episodes = g_ptr_array_new();
+    g_autoptr(GPtrArray) store = g_ptr_array_new_with_free_func(g_free);
     for (size_t i = 0; i < count; i++)
-        g_ptr_array_add(episodes, &runs[i]->rest->episode);
+        g_ptr_array_add(episodes, unspell_visits(&runs[i]->rest->episode, store));
     Enad__V1__ImprintRequest imprint = ENAD__V1__IMPRINT_REQUEST__INIT;
     imprint.episodes = (Episode **)episodes->pdata;
     imprint.n_episodes = count;

@@ -4,6 +4,7 @@
 
 #include "client/formats/lists.h"
 #include "client/import/cells.h"
+#include "client/import/spelled_visits.h"
 
 /* Export wraps single values in a list, to keep spreadsheets from altering them. */
 static char *unwrapped_text(Record *record, int role)
@@ -44,6 +45,42 @@ static void read_nodes(const Log *log, Record *record, Episode *episode)
     const GPtrArray *nodes = cell_list(record, ROLE_NODES, separator);
     episode->nodes = (char **)nodes->pdata;
     episode->n_nodes = nodes->len;
+}
+
+static void read_poses_and_codes(const Log *log, Record *record, Draft *draft, Episode *episode)
+{
+    g_ptr_array_set_size(draft->visit_store, 0);
+    g_autoptr(GError) error = NULL;
+    const GPtrArray *poses = cell_list(record, ROLE_POSES, NULL);
+    const GPtrArray *codes = cell_list(record, ROLE_CODES, NULL);
+    if (poses->len &&
+        !poses_from_texts((char **)poses->pdata, poses->len, draft->visit_store, episode, &error))
+        blame_column(record, ROLE_POSES, error);
+    else if (codes->len && !codes_from_texts((char **)codes->pdata, codes->len, draft->visit_store,
+                                             episode, &error))
+        blame_column(record, ROLE_CODES, error);
+    for (size_t i = 0; i < episode->n_poses; i++)
+        check_in_arena(log, record, episode->poses[i]->x, episode->poses[i]->y);
+    for (size_t i = 0; episode->n_codes && i < episode->n_nodes; i++)
+        if (!g_str_has_prefix(episode->nodes[i], "code/"))
+            record_fail(record, "has nodes and codes: ignore one with --column codes= or nodes=");
+}
+
+static void read_rating(Log *log, Record *record, Episode *episode)
+{
+    const char *text = record_text(record, ROLE_RATING);
+    /* Export writes a JSON list, whose decimal mark is a point whatever the file's. */
+    bool is_json = !record->separator || *text == '[';
+    if (*text == '[')
+        split_field(record, ROLE_RATING, NULL);
+    text = cell_text(record, ROLE_RATING);
+    if (is_missing_value(text))
+        return;
+    g_autoptr(GError) error = NULL;
+    episode->rated_case = ENAD__V1__EPISODE__RATED_RATING;
+    parse_signed_number(is_json ? &(NumberStyle){'.', '.'} : &log->durations, text,
+                        &episode->rating, &error);
+    blame_column(record, ROLE_RATING, error);
 }
 
 /* A list with an entry per step. Its separator may differ from that of the nodes. */
@@ -90,7 +127,8 @@ bool read_episode_row(Log *log, Record *record, Draft *draft, EpisodeRow *row)
     Episode *episode = &row->episode;
     enad__v1__episode__init(episode);
     read_nodes(log, record, episode);
-    if (episode->n_nodes == 0)
+    read_poses_and_codes(log, record, draft, episode);
+    if (episode_visit_count(episode) == 0)
         record_fail(record, "has no nodes");
     if (record->problem)
         return false;
@@ -104,14 +142,16 @@ bool read_episode_row(Log *log, Record *record, Draft *draft, EpisodeRow *row)
     episode->actions = (char **)actions->pdata;
     episode->n_actions = actions->len;
     read_durations(log, record, draft, episode);
-    const GPtrArray *tags = cell_tags(log, record);
+    read_rating(log, record, episode);
+    row->start = cell_start(log, record);
+    GPtrArray *tags = cell_tags(log, record);
+    add_time_tags(log, record, row->start, tags);
     episode->tags = (char **)tags->pdata;
     episode->n_tags = tags->len;
     read_identity(log, record, episode);
 
     row->robot = cell_label(record, ROLE_ROBOT);
     row->label = cell_label(record, log->label_role);
-    row->start = cell_start(log, record);
     episode->start_time_us = row->start.kind >= MOMENT_DAY ? row->start.micros : 0;
     return !record->problem && check_episode(episode, &record->problem);
 }

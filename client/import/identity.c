@@ -76,15 +76,19 @@ void stored_clear(Stored *stored)
     g_ptr_array_unref(stored->episodes);
 }
 
+const Episode *stored_add(Stored *stored, const Episode *episode)
+{
+    OwnedEpisode *copy = episode_copy(episode);
+    g_ptr_array_add(stored->episodes, copy);
+    g_hash_table_insert(stored->by_key, copy->key, &copy->episode);
+    return &copy->episode;
+}
+
 static bool keep_page(const Enad__V1__ListEpisodesResponse *page, void *data,
                       G_GNUC_UNUSED GError **error)
 {
-    Stored *stored = data;
-    for (size_t i = 0; i < page->n_episodes; i++) {
-        OwnedEpisode *copy = episode_copy(page->episodes[i]);
-        g_ptr_array_add(stored->episodes, copy);
-        g_hash_table_insert(stored->by_key, copy->key, &copy->episode);
-    }
+    for (size_t i = 0; i < page->n_episodes; i++)
+        stored_add(data, page->episodes[i]);
     return true;
 }
 
@@ -97,4 +101,15 @@ bool stored_fetch(Stored *stored, EnadClient *client, const GPtrArray *keys, GEr
     query.keys = (char **)keys->pdata;
     query.n_keys = keys->len;
     return list_episodes(client, query, 0, keep_page, stored, error);
+}
+
+bool list_started_between(EnadClient *client, int64_t first, int64_t last, PageVisitor visit,
+                          void *data, GError **error)
+{
+    Enad__V1__Context context = ENAD__V1__CONTEXT__INIT;
+    context.since_us = first;
+    context.before_us = last + 1;
+    Enad__V1__ListEpisodesRequest query = ENAD__V1__LIST_EPISODES_REQUEST__INIT;
+    query.context = &context;
+    return list_episodes(client, query, 0, visit, data, error);
 }

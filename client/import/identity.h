@@ -40,6 +40,9 @@ void stored_init(Stored *stored);
 void stored_clear(Stored *stored);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Stored, stored_clear)
 
+/* Returns the copy that it keeps. */
+const Episode *stored_add(Stored *stored, const Episode *episode);
+
 /* Adds those of the keys that the daemon has. */
 bool stored_fetch(Stored *stored, EnadClient *client, const GPtrArray *keys, GError **error);
 
@@ -47,3 +50,7 @@ static inline const Episode *stored_find(const Stored *stored, const char *key)
 {
     return g_hash_table_lookup(stored->by_key, key);
 }
+
+/* Visits the episodes that started from `first` to `last`, both included. */
+bool list_started_between(EnadClient *client, int64_t first, int64_t last, PageVisitor visit,
+                          void *data, GError **error);

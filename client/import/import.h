@@ -17,6 +17,8 @@ typedef struct {
     Spool *spool;
     /* With nothing stored, there is nothing to look up. */
     bool daemon_is_empty;
+    /* The reply that holds the map or the arena, or NULL. */
+    Response *site;
     ImportCounts counts;
 } Import;
 
@@ -27,6 +29,9 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Import, import_clear)
 
 /* For the two ways of merging: queues a new episode, and takes it. */
 bool import_add(Import *import, OwnedEpisode *episode, GError **error);
+
+/* Notes the guess that a log without dates is, or is not, a stored one that it resembles. */
+void import_weigh_agreement(const Import *import, const Agreement *agreement, bool is_same_log);
 
 /* What all keys of this log start from. Runs without dates are told apart by --tag too. */
 Digest import_root_digest(const Import *import, bool dated);

@@ -1,9 +1,14 @@
 /* A log file being read: its options, what a first look showed, and its bad rows. */
 #pragma once
 
+#include "client/calls.h"
 #include "client/formats/dates.h"
 #include "client/formats/record.h"
 #include "client/import/roles.h"
+#include "client/import/time_tags.h"
+
+/* No UTF-8 text holds this byte. */
+#define NAME_JOINER "\xff"
 
 typedef enum {
     VISIT_STEP_UNKNOWN,
@@ -11,6 +16,16 @@ typedef enum {
     VISIT_STEP_ARRIVING,
     VISIT_STEP_LEAVING,
 } VisitStep;
+
+/* In metres. */
+typedef struct {
+    double cell_size;
+    double radius;
+    double hysteresis;
+    bool has_hysteresis;
+    char *floor;
+    gboolean as_trajectories;
+} PoseOptions;
 
 /* Zero and NULL are the defaults. */
 typedef struct {
@@ -27,7 +42,10 @@ typedef struct {
     char **success_words;
     char **failure_words;
     char **tags;
+    char **tag_columns;
+    char **tag_times;
     char *source;
+    PoseOptions poses;
 } LogOptions;
 
 typedef struct {
@@ -43,6 +61,11 @@ typedef struct {
     Columns *columns;
     DateStyle dates;
     NumberStyle durations;
+    TimeTags *time_tags;
+    bool is_tum;
+    /* What poses are snapped to and checked against, or NULL. Borrowed. */
+    const Enad__V1__SiteMap *map;
+    const Enad__V1__Region *arena;
 
     Shape shape;
     /* The roles that have values in the first rows. */
@@ -54,6 +77,8 @@ typedef struct {
 
     size_t rows;
     size_t bad_rows;
+    /* Sentences on what had to be assumed. */
+    GPtrArray *notes;
 } Log;
 
 /* Opens the file and settles how to read it. The options must outlive the log. */
@@ -61,9 +86,13 @@ Log *log_open(const char *path, const LogOptions *options, LogObserver observer,
 void log_free(Log *log);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Log, log_free)
 
+/* Visits the rows as the file has them. */
+bool log_scan(Log *log, RecordVisitor visit, void *data, GError **error);
+
 /* Visits every row, counting them and reporting progress. */
 bool log_read(Log *log, RecordVisitor visit, void *data, GError **error);
 void log_reject(Log *log, size_t line, const char *message);
+G_GNUC_PRINTF(2, 3) void log_note(Log *log, const char *format, ...);
 
 /* Rejects a row whose run is stored with other content. */
 void log_reject_conflict(Log *log, size_t line, uint64_t episode_id);

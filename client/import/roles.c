@@ -1,6 +1,6 @@
 #include "client/import/roles.h"
 
-const char *const SHAPE_NAMES[] = {"auto", "episodes", "visits", "moves"};
+const char *const SHAPE_NAMES[] = {"auto", "episodes", "visits", "moves", "poses"};
 
 static const RoleSpec ROLES[ROLE_COUNT] = {
     [ROLE_NODES] = {"nodes", "nodes path route waypoints nodeids trajectory stops", false},
@@ -39,29 +39,38 @@ static const RoleSpec ROLES[ROLE_COUNT] = {
     [ROLE_ENAD_ID] = {"enad-id", "enadid", false},
     [ROLE_ENDS_UNKNOWN] = {"ends-unknown", "endsunknown", false},
     [ROLE_UNTIMED_STEPS] = {"untimed-steps", "untimedsteps", false},
+    [ROLE_RATING] = {"rating", "rating", false},
+    [ROLE_CODES] = {"codes", "codes", false},
+    [ROLE_POSES] = {"poses", "poses", false},
+    [ROLE_X] = {"x", "x xm tx px posx posex positionx", false},
+    [ROLE_Y] = {"y", "y ym ty py posy posey positiony", false},
+    [ROLE_FLOOR] = {"floor", "floor level", false},
 };
 
 bool shape_fits(Shape shape, RoleSet present)
 {
     static const RoleSet needed[SHAPE_COUNT] = {
-        [SHAPE_EPISODES] = ROLE_BIT(ROLE_NODES),
         [SHAPE_VISITS] = ROLE_BIT(ROLE_NODE),
         [SHAPE_MOVES] = ROLE_BIT(ROLE_FROM) | ROLE_BIT(ROLE_TO),
+        [SHAPE_POSES] = ROLE_BIT(ROLE_X) | ROLE_BIT(ROLE_Y),
     };
+    if (shape == SHAPE_EPISODES)
+        return present & (ROLE_BIT(ROLE_NODES) | ROLE_BIT(ROLE_CODES) | ROLE_BIT(ROLE_POSES));
     return (present & needed[shape]) == needed[shape];
 }
 
 static bool fits_any_shape(RoleSet present)
 {
     return shape_fits(SHAPE_EPISODES, present) || shape_fits(SHAPE_VISITS, present) ||
-           shape_fits(SHAPE_MOVES, present);
+           shape_fits(SHAPE_MOVES, present) || shape_fits(SHAPE_POSES, present);
 }
 
 const Schema LOG_SCHEMA = {
     .roles = ROLES,
     .role_count = ROLE_COUNT,
     .is_enough = fits_any_shape,
-    .needs =
-        "a log needs a column 'nodes' (a row per episode), 'node' (a row per visit), or 'from' "
-        "and 'to' (a row per move); name others with --column ROLE=NAME",
+    .needs = "a log needs a column 'nodes' (a row per episode), 'node' (a row per visit), 'from' "
+             "and 'to' (a row per move), or 'x' and 'y' (a row per pose); name others with "
+             "--column ROLE=NAME",
+    .nested = ROLE_BIT(ROLE_CODES) | ROLE_BIT(ROLE_POSES),
 };

@@ -25,6 +25,12 @@ typedef enum {
     ROLE_ENAD_ID,
     ROLE_ENDS_UNKNOWN,
     ROLE_UNTIMED_STEPS,
+    ROLE_RATING,
+    ROLE_CODES,
+    ROLE_POSES,
+    ROLE_X,
+    ROLE_Y,
+    ROLE_FLOOR,
     ROLE_COUNT,
 } Role;
 
@@ -33,6 +39,7 @@ typedef enum {
     SHAPE_EPISODES,
     SHAPE_VISITS,
     SHAPE_MOVES,
+    SHAPE_POSES,
     SHAPE_COUNT,
 } Shape;
 
@@ -40,3 +47,9 @@ extern const Schema LOG_SCHEMA;
 extern const char *const SHAPE_NAMES[SHAPE_COUNT];
 
 bool shape_fits(Shape shape, RoleSet present);
+
+/* Whether a row is a place at a time, so that a step takes two rows. */
+static inline bool shape_is_visits(Shape shape)
+{
+    return shape == SHAPE_VISITS || shape == SHAPE_POSES;
+}

@@ -1,5 +1,7 @@
 #include "client/import/spool.h"
 
+#include "client/import/spelled_visits.h"
+
 enum {
     /* Enough for the daemon to read one batch while it commits another. */
     BATCHES_IN_FLIGHT = 4,
@@ -31,8 +33,12 @@ static bool close_batch(Spool *spool, GError **error)
 {
     if (spool->episodes->len == 0)
         return true;
+    g_autoptr(GPtrArray) store = g_ptr_array_new_with_free_func(g_free);
+    g_autofree Episode **episodes = g_new(Episode *, spool->episodes->len);
+    for (unsigned i = 0; i < spool->episodes->len; i++)
+        episodes[i] = unspell_visits(spool->episodes->pdata[i], store);
     Enad__V1__ImprintRequest imprint = ENAD__V1__IMPRINT_REQUEST__INIT;
-    imprint.episodes = (Episode **)spool->episodes->pdata;
+    imprint.episodes = episodes;
     imprint.n_episodes = spool->episodes->len;
     const Request *request = REQUEST(IMPRINT, imprint, &imprint);
     size_t size = enad__v1__request__get_packed_size(request);

@@ -1,8 +1,11 @@
 /* Merges a log of visits or moves into the daemon's memory.
  * Every row has a key, and an episode is stored under that of its first row. So the stored episodes
  * are found wherever later rows have fallen, and the steps that none of them holds are new. */
+#include <inttypes.h>
+
+#include "client/import/dated_runs.h"
 #include "client/import/import.h"
-#include "client/import/timeline.h"
+#include "client/import/overlap.h"
 
 enum {
     KEYS_PER_LOOKUP = 20000,
@@ -27,6 +30,8 @@ typedef struct {
     size_t first_row;
     size_t next_row;
     size_t next_step;
+    /* The latest row at which late visits split one of its steps, or NULL. */
+    const Row *split_row;
 } Piece;
 
 typedef enum {
@@ -44,7 +49,7 @@ static bool is_dated(const Merge *merge)
 static void row_key(const Merge *merge, const Row *row, char key[static MAX_NAME_BYTES + 1])
 {
     const Track *track = timeline_track(merge->timeline, row->track);
-    Digest digest = {merge->root.high ^ track->digest.high, merge->root.low ^ track->digest.low};
+    Digest digest = track_owner(track, merge->root);
     digest = digest_number(digest_number(digest, row->time), row->order);
     digest =
         is_dated(merge) ? digest_text(digest, row->step.from) : digest_number(digest, merge->slot);
@@ -75,12 +80,12 @@ static bool fetch_next_pieces(const Merge *merge, GArray *indexes, Stored *store
         row_key(merge, timeline_row(merge->timeline, g_array_index(indexes, size_t, i)), key);
         g_ptr_array_add(keys, g_strdup(key));
     }
-    if (!stored_fetch(stored, merge->import->client, keys, error))
+    if (!is_dated(merge) && !stored_fetch(stored, merge->import->client, keys, error))
         return false;
     unsigned kept = 0;
     for (unsigned i = 0; i < keys->len; i++) {
         size_t index = g_array_index(indexes, size_t, i);
-        Piece piece = {stored_find(stored, keys->pdata[i]), index, index, 0};
+        Piece piece = {stored_find(stored, keys->pdata[i]), index, index, 0, NULL};
         if (!piece.episode)
             continue;
         g_array_append_val(pieces, piece);
@@ -129,8 +134,7 @@ static size_t search_start(const Timeline *timeline, const Piece *piece)
 static bool claim_row(const Timeline *timeline, Piece *piece, const Step *step, size_t index)
 {
     Row *row = row_of_piece(timeline, piece, index);
-    if (!row || !row->is_step || row->is_stored ||
-        !(row->end_is_inferred ? same_try(&row->step, step) : same_step(&row->step, step)) ||
+    if (!row || row->is_stored || !row_holds(row, step) ||
         !same_tags(row->tags, g_strv_length(row->tags), piece->episode))
         return false;
     row->is_stored = true;
@@ -142,7 +146,7 @@ static bool claim_row(const Timeline *timeline, Piece *piece, const Step *step, 
 static bool skip_split_step(const Timeline *timeline, Piece *piece, const Step *step)
 {
     const Row *first = row_of_piece(timeline, piece, piece->next_row);
-    if (timeline->log->shape != SHAPE_VISITS || !first ||
+    if (!shape_is_visits(timeline->log->shape) || !first ||
         g_strcmp0(first->step.from, step->from) != 0)
         return false;
     for (size_t i = piece->next_row; timeline_continues(timeline, i); i++) {
@@ -151,6 +155,7 @@ static bool skip_split_step(const Timeline *timeline, Piece *piece, const Step *
         if (taken > step->micros)
             break;
         if (taken == step->micros && g_strcmp0(row->step.to, step->to) == 0) {
+            piece->split_row = first;
             piece->next_row = i + 2;
             return true;
         }
@@ -214,11 +219,40 @@ static void reject_run(const Merge *merge, const Piece *piece)
     while (timeline_continues(merge->timeline, index++));
 }
 
+/* Marks the rows of runs that began before the log did, or in a hole of it. */
+static void mark_overlaps(const Merge *merge, const GArray *dated_runs, const GArray *pieces)
+{
+    g_autoptr(GHashTable) matched = g_hash_table_new(NULL, NULL);
+    for (unsigned i = 0; i < pieces->len; i++)
+        g_hash_table_add(matched, (void *)g_array_index(pieces, Piece, i).episode);
+    for (unsigned i = 0; i < dated_runs->len; i++) {
+        const DatedRun *run = &g_array_index(dated_runs, DatedRun, i);
+        if (!g_hash_table_contains(matched, run->episode))
+            mark_overlap(merge->timeline, run->track, run->episode, run->last_step_time);
+    }
+}
+
+static void note_late_visits(const Merge *merge, const GArray *pieces)
+{
+    for (unsigned i = 0; i < pieces->len; i++) {
+        const Piece *piece = &g_array_index(pieces, Piece, i);
+        if (piece->split_row && !piece->split_row->is_stored)
+            log_note(merge->import->log,
+                     "line %u: this visit falls inside a step of episode %" PRIu64
+                     ", which stays; to replace it, forget that episode and import again",
+                     piece->split_row[1].line, piece->episode->id);
+    }
+}
+
 static bool mark_stored_rows(const Merge *merge, size_t row_count, Agreement *trial, GError **error)
 {
     g_auto(Stored) stored;
     stored_init(&stored);
     g_autoptr(GArray) pieces = g_array_new(false, false, sizeof(Piece));
+    g_autoptr(GArray) dated_runs = g_array_new(false, false, sizeof(DatedRun));
+    if (is_dated(merge) && !fetch_dated_runs(merge->timeline, merge->root, merge->import->client,
+                                             &stored, dated_runs, error))
+        return false;
     if (!fetch_pieces(merge, row_count, &stored, pieces, error))
         return false;
     bool has_labels = merge->timeline->log->label_role != NO_ROLE;
@@ -236,6 +270,9 @@ static bool mark_stored_rows(const Merge *merge, size_t row_count, Agreement *tr
         else if (match == MATCH_DIFFERS)
             reject_run(merge, piece);
     }
+    mark_overlaps(merge, dated_runs, pieces);
+    if (!trial)
+        note_late_visits(merge, pieces);
     return true;
 }
 
@@ -250,7 +287,9 @@ static bool choose_slot(Merge *merge, GError **error)
             timeline_row(timeline, i)->is_stored = false;
             timeline_row(timeline, i)->pieces = 0;
         }
-        if (!is_another_log(&agreement, timeline->log->label_role != NO_ROLE))
+        bool is_same_log = !is_another_log(&agreement, timeline->log->label_role != NO_ROLE);
+        import_weigh_agreement(merge->import, &agreement, is_same_log);
+        if (is_same_log)
             return true;
     }
 }
@@ -262,13 +301,16 @@ static bool add_new_episodes(const Merge *merge, GError **error)
     draft_init(&draft);
     for (size_t first = 0, next = 0; first < timeline->rows->len; first = next) {
         const Row *row = timeline_row(timeline, first);
-        merge->import->counts.known_steps += row->is_stored;
+        merge->import->counts.known_steps += row->is_stored && row->is_step;
         Episode episode;
         next = timeline_draft(timeline, first, &draft, &episode);
         if (episode.n_nodes == 0)
             continue;
         OwnedEpisode *owned = episode_copy(&episode);
         row_key(merge, row, owned->key);
+        if (is_dated(merge))
+            stamp_key(owned->key, track_owner(timeline_track(timeline, row->track), merge->root),
+                      timeline_row(timeline, next - 1)->time - row->time);
         if (!import_add(merge->import, owned, error))
             return false;
     }

@@ -3,9 +3,12 @@
 #include <math.h>
 
 #include "client/import/cells.h"
+#include "client/import/spelled_visits.h"
 
-/* No UTF-8 text holds this byte. */
-#define JOINER "\xff"
+enum {
+    /* Leaves room for the rest of a cell's name. */
+    MAX_FLOOR_BYTES = 200,
+};
 
 typedef struct {
     Timeline *timeline;
@@ -23,11 +26,11 @@ static char **intern_tags(Reader *reader, const GPtrArray *tags)
 {
     g_string_truncate(reader->name, 0);
     for (unsigned i = 0; i < tags->len; i++)
-        g_string_append(g_string_append(reader->name, i ? JOINER : ""), tags->pdata[i]);
+        g_string_append(g_string_append(reader->name, i ? NAME_JOINER : ""), tags->pdata[i]);
     GHashTable *sets = reader->timeline->tag_sets;
     char **set = g_hash_table_lookup(sets, reader->name->str);
     if (!set) {
-        set = g_strsplit(reader->name->str, JOINER, 0);
+        set = g_strsplit(reader->name->str, NAME_JOINER, 0);
         g_hash_table_insert(sets, g_strdup(reader->name->str), set);
     }
     return set;
@@ -39,7 +42,7 @@ static uint32_t find_track(Reader *reader, Record *record, const uint32_t *step_
     Timeline *timeline = reader->timeline;
     const char *robot = cell_label(record, ROLE_ROBOT);
     const char *label = cell_label(record, timeline->log->label_role);
-    g_string_append(g_string_append(g_string_assign(reader->name, robot), JOINER), label);
+    g_string_append(g_string_append(g_string_assign(reader->name, robot), NAME_JOINER), label);
     uint32_t found =
         GPOINTER_TO_UINT(g_hash_table_lookup(reader->tracks_by_name, reader->name->str));
     const Track *known = found ? timeline_track(timeline, found - 1) : NULL;
@@ -153,9 +156,53 @@ static void read_move(const Reader *reader, Record *record, Moment start, Row *r
         step->micros = read_move_duration(log, record, start);
 }
 
+static void read_pose(const Reader *reader, Record *record, Row *row)
+{
+    Timeline *timeline = reader->timeline;
+    Log *log = timeline->log;
+    const PoseOptions *options = &log->options->poses;
+    Position position = {.x = cell_number(log, record, ROLE_X)};
+    position.y = cell_number(log, record, ROLE_Y);
+    if (!record->problem)
+        check_position("a coordinate", position.x, position.y, &record->problem);
+    g_autofree char *spelled = options->as_trajectories ? spell_pose(position.x, position.y) : NULL;
+    row->step = (Step){intern(reader, spelled ? spelled : ""), "", NULL, UNTIMED};
+    if (spelled) {
+        check_in_arena(log, record, position.x, position.y);
+        return;
+    }
+    position.floor =
+        intern(reader, options->floor ? options->floor : cell_label(record, ROLE_FLOOR));
+    if (!record->problem)
+        check_text("the floor", position.floor, MAX_FLOOR_BYTES, &record->problem);
+    row->position = timeline->positions->len;
+    g_array_append_val(timeline->positions, position);
+}
+
+static void read_tags(Reader *reader, Record *record, Moment start, Track *track, Row *row)
+{
+    const Log *log = reader->timeline->log;
+    /* A named run often has its tags on one row only. */
+    if (*record_text(record, ROLE_TAGS) || record->fields[ROLE_TAGS].is_list || record->kept->len ||
+        log->label_role == NO_ROLE || !track->stated_tags)
+        track->stated_tags = intern_tags(reader, cell_tags(log, record));
+    row->tags = track->stated_tags;
+    if (!log->options->tag_times)
+        return;
+    g_autoptr(GPtrArray) tags = g_ptr_array_new();
+    for (char **tag = row->tags; *tag; tag++)
+        g_ptr_array_add(tags, *tag);
+    add_time_tags(log, record, start, tags);
+    row->tags = intern_tags(reader, tags);
+}
+
 static void read_step(Reader *reader, Record *record, Moment start, Row *row)
 {
     Log *log = reader->timeline->log;
+    if (log->shape == SHAPE_POSES) {
+        read_pose(reader, record, row);
+        return;
+    }
     row->step.action =
         *cell_text(record, ROLE_ACTION) ? intern(reader, cell_name(record, ROLE_ACTION)) : "";
     row->step.micros = log->shape == SHAPE_VISITS && timeline_has_clock(reader->timeline)
@@ -165,10 +212,6 @@ static void read_step(Reader *reader, Record *record, Moment start, Row *row)
         read_move(reader, record, start, row);
     else
         row->step.from = intern(reader, cell_name(record, ROLE_NODE));
-    /* A named run often has its tags on one row only. */
-    if (*record_text(record, ROLE_TAGS) || record->fields[ROLE_TAGS].is_list ||
-        log->label_role == NO_ROLE || !row->tags)
-        row->tags = intern_tags(reader, cell_tags(log, record));
 }
 
 static void check_time(const Log *log, Record *record, Moment start, const Row *previous)
@@ -186,7 +229,7 @@ static void check_time(const Log *log, Record *record, Moment start, const Row *
 /* Visits without an owner would be chained with each other, into steps that nobody took. */
 static void check_owner(const Log *log, Record *record, int role)
 {
-    if (log->shape == SHAPE_VISITS && role != NO_ROLE && log->filled & ROLE_BIT(role) &&
+    if (shape_is_visits(log->shape) && role != NO_ROLE && log->filled & ROLE_BIT(role) &&
         !*record_text(record, role))
         record_fail(record, "names no %s, though other rows do; --column %s= ignores that column",
                     LOG_SCHEMA.roles[role].name, LOG_SCHEMA.roles[role].name);
@@ -211,10 +254,13 @@ static bool add_row(Record *record, void *data)
     Moment start = cell_start(timeline->log, record);
     check_time(timeline->log, record, start, previous);
     row.time = start.kind || !previous ? start.micros : previous->time;
-    row.tags = previous ? previous->tags : NULL;
+    char **stated_tags = track->stated_tags;
     if (!record->problem)
         read_step(reader, record, start, &row);
+    if (!record->problem)
+        read_tags(reader, record, start, track, &row);
     if (record->problem) {
+        track->stated_tags = stated_tags;
         log_reject(timeline->log, record->line, record->problem->message);
         row.step.from = NULL;
         row.tags = previous ? previous->tags : NULL;

@@ -30,7 +30,8 @@ typedef struct {
 static void survey_nodes(Survey *survey, const Record *record)
 {
     const char *text = record_text(record, ROLE_NODES);
-    if (record->fields[ROLE_NODES].is_list || *text == '[') {
+    if (record->fields[ROLE_NODES].is_list || *text == '[' || *record_text(record, ROLE_POSES) ||
+        *record_text(record, ROLE_CODES)) {
         survey->has_explicit_lists = true;
         return;
     }
@@ -71,16 +72,26 @@ static const char *commonest_separator(const Survey *survey)
     return survey->separated[best] ? LIST_SEPARATORS[best] : NULL;
 }
 
+static bool asks_for_poses(const PoseOptions *options)
+{
+    return options->cell_size > 0 || options->radius > 0 || options->has_hysteresis ||
+           options->floor || options->as_trajectories;
+}
+
 /* A column such as `route` may hold a list of nodes, or only the name of a run. */
 static Shape find_shape(const Survey *survey, const char *separator)
 {
+    if (asks_for_poses(&survey->log->options->poses))
+        return SHAPE_POSES;
     bool holds_lists =
         survey->has_explicit_lists || (separator && (*separator != ' ' || survey->has_three_words));
     if (holds_lists && shape_fits(SHAPE_EPISODES, survey->present))
         return SHAPE_EPISODES;
     if (shape_fits(SHAPE_MOVES, survey->present))
         return SHAPE_MOVES;
-    return shape_fits(SHAPE_VISITS, survey->present) ? SHAPE_VISITS : SHAPE_EPISODES;
+    if (shape_fits(SHAPE_VISITS, survey->present))
+        return SHAPE_VISITS;
+    return shape_fits(SHAPE_POSES, survey->present) ? SHAPE_POSES : SHAPE_EPISODES;
 }
 
 static int find_label_role(const Survey *survey, Shape shape)
@@ -112,6 +123,10 @@ static bool settle_shape(const Survey *survey, GError **error)
         return true;
     if (!columns_check_chosen(log->columns, error))
         return false;
+    if (log->shape == SHAPE_POSES && !shape_fits(log->shape, survey->present))
+        return FAIL(error, INVALID_ARGUMENT,
+                    "a log of poses needs the columns 'x' and 'y', in metres; name others with "
+                    "--column x=NAME");
     if (!shape_fits(log->shape, survey->present))
         return FAIL(error, INVALID_ARGUMENT, "%s", LOG_SCHEMA.needs);
     if (log->shape == SHAPE_EPISODES && !log->list_separator && !survey->has_explicit_lists &&
@@ -169,7 +184,7 @@ static bool settle_elapsed_time(const Survey *survey, GError **error)
         return true;
     log->dates.format = TIME_ELAPSED;
     RoleSet durations = ROLE_BIT(ROLE_SECONDS) | ROLE_BIT(ROLE_END_TIME);
-    if (log->shape == SHAPE_VISITS || survey->present & durations || !survey->time)
+    if (shape_is_visits(log->shape) || survey->present & durations || !survey->time)
         return true;
     return FAIL(error, INVALID_ARGUMENT,
                 "the column '%s' may hold durations or clock readings: give --column 'seconds=%s' "
@@ -179,9 +194,8 @@ static bool settle_elapsed_time(const Survey *survey, GError **error)
 
 static bool run_pass(Survey *survey, RecordVisitor visit, GError **error)
 {
-    Log *log = survey->log;
     survey->rows = 0;
-    return read_records(log->text, log->columns, log->options->separator, visit, survey, error);
+    return log_scan(survey->log, visit, survey, error);
 }
 
 bool survey_log(Log *log, GError **error)

@@ -1,11 +1,13 @@
 #include "client/import/timeline.h"
 
+#include "client/import/snapping.h"
 #include "client/import/step_rows.h"
 
 enum {
     DEFAULT_GAP_SECONDS = 300,
     /* A name keeps a run together over long waits, but tomorrow's run 1 is another run. */
     NAMED_RUN_GAP_SECONDS = 3600,
+    POSE_GAP_SECONDS = 10,
     /* Keeps an episode within its size limit, whatever the length of its names. */
     MAX_DRAFT_STEPS = 10000,
 };
@@ -149,12 +151,14 @@ static void number_ties(Timeline *timeline)
 
 Timeline *timeline_read(Log *log, GError **error)
 {
-    int64_t usual_gap = log->label_role == NO_ROLE ? DEFAULT_GAP_SECONDS : NAMED_RUN_GAP_SECONDS;
+    int64_t run_gap = log->label_role == NO_ROLE ? DEFAULT_GAP_SECONDS : NAMED_RUN_GAP_SECONDS;
+    int64_t usual_gap = log->shape == SHAPE_POSES ? POSE_GAP_SECONDS : run_gap;
     g_autoptr(Timeline) timeline = g_new(Timeline, 1);
     *timeline = (Timeline){
         .log = log,
         .rows = g_array_new(false, false, sizeof(Row)),
         .tracks = g_array_new(false, false, sizeof(Track)),
+        .positions = g_array_new(false, false, sizeof(Position)),
         .names = g_string_chunk_new(1 << 16),
         .tag_sets =
             g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_strfreev),
@@ -165,6 +169,12 @@ Timeline *timeline_read(Log *log, GError **error)
         return NULL;
     sort_rows(timeline);
     reject_repeated_step_numbers(timeline);
+    if (timeline_is_snapped(timeline)) {
+        if (!snap_poses(timeline, error))
+            return NULL;
+        /* Places are further apart in time than poses. */
+        timeline->gap_micros = MAX(timeline->gap_micros, run_gap * G_USEC_PER_SEC);
+    }
     if (log->shape == SHAPE_MOVES)
         link_moves(timeline);
     else if (!link_visits(timeline, error))
@@ -178,6 +188,7 @@ void timeline_free(Timeline *timeline)
 {
     g_array_unref(timeline->rows);
     g_array_unref(timeline->tracks);
+    g_array_unref(timeline->positions);
     g_string_chunk_free(timeline->names);
     g_hash_table_unref(timeline->tag_sets);
     g_free(timeline);
@@ -197,7 +208,8 @@ size_t timeline_draft(const Timeline *timeline, size_t first, Draft *draft, Epis
     for (; row->is_step; last++) {
         draft_add_step(draft, &timeline_row(timeline, last)->step);
         if (last + 1 - first == MAX_DRAFT_STEPS || !timeline_continues(timeline, last) ||
-            timeline_row(timeline, last + 1)->is_stored)
+            timeline_row(timeline, last + 1)->is_stored ||
+            timeline_row(timeline, last + 1)->time - row->time > MAX_DRAFT_MICROS)
             break;
     }
     draft_lend(draft, episode);

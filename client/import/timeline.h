@@ -2,7 +2,10 @@
 #pragma once
 
 #include "client/import/identity.h"
-#include "client/import/log.h"
+#include "client/import/places.h"
+
+/* Bounds how far back a later import must look for a run that it overlaps. */
+#define MAX_DRAFT_MICROS G_TIME_SPAN_DAY
 
 /* The rows of one robot, or of one of its named runs. */
 typedef struct {
@@ -14,6 +17,8 @@ typedef struct {
     uint32_t lowest_step;
     uint32_t lap;
     unsigned section;
+    /* Its latest tags, without those for the time of day. */
+    char **stated_tags;
 } Track;
 
 typedef struct {
@@ -26,6 +31,8 @@ typedef struct {
     /* While reading, its number in the track. Then its number among rows of the same time. */
     uint32_t order;
     uint32_t line;
+    /* For a pose: its index in `positions`. */
+    uint32_t position;
     /* How many stored episodes start here. */
     uint16_t pieces;
     /* False for a bad row, and for a visit that no visit follows. */
@@ -39,6 +46,7 @@ typedef struct {
     Log *log;
     GArray *rows;
     GArray *tracks;
+    GArray *positions;
     GStringChunk *names;
     GHashTable *tag_sets;
     int64_t gap_micros;
@@ -63,6 +71,18 @@ static inline Track *timeline_track(const Timeline *timeline, size_t index)
 static inline bool timeline_has_clock(const Timeline *timeline)
 {
     return timeline->log->time_kind == MOMENT_INSTANT || timeline->log->time_kind == MOMENT_ELAPSED;
+}
+
+static inline bool timeline_is_snapped(const Timeline *timeline)
+{
+    return timeline->log->shape == SHAPE_POSES && !timeline->log->options->poses.as_trajectories;
+}
+
+/* Whether the row is this step. */
+static inline bool row_holds(const Row *row, const Step *step)
+{
+    return row->is_step &&
+           (row->end_is_inferred ? same_try(&row->step, step) : same_step(&row->step, step));
 }
 
 /* Whether the row after `index` is in its track and within the gap, and both are good. */
