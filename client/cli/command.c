@@ -73,6 +73,15 @@ static bool create_client(Invocation *invocation, GError **error)
     return true;
 }
 
+/* GOption takes an operand such as -1.5,2 for an option. Returns false. */
+static bool explain_negative_number(GError **error)
+{
+    if (error && g_error_matches(*error, G_OPTION_ERROR, G_OPTION_ERROR_UNKNOWN_OPTION) &&
+        g_regex_match_simple(" -[0-9.]", (*error)->message, G_REGEX_RAW, 0))
+        g_prefix_error(error, "put the options first, and -- before a negative number: ");
+    return false;
+}
+
 bool parse_arguments(Invocation *invocation, const GOptionEntry *const *tables, GError **error)
 {
     const Command *command = invocation->command;
@@ -85,7 +94,7 @@ bool parse_arguments(Invocation *invocation, const GOptionEntry *const *tables, 
     g_autofree char *earlier_server = g_steal_pointer(&invocation->server);
     add_common_options(context, invocation, &invocation->operands);
     if (!g_option_context_parse_strv(context, &invocation->arguments, error))
-        return false;
+        return explain_negative_number(error);
     for (int i = 0; tables && tables[i]; i++)
         adopt_values(invocation, tables[i]);
     if (!invocation->server)

@@ -1,4 +1,4 @@
-/* The cognitive map, drawn as a see-through globe. */
+/* The cognitive map, drawn as an unrolled globe. */
 #pragma once
 
 #include "client/cli/svg.h"

@@ -103,23 +103,34 @@ bool run_renew(Invocation *invocation, GError **error)
     return response != NULL;
 }
 
+/* The reply names only a node, which would make a released edge sound like an open node. */
+static void print_released(uint64_t id, const Enad__V1__ListInhibitionsResponse *before)
+{
+    const char *closed = NULL;
+    for (size_t i = 0; i < before->n_inhibitions; i++)
+        if (before->inhibitions[i]->id == id)
+            closed = phrase_closed(before->inhibitions[i]);
+    size_t others = 0;
+    for (size_t i = 0; closed && i < before->n_inhibitions; i++)
+        others += before->inhibitions[i]->id != id &&
+                  g_str_equal(phrase_closed(before->inhibitions[i]), closed);
+    if (others)
+        say("Released, but %s is still closed by %s.", closed,
+            phrase_count(others, "other inhibition"));
+    else
+        say("Released the closure%s.", closed ? phrase(" of %s", closed) : "");
+}
+
 bool run_release(Invocation *invocation, GError **error)
 {
     Enad__V1__ReleaseRequest request = ENAD__V1__RELEASE_REQUEST__INIT;
     if (!parse_arguments(invocation, NULL, error) ||
         !parse_id("an inhibition", invocation->operands[0], &request.inhibition_id, error))
         return false;
+    g_autoptr(Response) before = fetch_inhibitions(invocation->client, error);
     g_autoptr(Response) response =
-        call_daemon(invocation->client, REQUEST(RELEASE, release, &request), error);
-    if (!response || print_if_json(invocation, &response->release->base))
-        return response != NULL;
-    const Enad__V1__ReleaseResponse *reply = response->release;
-    if (!*reply->node)
-        say("Released.");
-    else if (reply->remaining)
-        say("Released, but %s is still closed by %s.", reply->node,
-            phrase_count(reply->remaining, "other inhibition"));
-    else
-        say("Released: %s is open.", reply->node);
-    return true;
+        before ? call_daemon(invocation->client, REQUEST(RELEASE, release, &request), error) : NULL;
+    if (response && !print_if_json(invocation, &response->release->base))
+        print_released(request.inhibition_id, before->list_inhibitions);
+    return response != NULL;
 }

@@ -61,14 +61,11 @@ static gboolean same_attribute(const void *one_key, const void *other_key)
 /* Spreadsheets show a probability as a percentage. */
 static bool parse_value(NumberStyle *style, const char *text, double *value, GError **error)
 {
-    bool is_negative = text[0] == '-' && text[1] != '-';
-    const char *rest = NULL;
-    if (!parse_number(style, text + is_negative, value, &rest, error))
+    bool is_percentage = g_str_has_suffix(text, "%");
+    g_autofree char *number = g_strchomp(g_strndup(text, strlen(text) - is_percentage));
+    if (!parse_signed_number(style, number, value, error))
         return false;
-    rest += strspn(rest, " ");
-    if (*rest && !g_str_equal(rest, "%"))
-        return FAIL(error, INVALID_ARGUMENT, "'%s' is not a plain number", text);
-    *value = (is_negative ? -*value : *value) / (*rest ? 100 : 1);
+    *value /= is_percentage ? 100 : 1;
     return true;
 }
 

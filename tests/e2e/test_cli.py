@@ -104,7 +104,7 @@ def test_a_closure_from_start_to_end(enactl, site):
     closure = enactl.json("inhibit", "hall", "--ttl", "600", "--reason", "spill")["inhibition_id"]
     assert "spill" in enactl("inhibitions").stdout
     decision = enactl.json("plan", "dock", "packing")["decision_id"]
-    assert "hall is open" in enactl("release", closure).stdout
+    assert "Released the closure of hall." in enactl("release", closure).stdout
     assert enactl.json("inhibitions") == {"inhibitions": []}
     explanation = enactl("explain", decision).stdout
     for part in ("go to aisle", f"closed by inhibition {closure}", "spill", str(site[1])):

@@ -33,6 +33,12 @@ def test_an_edge(enactl, client, site, edge):
     assert "no such edge" in enactl("inhibit", "lab", edge).stderr
 
 
+def test_release_says_what_stays_closed(enactl, site):
+    first, second = (enactl.json("inhibit", "dock", "--to=hall")["inhibition_id"] for _ in range(2))
+    assert "dock -> hall is still closed by 1 other" in enactl("release", first).stdout
+    assert "Released the closure of dock -> hall." in enactl("release", second).stdout
+
+
 def test_no_transit(enactl, site):
     assert "hall (no transit)" in enactl("inhibit", "hall", "--no-transit").stdout
     assert next_node(enactl, "dock", "lab") == "aisle"

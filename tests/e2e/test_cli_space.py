@@ -82,6 +82,13 @@ def test_a_way_between_poses(enactl, arena, tmp_path):
     assert min(y for _, y in drawn) < float(wall.get("y2")) < float(wall.get("y1"))
 
 
+def test_negative_coordinates(enactl, client):
+    define(enactl, {"bounds": [-2, -2, 2, 2]})
+    assert "-- before" in enactl("imprint", "--poses", "-1,-1", "1,1", expect=2).stderr
+    enactl("imprint", "--poses", "--", "-1,-1", "1,1")
+    assert client.episodes()[0].poses[0] == pb.Pose(x=-1, y=-1)
+
+
 def test_closed_regions(enactl, arena):
     gap = "2.2,2,1.8,1"
     refusal = enactl.json("route", *TASK, "--avoid-region", gap, expect=3)
