@@ -148,3 +148,8 @@ bool run_arena(Invocation *invocation, GError **error);
 bool run_arena_define(Invocation *invocation, GError **error);
 bool run_cognitive_map(Invocation *invocation, GError **error);
 bool run_status(Invocation *invocation, GError **error);
+bool run_map_load(Invocation *invocation, GError **error);
+bool run_map_show(Invocation *invocation, GError **error);
+bool run_map_clear(Invocation *invocation, GError **error);
+bool run_map_export(Invocation *invocation, GError **error);
+bool run_replay(Invocation *invocation, GError **error);

@@ -1,12 +1,8 @@
 /* enactl export. */
-#include <fcntl.h>
-#include <stdlib.h>
-#include <sys/stat.h>
-#include <unistd.h>
-
 #include "client/cli/filters.h"
 #include "client/cli/print.h"
 #include "client/formats/episode_writer.h"
+#include "client/formats/output_file.h"
 #include "client/formats/text.h"
 
 #define CANNOT_WRITE "cannot write the export"
@@ -32,39 +28,13 @@ static bool write_page(const Enad__V1__ListEpisodesResponse *page, void *data, G
            fail_with_errno(CANNOT_WRITE, error);
 }
 
-static bool write_episodes(Export *export, FILE *file, GError **error)
+static bool write_episodes(FILE *file, void *data, GError **error)
 {
+    Export *export = data;
     export->file = file;
     if (export->as_csv)
         write_episode_csv_header(file);
     return filters_list(export->filters, export->client, NULL, 0, write_page, export, error);
-}
-
-/* An export that fails half-way must not replace the last good one. */
-static bool replace_file(Export *export, const char *path, mode_t mode, GError **error)
-{
-    g_autofree char *draft_path = g_strconcat(path, ".XXXXXX", NULL);
-    int fd = g_mkstemp_full(draft_path, O_WRONLY | O_CLOEXEC, (int)mode);
-    g_autoptr(FILE) file = fd < 0 ? NULL : fdopen(fd, "w");
-    if (!file)
-        return fail_with_errno(path, error);
-    if (write_episodes(export, file, error) &&
-        ((fsync(fd) == 0 && rename(draft_path, path) == 0) || fail_with_errno(path, error)))
-        return true;
-    unlink(draft_path);
-    return false;
-}
-
-static bool write_to_path(Export *export, const char *path, GError **error)
-{
-    struct stat info;
-    if (stat(path, &info) != 0)
-        return replace_file(export, path, 0666, error);
-    g_autofree char *target = S_ISREG(info.st_mode) ? realpath(path, NULL) : NULL;
-    if (target)
-        return replace_file(export, target, info.st_mode & 0777, error);
-    g_autoptr(FILE) file = fopen(path, "we");
-    return file ? write_episodes(export, file, error) : fail_with_errno(path, error);
 }
 
 bool run_export(Invocation *invocation, GError **error)
@@ -88,8 +58,8 @@ bool run_export(Invocation *invocation, GError **error)
                      .filters = &filters,
                      .as_csv = format ? as_csv : g_str_has_suffix(lower_path, ".csv")};
     if (g_str_equal(path, "-"))
-        return write_episodes(&export, stdout, error);
-    if (!write_to_path(&export, path, error))
+        return write_episodes(stdout, &export, error);
+    if (!write_to_path(path, write_episodes, &export, error))
         return false;
     if (invocation->json)
         printf("{\"episodes\":%zu}\n", export.count);

@@ -1,44 +1,8 @@
 /* enactl import. */
 #include "client/cli/import_summary.h"
 #include "client/cli/log_options.h"
+#include "client/cli/log_session.h"
 #include "client/cli/print.h"
-#include "client/cli/progress.h"
-
-enum {
-    BAD_ROWS_SHOWN = 20,
-    NOTES_SHOWN = 20,
-};
-
-typedef struct {
-    const char *name;
-    gboolean skip_bad_rows;
-    gboolean dry_run;
-    Progress progress;
-    size_t bad_rows;
-} Session;
-
-/* Rows that are skipped are all named, since they will be missing from the memory. */
-static void report_bad_row(size_t line, const char *message, void *data)
-{
-    Session *session = data;
-    progress_hide(&session->progress);
-    if (++session->bad_rows <= BAD_ROWS_SHOWN || session->skip_bad_rows)
-        complain("%s: line %zu: %s", session->name, line, message);
-}
-
-static void report_progress(const char *phase, size_t done, size_t total, void *data)
-{
-    progress_update(&((Session *)data)->progress, phase, done, total);
-}
-
-static void print_notes(const Session *session, const Log *log)
-{
-    for (unsigned i = 0; i < MIN(log->notes->len, NOTES_SHOWN); i++)
-        complain("%s: %s", session->name, (const char *)log->notes->pdata[i]);
-    if (log->notes->len > NOTES_SHOWN)
-        complain("%s: and %s", session->name,
-                 phrase_count(log->notes->len - NOTES_SHOWN, "more such note"));
-}
 
 static void print_columns(const Log *log)
 {
@@ -62,7 +26,7 @@ static void print_columns(const Log *log)
         say("  ignored: %s", ignored->str);
 }
 
-static void print_summary(const Session *session, const Log *log, const ImportCounts *counts)
+static void print_summary(const LogSession *session, const Log *log, const ImportCounts *counts)
 {
     say("Read %s of %s.", phrase_count(log->rows, "row"), SHAPE_NAMES[log->shape]);
     print_columns(log);
@@ -94,7 +58,7 @@ static bool store(Import *import, GError **error)
     return false;
 }
 
-static bool import_log(const Invocation *invocation, Session *session, Log *log, GError **error)
+static bool import_log(const Invocation *invocation, LogSession *session, Log *log, GError **error)
 {
     g_auto(Import) import;
     if (!import_prepare(&import, log, invocation->client, error))
@@ -118,7 +82,7 @@ static bool import_log(const Invocation *invocation, Session *session, Log *log,
 
 bool run_import(Invocation *invocation, GError **error)
 {
-    Session session = {.progress = progress_start()};
+    LogSession session = {.progress = progress_start()};
     LogArguments arguments;
     log_arguments_init(&arguments);
     const GOptionEntry options[] = {
@@ -129,10 +93,7 @@ bool run_import(Invocation *invocation, GError **error)
     if (!parse_arguments(invocation, OPTION_TABLES(options, arguments.entries), error) ||
         !log_arguments_finish(&arguments, error))
         return false;
-    const char *path = invocation->operands[0];
-    session.name = g_str_equal(path, "-") ? "standard input" : path;
-    LogObserver observer = {report_bad_row, report_progress, &session};
-    g_autoptr(Log) log = log_open(path, &arguments.log, observer, error);
+    g_autoptr(Log) log = log_session_open(&session, invocation->operands[0], &arguments.log, error);
     if (log && import_log(invocation, &session, log, error))
         return true;
     progress_hide(&session.progress);
