@@ -163,12 +163,7 @@ void read_json_lines(const Text *text, Columns *columns, RecordVisitor visit, vo
     for (Line line = {0}; text_next_line(text, &line);) {
         if (!line_first_byte(&line))
             continue;
-        record_begin(&record, line.number);
-        record.end_offset = line.end_offset;
-        const char *problem = line_problem(&line);
-        if (problem)
-            record_fail(&record, "%s", problem);
-        else
+        if (record_begin_line(&record, &line))
             parse_json(&(Parse){.columns = columns, .record = &record, .key = key}, line.start,
                        line.size, "is not one whole JSON object");
         if (!visit(&record, data))

@@ -75,14 +75,15 @@ bool parse_number(NumberStyle *style, const char *text, double *value, const cha
 
 bool parse_signed_number(NumberStyle *style, const char *text, double *value, GError **error)
 {
-    const char *digits = text + (*text == '-' || *text == '+');
+    size_t minus = g_str_has_prefix(text, "−") ? strlen("−") : *text == '-';
+    const char *digits = text + minus + (*text == '+');
     const char *rest = digits;
     bool is_numeric = g_ascii_isdigit(*digits) || *digits == '.' || *digits == ',';
     if (is_numeric && !parse_number(style, digits, value, &rest, error))
         return false;
     if (!is_numeric || *rest)
         return FAIL(error, INVALID_ARGUMENT, "'%s' is not a number", text);
-    *value = *text == '-' ? -*value : *value;
+    *value = minus ? -*value : *value;
     return true;
 }
 

@@ -31,13 +31,23 @@ static void empty_field(Field *field, Column *column)
 void record_begin(Record *record, size_t line)
 {
     for (int role = 0; role < MAX_ROLES; role++)
-        if (record->fields[role].column)
+        if (record->fields[role].column || record->fields[role].values->len)
             empty_field(&record->fields[role], NULL);
     g_ptr_array_set_size(record->kept, 0);
     g_string_chunk_clear(record->strings);
     g_clear_error(&record->problem);
     record->present = 0;
     record->line = line;
+}
+
+bool record_begin_line(Record *record, const Line *line)
+{
+    record_begin(record, line->number);
+    record->end_offset = line->end_offset;
+    const char *problem = line_problem(line);
+    if (problem)
+        record_fail(record, "%s", problem);
+    return !problem;
 }
 
 void record_fail(Record *record, const char *format, ...)

@@ -38,6 +38,9 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Record, record_clear)
 /* Empties the record for the row that starts on this line. */
 void record_begin(Record *record, size_t line);
 
+/* The same for a row that is this whole line. Returns false, with a problem, if it is not text. */
+bool record_begin_line(Record *record, const Line *line);
+
 /* Keeps the first problem only. */
 G_GNUC_PRINTF(2, 3) void record_fail(Record *record, const char *format, ...);
 

@@ -46,12 +46,7 @@ void read_tum(const Text *text, Columns *columns, RecordVisitor visit, void *dat
     g_auto(Record) record;
     record_init(&record, ' ');
     for (Line line = {0}; next_data_line(text, &line);) {
-        record_begin(&record, line.number);
-        record.end_offset = line.end_offset;
-        const char *problem = line_problem(&line);
-        if (problem)
-            record_fail(&record, "%s", problem);
-        else
+        if (record_begin_line(&record, &line))
             read_words(&line, columns, &record);
         if (!visit(&record, data))
             break;

@@ -214,6 +214,15 @@ static void read_step(Reader *reader, Record *record, Moment start, Row *row)
         row->step.from = intern(reader, cell_name(record, ROLE_NODE));
 }
 
+/* Sensors stamp their poses a little out of order. The file's order is then the true one. */
+static Moment without_jitter(const Log *log, Moment start, const Row *previous)
+{
+    if (log->shape == SHAPE_POSES && start.kind == MOMENT_ELAPSED && !log->options->time_format &&
+        previous && previous->time - start.micros <= G_TIME_SPAN_SECOND)
+        start.micros = MAX(start.micros, previous->time);
+    return start;
+}
+
 static void check_time(const Log *log, Record *record, Moment start, const Row *previous)
 {
     if (log->time_kind && !start.kind)
@@ -222,15 +231,18 @@ static void check_time(const Log *log, Record *record, Moment start, const Row *
         record_fail(record, "has a time, though the rows before it do not");
     if (log->time_kind == MOMENT_ELAPSED && !log->options->time_format && previous &&
         start.micros < previous->time)
-        record_fail(record, "the time goes back: give --time-format elapsed if the rows are out of "
-                            "order, or --column seconds=NAME if it is a duration");
+        record_fail(
+            record, "the time goes back: give --time-format elapsed if the rows are out of order%s",
+            log->shape == SHAPE_POSES ? "" : ", or --column seconds=NAME if it is a duration");
 }
 
 /* Visits without an owner would be chained with each other, into steps that nobody took. */
 static void check_owner(const Log *log, Record *record, int role)
 {
-    if (shape_is_visits(log->shape) && role != NO_ROLE && log->filled & ROLE_BIT(role) &&
-        !*record_text(record, role))
+    if (!shape_is_visits(log->shape) || role == NO_ROLE || !(log->filled & ROLE_BIT(role)))
+        return;
+    static const char *const blanks[] = {"", "n/a", "#n/a", "nan", "null", NULL};
+    if (is_one_of(record_text(record, role), blanks))
         record_fail(record, "names no %s, though other rows do; --column %s= ignores that column",
                     LOG_SCHEMA.roles[role].name, LOG_SCHEMA.roles[role].name);
 }
@@ -251,7 +263,7 @@ static bool add_row(Record *record, void *data)
     else if (previous)
         row.order = previous->order + !record->fields[ROLE_STEP].column;
 
-    Moment start = cell_start(timeline->log, record);
+    Moment start = without_jitter(timeline->log, cell_start(timeline->log, record), previous);
     check_time(timeline->log, record, start, previous);
     row.time = start.kind || !previous ? start.micros : previous->time;
     char **stated_tags = track->stated_tags;

@@ -165,6 +165,21 @@ static bool survey_date_order(Record *record, void *data)
     return dates->format == TIME_AUTO && survey->rows < SURVEY_ROWS;
 }
 
+/* A later 2,5 shows that the point in an earlier 1.200 is no decimal mark. */
+static bool survey_decimal_mark(Record *record, void *data)
+{
+    Survey *survey = data;
+    static const int roles[] = {ROLE_SECONDS, ROLE_X, ROLE_Y};
+    NumberStyle *style = &survey->log->durations;
+    size_t count = survey->log->shape == SHAPE_POSES ? G_N_ELEMENTS(roles) : 1;
+    for (size_t i = 0; i < count && !record->problem; i++) {
+        NumberStyle trial = *style;
+        if (parse_signed_number(&trial, record_text(record, roles[i]), &(double){0}, NULL))
+            *style = trial;
+    }
+    return !style->decimal_mark && ++survey->rows < SURVEY_ROWS;
+}
+
 static bool survey_time_kind(Record *record, void *data)
 {
     Survey *survey = data;
@@ -205,6 +220,8 @@ bool survey_log(Log *log, GError **error)
     if (!run_pass(&survey, survey_row, error) || !settle_shape(&survey, error))
         return false;
     reassign_start_and_end(&survey);
-    return run_pass(&survey, survey_date_order, error) &&
+    /* In a list of seconds, a comma may as well separate. */
+    return (log->shape == SHAPE_EPISODES || run_pass(&survey, survey_decimal_mark, error)) &&
+           run_pass(&survey, survey_date_order, error) &&
            run_pass(&survey, survey_time_kind, error) && settle_elapsed_time(&survey, error);
 }

@@ -2,6 +2,7 @@
 
 import pytest
 
+from import_support import paths
 from support import contents
 
 T0 = 1710439200_000000
@@ -14,10 +15,6 @@ r2,2024-03-14 18:00:14,dock,lab,success,none,
 r1,2024-03-14 18:00:20,007,lab,fatal,none,4
 r1,2024-03-14 19:00:00,lab,dock,success,dock,0
 """
-
-
-def paths(client):
-    return sorted(" ".join(episode.nodes) for episode in client.episodes())
 
 
 def test_moves_chain_by_robot_and_gap(enactl, client):
@@ -139,6 +136,8 @@ def test_another_encoding_needs_its_name(enactl, client, tmp_path):
         ("from,to,to\nA,B,C\n", "disagree"),
         ("from,to,status\nA,B,0\n", "--success or --failure"),
         ('from,to,seconds\nA,B,"1,234"\n', "--decimal"),
+        ("from;to;seconds\nA;B;1.200\nB;C;2,5\n", "line 2: seconds: '1.200' seems to have"),
+        ("run,node\n1,A\n#N/A,B\n", "line 3: names no run"),
         ("from,to,time\nA,B,12\n", "durations or clock readings"),
         ("node,time\nA,01/02/2024 10:00\n", "--time-format dmy or mdy"),
         ("node,time\nA,45365.75\n", "--time-format serial"),
@@ -173,3 +172,49 @@ def test_no_step_is_invented_across_a_skipped_visit(enactl, client):
 def test_a_dry_run_stores_nothing(enactl, client):
     assert "Would add 3 episodes" in enactl("import", "-", "--dry-run", stdin=MOVES).stdout
     assert client.episodes() == []
+
+
+@pytest.mark.parametrize(
+    "log",
+    [
+        "Robot,Loaded,from,to\nr1,TRUE,A,B\nr1,,B,C\n",
+        '{"robot": "r1", "loaded": true, "nodes": ["A", "B"]}\n'
+        '{"robot": "r1", "loaded": null, "nodes": ["B", "C"]}',
+    ],
+)
+def test_tags_from_columns(enactl, client, log):
+    enactl("import", "-", "--tag-column", "robot", "--tag-column", "loaded", stdin=log)
+    tags = [sorted(episode.tags) for episode in client.episodes()]
+    assert tags == [["loaded=true", "robot=r1"], ["robot=r1"]]
+    assert (
+        "no column 'lod'"
+        in enactl("import", "-", "--tag-column", "lod", stdin=log, expect=1).stderr
+    )
+
+
+SHIFTS = "--tag-time day=06:00-22:00 --tag-time night=22-6 --timezone Europe/Berlin".split()
+
+
+def test_tags_from_the_local_time_of_day(enactl, client):
+    times = ["2024-01-10T20:59:59Z", "2024-01-10T21:00:00Z", "2024-07-10T04:00:00Z"]
+    enactl("import", "-", *SHIFTS, stdin="time,path\n" + "".join(f"{t},A B\n" for t in times))
+    assert [episode.tags for episode in client.episodes()] == [["day"], ["night"], ["day"]]
+
+
+def test_a_run_is_cut_where_the_shift_changes_and_keeps_its_own_tags(enactl, client):
+    log = "run,tags,date,time,node\n1,wet,2024-01-10,21:59,A\n1,,2024-01-10,22:00,B\n"
+    enactl("import", "-", *SHIFTS, stdin=log + "1,,2024-01-10,22:01,C\n")
+    stored = [(e.nodes, sorted(e.tags)) for e in client.episodes()]
+    assert stored == [(["A", "B"], ["day", "wet"]), (["B", "C"], ["night", "wet"])]
+
+
+def test_time_tags_need_times_and_periods(enactl):
+    assert (
+        "line 2: has no date" in enactl("import", "-", *SHIFTS, stdin="path\nA B", expect=1).stderr
+    )
+    assert "night=22:00" in enactl("import", "-", "--tag-time", "x=25-3", expect=2).stderr
+
+
+def test_a_tag_option_serves_any_number_of_rows(enactl, client):
+    enactl("import", "-", "--tag", "day", stdin="path\n" + "A B\n" * 100)
+    assert [episode.tags for episode in client.episodes()] == [["day"]] * 100

@@ -11,11 +11,8 @@ import pytest
 
 from harness import Enactl
 from harness.programs import ENACTL, wait_until
+from import_support import steps
 from support import contents, run
-
-
-def steps(client):
-    return Counter(step for e in client.episodes() for step in itertools.pairwise(e.nodes))
 
 
 def load(enactl, header, rows, *options, **expectation):
@@ -55,8 +52,10 @@ def test_a_growing_log_of_visits(enactl, client, header):
 
 def test_a_late_visit_adds_only_the_steps_around_it(enactl, client):
     rows = ["A,1710439200", "C,1710439220", "D,1710439230"]
-    for log in (rows, rows + ["B,1710439210"], rows + ["B,1710439210"]):
-        load(enactl, "node,time", log)
+    load(enactl, "node,time", rows)
+    late = rows + ["B,1710439210"]
+    assert "line 5: this visit falls inside a step" in load(enactl, "node,time", late).stderr
+    assert not load(enactl, "node,time", late).stderr
     assert steps(client) == Counter(map(tuple, ["AC", "CD", "AB", "BC"]))
 
 
@@ -196,3 +195,62 @@ def test_a_failed_export_keeps_the_old_file(enactl, daemon, tmp_path):
     daemon.stop()
     enactl("export", backup, expect=1)
     assert [path.read_text() for path in backup.parent.iterdir()] == ["old"]
+
+
+@pytest.mark.parametrize("name", ["all.jsonl", "all.csv"])
+def test_ratings_codes_and_poses_survive_export(enactl, client, start_daemon, tmp_path, name):
+    other = start_daemon()
+    for connection in (client, other.client):
+        bounds = dict(min_x=-1, max_x=1, max_y=1)
+        connection.call("define_arena", arena=dict(bounds=bounds, waypoint_count=20))
+    client.imprint(
+        run("A B", rating=0),
+        run("A B", rating=-0.1 - 0.2),
+        run("A B"),
+        dict(codes=[dict(bits=[0, 4294967295]), dict(bits=[7])], actions=["go"], rating=1.234),
+        dict(codes=[dict(bits=[1]), dict(bits=[7])], key="coded"),
+        dict(poses=[dict(x=-1 / 3, y=1e-300), dict(x=0.5, y=0.5)], seconds=[2], key="curve"),
+    )
+    enactl("export", tmp_path / name)
+    assert "line " in Enactl(start_daemon())("import", tmp_path / name, expect=1).stderr
+    for added in (6, 0):
+        assert Enactl(other).json("import", tmp_path / name)["added"] == added
+    assert other.client.episodes() == client.episodes()
+
+
+def test_rows_of_codes_without_keys_are_recognised(enactl, client):
+    for codes in ("[[1, 2], [3]]", "[[1, 2], [3]]", "[[1, 2], [3], [4]]"):
+        enactl("import", "-", stdin=f'{{"codes": {codes}}}')
+    stored = [[code.bits for code in episode.codes] for episode in client.episodes()]
+    assert stored == [[[1, 2], [3]], [[3], [4]]]
+
+
+@pytest.mark.parametrize("shape", ["visits", "moves", "timed moves"])
+def test_overlapping_windows_add_each_step_once(enactl, client, seed, shape):
+    """Two robots shuttle at a steady pace, so only times tell one lap from the next."""
+    rng = random.Random(seed)
+    header = {"visits": "node,x,y", "moves": "from,to,x"}.get(shape, "from,to,seconds")
+    rows = [
+        f"{robot},{1710439200 + 10 * i + 900 * (i // 25)},{'AB'[i % 2]},{'BA'[i % 2]},4"
+        for i in range(40)
+        for robot in "pq"
+    ]
+    starts = [rng.randrange(70) for _ in range(5)]
+    for window in [*(rows[start : start + rng.randint(1, 40)] for start in starts), rows]:
+        assert not load(enactl, f"robot,time,{header}", window).stderr
+    assert steps(client).total() == (76 if shape == "visits" else 80)
+
+
+def test_a_window_that_only_may_be_stored_is_reported(enactl, client):
+    rows = [f"{1710439200 + 10 * i},{'AB'[i % 2]},{'BA'[i % 2]}" for i in range(8)]
+    load(enactl, "time,from,to", rows)
+    assert "line 2: 2 moves are taken for" in load(enactl, "time,from,to", rows[2:4]).stderr
+    other_robot = ["1710439215,X,Y"]
+    assert "counts as another run" in load(enactl, "time,from,to", other_robot).stderr
+    assert steps(client).total() == 9
+
+
+def test_guesses_about_logs_without_dates_are_reported(enactl):
+    assert not load(enactl, "path", ["A B", "A C"]).stderr
+    assert "taken for that log" in load(enactl, "path", ["A B"]).stderr
+    assert "taken for another log" in load(enactl, "path", ["A B", "A D"]).stderr
