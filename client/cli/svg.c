@@ -1,5 +1,6 @@
 #include "client/cli/svg.h"
 
+#include "client/formats/output_file.h"
 #include "client/formats/text.h"
 
 void svg_add(GString *svg, const char *format, ...)
@@ -28,10 +29,15 @@ GString *svg_begin(double height, const char *title, const char *caption)
     return svg;
 }
 
+static bool write_text(FILE *file, void *text, GError **error)
+{
+    return (fputs(text, file) >= 0 && fflush(file) == 0) ||
+           fail_with_errno("cannot write the drawing", error);
+}
+
 bool svg_finish(GString *svg, const char *path, GError **error)
 {
     g_autofree char *text = g_string_free(g_string_append(svg, "</svg>\n"), false);
-    g_autoptr(FILE) opened = is_standard_output(path) ? NULL : fopen(path, "we");
-    FILE *file = is_standard_output(path) ? stdout : opened;
-    return (file && fputs(text, file) >= 0 && fflush(file) == 0) || fail_with_errno(path, error);
+    return is_standard_output(path) ? write_text(stdout, text, error)
+                                    : write_to_path(path, write_text, text, error);
 }

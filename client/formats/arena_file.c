@@ -1,147 +1,110 @@
 #include "client/formats/arena_file.h"
 
-#include <yajl/yajl_tree.h>
+#include "client/maps/fields.h"
 
-enum {
-    /* yajl frees a tree by recursion, so its depth needs a bound. An arena has 4 levels. */
-    MAX_DEPTH = 32,
-};
+static ProtobufCMessage *read_message(GError **problem, Value *json,
+                                      const ProtobufCMessageDescriptor *type, const char *what);
 
-static ProtobufCMessage *new_message(const ProtobufCMessageDescriptor *type)
+static uint32_t as_count(GError **problem, const Value *json, const char *what)
 {
-    ProtobufCMessage *message = g_malloc(type->sizeof_message);
-    protobuf_c_message_init(type, message);
-    return message;
-}
-
-static bool read_message(yajl_val json, ProtobufCMessage *message, const char *path,
-                         GError **error);
-
-static bool read_number(yajl_val json, ProtobufCType type, void *target, const char *path,
-                        GError **error)
-{
-    if (!YAJL_IS_DOUBLE(json))
-        return FAIL(error, INVALID_ARGUMENT, "%s must be a number", path);
-    double number = YAJL_GET_DOUBLE(json);
-    if (type == PROTOBUF_C_TYPE_DOUBLE)
-        *(double *)target = number;
-    else if (number >= 0 && number <= UINT32_MAX && number == (uint32_t)number)
-        *(uint32_t *)target = (uint32_t)number;
-    else
-        return FAIL(error, INVALID_ARGUMENT, "%s must be a count", path);
-    return true;
+    double number = as_number(problem, json, what);
+    if (number >= 0 && number <= UINT32_MAX && number == (uint32_t)number)
+        return (uint32_t)number;
+    fail_at(problem, json->place, "%s must be a count", what);
+    return 0;
 }
 
 /* An arena's fields are numbers, messages and lists of messages. */
-static bool read_field(yajl_val json, ProtobufCMessage *message,
-                       const ProtobufCFieldDescriptor *field, const char *parent, GError **error)
+static void read_field(GError **problem, Value *json, ProtobufCMessage *message,
+                       const ProtobufCFieldDescriptor *field)
 {
-    g_autofree char *path = g_strconcat(parent, ".", field->name, NULL);
     void *target = G_STRUCT_MEMBER_P(message, field->offset);
-    if (field->type != PROTOBUF_C_TYPE_MESSAGE)
-        return read_number(json, field->type, target, path, error);
-    if (field->label != PROTOBUF_C_LABEL_REPEATED) {
-        ProtobufCMessage *part = *(ProtobufCMessage **)target = new_message(field->descriptor);
-        return read_message(json, part, path, error);
+    if (field->type == PROTOBUF_C_TYPE_DOUBLE) {
+        *(double *)target = as_number(problem, json, field->name);
+    } else if (field->type == PROTOBUF_C_TYPE_UINT32) {
+        *(uint32_t *)target = as_count(problem, json, field->name);
+    } else if (field->label != PROTOBUF_C_LABEL_REPEATED) {
+        *(void **)target = read_message(problem, json, field->descriptor, field->name);
+    } else {
+        unsigned count = item_count(as_list(problem, json, field->name));
+        void **parts = *(void **)target = g_new(void *, count);
+        G_STRUCT_MEMBER(size_t, message, field->quantifier_offset) = count;
+        g_autofree char *what = g_strconcat("an entry of ", field->name, NULL);
+        for (unsigned i = 0; i < count; i++)
+            parts[i] = read_message(problem, item_at(json, i), field->descriptor, what);
     }
-    if (!YAJL_IS_ARRAY(json))
-        return FAIL(error, INVALID_ARGUMENT, "%s must be a list", path);
-    ProtobufCMessage **parts = *(void **)target = g_new(void *, json->u.array.len);
-    for (size_t i = 0; i < json->u.array.len; i++) {
-        g_autofree char *part_path = g_strdup_printf("%s[%zu]", path, i);
-        parts[i] = new_message(field->descriptor);
-        G_STRUCT_MEMBER(size_t, message, field->quantifier_offset) = i + 1;
-        if (!read_message(json->u.array.values[i], parts[i], part_path, error))
-            return false;
-    }
-    return true;
 }
 
-static bool fail_with_fields(const ProtobufCMessageDescriptor *type, const char *path,
-                             const char *complaint, GError **error)
+static char *field_names(const ProtobufCMessageDescriptor *type)
 {
-    g_autoptr(GString) names = g_string_new(NULL);
+    GString *names = g_string_new(NULL);
     for (unsigned i = 0; i < type->n_fields; i++)
         g_string_append_printf(names, "%s%s", i ? ", " : "", type->fields[i].name);
-    return FAIL(error, INVALID_ARGUMENT, "%s %s: %s", path, complaint, names->str);
+    return g_string_free(names, false);
 }
 
-static bool read_object(yajl_val json, ProtobufCMessage *message, const char *path, GError **error)
+/* A mistyped name would otherwise lose walls in silence. */
+static void check_keys(GError **problem, const Value *object,
+                       const ProtobufCMessageDescriptor *type)
 {
-    uint32_t seen = 0;
-    for (size_t i = 0; i < json->u.object.len; i++) {
-        const char *key = json->u.object.keys[i];
-        const ProtobufCFieldDescriptor *field =
-            protobuf_c_message_descriptor_get_field_by_name(message->descriptor, key);
-        if (!field) {
-            g_autofree char *complaint = g_strdup_printf("has '%s', which is none of", key);
-            return fail_with_fields(message->descriptor, path, complaint, error);
+    for (unsigned i = 0; i < item_count(object); i += 2) {
+        const Value *key = item_at(object, i);
+        if (!protobuf_c_message_descriptor_get_field_by_name(type, key->text)) {
+            g_autofree char *names = field_names(type);
+            fail_at(problem, key->place, "'%s' is none of: %s", key->text, names);
         }
-        if (seen & 1U << field->id)
-            return FAIL(error, INVALID_ARGUMENT, "%s has '%s' twice", path, key);
-        seen |= 1U << field->id;
-        if (!read_field(json->u.object.values[i], message, field, path, error))
-            return false;
     }
-    return true;
 }
 
-static bool read_message(yajl_val json, ProtobufCMessage *message, const char *path, GError **error)
+static ProtobufCMessage *read_message(GError **problem, Value *json,
+                                      const ProtobufCMessageDescriptor *type, const char *what)
 {
-    const ProtobufCMessageDescriptor *type = message->descriptor;
-    if (YAJL_IS_OBJECT(json))
-        return read_object(json, message, path, error);
-    if (!YAJL_IS_ARRAY(json) || json->u.array.len != type->n_fields)
-        return fail_with_fields(type, path, "must hold", error);
-    for (unsigned i = 0; i < type->n_fields; i++)
-        if (!read_field(json->u.array.values[i], message, &type->fields[i], path, error))
-            return false;
-    return true;
+    ProtobufCMessage *message = g_malloc(type->sizeof_message);
+    protobuf_c_message_init(type, message);
+    bool is_object = json->kind == VALUE_OBJECT;
+    if (is_object) {
+        check_keys(problem, json, type);
+    } else if (item_count(json) != type->n_fields) {
+        g_autofree char *names = field_names(type);
+        fail_at(problem, json->place, "%s must hold: %s", what, names);
+    }
+    for (unsigned i = 0; i < type->n_fields && !*problem; i++) {
+        const ProtobufCFieldDescriptor *field = &type->fields[i];
+        Value *value = is_object ? find_member(problem, json, field->name) : item_at(json, i);
+        if (value)
+            read_field(problem, value, message, field);
+    }
+    return message;
 }
 
-static yajl_val parse_tree(const Text *text, GError **error)
+static void parse_text(Document *document, const Text *text)
 {
+    /* Line by line, which drops a byte order mark. */
     g_autoptr(GString) json = g_string_new(NULL);
-    long depth = 0;
     for (Line line = {0}; text_next_line(text, &line);) {
         const char *problem = line_problem(&line);
-        /* Strings can only be field names, which hold no brackets. */
-        for (size_t i = 0; i < line.size && !problem; i++) {
-            char byte = line.start[i];
-            depth += (byte == '[' || byte == '{') - (byte == ']' || byte == '}');
-            if (depth > MAX_DEPTH || depth < 0)
-                problem = "has brackets that do not match, or nest too deeply";
-        }
-        if (problem) {
-            (void)FAIL(error, INVALID_ARGUMENT, "line %zu: %s", line.number, problem);
-            return NULL;
-        }
+        if (problem)
+            fail_at(&document->problem, (Place){(uint32_t)line.number, 0}, "%s", problem);
         g_string_append_len(json, line.start, (gssize)line.size);
     }
-    char cause[256] = "";
-    yajl_val tree = yajl_tree_parse(json->str, cause, sizeof cause);
-    if (!tree) {
-        /* yajl pads an excerpt to point at the fault on a further line. */
-        g_auto(GStrv) lines = g_strsplit(cause, "\n", 3);
-        (void)FAIL(error, INVALID_ARGUMENT, "it is not JSON: %s near '%s'", *cause ? lines[0] : "",
-                   *cause && lines[1] ? g_strstrip(lines[1]) : "");
-    }
-    return tree;
+    if (!document->problem)
+        parse_json_document(document, json->str, json->len);
 }
 
 Enad__V1__Arena *read_arena(const Text *text, GError **error)
 {
-    yajl_val tree = parse_tree(text, error);
-    if (!tree)
-        return NULL;
+    g_autoptr(Document) document = document_new();
+    GError **problem = &document->problem;
+    parse_text(document, text);
+    Value *root = *problem ? NULL : as_object(problem, document->root, "the arena");
     /* As enactl --json arena prints it. */
-    yajl_val wrapped = yajl_tree_get(tree, (const char *[]){"arena", NULL}, yajl_t_object);
-    ProtobufCMessage *arena = new_message(&enad__v1__arena__descriptor);
-    bool is_valid =
-        read_message(wrapped && tree->u.object.len == 1 ? wrapped : tree, arena, "arena", error);
-    yajl_tree_free(tree);
-    if (is_valid)
+    Value *wrapped = item_count(root) == 2 ? find_member(problem, root, "arena") : NULL;
+    ProtobufCMessage *arena = root ? read_message(problem, wrapped ? wrapped : root,
+                                                  &enad__v1__arena__descriptor, "the arena")
+                                   : NULL;
+    if (!*problem)
         return (Enad__V1__Arena *)arena;
     protobuf_c_message_free_unpacked(arena, NULL);
+    g_propagate_error(error, g_steal_pointer(problem));
     return NULL;
 }
