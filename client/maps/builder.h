@@ -74,5 +74,8 @@ void builder_add_station(MapBuilder *builder, const char *name, Place place,
 
 void builder_finish(MapBuilder *builder);
 
+/* For formats that do not declare their nodes, where a slip in a name makes a new one. */
+void warn_of_similar_nodes(MapBuilder *builder);
+
 /* For builder_finish: makes each edge's action mean that edge alone. */
 void separate_edge_names(MapBuilder *builder);

@@ -34,12 +34,14 @@ void document_free(Document *document)
 
 static Value *value_new(Document *document, ValueKind kind, const char *text, size_t size)
 {
+    bool holds_items = kind == VALUE_LIST || kind == VALUE_OBJECT;
     Value *value = g_new(Value, 1);
     *value = (Value){
         .kind = kind,
         .text = size ? g_string_chunk_insert_len(document->strings, text, (gssize)size) : "",
-        .items = kind == VALUE_LIST || kind == VALUE_OBJECT ? g_ptr_array_new() : NULL,
+        .items = holds_items ? g_ptr_array_new() : NULL,
         .size = 1,
+        .height = holds_items,
     };
     g_ptr_array_add(document->values, value);
     return value;

@@ -258,4 +258,5 @@ void read_edge_list(MapBuilder *builder, const Text *text, const MapOptions *opt
         builder->edges->len)
         check_unread_columns(builder, columns, options->ignored_columns);
     columns_free(columns);
+    warn_of_similar_nodes(builder);
 }

@@ -60,7 +60,7 @@ static void keep_most_tried(GHashTable *table, char *key, EdgeEstimate *estimate
         g_hash_table_insert(table, key, estimate);
 }
 
-/* By name, or else by the two nodes. Among parallel edges the first gets that, as in the daemon. */
+/* By name, or else by the two nodes. Of parallel edges only the first gets such a time. */
 static void match_by_names(const LearntTimes *times, const SiteMap *graph,
                            const EdgeEstimate **matches)
 {

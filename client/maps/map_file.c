@@ -68,7 +68,8 @@ static void read_text(MapBuilder *builder, const Text *text, const MapOptions *o
     g_autoptr(Document) document = document_new();
     if (first == '<') {
         parse_xml_document(document, start, size, text->converted ? "UTF-8" : NULL);
-    } else if (first == '{') {
+    } else if (first == '{' || first == '/') {
+        /* The slash of a comment gets the message that fits. */
         parse_json_document(document, start, size);
     } else if (has_yaml_root_member(text)) {
         parse_yaml_document(document, start, size);
