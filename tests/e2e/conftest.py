@@ -3,9 +3,10 @@ import itertools
 
 import pytest
 
-pytest.register_assert_rewrite("harness", "oracle")
+pytest.register_assert_rewrite("harness", "oracle", "support")
 
 from harness import Daemon, Enactl  # noqa: E402
+from support import contents, run  # noqa: E402
 
 
 def pytest_addoption(parser):
@@ -46,3 +47,15 @@ def client(daemon):
 @pytest.fixture
 def enactl(daemon):
     return Enactl(daemon)
+
+
+@pytest.fixture
+def guarded(daemon):
+    """A connection to a daemon whose memory must be the same after the test and a restart."""
+    daemon.client.imprint(run("A B C", tags=["day"]))
+    daemon.client.inhibit("C")
+    before = contents(daemon.client)
+    yield daemon.connect()
+    assert contents(daemon.client) == before
+    daemon.restart()
+    assert contents(daemon.client) == before

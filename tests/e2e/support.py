@@ -4,7 +4,14 @@ import contextlib
 
 import pytest
 
-from harness import CallError, pb, run_program
+from harness import CallError, frame, pb, run_program
+
+INVALID = pb.ERROR_CODE_INVALID_ARGUMENT
+NOT_FOUND = pb.ERROR_CODE_NOT_FOUND
+TOO_MUCH = pb.ERROR_CODE_LIMIT_EXCEEDED
+
+# Python will not serialise bad UTF-8, so bad bytes replace this in the serialised request.
+MARK = "~~~~"
 
 
 def run(nodes, **fields):
@@ -19,6 +26,21 @@ def refused(*codes):
         yield caught
     assert caught.value.code in codes, caught.value
     assert caught.value.message
+
+
+def assert_each_refused(client, requests, code, mark_bytes=MARK.encode()):
+    wrong = []
+    for request_id, request in enumerate(requests, 1):
+        request.id = request_id
+        client.send_bytes(frame(request.SerializeToString().replace(MARK.encode(), mark_bytes)))
+        response = client.receive()
+        if (response.id, response.error.code) != (request_id, code) or not response.error.message:
+            wrong.append(" ".join(f"{request!s:.300} gets {response!s:.200}".split()))
+    assert not wrong, "\n".join(wrong)
+
+
+def names(count):
+    return [str(number) for number in range(count)]
 
 
 def sqlite(db, sql, *options):

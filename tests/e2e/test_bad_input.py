@@ -6,35 +6,10 @@ import random
 import pytest
 
 from harness import frame, pb
-from support import contents, refused, run
+from sample_requests import imprinting, inhibiting, loading, loading_edge, planning
+from support import INVALID, MARK, TOO_MUCH, assert_each_refused, names, refused, run
 
-INVALID = pb.ERROR_CODE_INVALID_ARGUMENT
-TOO_MUCH = pb.ERROR_CODE_LIMIT_EXCEEDED
 MAX_FRAME_BYTES = 16 << 20
-
-# Python will not serialise bad UTF-8, so bad bytes replace this in the serialised request.
-MARK = "~~~~"
-
-
-@pytest.fixture
-def guarded(daemon):
-    """A connection to a daemon whose memory must be the same after the test and a restart."""
-    daemon.client.imprint(run("A B C", tags=["day"]))
-    daemon.client.inhibit("C")
-    before = contents(daemon.client)
-    yield daemon.connect()
-    assert contents(daemon.client) == before
-    daemon.restart()
-    assert contents(daemon.client) == before
-
-
-def imprinting(**fields):
-    """A batch whose good first episode must not be stored either."""
-    return pb.Request(imprint={"episodes": [run("X Y"), {"nodes": ["A", "B"], **fields}]})
-
-
-def planning(**fields):
-    return pb.Request(plan_step={"node": "A", "goals": ["B"], **fields})
 
 
 def with_required_name(name):
@@ -50,6 +25,31 @@ def with_required_name(name):
         *(planning(context={part: [name]}) for part in ("all", "any", "none", "prefer")),
         pb.Request(inhibit_node={"node": name}),
         pb.Request(list_episodes={"context": {"all": [name]}}),
+        planning(ceilings=[{"attribute": name}]),
+        planning(goal_episodes={"tags": [name]}),
+        *(
+            pb.Request(annotate_episodes={"episode_ids": [1], part: [name]})
+            for part in ("add_tags", "remove_tags")
+        ),
+        *(
+            pb.Request(set_node_attributes={part: [{"node": "A", "name": "risk", field: name}]})
+            for part in ("set", "remove")
+            for field in ("node", "name")
+        ),
+        *(
+            pb.Request(**{call: {"context": {"any": ["day", name]}}})
+            for call in ("get_cognitive_map", "list_edges", "forget_episodes")
+        ),
+        pb.Request(get_cognitive_map={"avoid": [name]}),
+        pb.Request(get_cognitive_map={"ceilings": [{"attribute": name}]}),
+        pb.Request(rename_node={"node": name, "new_name": "Z"}),
+        *(inhibiting(scope={part: [name]}) for part in ("vehicle_types", "robots", "tags")),
+        loading(nodes=[{"name": "A"}, {"name": name}]),
+        loading(edges=[{"from_node": name, "to_node": "B"}]),
+        loading(edges=[{"from_node": "A", "to_node": name}]),
+        loading(stations=[{"name": name, "nodes": ["A"]}]),
+        loading(stations=[{"name": "dock", "nodes": [name]}]),
+        loading_edge(permits=[{"load_sets": [name]}]),
     ]
 
 
@@ -60,16 +60,13 @@ def with_any_name(name):
         planning(robot=name),
         pb.Request(list_episodes={"node": name}),
         pb.Request(list_episodes={"keys": [name]}),
+        *(planning(vehicle={part: name}) for part in ("type", "load_set")),
+        *(inhibiting(**{part: name}) for part in ("to_node", "action", "owner")),
+        pb.Request(rename_node={"node": "A", "new_name": name}),
+        loading(nodes=[{"name": "A", "floor": name}]),
+        loading(nodes=[{"name": "A", "permits": [{"vehicle_type": name}]}]),
+        loading_edge(name=name),
     ]
-
-
-def assert_each_refused(client, requests, code, mark_bytes=MARK.encode()):
-    for request_id, request in enumerate(requests, 1):
-        request.id = request_id
-        client.send_bytes(frame(request.SerializeToString().replace(MARK.encode(), mark_bytes)))
-        response = client.receive()
-        assert (response.id, response.error.code) == (request_id, code), str(request)[:300]
-        assert response.error.message
 
 
 def test_empty_names(guarded):
@@ -124,9 +121,6 @@ def test_mismatched_lengths(guarded):
 
 
 def test_lists_beyond_their_limits(guarded):
-    def names(count):
-        return [str(number) for number in range(count)]
-
     requests = [
         imprinting(nodes=["A"] * 100_001),
         imprinting(tags=names(65)),

@@ -6,11 +6,13 @@ import itertools
 import pytest
 
 from harness import pb
-from oracle.memory import Action
+from oracle.episode import Action
+from oracle.features import FEATURES, Ceilings, Forgetting, Maps, Mix, Ratings
 from oracle.published import TERMS
 from oracle.sites import RandomSite
 from oracle.situation import Situation, outcome_counts
-from oracle.trial import Trial
+from oracle.tours import check_tour
+from oracle.trial import Trial, blaming
 
 GUIDED = [pb.RULE_UNSPECIFIED, pb.RULE_GUIDED]
 PUBLISHED = list(TERMS)
@@ -30,33 +32,61 @@ def requests_for(site, rules, count):
     return [site.request(site.random.choice(rules)) for _ in range(count)]
 
 
-def change_something(trial):
-    site = trial.site
-    if site.chance(0.65):
-        trial.imprint_random(site.random.choice([1, 1, 2, 5, 25]))
-    elif len(trial.memory.inhibitions) > site.random.randrange(2):
-        trial.release_random()
-    else:
-        trial.inhibit_random()
-
-
 @pytest.mark.parametrize("rules", [GUIDED, PUBLISHED], ids=["guided", "published"])
 def test_replies_and_explanations_match_the_oracle_through_changes(trial, site, rules):
-    # Asking the same things after every change exposes a stale cache.
-    standing_requests = requests_for(site, rules, 8)
-    trial.imprint_random(site.random.choice([0, 1, 3]) * len(site.nodes) + 1)
-    for _ in range(3):
-        for _ in range(6):
-            change_something(trial)
-            for request in standing_requests + requests_for(site, rules, 3):
-                if site.chance(0.8):
-                    trial.ask(request)
-        if site.chance(0.6):
-            trial.restart(kill=False)
-        change_something(trial)
+    trial.interleave(trial.change_something, lambda: site.request(site.random.choice(rules)))
+
+
+def test_any_mix_of_features_matches_the_oracle_through_changes(trial, site):
+    mix = Mix(trial, site.random.sample(FEATURES, site.random.randint(2, len(FEATURES))))
+    trial.interleave(mix.change, lambda: mix.request(GUIDED * 5 + PUBLISHED))
+
+
+def test_drifting_times_and_failures_match_the_oracle(trial, site):
+    """Random sites seldom try one action often enough for its recent tries to count."""
+    ways = {way: site.random.uniform(8, 12) for way in "abc"}
+    start_time_us = itertools.count(10**15)
+
+    def episode(way, failure_chance):
+        tries = 1 + site.chance(failure_chance)
+        seconds = [round(ways[way] * site.random.uniform(0.8, 1.2), 3) for _ in range(tries + 1)]
+        message = site.new_episode(
+            nodes=["S"] * tries + [way, "G"],
+            actions=[way] * tries + ["G"],
+            seconds=seconds if site.chance(site.timed_share) else [],
+        )
+        message.start_time_us = next(start_time_us)
+        return message
+
+    contexts = [{}, {"prefer": ["day"]}, {"none": ["wet"]}]
+    for _ in range(4):
+        ways[site.random.choice("abc")] *= site.random.choice([0.6, 1.2, 2])
+        failure_chances = {way: site.random.choice([0, 0, 0.02, 0.9]) for way in ways}
+        batches = [
+            [episode(way, failure_chances[way]) for way in site.random.choices("aaabbc", k=15)]
+            for _ in range(5)
+        ]
+        # A late upload must not count as recent.
+        site.random.shuffle(batches)
+        for batch in batches:
+            trial.imprint(batch)
+            for context in contexts:
+                trial.ask(pb.PlanStepRequest(node="S", goals=["G"], context=context))
+        trial.restart(kill=False)
         trial.check_past_decisions()
-        if site.chance(0.4):
-            trial.restart(kill=True)
+
+
+def test_a_tour_is_offered_exactly_if_it_can_be_finished(trial, site):
+    mix = Mix(trial, [Ratings, Ceilings, Maps, Forgetting])
+    trial.imprint_random(site.random.choice([30, 100]))
+    for _ in range(25):
+        mix.change()
+        request = mix.request(GUIDED)
+        request.ClearField("available_actions")
+        request.goals[:] = site.random.sample(site.nodes, site.random.randint(2, 4))
+        request.visit_all = request.want_route = True
+        with blaming(request):
+            check_tour(trial, request)
 
 
 def test_close_calls_at_the_gate_match_the_oracle(trial, site):
@@ -79,7 +109,7 @@ def assert_arrives_from_everywhere(trial, request):
     situation = Situation(trial.memory, request)
     with_a_route = situation.nodes_with_a_route(situation.open_tries)
     next_nodes = {}
-    for node in situation.known_nodes - situation.goals:
+    for node in trial.memory.known_nodes - situation.goals:
         request_here = copy.copy(request)
         request_here.node = node
         reply = trial.daemon.client.call("plan_step", request_here)
@@ -94,12 +124,16 @@ def assert_arrives_from_everywhere(trial, request):
         assert node in situation.goals, request
 
 
-def test_following_single_steps_arrives_without_a_cycle(trial, site):
+@pytest.mark.parametrize("features", [[], FEATURES], ids=["plain", "all features"])
+def test_following_single_steps_arrives_without_a_cycle(trial, site, features):
+    mix = Mix(trial, features)
     trial.imprint_random(site.random.choice([15, 60, 300]))
-    for request in requests_for(site, GUIDED, 15):
+    for _ in range(12):
+        request = mix.request(GUIDED)
         request.ClearField("available_actions")
-        assert_arrives_from_everywhere(trial, request)
-        change_something(trial)
+        if not Situation(trial.memory, request).lacks_models:
+            assert_arrives_from_everywhere(trial, request)
+        mix.change()
 
 
 def assert_same_answers(requests, *daemons):

@@ -7,18 +7,15 @@ from pathlib import Path
 
 from harness import temporary_daemon
 
+from . import changing_site, sample_maps
 from .office_robot import measure_office_robot
 from .random_graph import MAX_EXCESS_STEPS, measure_random_graph
 from .taxi import measure_taxi
+from .verdict import verdict
 
 GRAPH_SEEDS = range(10)
 TAXI_SEEDS = range(3)
 MIN_TAXI_F1 = 0.67
-
-
-def verdict(target, is_met):
-    print(f"  target: {target}: {'met' if is_met else 'MISSED'}\n")
-    return is_met
 
 
 def report_office_robot(data):
@@ -70,12 +67,15 @@ def report_random_graphs():
 
 def main():
     parser = argparse.ArgumentParser(prog="./dev figures", description=__doc__)
-    parser.add_argument("data", type=Path, metavar="DATA_DIR", help="holds office-robot/ and taxi/")
+    parser.add_argument("data", type=Path, metavar="DATA_DIR", help="office-robot/, taxi/, maps/")
     data = parser.parse_args().data
-    for name in "office-robot", "taxi":
+    for name in "office-robot", "taxi", "maps":
         if not (data / name).is_dir():
             parser.error(f"{data / name} is missing: docs/testing.md says where to get it")
-    return 0 if all([report_office_robot(data), report_taxi(data), report_random_graphs()]) else 1
+    verdicts = [report_office_robot(data), report_taxi(data), report_random_graphs()]
+    verdicts += [report() for report in changing_site.REPORTS]
+    verdicts += [report(data / "maps") for report in sample_maps.REPORTS]
+    return 0 if all(verdicts) else 1
 
 
 if __name__ == "__main__":

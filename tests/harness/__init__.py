@@ -1,6 +1,7 @@
 """Runs the built programs, for tests, experiments and benchmarks."""
 
 from .client import CallError, Client, frame
+from .clock import FakeDate
 from .daemon import Daemon, temporary_daemon
 from .enactl import Enactl
 from .programs import BUILD_DIR, ENACTL, ENAD, PATIENCE_SECONDS, SOURCE_DIR, run_program, wait_until
@@ -14,6 +15,7 @@ __all__ = [
     "ENACTL",
     "ENAD",
     "Enactl",
+    "FakeDate",
     "PATIENCE_SECONDS",
     "SOURCE_DIR",
     "frame",

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from harness import pb
 
-from .memory import Action
+from .episode import Action
 
 DEFAULT_CITATIONS = 16
 
@@ -28,6 +28,7 @@ class Move:
     terms: dict
     subgoal: str = ""
     prefer_fell_back: bool = False
+    map_only: bool = False
 
     @property
     def utility(self):
@@ -58,6 +59,7 @@ class Move:
             "episode_count": len(self.terms),
             "episode_ids": self.ranking()[: request.max_episode_ids or DEFAULT_CITATIONS],
             "prefer_fell_back": self.prefer_fell_back,
+            "map_only": self.map_only,
         }
 
 

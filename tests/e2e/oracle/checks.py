@@ -1,12 +1,13 @@
 """Compares the daemon's replies with the oracle's."""
 
 import math
+from dataclasses import replace
 
 from harness import pb
 
 from .answer import Answer
 from .guided import GuidedRule
-from .memory import Action
+from .episode import Action
 from .published import TERMS, PublishedRule
 from .situation import Situation
 
@@ -41,8 +42,8 @@ class Expectation:
 
     def __init__(self, memory, request):
         self.request = request
-        self.situation = Situation(memory.snapshot(), request)
-        if request.node in request.goals:
+        self.situation = Situation(memory, request)
+        if self.situation.start in self.situation.goals and not self.situation.lacks_models:
             self.answer = Answer({"status": pb.STATUS_AT_GOAL, "action": "", "episode_ids": []})
         else:
             self.answer = RULES[request.rule](self.situation).answer()
@@ -51,15 +52,21 @@ class Expectation:
         assert_fields(reply, self.answer.response, "reply")
         route = self.answer.route_steps if self.request.want_route else []
         assert_fields(reply.route, route, "reply.route")
-        assert set(reply.unknown_tags) == self.situation.unknown_tags()
-        assert {node.name for node in reply.unknown_nodes} == self.situation.unknown_nodes()
-        unknown_actions = {Action(action.node, action.name) for action in reply.unknown_actions}
-        assert unknown_actions == self.situation.unknown_actions()
+        assert self.situation.unknowns() == {
+            "tags": set(reply.unknown_tags),
+            "nodes": {self.situation.memory.resolve(node.name) for node in reply.unknown_nodes},
+            "actions": set(map(self._action, reply.unknown_actions)),
+            "attributes": set(reply.unknown_attributes),
+            "episode_ids": set(reply.unknown_episode_ids),
+        }
         assert bool(reply.no_route.message) == (reply.status == pb.STATUS_NO_ROUTE)
         if reply.no_route.cause == pb.CAUSE_CUT_OFF:
             self._check_cut(reply.no_route.vetoes)
 
-    def check_explanation(self, pages, reply):
+    def _action(self, message):
+        return self.situation.memory.action(message.node, message.name)
+
+    def check_explanation(self, pages, reply, still_stored):
         decision = pages[0].decision
         reply_without_route = pb.PlanStepResponse()
         reply_without_route.CopyFrom(reply)
@@ -67,16 +74,22 @@ class Expectation:
         assert decision.request == self.request
         assert decision.response == reply_without_route
         assert decision.reason
-        in_force = {inhibition.id: inhibition.node for inhibition in pages[0].inhibitions}
-        assert in_force == self.situation.memory.inhibitions
-        self._check_contributors(pages)
+        in_force = {inhibition.id for inhibition in pages[0].inhibitions}
+        assert set(self.situation.closures.closed_by) <= in_force
+        assert in_force <= set(self.situation.memory.inhibitions)
+        self._check_contributors(pages, reply, still_stored)
         if self.answer.candidates is not None:
             self._check_candidates(decision.candidates)
 
-    def _check_contributors(self, pages):
+    def _check_contributors(self, pages, reply, still_stored):
         move = self.answer.move
+        kept = move and replace(
+            move, terms={e: w for e, w in move.terms.items() if e.id in still_stored}
+        )
         episode_ids = [each for page in pages for each in page.episode_ids]
-        assert_fields(episode_ids, move.ranking() if move else [], "episode_ids")
+        assert_fields(episode_ids, kept.ranking() if move else [], "episode_ids")
+        assert pages[0].forgotten_count == reply.episode_count - len(episode_ids)
+        assert set(pages[0].forgotten_episode_ids) == set(reply.episode_ids) - set(still_stored)
         assert len(set(episode_ids)) == len(episode_ids)
         by_id = {episode.id: episode for episode in self.situation.memory.episodes}
         episodes = [by_id[each] for each in episode_ids]
@@ -87,10 +100,12 @@ class Expectation:
         ]
         assert_fields(contributors, expected, "contributors")
         assert [set(each.tags) for each in contributors] == [each.tags for each in episodes]
+        ratings = [each.rating if each.HasField("rating") else None for each in contributors]
+        assert ratings == [each.rating for each in episodes]
 
     def _check_candidates(self, candidates):
-        node = self.request.node
-        remembered = {action.name for action in self.situation.all_tries if action.node == node}
+        node = self.situation.start
+        remembered = {a.name for a in self.situation.closures.known_actions if a.node == node}
         names = [candidate.action for candidate in candidates]
         assert sorted(names) == sorted(remembered | set(self.answer.candidates))
         assert names[0] == self.answer.move.action.name
@@ -104,26 +119,27 @@ class Expectation:
 
     def _check_veto(self, veto, action):
         """Where several vetoes apply the daemon may name any, but it must be true."""
-        situation = self.situation
-        inhibitions = situation.memory.inhibitions
-        is_true = {
-            pb.VETO_KIND_INHIBITED: veto.closed_node in inhibitions.values(),
-            pb.VETO_KIND_AVOIDED_NODE: veto.closed_node in self.request.avoid,
-            pb.VETO_KIND_AVOIDED_ACTION: action in situation.avoided_actions,
-            pb.VETO_KIND_UNAVAILABLE: not situation.available(action),
-            pb.VETO_KIND_OUT_OF_CONTEXT: action not in situation.active_tries,
-            pb.VETO_KIND_DEAD_END: action in situation.open_tries,
-        }
-        assert is_true.get(veto.kind), f"false veto of {action}: {veto}"
+        situation, closures = self.situation, self.situation.closures
         if veto.closed_node:
-            assert veto.closed_node in situation.closed_ends(action)
+            assert veto.closed_node in closures.nodes_by_kind[veto.kind], f"false veto: {veto}"
+            assert veto.closed_node in closures.closed_ends(action)
             witnesses = [
-                episode
+                episode.recency
                 for episode in situation.memory.episodes
                 if any((t.action, t.end) == (action, veto.closed_node) for t in episode.tries)
             ]
-            assert veto.episode_id == max(witnesses, key=lambda episode: episode.recency).id
-            closing = {each for each, node in inhibitions.items() if node == veto.closed_node}
+            assert veto.episode_id == max(witnesses, default=(0, 0))[1]
+        else:
+            is_true = {
+                **{kind: action in actions for kind, actions in closures.actions_by_kind.items()},
+                pb.VETO_KIND_UNAVAILABLE: not situation.available(action),
+                pb.VETO_KIND_OUT_OF_CONTEXT: action not in situation.active_tries,
+                pb.VETO_KIND_DEAD_END: action in situation.open_tries,
+            }
+            assert is_true.get(veto.kind), f"false veto of {action}: {veto}"
+        if veto.closed_node or veto.kind == pb.VETO_KIND_EDGE_INHIBITED:
+            subject = veto.closed_node or action
+            closing = {each for each, closed in closures.closed_by.items() if subject in closed}
             assert set(veto.inhibition_ids) == closing
 
     def _check_cut(self, vetoes):
@@ -132,8 +148,8 @@ class Expectation:
         rest = dict(situation.active_tries)
         for veto in vetoes:
             action = Action(veto.action.node, veto.action.name)
-            assert situation.vetoed(action) and action in situation.active_tries
+            assert situation.closures.vetoes(action) and action in situation.active_tries
             self._check_veto(veto, action)
             rest.pop(action, None)
-        is_cut = self.request.node not in situation.nodes_with_a_route(rest)
+        is_cut = situation.start not in situation.nodes_with_a_route(rest)
         assert is_cut or len(vetoes) == MAX_VETOES, f"these vetoes leave a route: {vetoes}"

@@ -9,10 +9,14 @@ import numpy
 from harness import pb
 
 from .answer import Answer, Move, moving, nearly_equal, no_route, smallest
-from .memory import Action
+from .episode import Action
 from .prices import Prices
+from .situation import outcome_counts, tries_by_action
 
 LOSS_IN_TYPICAL_STEPS = 100
+DEAD_END_IN_TYPICAL_STEPS = 1000
+MAX_COMPARED_ACTIONS = 32
+MIN_VOTE_FOR_NEAR_TIES = 6
 
 
 class Step(NamedTuple):
@@ -49,7 +53,7 @@ class GuidedRule:
     def answer(self):
         if cause := self.situation.cause():
             return no_route(cause)
-        options = list(filter(self.situation.available, self.usable[self.request.node]))
+        options = list(filter(self.situation.available, self.usable[self.situation.start]))
         passing = self._gate(options)
         steps = [self._step(options)]
         while (node := steps[-1].next_node) not in self.situation.goals:
@@ -70,8 +74,11 @@ class GuidedRule:
         """The cost of retrying the action until it leads on, and the chances of where to."""
         onward = self._onward_chances(action)
         chances = self.estimates[action].chances
-        lost = sum(chance for end, chance in chances.items() if end not in self.hops)
-        penalty = lost * LOSS_IN_TYPICAL_STEPS * self.prices.typical_step
+        penalty = self.prices.typical_step * sum(
+            chance * (DEAD_END_IN_TYPICAL_STEPS if end else LOSS_IN_TYPICAL_STEPS)
+            for end, chance in chances.items()
+            if end not in self.hops
+        )
         total = sum(onward.values())
         cost = (self.prices.price[action] + penalty) / total
         return cost, {end: chance / total for end, chance in onward.items()}
@@ -112,18 +119,37 @@ class GuidedRule:
         here = min(map(self._cost, rivals))
         return [end for end in self._onward_chances(action) if not at_most(here, self.to_go[end])]
 
+    def _cheapest(self, actions):
+        return min(smallest(actions, self._cost))
+
+    def _next_node(self, action, rivals):
+        chances = self._onward_chances(action)
+        likeliest = smallest(self._progress(action, rivals) or chances, lambda end: -chances[end])
+        return min(smallest(likeliest, self.to_go.get))
+
+    def _variance_between(self, action, best):
+        """That of the difference between two ways, up to where they meet."""
+        compared = [action, best]
+        heads = [self._next_node(each, [each]) for each in compared]
+        while heads[0] != heads[1] and len(compared) < MAX_COMPARED_ACTIONS:
+            behind = max(heads, key=self.to_go.get)
+            if behind in self.situation.goals:
+                break
+            compared.append(self._cheapest(self.usable[behind]))
+            heads[heads.index(behind)] = self._next_node(compared[-1], self.usable[behind])
+        return sum(self.estimates[each].standard_error ** 2 for each in compared)
+
     def _slack(self, action, best):
         estimate = self.estimates[action]
         third = self.prices.price[action] / 3
-        if not estimate.is_sure:
-            return 0
         if not estimate.times:
-            return third
-        variance = estimate.variance_of_mean + self.estimates[best].variance_of_mean
-        return min(third, math.sqrt(variance))
+            return third if estimate.is_sure else 0
+        if not self.prices.voters[action]:
+            return 0
+        return min(third, 2 * math.sqrt(self._variance_between(action, best)))
 
     def _gate(self, actions):
-        best = min(smallest(actions, self._cost))
+        best = self._cheapest(actions)
         return [
             action
             for action in actions
@@ -132,15 +158,21 @@ class GuidedRule:
         ]
 
     def _step(self, options):
-        most_voted = smallest(self._gate(options), lambda each: -len(self.prices.voters[each]))
-        action = min(smallest(most_voted, self._cost))
-        chances = self._onward_chances(action)
-        likeliest = smallest(self._progress(action, options), lambda end: -chances[end])
-        return Step(action, min(smallest(likeliest, self.to_go.get)))
+        votes = {action: len(self.prices.voters[action]) for action in self._gate(options)}
+        top = max(votes.values())
+        if top >= MIN_VOTE_FOR_NEAR_TIES:
+            action = min(
+                each
+                for each, vote in votes.items()
+                if top - vote < top / 5 and top - vote <= 3 * math.sqrt(top + vote)
+            )
+        else:
+            action = self._cheapest([each for each in votes if votes[each] == top])
+        return Step(action, self._next_node(action, options))
 
     def _evidence(self, route):
         """The subgoal and the citations for the first step of a route."""
-        electorates = [self.situation.preferred, self.situation.active]
+        electorates = [self.situation.favoured, self.situation.active]
         subgoals = [step.next_node for step in reversed(route[:-1])]
         searches = [("", episodes) for episodes in electorates]
         searches += [(node, episodes) for episodes in electorates for node in subgoals]
@@ -148,32 +180,47 @@ class GuidedRule:
             targets = {subgoal} if subgoal else self.situation.goals
             if cited := self.prices.reached_after(route[0].action, targets, episodes):
                 return subgoal, cited
-        raise AssertionError("some episode must have reached the next node")
+        assert self.situation.layout, "some episode must have reached the next node"
+        return "", []
 
     def _move(self, route):
         action, next_node = route[0]
         subgoal, cited = self._evidence(route)
-        cites_preferred = set(cited).issubset(self.situation.preferred)
-        only_preferred = cites_preferred and self.estimates[action].is_preferred
-        fell_back = bool(self.request.context.prefer) and not only_preferred
-        return Move(action, next_node, dict.fromkeys(cited, 1), subgoal, fell_back)
+        cites_favoured = bool(cited) and set(cited).issubset(self.situation.favoured)
+        if self.request.context.prefer:
+            fell_back = not (cites_favoured and self.estimates[action].is_preferred)
+        else:
+            fell_back = self.situation.imitates and not cites_favoured
+        return Move(action, next_node, dict.fromkeys(cited, 1), subgoal, fell_back, not cited)
 
     def _seconds(self, action):
-        return float(self.prices.mean_seconds(action)) if self.prices.is_timed else 0.0
+        seconds = self.prices.mean_seconds(action, self.prices.observed)
+        return float(seconds) if self.prices.is_timed else 0.0
 
     def _route_step(self, move):
         return {
             "node": move.action.node,
             "seconds": self._seconds(move.action),
-            "chance": self.estimates[move.action].chances[move.next_node],
+            "chance": self.prices.observed[move.action].chances[move.next_node],
             **move.fields(self.request),
         }
 
+    def _may_stray_against_the_rule(self, step):
+        """The manual leaves open which action follows such a try on a map."""
+        action = step.action
+        ends = self.situation.closures.possible_ends(action) - {action.node, step.next_node, None}
+        advised = self.policy.get(action.node)
+        return self.situation.layout and ends and not (advised and advised.action == action)
+
     def expectations(self, steps):
         """For a robot that takes these steps while they go as planned, and this rule after."""
+        if any(map(self._may_stray_against_the_rule, steps)):
+            return {}
         actions = {node: step.action for node, step in self.policy.items()}
         actions |= {index: step.action for index, step in enumerate(steps)}
-        chances = {state: dict(self.estimates[each].chances) for state, each in actions.items()}
+        chances = {
+            state: dict(self.prices.observed[each].chances) for state, each in actions.items()
+        }
         for index, step in enumerate(steps[:-1]):
             chances[index][index + 1] = chances[index].pop(step.next_node)
         goals = self.situation.goals
@@ -191,9 +238,11 @@ class GuidedRule:
 
     def _candidates(self, passing):
         candidates = {}
-        for action, estimate in self.estimates.items():
-            if action.node != self.request.node or action not in self.situation.open_tries:
+        tries = tries_by_action(self.situation.active)
+        for action, estimate in self.prices.observed.items():
+            if action.node != self.situation.start or action not in self.situation.open_tries:
                 continue
+            counts = outcome_counts(tries.get(action, []))
             is_usable = action in self.usable[action.node]
             veto = pb.VETO_KIND_NO_PROGRESS if is_usable else pb.VETO_KIND_DEAD_END
             candidates[action.name] = {
@@ -202,8 +251,8 @@ class GuidedRule:
                 "cost": self._cost(action) if is_usable else 0.0,
                 "seconds": estimate.mean or 0.0,
                 "outcomes": [
-                    {"node": end or "", "count": estimate.counts[end]}
-                    for end in sorted(estimate.counts, key=lambda end: end or "")
+                    {"node": end or "", "count": counts[end]}
+                    for end in sorted(counts, key=lambda end: end or "")
                 ],
             }
             if self.situation.available(action):

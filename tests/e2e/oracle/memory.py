@@ -1,52 +1,55 @@
 """What the daemon has been told."""
 
+import functools
 from dataclasses import dataclass, field
-from typing import NamedTuple, Optional
+
+from harness import pb
+
+from .episode import Action, Episode, ends_by_action
+from .layout import Layout
 
 
-class Action(NamedTuple):
-    node: str
-    name: str
-
-
-class Try(NamedTuple):
-    action: Action
-    # None for an unknown end point.
-    end: Optional[str]
-    milliseconds: Optional[int]
-
-
-class Episode:
-    def __init__(self, message):
-        self.id = message.id
-        self.start_time_us = message.start_time_us
-        self.tags = set(message.tags)
-        self.tries = list(_tries(message))
-        # The visits. A pause is not one.
-        self.nodes = [message.nodes[0]] + [each.end for each in self.tries if each.end]
-        self.actions = {attempt.action for attempt in self.tries}
-
-    @property
-    def recency(self):
-        return self.start_time_us, self.id
-
-
-def _tries(message):
-    ends = list(message.nodes[1:]) + [None] * message.ends_unknown
-    for position, (node, end) in enumerate(zip(message.nodes, ends)):
-        name = message.actions[position] if message.actions else ""
-        is_pause = not name and end == node
-        is_timed = message.seconds and position not in message.untimed_steps
-        if not is_pause:
-            milliseconds = round(message.seconds[position] * 1000) if is_timed else None
-            yield Try(Action(node, name or end), end, milliseconds)
-
-
-@dataclass
+@dataclass(frozen=True)
 class Memory:
-    episodes: list = field(default_factory=list)
-    # Node by inhibition ID.
-    inhibitions: dict = field(default_factory=dict)
+    """One version. A change makes a new one, so that past decisions keep theirs."""
 
-    def snapshot(self):
-        return Memory(list(self.episodes), dict(self.inhibitions))
+    # Episode messages by ID, with their present tags and ratings.
+    stored: dict = field(default_factory=dict)
+    # InhibitNodeRequest by inhibition ID.
+    inhibitions: dict = field(default_factory=dict)
+    # Value by (node, attribute).
+    attributes: dict = field(default_factory=dict)
+    # New name by old name.
+    aliases: dict = field(default_factory=dict)
+    site_map: pb.SiteMap = field(default_factory=pb.SiteMap)
+
+    def resolve(self, name):
+        while name in self.aliases:
+            name = self.aliases[name]
+        return name
+
+    def action(self, node, name, seen_ends=frozenset()):
+        """What a name stands for: an edge of the map, if one matches."""
+        action = Action(self.resolve(node), self.resolve(name))
+        return self.layout.matching_edge(action, seen_ends) or action
+
+    @functools.cached_property
+    def layout(self):
+        return Layout(self.site_map, self.resolve)
+
+    @functools.cached_property
+    def episodes(self):
+        """Each try's action is the edge that it counts as, if there is one."""
+        episodes = [Episode(message, self.resolve) for message in self.stored.values()]
+        edges = {each: self.action(*each, ends) for each, ends in ends_by_action(episodes).items()}
+        for episode in episodes:
+            episode.tries = [each._replace(action=edges[each.action]) for each in episode.tries]
+        return episodes
+
+    @functools.cached_property
+    def seen_ends(self):
+        return ends_by_action(self.episodes)
+
+    @functools.cached_property
+    def known_nodes(self):
+        return set(self.layout.nodes).union(*(episode.nodes for episode in self.episodes))

@@ -7,7 +7,7 @@ from harness import pb
 from .answer import Answer, Move, moving, no_route, smallest
 from .estimates import estimate_actions
 from .guided import GuidedRule
-from .memory import Action
+from .episode import Action
 
 MAX_ROUTE_STEPS = 500
 
@@ -23,20 +23,29 @@ def centrality(episode, nodes):
     return max((math.exp(-((t - steps / 2) ** 2) / (2 * spread**2)) for t in visits), default=0)
 
 
-def outcome_term(episode, action, end, goals):
-    return visited(episode, {end}) and visited(episode, goals)
+def outcome_weight(episode, action, end):
+    return visited(episode, {end})
 
 
-def graded_term(episode, action, end, goals):
-    return centrality(episode, {end}) * centrality(episode, goals)
+def graded_weight(episode, action, end):
+    return centrality(episode, {end})
 
 
-def action_occurred_term(episode, action, end, goals):
-    return action in episode.actions and visited(episode, goals)
+def action_occurred_weight(episode, action, end):
+    return action in episode.actions
 
 
-def first_action_term(episode, action, end, goals):
-    return any(each.action == action for each in episode.tries[:1]) and visited(episode, goals)
+def first_action_weight(episode, action, end):
+    return any(each.action == action for each in episode.tries[:1])
+
+
+def product(weight, goal_state=visited):
+    """An entry of W times one of the goal state, which is 1 if there are no `goals`."""
+
+    def term(episode, action, end, goals):
+        return weight(episode, action, end) * (goal_state(episode, goals) if goals else 1)
+
+    return term
 
 
 def pair_count_term(episode, action, end, goals):
@@ -45,10 +54,10 @@ def pair_count_term(episode, action, end, goals):
 
 
 TERMS = {
-    pb.RULE_OUTCOME: outcome_term,
-    pb.RULE_GRADED: graded_term,
-    pb.RULE_ACTION_OCCURRED: action_occurred_term,
-    pb.RULE_FIRST_ACTION: first_action_term,
+    pb.RULE_OUTCOME: product(outcome_weight),
+    pb.RULE_GRADED: product(graded_weight, centrality),
+    pb.RULE_ACTION_OCCURRED: product(action_occurred_weight),
+    pb.RULE_FIRST_ACTION: product(first_action_weight),
     pb.RULE_PAIR_COUNT: pair_count_term,
 }
 RULES_THAT_JUDGE_END_NODES = {pb.RULE_OUTCOME, pb.RULE_GRADED, pb.RULE_PAIR_COUNT}
@@ -81,22 +90,35 @@ class PublishedRule:
         return Answer(moving(move, self.request, **expectations), move, steps, votes)
 
     def _is_silenced(self, episode):
-        avoided = episode.actions & self.situation.avoided_actions
-        return avoided or visited(episode, self.situation.closed)
+        closures = self.situation.closures
+        return any(map(closures.bars, episode.tries)) or visited(episode, closures.nodes)
 
     def _terms(self, action, end, episodes):
-        term = TERMS[self.request.rule]
-        heard = [episode for episode in episodes if not self._is_silenced(episode)]
-        terms = {each: float(term(each, action, end, self.situation.goals)) for each in heard}
+        term, goals = TERMS[self.request.rule], self.situation.goals
+        if not self.request.goals and self.request.rule != pb.RULE_PAIR_COUNT:
+            goal_sets = [None]
+        else:
+            goal_sets = [{goal} for goal in goals] if self.request.sum_goals else [goals]
+        terms = {
+            episode: float(sum(term(episode, action, end, each) for each in goal_sets))
+            for episode in episodes
+            if not self._is_silenced(episode)
+        }
         return {episode: weight for episode, weight in terms.items() if weight}
+
+    def _move(self, action, end, episodes, fell_back):
+        terms = self._terms(action, end, episodes)
+        tries = self.situation.active_tries.get(action, [])
+        map_only = not terms and any(not each.order for each in tries)
+        return Move(action, end, terms, "", fell_back, map_only)
 
     def _decide(self, options):
         """The winner among (action, end) pairs, or None, and the moves that were compared."""
-        electorates = [(self.situation.active, False)]
+        electorates = [(self.situation.models or self.situation.active, False)]
         if self.request.context.prefer:
             electorates = [(self.situation.preferred, False), (self.situation.active, True)]
         for episodes, fell_back in electorates:
-            moves = [Move(*each, self._terms(*each, episodes), "", fell_back) for each in options]
+            moves = [self._move(*each, episodes, fell_back) for each in options]
             winner = self._choose(moves)
             if winner and winner.terms:
                 break
@@ -110,13 +132,13 @@ class PublishedRule:
                 yield action, min(smallest(ends, lambda end: -chances[end]))
 
     def _first_options(self):
-        situation, start = self.situation, self.request.node
+        situation, start = self.situation, self.situation.start
         options = [each for each in self._remembered_options(start) if situation.available(each[0])]
-        if self.request.rule in RULES_THAT_JUDGE_END_NODES:
-            open_nodes = situation.known_nodes - situation.closed - {start}
-            for name in open_nodes.intersection(self.request.available_actions):
+        if self.request.rule in RULES_THAT_JUDGE_END_NODES and not situation.layout:
+            open_nodes = situation.memory.known_nodes - situation.closures.nodes - {start}
+            for name in open_nodes.intersection(situation.available_names):
                 action = Action(start, name)
-                if action not in situation.all_tries and not situation.vetoed(action):
+                if action not in situation.all_tries and not situation.closures.vetoes(action):
                     options.append((action, name))
         return options
 

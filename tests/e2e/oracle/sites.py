@@ -10,7 +10,7 @@ UNKNOWN_NAME = "never-seen"
 NODE_NAMES = ["A", "b", "C", "a", "B1", "B10", "B2", "é", "Z", "门", "dock 1", "_", "0", "ab", "x"]
 STEP_SECONDS = [0, 0.001, 1, 2, 2, 3, 5, 10, 12, 60]
 # Few, so that "newest" must often fall back on the ID.
-START_TIMES_US = [-1, *range(10**15, 10**15 + 8)]
+START_TIMES_US = [-1, *range(10**15, 10**15 + 8 * 10**6, 10**6)]
 
 
 class RandomSite:
@@ -54,36 +54,34 @@ class RandomSite:
         return episode
 
     def request(self, rule):
-        node = self._name(self.nodes)
+        node = self.name(self.nodes)
         goals = [other for other in self.nodes if other != node or self.chance(0.15)]
         request = pb.PlanStepRequest(
             node=node,
-            goals=[self._name(goals) for _ in range(self.random.choice([1, 1, 1, 2, 3]))],
+            goals=[self.name(goals) for _ in range(self.random.choice([1, 1, 1, 2, 3]))],
             context={
-                "all": self._some(TAGS, 0.2, 2),
-                "any": self._some(TAGS, 0.15, 3),
-                "none": self._some(TAGS, 0.15, 1),
-                "prefer": self._some(TAGS, 0.3, 2),
+                "all": self.some(TAGS, 0.2, 2),
+                "any": self.some(TAGS, 0.15, 3),
+                "none": self.some(TAGS, 0.15, 1),
+                "prefer": self.some(TAGS, 0.3, 2),
             },
-            avoid=self._some(self.nodes, 0.2, 2),
-            available_actions=self._some([*self.exits.get(node, []), self.nodes[0]], 0.15, 3),
+            avoid=self.some(self.nodes, 0.2, 2),
+            available_actions=self.some([*self.exits.get(node, []), self.nodes[0]], 0.15, 3),
             rule=rule,
             robot=self.random.choice(["", "r1"]),
             want_route=self.chance(0.5),
             max_episode_ids=self.random.choice([0, 0, 1, 1000]),
         )
-        for origin in self._some(self.nodes, 0.2, 3):
-            request.avoid_actions.add(
-                node=origin, name=self._name(list(self.exits.get(origin, [])))
-            )
+        for origin in self.some(self.nodes, 0.2, 3):
+            request.avoid_actions.add(node=origin, name=self.name(list(self.exits.get(origin, []))))
         return request
 
-    def _name(self, names):
+    def name(self, names):
         return self.random.choice(names) if names and self.chance(0.98) else UNKNOWN_NAME
 
-    def _some(self, names, probability, most):
+    def some(self, names, probability, most):
         count = self.random.randint(1, most) if self.chance(probability) else 0
-        return [self._name(names) for _ in range(count)]
+        return [self.name(names) for _ in range(count)]
 
     def _exits(self, node):
         """By action name: the equally likely end points (None is unknown) and the usual time."""

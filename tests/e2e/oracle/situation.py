@@ -6,7 +6,7 @@ import networkx
 
 from harness import pb
 
-from .memory import Action
+from .closures import Closures
 
 
 def tries_by_action(episodes):
@@ -21,12 +21,50 @@ def outcome_counts(tries):
     return Counter(attempt.end for attempt in tries)
 
 
-def selects(context, tags):
-    return (
-        tags.issuperset(context.all)
-        and (not context.any or not tags.isdisjoint(context.any))
-        and tags.isdisjoint(context.none)
-    )
+def select(context, episodes):
+    newest_us = max((episode.start_time_us for episode in episodes), default=0)
+
+    def has_the_tags(tags):
+        return (
+            tags.issuperset(context.all)
+            and (not context.any or not tags.isdisjoint(context.any))
+            and tags.isdisjoint(context.none)
+        )
+
+    def is_good_enough(rating):
+        if not context.HasField("min_rating"):
+            return True
+        return context.admit_unrated if rating is None else rating >= context.min_rating
+
+    def is_in_time(start_us):
+        return (
+            (not context.since_us or start_us >= context.since_us)
+            and (not context.before_us or start_us < context.before_us)
+            and (
+                not context.max_age_seconds or newest_us - start_us <= context.max_age_seconds * 1e6
+            )
+        )
+
+    return [
+        each
+        for each in episodes
+        if has_the_tags(each.tags)
+        and is_good_enough(each.rating)
+        and is_in_time(each.start_time_us)
+    ]
+
+
+def is_hard(context):
+    return bool(context.all or context.any or context.none or context.HasField("min_rating"))
+
+
+def hops_to(goals, tries_of_actions):
+    """The goals and the nodes from which these tries lead to one, each with its hops."""
+    backward = networkx.DiGraph()
+    backward.add_nodes_from(goals)
+    for action, tries in tries_of_actions.items():
+        backward.add_edges_from((end, action.node) for end in outcome_counts(tries) if end)
+    return networkx.multi_source_dijkstra_path_length(backward, goals) if goals else {}
 
 
 class Situation:
@@ -35,40 +73,62 @@ class Situation:
     def __init__(self, memory, request):
         self.memory = memory
         self.request = request
-        self.goals = set(request.goals)
-        self.known_nodes = {node for episode in memory.episodes for node in episode.nodes}
-        self.closed = set(memory.inhibitions.values()) | set(request.avoid)
-        self.avoided_actions = {Action(each.node, each.name) for each in request.avoid_actions}
-        self.active = [each for each in memory.episodes if selects(request.context, each.tags)]
+        self.layout = memory.layout
+        self.start = memory.resolve(request.node)
+        self.available_names = {
+            memory.action(self.start, n).name for n in request.available_actions
+        }
+        self.active = select(request.context, memory.episodes)
         prefer = set(request.context.prefer)
         self.preferred = [each for each in self.active if prefer and each.tags >= prefer]
-        self.all_tries = tries_by_action(memory.episodes)
-        self.active_tries = tries_by_action(self.active)
+        self.imitates = request.HasField("goal_episodes")
+        self.models = list(filter(self._is_model, self.active))
+        self.lacks_models = self.imitates and not self.models
+        # Those whose votes are heard first.
+        self.favoured = self.models or self.preferred
+        self.goals = self._expand(request.goals) or {each.nodes[-1] for each in self.models}
+        self.closures = Closures(memory, request, self.goals, self._expand(request.avoid))
+        self.all_tries = self.legal_tries(memory.episodes, with_untravelled=True)
+        self.active_tries = self.legal_tries(self.active, not is_hard(request.context))
         self.open_tries = {
-            action: tries for action, tries in self.active_tries.items() if not self.vetoed(action)
+            action: tries
+            for action, tries in self.active_tries.items()
+            if not self.closures.vetoes(action)
+        }
+        self.off_map_tries = {
+            action: tries
+            for action, tries in tries_by_action(self.active).items()
+            if action not in self.active_tries
         }
 
-    def closed_ends(self, action):
-        return self.closed & set(outcome_counts(self.all_tries.get(action, []))) - {action.node}
+    def _is_model(self, episode):
+        wanted = self.request.goal_episodes
+        return episode.id in wanted.ids or (wanted.tags and episode.tags.issuperset(wanted.tags))
 
-    def vetoed(self, action):
-        return action in self.avoided_actions or bool(self.closed_ends(action))
+    def _expand(self, names):
+        stations = self.layout.stations
+        return {node for name in names for node in stations.get(name, {self.memory.resolve(name)})}
+
+    def legal_tries(self, episodes, with_untravelled):
+        tries = tries_by_action(episodes)
+        if not self.layout:
+            return tries
+        return {
+            action: self.layout.tries_of_edge(action, tries.get(action, []), with_untravelled)
+            for action in self.layout.edges
+            if with_untravelled or action in tries
+        }
 
     def available(self, action):
-        return not self.request.available_actions or action.name in self.request.available_actions
+        return not self.available_names or action.name in self.available_names
 
     def nodes_with_a_route(self, tries_of_actions):
-        """The goals and the nodes from which these tries lead to one, each with its hops."""
-        backward = networkx.DiGraph()
-        backward.add_nodes_from(self.goals)
-        for action, tries in tries_of_actions.items():
-            backward.add_edges_from((end, action.node) for end in outcome_counts(tries) if end)
-        return networkx.multi_source_dijkstra_path_length(backward, self.goals)
+        return hops_to(self.goals, tries_of_actions)
 
     def cause(self):
         """Why no rule can find a route, or None if there is one."""
-        start = self.request.node
-        if start not in self.known_nodes or self.goals.isdisjoint(self.known_nodes):
+        start, known = self.start, self.memory.known_nodes
+        if start not in known or self.goals.isdisjoint(known) or self.lacks_models:
             return pb.CAUSE_UNKNOWN_NODE
         for tries, cause in [
             (self.all_tries, pb.CAUSE_NOTHING_REMEMBERED),
@@ -84,13 +144,19 @@ class Situation:
                     return None
         return pb.CAUSE_NO_AVAILABLE_ACTION
 
-    def unknown_tags(self):
-        context = self.request.context
-        named = {*context.all, *context.any, *context.none, *context.prefer}
-        return named.difference(*(episode.tags for episode in self.memory.episodes))
-
-    def unknown_nodes(self):
-        return {self.request.node, *self.goals, *self.request.avoid} - self.known_nodes
-
-    def unknown_actions(self):
-        return self.avoided_actions - set(self.all_tries)
+    def unknowns(self):
+        """By field of the reply: what the request names and the memory lacks."""
+        request, memory, context = self.request, self.memory, self.request.context
+        tags = {*context.all, *context.any, *context.none, *context.prefer}
+        avoided = self.closures.actions_by_kind[pb.VETO_KIND_AVOIDED_ACTION]
+        return {
+            "tags": tags.union(request.goal_episodes.tags).difference(
+                *(episode.tags for episode in memory.episodes)
+            ),
+            "nodes": self._expand([request.node, *request.goals, *request.avoid])
+            - memory.known_nodes,
+            "actions": avoided - self.closures.known_actions,
+            "attributes": {each.attribute for each in request.ceilings}
+            - {attribute for _, attribute in memory.attributes},
+            "episode_ids": set(request.goal_episodes.ids) - {each.id for each in self.active},
+        }
