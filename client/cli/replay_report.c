@@ -58,9 +58,9 @@ static const char *phrase_reason(const Disagreement *disagreement)
     const char *next = driven->pdata[shared_start(driven, disagreement->plan.nodes)];
     const Candidate *chosen = decision->candidates[0];
     const Candidate *taken = candidate_toward(decision, next);
-    const char *robot = taken == chosen ? "a less usual end of the same action"
-                        : taken         ? phrase_evidence(taken)
-                                        : "not seen in the earlier part";
+    const char *robot = "not seen in the earlier part";
+    if (taken)
+        robot = taken == chosen ? "a less usual end of the same action" : phrase_evidence(taken);
     return phrase("at %s enad goes to %s (%s); the robot went to %s (%s)", decision->request->node,
                   decision->response->next_node, phrase_evidence(chosen), next, robot);
 }

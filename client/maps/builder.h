@@ -66,8 +66,8 @@ G_GNUC_PRINTF(3, 4) void builder_warn(MapBuilder *builder, Place place, const ch
 void builder_permit(MapBuilder *builder, Access *access, Place place, const char *vehicle_type,
                     Enad__V1__Load load, const GPtrArray *load_sets);
 
-void builder_add_node(MapBuilder *builder, const NodeSpec *node);
-void builder_add_edge(MapBuilder *builder, const EdgeSpec *edge);
+void builder_add_node(MapBuilder *builder, const NodeSpec *spec);
+void builder_add_edge(MapBuilder *builder, const EdgeSpec *spec);
 /* Its nodes must have been added. */
 void builder_add_station(MapBuilder *builder, const char *name, Place place,
                          const GPtrArray *nodes);

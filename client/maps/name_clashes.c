@@ -46,7 +46,7 @@ void separate_edge_names(MapBuilder *builder)
     for (size_t i = 0; i < map->n_edges; i++)
         g_hash_table_add(neighbours, pair_key(map->edges[i]->from_node, map->edges[i]->to_node));
     /* The file's own names go first, so that a suffix never takes one of them. */
-    g_autofree bool *keeps_name = g_new(bool, map->n_edges);
+    g_autofree bool *keeps_name = g_new0(bool, map->n_edges);
     for (size_t i = 0; i < map->n_edges; i++)
         keeps_name[i] = claim(&taken, map->edges[i], edge_action(map->edges[i]));
     for (size_t i = 0; i < map->n_edges; i++)
@@ -73,7 +73,8 @@ void warn_of_similar_nodes(MapBuilder *builder)
         char *plain = plain_form(name);
         const char *other = g_hash_table_lookup(seen, plain);
         if (other)
-            builder_warn(builder, (Place){0}, "'%s' and '%s' look alike, but are two nodes", other, name);
+            builder_warn(builder, (Place){0}, "'%s' and '%s' look alike, but are two nodes", other,
+                         name);
         g_hash_table_insert(seen, plain, name);
     }
 }

@@ -53,6 +53,10 @@ static void add_time(Export *export, Document *document, const Value *feature, s
 
 static bool write_source(Export *export, GError **error)
 {
+    /* A new graph in its place would lose the user's edge IDs, operations and metadata. */
+    if (export->graph->source.len == 0)
+        return FAIL(error, NOT_FOUND,
+                    "the map's Nav2 file was not stored: give it as --graph FILE");
     g_autoptr(Document) document = document_new();
     GError **problem = &document->problem;
     parse_json_document(document, (char *)export->graph->source.data, export->graph->source.len);
@@ -213,8 +217,8 @@ bool write_times_nav2(const LearntTimes *times, const SiteMap *graph, const Nav2
     g_autofree const EdgeEstimate **estimates = match_estimates(times, graph);
     Export export = {graph, estimates, options, counts, yajl_gen_alloc(NULL)};
     yajl_gen_config(export.json, yajl_gen_beautify, 1);
-    bool has_source = g_str_equal(graph->format, NAV2_FORMAT) && graph->source.len;
-    bool written = has_source ? write_source(&export, error) : write_new_graph(&export, error);
+    bool is_nav2 = g_str_equal(graph->format, NAV2_FORMAT);
+    bool written = is_nav2 ? write_source(&export, error) : write_new_graph(&export, error);
     if (written)
         json_write_line(export.json, file);
     yajl_gen_free(export.json);
