@@ -178,7 +178,8 @@ bool inhibitions_release(struct database *database, uint64_t id, struct arena *a
     uint32_t index;
     if (!find(database, id, &index, error))
         return false;
-    response->node = arena_strdup(arena, in_force_at(database, index)->record->node);
+    response->released = arena_copy(arena, &in_force_at(database, index)->record->base);
+    response->node = response->released->node;
     end(database, index);
     for (index = 0; index < database->head.inhibitions->len && *response->node; index++) {
         const Enad__V1__Inhibition *other = in_force_at(database, index)->record;

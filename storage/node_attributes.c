@@ -41,15 +41,46 @@ void node_attributes_load(struct database *database)
     database->head.site.attributes = attributes;
 }
 
-static void write_rows(struct sql *sql, const Enad__V1__SetNodeAttributesRequest *request)
+/* From each node that has other names to all of them. */
+static GHashTable *list_synonyms(const struct head *head)
 {
+    GHashTable *synonyms = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref);
+    GHashTableIter iterator;
+    g_hash_table_iter_init(&iterator, head->site.aliases);
+    for (void *old; g_hash_table_iter_next(&iterator, &old, NULL);) {
+        uint32_t node = site_resolve(&head->site, GPOINTER_TO_UINT(old));
+        GArray *names = g_hash_table_lookup(synonyms, GUINT_TO_POINTER(node));
+        if (!names)
+            g_hash_table_insert(synonyms, GUINT_TO_POINTER(node),
+                                names = g_array_append_vals(id_array_new(), &node, 1));
+        id_array_add(names, GPOINTER_TO_UINT(old));
+    }
+    return synonyms;
+}
+
+static void delete_under_any_name(struct database *database, GHashTable *synonyms,
+                                  const Enad__V1__NodeAttribute *attribute)
+{
+    struct catalog *catalog = database->head.catalog;
+    uint32_t node =
+        site_resolve(&database->head.site, catalog_find(catalog, TABLE_NODES, attribute->node));
+    const GArray *names = g_hash_table_lookup(synonyms, GUINT_TO_POINTER(node));
+    FOR_EACH_ID (name, names ? ids_of(names) : ((struct ids){&node, node != NOWHERE}))
+        SQL_RUN(&database->sql, "DELETE FROM node_attributes WHERE name = ? AND node = ?",
+                SQL_TEXT(attribute->name), SQL_TEXT(catalog_name(catalog, TABLE_NODES, name)));
+}
+
+static void write_rows(struct database *database, const Enad__V1__SetNodeAttributesRequest *request)
+{
+    g_autoptr(GHashTable) synonyms = list_synonyms(&database->head);
     for (size_t i = 0; i < request->n_remove; i++)
-        SQL_RUN(sql, "DELETE FROM node_attributes WHERE name = ? AND node = ?",
-                SQL_TEXT(request->remove[i]->name), SQL_TEXT(request->remove[i]->node));
-    for (size_t i = 0; i < request->n_set; i++)
-        SQL_RUN(sql, "INSERT OR REPLACE INTO node_attributes VALUES (?, ?, ?)",
+        delete_under_any_name(database, synonyms, request->remove[i]);
+    for (size_t i = 0; i < request->n_set; i++) {
+        delete_under_any_name(database, synonyms, request->set[i]);
+        SQL_RUN(&database->sql, "INSERT OR REPLACE INTO node_attributes VALUES (?, ?, ?)",
                 SQL_TEXT(request->set[i]->name), SQL_TEXT(request->set[i]->node),
                 SQL_REAL(request->set[i]->value));
+    }
 }
 
 bool node_attributes_set(struct database *database,
@@ -59,7 +90,7 @@ bool node_attributes_set(struct database *database,
     struct catalog *catalog = database->head.catalog;
     struct catalog_sizes before = catalog_sizes(catalog);
     SQL_RUN(sql, "SAVEPOINT attributes");
-    write_rows(sql, request);
+    write_rows(database, request);
     for (size_t i = 0; i < request->n_set; i++)
         catalog_add_name(catalog, TABLE_NODES, request->set[i]->node);
     bool fits =

@@ -18,7 +18,7 @@ static GBytes *read_columns(struct sql *sql, int64_t first_sequence)
                                           first_sequence, false, &blob)))
         return NULL;
     int length = sqlite3_blob_bytes(blob);
-    void *bytes = g_malloc((size_t)length);
+    void *bytes = packed_allocate((size_t)length);
     sql_check(sql, sqlite3_blob_read(blob, bytes, length, 0));
     sqlite3_blob_close(blob);
     return g_bytes_new_take(bytes, (size_t)length);

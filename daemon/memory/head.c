@@ -223,6 +223,8 @@ struct memory *head_publish(struct head *head)
         g_ptr_array_add(memory->segments, segment_ref(segment));
         int64_t newest_us = segment_newest(segment).start_us;
         memory->version.newest_us = i == 0 ? newest_us : MAX(memory->version.newest_us, newest_us);
+        if (i == 0 || 4 * segment->episode_count >= 3 * memory->largest_segment->episode_count)
+            memory->largest_segment = segment;
         memory->episode_count += segment->episode_count;
         memory->step_count += segment_move_count(segment) - segment->episode_count;
     }

@@ -25,6 +25,8 @@ struct memory {
     struct site site;
     /* In sequence order. */
     GPtrArray *segments;
+    /* The last of those with about the most episodes; NULL if there is none. */
+    const struct segment *largest_segment;
     uint64_t episode_count;
     uint64_t step_count;
 };

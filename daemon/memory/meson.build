@@ -19,6 +19,7 @@ memory_lib = static_library(
   'segment.c',
   'selection.c',
   'shortlist.c',
+  'sieve.c',
   'site_map.c',
   'space.c',
   'topology.c',

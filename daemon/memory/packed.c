@@ -1,5 +1,11 @@
 #include "daemon/memory/packed.h"
 
+#include <sys/mman.h>
+
+enum {
+    HUGE_PAGE_BYTES = 2 << 20
+};
+
 struct header {
     uint64_t base;
     uint32_t count;
@@ -12,44 +18,62 @@ static size_t body_bytes(struct header header)
     return (size_t)header.count * header.width + sizeof(uint64_t);
 }
 
-static inline int64_t value_at(const void *values, size_t value_bytes, size_t index)
+/* Appends the header, and returns where the values go. */
+static uint8_t *open_column(GByteArray *out, struct header *header, uint64_t span)
 {
-    return value_bytes == sizeof(int64_t) ? ((const int64_t *)values)[index]
-                                          : ((const uint32_t *)values)[index];
-}
-
-G_ALWAYS_INLINE static inline void append(GByteArray *out, const void *values, size_t value_bytes,
-                                          size_t count)
-{
-    int64_t min = count ? value_at(values, value_bytes, 0) : 0;
-    int64_t max = min;
-    for (size_t i = 0; i < count; i++) {
-        int64_t value = value_at(values, value_bytes, i);
-        min = MIN(min, value);
-        max = MAX(max, value);
-    }
-    struct header header = {.base = (uint64_t)min, .count = (uint32_t)count};
-    for (uint64_t span = (uint64_t)max - header.base; span; span >>= 8)
-        header.width++;
-    g_byte_array_append(out, (const uint8_t *)&header, sizeof(header));
+    for (; span; span >>= 8)
+        header->width++;
+    g_byte_array_append(out, (const uint8_t *)header, sizeof(*header));
     size_t start = out->len;
-    g_byte_array_set_size(out, (guint)(start + body_bytes(header)));
-    uint8_t *next = out->data + start;
-    for (size_t i = 0; i < count && header.width; i++, next += header.width) {
-        uint64_t word = (uint64_t)value_at(values, value_bytes, i) - header.base;
-        memcpy(next, &word, sizeof(word));
-    }
-    memset(next, 0, sizeof(uint64_t));
+    g_byte_array_set_size(out, (guint)(start + body_bytes(*header)));
+    memset(out->data + out->len - sizeof(uint64_t), 0, sizeof(uint64_t));
+    return out->data + start;
 }
 
-void packed_append_u32(GByteArray *out, const uint32_t *values, size_t count)
+/* With a constant width the compiler turns this into vector instructions. */
+G_ALWAYS_INLINE static inline void narrow(uint8_t *restrict out, const uint32_t *restrict values,
+                                          size_t count, uint32_t base, size_t width)
 {
-    append(out, values, sizeof(*values), count);
+    for (size_t i = 0; i < count; i++) {
+        uint32_t value = values[i] - base;
+        memcpy(out + i * width, &value, width);
+    }
+}
+
+VECTORIZED void packed_append_u32(GByteArray *out, const uint32_t *values, size_t count)
+{
+    uint32_t min = count ? values[0] : 0;
+    uint32_t max = min;
+    for (size_t i = 0; i < count; i++) {
+        min = MIN(min, values[i]);
+        max = MAX(max, values[i]);
+    }
+    struct header header = {.base = min, .count = (uint32_t)count};
+    uint8_t *body = open_column(out, &header, max - min);
+    if (header.width == 1)
+        narrow(body, values, count, min, 1);
+    else if (header.width == 2)
+        narrow(body, values, count, min, 2);
+    else if (header.width == 3)
+        narrow(body, values, count, min, 3);
+    else if (header.width == 4)
+        narrow(body, values, count, min, 4);
 }
 
 void packed_append_i64(GByteArray *out, const int64_t *values, size_t count)
 {
-    append(out, values, sizeof(*values), count);
+    int64_t min = count ? values[0] : 0;
+    int64_t max = min;
+    for (size_t i = 0; i < count; i++) {
+        min = MIN(min, values[i]);
+        max = MAX(max, values[i]);
+    }
+    struct header header = {.base = (uint64_t)min, .count = (uint32_t)count};
+    uint8_t *body = open_column(out, &header, (uint64_t)max - header.base);
+    for (size_t i = 0; i < count; i++) {
+        uint64_t word = (uint64_t)values[i] - header.base;
+        memcpy(body + i * header.width, &word, sizeof(word));
+    }
 }
 
 const uint8_t *packed_open(struct packed *column, const uint8_t *start, const uint8_t *end)
@@ -71,24 +95,21 @@ const uint8_t *packed_open(struct packed *column, const uint8_t *start, const ui
     return start + body_bytes(header);
 }
 
-GBytes *packed_finish(GByteArray *out)
+void *packed_allocate(size_t length)
 {
-    size_t length = out->len;
-    return g_bytes_new_take(g_realloc(g_byte_array_free(out, FALSE), length), length);
+    char *bytes = g_malloc(length);
+    size_t lead = -(uintptr_t)bytes % HUGE_PAGE_BYTES;
+    if (length >= lead + HUGE_PAGE_BYTES)
+        madvise(bytes + lead, (length - lead) / HUGE_PAGE_BYTES * HUGE_PAGE_BYTES, MADV_HUGEPAGE);
+    return bytes;
 }
 
-uint32_t packed_lower_bound(const struct packed *column, uint64_t value)
+GBytes *packed_finish(GByteArray *out)
 {
-    uint32_t low = 0;
-    uint32_t high = column->count;
-    while (low < high) {
-        uint32_t middle = low + (high - low) / 2;
-        if (packed_get(column, middle) < value)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    GBytes *bytes =
+        g_bytes_new_take(memcpy(packed_allocate(out->len), out->data, out->len), out->len);
+    g_byte_array_unref(out);
+    return bytes;
 }
 
 uint32_t *packed_expand(const struct packed *column, uint32_t count)

@@ -7,6 +7,14 @@
 
 G_STATIC_ASSERT(G_BYTE_ORDER == G_LITTLE_ENDIAN);
 
+/* Compiles a function for old and new processors alike; the loader picks. arm64 always has vectors.
+ * The sanitizers are not yet running when the loader asks. */
+#if defined(__x86_64__) && !defined(__clang__) && !defined(__SANITIZE_THREAD__)
+#define VECTORIZED __attribute__((target_clones("default", "arch=x86-64-v3")))
+#else
+#define VECTORIZED
+#endif
+
 /* A view into bytes that packed_append wrote. */
 struct packed {
     const uint8_t *bytes;
@@ -40,5 +48,20 @@ GBytes *packed_finish(GByteArray *out);
 /* The values, then zeros up to `count`. The caller frees them. */
 uint32_t *packed_expand(const struct packed *column, uint32_t count);
 
-/* The first index whose value is at least `value`, in an ascending column. */
-uint32_t packed_lower_bound(const struct packed *column, uint64_t value);
+/* The first index from `begin` up to `end` whose value is at least `value`, where they ascend. */
+static inline uint32_t packed_search(const struct packed *column, uint32_t begin, uint32_t end,
+                                     uint64_t value)
+{
+    uint32_t length = end - begin;
+    for (; length > 1; length -= length / 2)
+        begin += packed_get(column, begin + length / 2 - 1) < value ? length / 2 : 0;
+    return begin + (length == 1 && packed_get(column, begin) < value);
+}
+
+static inline uint32_t packed_lower_bound(const struct packed *column, uint64_t value)
+{
+    return packed_search(column, 0, column->count, value);
+}
+
+/* Memory for bytes that are read at random: in huge pages, if it is large. Free it with g_free. */
+void *packed_allocate(size_t length);

@@ -10,11 +10,17 @@ struct segment *segment_open(GBytes *bytes)
     for (int column = 0; column < COLUMN_COUNT && next; column++)
         next = packed_open(&segment->columns[column], next, end);
     segment->episode_count = segment->columns[COLUMN_SEQUENCE].count;
-    if (next && next == end && segment->episode_count > 0 &&
-        segment->episode_count <= SEGMENT_MAX_EPISODES)
-        return segment;
-    segment_unref(segment);
-    return NULL;
+    uint32_t count = segment->episode_count;
+    const struct packed *moves = &segment->columns[COLUMN_INDEXED_MOVE];
+    if (!next || next != end || count == 0 || count > SEGMENT_MAX_EPISODES || moves->count == 0) {
+        segment_unref(segment);
+        return NULL;
+    }
+    segment->last_sequence = segment_get(segment, COLUMN_SEQUENCE, count - 1);
+    segment->newest = segment_newest_through(segment, count - 1);
+    segment->missing_moves =
+        (uint32_t)(packed_get(moves, moves->count - 1) - moves->base) + 1 - moves->count;
+    return segment;
 }
 
 struct segment *segment_ref(struct segment *segment)
@@ -46,18 +52,4 @@ struct segment *segment_with_annotations(const struct segment *segment, const ui
     const uint8_t *start = g_bytes_get_data(revised->annotations, &length);
     packed_open(&revised->columns[COLUMN_ANNOTATION], start, start + length);
     return revised;
-}
-
-struct range segment_postings(const struct segment *segment, uint32_t move)
-{
-    const struct packed *moves = &segment->columns[COLUMN_INDEXED_MOVE];
-    /* A large segment usually has every move, which puts each at a known place. */
-    uint32_t index = move - (uint32_t)moves->base;
-    if (index >= moves->count || packed_get(moves, index) != move) {
-        index = packed_lower_bound(moves, move);
-        if (index == moves->count || packed_get(moves, index) != move)
-            return (struct range){0};
-    }
-    return (struct range){(uint32_t)segment_get(segment, COLUMN_FIRST_POSTING, index),
-                          (uint32_t)segment_get(segment, COLUMN_FIRST_POSTING, index + 1)};
 }

@@ -42,6 +42,12 @@ enum {
     UNTIMED = 0
 };
 
+/* "Newest" means the latest start, then the largest ID. */
+struct recency {
+    int64_t start_us;
+    uint64_t id;
+};
+
 struct segment {
     GBytes *bytes;
     /* If not NULL, COLUMN_ANNOTATION is here, and that in `bytes` is out of date. */
@@ -49,6 +55,11 @@ struct segment {
     uint32_t episode_count;
     /* The one field that changes, and for the writer alone: the database has these bytes. */
     bool stored;
+    /* From the columns, but at hand. */
+    uint64_t last_sequence;
+    struct recency newest;
+    /* How many moves between its first and its last the segment lacks. */
+    uint32_t missing_moves;
     struct packed columns[COLUMN_COUNT];
 };
 
@@ -63,12 +74,6 @@ struct range {
     uint32_t end;
 };
 
-/* "Newest" means the latest start, then the largest ID. */
-struct recency {
-    int64_t start_us;
-    uint64_t id;
-};
-
 /* Takes `bytes` over. Returns NULL if they are not a segment. */
 struct segment *segment_open(GBytes *bytes);
 struct segment *segment_ref(struct segment *segment);
@@ -78,9 +83,6 @@ void segment_unref(struct segment *segment);
 struct segment *segment_with_annotations(const struct segment *segment,
                                          const uint32_t *annotations);
 
-/* The entries of COLUMN_POSTING for one move. */
-struct range segment_postings(const struct segment *segment, uint32_t move);
-
 static inline uint64_t segment_get(const struct segment *segment, enum column column, size_t index)
 {
     return packed_get(&segment->columns[column], index);
@@ -88,12 +90,12 @@ static inline uint64_t segment_get(const struct segment *segment, enum column co
 
 static inline uint64_t segment_first_sequence(const struct segment *segment)
 {
-    return segment_get(segment, COLUMN_SEQUENCE, 0);
+    return segment->columns[COLUMN_SEQUENCE].base;
 }
 
 static inline uint64_t segment_last_sequence(const struct segment *segment)
 {
-    return segment_get(segment, COLUMN_SEQUENCE, segment->episode_count - 1);
+    return segment->last_sequence;
 }
 
 static inline uint32_t segment_move_count(const struct segment *segment)
@@ -145,10 +147,51 @@ static inline struct recency segment_newest_through(const struct segment *segmen
 
 static inline struct recency segment_newest(const struct segment *segment)
 {
-    return segment_newest_through(segment, segment->episode_count - 1);
+    return segment->newest;
 }
 
 static inline int64_t segment_earliest_start(const struct segment *segment)
 {
     return (int64_t)segment->columns[COLUMN_START].base;
+}
+
+/* A large segment usually does, which puts each move at a known place in its index. */
+static inline bool segment_has_every_move(const struct segment *segment)
+{
+    return segment->missing_moves == 0;
+}
+
+/* The entries of COLUMN_POSTING for one move. */
+static inline struct range segment_postings(const struct segment *segment, uint32_t move)
+{
+    const struct packed *moves = &segment->columns[COLUMN_INDEXED_MOVE];
+    uint32_t index = move - (uint32_t)moves->base;
+    if (index >= moves->count + segment->missing_moves)
+        return (struct range){0};
+    if (!segment_has_every_move(segment)) {
+        index = packed_search(moves, index - MIN(index, segment->missing_moves),
+                              MIN(index, moves->count - 1), move);
+        if (packed_get(moves, index) != move)
+            return (struct range){0};
+    }
+    return (struct range){(uint32_t)segment_get(segment, COLUMN_FIRST_POSTING, index),
+                          (uint32_t)segment_get(segment, COLUMN_FIRST_POSTING, index + 1)};
+}
+
+/* Gives sequence numbers without reading them, unless episodes have been forgotten. */
+struct sequencer {
+    uint64_t first;
+    const struct packed *gappy;
+};
+
+static inline struct sequencer segment_sequencer(const struct segment *segment)
+{
+    uint64_t first = segment_first_sequence(segment);
+    bool has_gaps = segment->last_sequence - first >= segment->episode_count;
+    return (struct sequencer){first, has_gaps ? &segment->columns[COLUMN_SEQUENCE] : NULL};
+}
+
+static inline uint64_t sequence_at(struct sequencer sequencer, uint64_t index)
+{
+    return sequencer.gappy ? packed_get(sequencer.gappy, index) : sequencer.first + index;
 }

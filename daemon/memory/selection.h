@@ -36,6 +36,8 @@ struct selection {
     GHashTable *past_annotations;
     /* Per annotation: 0 until judged, then 1 + its number of layers. */
     uint8_t *verdicts;
+    /* None is 0. They may then be shared. */
+    bool all_judged;
 };
 
 /* `context` and `models` may be NULL. */
@@ -102,6 +104,14 @@ static inline uint32_t selection_depth(const struct selection *selection, struct
         return LAYER_COUNT;
     return depth;
 }
+
+enum {
+    SELECTION_MAX_FILTERED = 128
+};
+
+/* Keeps those of a segment's episodes that are in the layer, and returns their number. */
+uint32_t selection_filter(const struct selection *selection, enum layer layer,
+                          const struct segment *segment, uint32_t *indexes, uint32_t count);
 
 typedef void change_fn(struct episode episode, uint32_t old_depth, uint32_t depth, void *data);
 

@@ -62,6 +62,14 @@ static void group(struct topology *topology, const bool *present)
     topology->known_nodes[NOWHERE] = false;
     groups_init(&topology->moves_by_end, owners, moves, topology->node_count);
 
+    topology->arrival_origins = g_new(uint32_t, moves);
+    topology->arrival_places = g_new0(uint32_t, moves);
+    for (uint32_t place = 0; place < arrival_count(topology); place++) {
+        topology->arrival_origins[place] =
+            move_origin(topology, topology->moves_by_end.members[place]);
+        topology->arrival_places[topology->moves_by_end.members[place]] = place;
+    }
+
     for (uint32_t action = 0; action < actions; action++) {
         bool taken = action > 0 && moves_of(topology, action).count > 0;
         owners[action] = taken ? topology->actions[action].node : NO_OWNER;
@@ -72,11 +80,13 @@ static void group(struct topology *topology, const bool *present)
 struct topology *topology_new(struct catalog *catalog, const uint32_t *move_uses,
                               const struct site *site)
 {
+    static _Atomic uint64_t last_serial;
     struct catalog_sizes sizes = catalog_sizes(catalog);
     uint32_t actions = sizes.of[TABLE_ACTIONS];
     uint32_t moves = sizes.of[TABLE_MOVES];
     struct topology *topology = g_atomic_rc_box_new(struct topology);
     *topology = (struct topology){
+        .serial = ++last_serial,
         .node_count = sizes.of[TABLE_NODES],
         .action_count = actions,
         .move_count = moves,
@@ -123,6 +133,8 @@ static void clear_topology(void *data)
     struct topology *topology = data;
     g_free(topology->actions);
     g_free(topology->moves);
+    g_free(topology->arrival_origins);
+    g_free(topology->arrival_places);
     g_free(topology->known_nodes);
     g_free(topology->canonical_nodes);
     g_free(topology->canonical_moves);

@@ -7,6 +7,8 @@
 #include "daemon/memory/site.h"
 
 struct topology {
+    /* Differs from every other topology's. */
+    uint64_t serial;
     /* Bounds of the IDs, not counts of those in use. */
     uint32_t node_count;
     uint32_t action_count;
@@ -17,6 +19,9 @@ struct topology {
     struct groups actions_by_node;
     struct groups moves_by_action;
     struct groups moves_by_end;
+    /* Per entry of `moves_by_end` the node that the move leaves, and per move its entry there. */
+    uint32_t *arrival_origins;
+    uint32_t *arrival_places;
     bool *known_nodes;
     uint32_t nodes_in_use;
     uint32_t actions_in_use;
@@ -85,4 +90,9 @@ static inline struct ids moves_into(const struct topology *topology, uint32_t no
 static inline uint32_t move_origin(const struct topology *topology, uint32_t move)
 {
     return topology->actions[topology->moves[move].action].node;
+}
+
+static inline uint32_t arrival_count(const struct topology *topology)
+{
+    return topology->moves_by_end.first[topology->node_count];
 }

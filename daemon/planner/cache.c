@@ -49,14 +49,14 @@ void derived_unref(void *derived)
 static guint hash_key(const void *data)
 {
     const struct cache_key *key = data;
-    return hash_bytes(key->bytes, key->length) + g_direct_hash(key->derive);
+    return hash_bytes(key->bytes, key->length) + g_direct_hash(key->recipe);
 }
 
 static gboolean same_key(const void *left, const void *right)
 {
     const struct cache_key *a = left;
     const struct cache_key *b = right;
-    return a->derive == b->derive && a->length == b->length &&
+    return a->recipe == b->recipe && a->length == b->length &&
            memcmp(a->bytes, b->bytes, a->length) == 0;
 }
 
@@ -110,7 +110,7 @@ static void keep(struct cache *cache, struct cache_key key, struct version versi
 {
     G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&cache->lock);
     struct slot *slot = g_hash_table_lookup(cache->slots, &key);
-    if (slot && slot->version.number >= version.number)
+    if (slot && slot->version.number > version.number)
         return;
     if (slot)
         drop(cache, slot);
@@ -129,13 +129,14 @@ void *cache_obtain(struct cache *cache, struct cache_key key, struct version now
 {
     struct version then = {0};
     struct derived *old = fetch(cache, &key, &then);
-    if (old && then.number == now.number)
+    if (old && then.number == now.number &&
+        (!key.recipe->suffices || key.recipe->suffices(old, data)))
         return old;
     struct derived *result = NULL;
     if (then.number <= now.number && then.epoch == now.epoch)
-        result = key.derive(old, then, data);
+        result = key.recipe->derive(old, then, data);
     else if (then.number <= now.number || effort->insists)
-        result = key.derive(NULL, (struct version){0}, data);
+        result = key.recipe->derive(NULL, (struct version){0}, data);
     derived_unref(old);
     if (result)
         keep(cache, key, now, result);

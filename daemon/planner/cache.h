@@ -23,12 +23,18 @@ void derived_unref(void *derived);
  * result for version `then`, or NULL; it may be returned again if it still holds. */
 typedef void *derive_fn(const void *old, struct version then, void *data);
 
+/* A kind of result. */
+struct recipe {
+    derive_fn *derive;
+    /* Optional: whether a result for the current version is enough for this request. */
+    bool (*suffices)(const void *result, void *data);
+};
+
 struct cache *cache_new(size_t max_bytes);
 void cache_free(struct cache *cache);
 
 struct cache_key {
-    /* Tells apart the kinds of result. */
-    derive_fn *derive;
+    const struct recipe *recipe;
     const uint8_t *bytes;
     size_t length;
 };

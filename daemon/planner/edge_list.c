@@ -5,14 +5,16 @@
 #include "daemon/planner/option.h"
 #include "proto/contract.h"
 
-/* Returns NULL for an action that leads nowhere and is not on the map. */
+/* Returns NULL for an action that leads nowhere, unless the map has it so. */
 static Enad__V1__EdgeEstimate *describe_action(const struct guide *guide, uint32_t action)
 {
     const struct query *query = guide->query;
     const struct map_edge *edge = edge_of(query->topology, action);
     struct option option = {query->topology->actions[action].node, .action = action};
     option_find_end(guide, &option);
-    if (!edge && option.next == NOWHERE)
+    bool merged_away = edge && query->topology->moves[edge->move].to == option.node &&
+                       !g_str_equal(edge->record->from_node, edge->record->to_node);
+    if (merged_away || (!edge && option.next == NOWHERE))
         return NULL;
     Enad__V1__EdgeEstimate *estimate = NEW_MESSAGE(query->arena, EdgeEstimate, edge_estimate);
     estimate->from_node = node_name(query->memory, option.node);
@@ -20,11 +22,11 @@ static Enad__V1__EdgeEstimate *describe_action(const struct guide *guide, uint32
         node_name(query->memory, edge ? query->topology->moves[edge->move].to : option.next);
     estimate->action = action_name(query->memory, action);
     FOR_EACH_ID (move, moves_of(query->topology, action))
-        estimate->tries += guide->graph->tallies[LAYER_ACTIVE][move].tries;
+        estimate->tries += graph_tries(guide->graph, move);
     estimate->chance = edge ? graph_true_chance(guide->graph, action, edge->move) : option.chance;
     estimate->seconds =
         graph_seconds(guide->graph, action) / (estimate->chance > 0 ? estimate->chance : 1);
-    estimate->measured = guide->graph->estimates[action].true_seconds > 0;
+    estimate->measured = graph_estimate(guide->graph, action)->true_seconds > 0;
     return estimate;
 }
 

@@ -22,9 +22,9 @@ struct effort {
 
 /* Rough costs in nanoseconds. */
 enum {
-    EFFORT_PER_MOVE_READ = 2,
-    EFFORT_PER_EPISODE_READ = 20,
-    EFFORT_PER_MOVE_SEARCHED = 12,
+    EFFORT_PER_MOVE_READ = 1,
+    EFFORT_PER_EPISODE_READ = 10,
+    EFFORT_PER_MOVE_SEARCHED = 4,
     EFFORT_PER_STATE = 100,
 };
 

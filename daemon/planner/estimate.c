@@ -14,22 +14,33 @@ enum {
 /* However alike the tries were, the next is taken to vary by this share. */
 static const double MIN_JITTER = 0.05;
 
-static uint32_t tries_of(const struct sample *sample, const struct tally *tallies, uint32_t move)
+static const struct tally *tally_of(const struct pages *tallies, uint32_t move)
 {
-    return tallies && move != sample->forgiven ? tallies[move].tries : 0;
+    return PAGES_GET(tallies, struct tally, move);
 }
 
-static struct tally sum_tallies(const struct sample *sample, const struct tally *tallies,
+static double *chance_of(struct pages *chances, uint32_t move)
+{
+    return PAGES_EDIT(chances, double, move);
+}
+
+static uint32_t tries_of(const struct sample *sample, const struct pages *tallies, uint32_t move)
+{
+    return tallies && tallies->count && move != sample->forgiven ? tally_of(tallies, move)->tries
+                                                                 : 0;
+}
+
+static struct tally sum_tallies(const struct sample *sample, const struct pages *tallies,
                                 uint32_t action)
 {
     struct tally sum = {0};
     FOR_EACH_ID (move, moves_of(sample->query->topology, action)) {
         if (tries_of(sample, tallies, move) == 0)
             continue;
-        sum.tries += tallies[move].tries;
-        sum.timed_tries += tallies[move].timed_tries;
-        sum.total_ms += tallies[move].total_ms;
-        sum.squared_ms += tallies[move].squared_ms;
+        sum.tries += tally_of(tallies, move)->tries;
+        sum.timed_tries += tally_of(tallies, move)->timed_tries;
+        sum.total_ms += tally_of(tallies, move)->total_ms;
+        sum.squared_ms += tally_of(tallies, move)->squared_ms;
     }
     return sum;
 }
@@ -44,8 +55,8 @@ struct sums {
 
 static struct sums sum_layers(const struct sample *sample, uint32_t action)
 {
-    struct tally active = sum_tallies(sample, sample->tallies[LAYER_ACTIVE], action);
-    struct tally preferred = sum_tallies(sample, sample->tallies[LAYER_PREFERRED], action);
+    struct tally active = sum_tallies(sample, &sample->tallies[LAYER_ACTIVE], action);
+    struct tally preferred = sum_tallies(sample, &sample->tallies[LAYER_PREFERRED], action);
     bool enough =
         preferred.tries > 0 && preferred.tries >= MIN(ENOUGH_PREFERRED_TRIES, active.tries);
     bool has_times = preferred.timed_tries > 0 || active.timed_tries == 0;
@@ -79,7 +90,7 @@ uint32_t estimate_lone_failure(const struct sample *sample, uint32_t action)
     uint32_t failure = 0;
     bool can_succeed = open_edge(sample, action);
     FOR_EACH_ID (move, moves_of(topology, action)) {
-        uint32_t tries = sample->tallies[LAYER_ACTIVE][move].tries;
+        uint32_t tries = tally_of(&sample->tallies[LAYER_ACTIVE], move)->tries;
         if (tries == 0)
             continue;
         if (!is_failure(topology, move))
@@ -120,6 +131,9 @@ static void estimate_time(struct estimate *estimate, struct tally all, struct ta
     if (all.timed_tries == 0)
         return;
     struct timing timing = timing_of(all);
+    /* A site drifts, so no number of tries makes a mean surer than the recent ones do. */
+    double trusted_tries = MIN(n, RECENT_TRIES);
+    timing.error *= sqrt(n / trusted_tries);
     if (recent.timed_tries > 1) {
         struct timing lately = timing_of(recent);
         double change = lately.mean - timing.mean;
@@ -128,56 +142,60 @@ static void estimate_time(struct estimate *estimate, struct tally all, struct ta
                                  timing.error + share * (lately.error - timing.error)};
     }
     estimate->seconds = MAX(timing.mean, MIN_MEAN_MS) / 1000;
-    estimate->noise = MAX(timing.error / 1000, MIN_JITTER * estimate->seconds / sqrt(n));
+    estimate->noise =
+        MAX(timing.error / 1000, MIN_JITTER * estimate->seconds / sqrt(trusted_tries));
 }
 
 static void count_chances(const struct sample *sample, struct ids moves, const struct sums *sums,
-                          double *chances)
+                          struct pages *chances)
 {
     uint32_t active = sums->layers[LAYER_ACTIVE].tries;
     uint32_t preferred = sums->layers[LAYER_PREFERRED].tries;
     FOR_EACH_ID (move, moves) {
-        uint32_t tries = tries_of(sample, sample->tallies[LAYER_ACTIVE], move);
-        chances[move] = tries ? (double)tries / active : 0;
+        uint32_t tries = tries_of(sample, &sample->tallies[LAYER_ACTIVE], move);
+        *chance_of(chances, move) = tries ? (double)tries / active : 0;
         /* The shared-out try keeps every outcome possible, so preferring removes no route. */
         if (sums->enough_preferred && preferred < active)
-            chances[move] =
-                (tries_of(sample, sample->tallies[LAYER_PREFERRED], move) + chances[move]) /
-                (preferred + 1);
+            *chance_of(chances, move) = (tries_of(sample, &sample->tallies[LAYER_PREFERRED], move) +
+                                         *chance_of(chances, move)) /
+                                        (preferred + 1);
     }
 }
 
 static void follow_recent_chances(const struct sample *sample, struct ids moves, double tries,
-                                  double *chances)
+                                  struct pages *chances)
 {
     double share = 0;
     FOR_EACH_ID (move, moves) {
-        double all = chances[move];
+        double all = *chance_of(chances, move);
         double lately = tries_of(sample, sample->recent, move) / tries;
         double variance = MAX(all * (1 - all), lately * (1 - lately)) / tries;
         share = MAX(share, recent_share((lately - all) * (lately - all), variance));
     }
     FOR_EACH_ID (move, share > 0 ? moves : (struct ids){0})
-        chances[move] += share * (tries_of(sample, sample->recent, move) / tries - chances[move]);
+        *chance_of(chances, move) +=
+            share * (tries_of(sample, sample->recent, move) / tries - *chance_of(chances, move));
 }
 
-static void grant_success(struct ids moves, uint32_t success, double tries, double *chances)
+static void grant_success(struct ids moves, uint32_t success, double tries, struct pages *chances)
 {
     FOR_EACH_ID (move, moves)
-        chances[move] = (chances[move] * tries + (move == success)) / (tries + 1);
+        *chance_of(chances, move) =
+            (*chance_of(chances, move) * tries + (move == success)) / (tries + 1);
 }
 
 static void describe_outcomes(struct estimate *estimate, const struct topology *topology,
-                              uint32_t action, double *chances)
+                              uint32_t action, struct pages *chances)
 {
     uint32_t other_nodes = 0;
     FOR_EACH_ID (move, moves_of(topology, action)) {
-        estimate->outcome_count += chances[move] > 0;
-        other_nodes += chances[move] > 0 && !is_failure(topology, move);
+        estimate->outcome_count += *chance_of(chances, move) > 0;
+        estimate->floats |= *chance_of(chances, move) > 0 && topology->moves[move].to == NOWHERE;
+        other_nodes += *chance_of(chances, move) > 0 && !is_failure(topology, move);
         /* Straying from an edge is a retry: it must not become a way to that place. */
         if (edge_of(topology, action) && is_failure(topology, move) &&
             topology->moves[move].to != NOWHERE)
-            chances[move] = 0;
+            *chance_of(chances, move) = 0;
     }
     estimate->forks = other_nodes > 1;
 }
@@ -195,7 +213,7 @@ static void describe_length(struct estimate *estimate, const struct topology *to
         estimate->least_seconds = estimate->length / edge->record->speed_limit;
 }
 
-struct estimate estimate_action(const struct sample *sample, uint32_t action, double *chances)
+struct estimate estimate_action(const struct sample *sample, uint32_t action, struct pages *chances)
 {
     const struct topology *topology = sample->query->topology;
     struct ids moves = moves_of(topology, action);
@@ -207,13 +225,14 @@ struct estimate estimate_action(const struct sample *sample, uint32_t action, do
     if (recent.tries)
         follow_recent_chances(sample, moves, recent.tries, chances);
     const struct map_edge *edge = open_edge(sample, action);
-    if (edge && chances[edge->move] == 0)
+    if (edge && *chance_of(chances, edge->move) == 0)
         grant_success(moves, edge->move, sums.layers[LAYER_ACTIVE].tries, chances);
 
     struct estimate estimate = {.preferred = sums.layer == LAYER_PREFERRED};
     describe_outcomes(&estimate, topology, action, chances);
     describe_length(&estimate, topology, action);
     estimate_time(&estimate, all, recent);
+    estimate.floats |= estimate.outcome_count > 0 && estimate.seconds == 0;
     estimate.true_seconds = estimate.seconds;
     return estimate;
 }

@@ -8,12 +8,12 @@ enum {
     RECENT_TRIES = 32,
 };
 
-/* What an estimate is made from. The arrays are per move. */
+/* What an estimate is made from. The tallies are per layer and move. */
 struct sample {
     const struct query *query;
-    struct tally *const *tallies;
+    const struct pages *tallies;
     /* The last tries in the layer that estimate_recent_layer names. */
-    const struct tally *recent;
+    const struct pages *recent;
     /* A move to leave out, or 0. */
     uint32_t forgiven;
 };
@@ -25,4 +25,5 @@ enum layer estimate_recent_layer(const struct sample *sample, uint32_t action);
 uint32_t estimate_lone_failure(const struct sample *sample, uint32_t action);
 
 /* Also sets the action's entries of `chances`. */
-struct estimate estimate_action(const struct sample *sample, uint32_t action, double *chances);
+struct estimate estimate_action(const struct sample *sample, uint32_t action,
+                                struct pages *chances);

@@ -8,7 +8,9 @@ static bool gather(const struct scales *scales, size_t max_terms, struct evidenc
     const struct query *query = scales->query;
     const struct claim *claim = scales->claim;
     struct scan scan;
-    if (!query_scan(query, &scan, scales->filter))
+    struct scan_filter filter = scales->filter;
+    filter.wanted = claim->vote > max_terms ? (uint32_t)max_terms : 0;
+    if (!query_scan(query, &scan, filter))
         return false;
 
     g_autoptr(GArray) terms = terms_new();
@@ -16,8 +18,7 @@ static bool gather(const struct scales *scales, size_t max_terms, struct evidenc
     *evidence = (struct evidence){0};
     unsigned __int128 total = 0;
     for (struct episode episode; scan_next(&scan, &episode);) {
-        bool heard = selection_depth(&query->selection, episode) > claim->layer;
-        double weight = heard ? scales->weigh(scales, episode) : 0;
+        double weight = scales->weigh(scales, episode);
         if (weight == 0)
             continue;
         total += weight == 1 ? (uint64_t)WEIGHT_SCALE : (unsigned __int128)(weight * WEIGHT_SCALE);
@@ -52,48 +53,4 @@ uint64_t *evidence_ids(const struct evidence *evidence, struct arena *arena)
     for (size_t i = 0; i < evidence->term_count; i++)
         ids[i] = evidence->terms[i].recency.id;
     return ids;
-}
-
-/* The highest rank of a node that the episode reached after the action. */
-static uint32_t farthest_rank(const struct query *query, uint32_t action, struct episode episode,
-                              const uint32_t *ranks)
-{
-    struct range range = episode_moves(episode);
-    uint32_t farthest = 0;
-    bool after_action = false;
-    for (uint32_t i = range.begin + 1; i < range.end; i++) {
-        uint32_t move = episode_move_at(episode, i);
-        struct move parts = query->topology->moves[move];
-        after_action =
-            (after_action || parts.action == action) && !(query->marks[move] & MARK_BLOCKED);
-        if (after_action)
-            farthest = MAX(farthest, ranks[parts.to]);
-    }
-    return farthest;
-}
-
-bool evidence_find_subgoal(const struct query *query, struct claim *claim, struct ids route,
-                           uint32_t *subgoal)
-{
-    struct scan scan;
-    if (!query_scan(query, &scan, (struct scan_filter){.moves = claim->action_moves}))
-        return false;
-    uint32_t action = query->topology->moves[claim->action_moves.at[0]].action;
-    g_autofree uint32_t *ranks = g_new0(uint32_t, query->topology->node_count);
-    for (uint32_t i = 0; i < route.count; i++)
-        ranks[route.at[i]] = i + 1;
-    uint32_t farthest = 0;
-    for (struct episode episode; scan_next(&scan, &episode);) {
-        if (selection_depth(&query->selection, episode) <= claim->layer)
-            continue;
-        uint32_t rank = farthest_rank(query, action, episode, ranks);
-        if (rank > farthest) {
-            farthest = rank;
-            *subgoal = route.at[rank - 1];
-            claim->goal_moves = moves_into(query->topology, *subgoal);
-            claim->vote = 0;
-        }
-        claim->vote += rank > 0 && rank == farthest;
-    }
-    return true;
 }

@@ -17,8 +17,3 @@ bool evidence_gather(const struct query *query, const struct claim *claim, size_
                      struct evidence *evidence);
 
 uint64_t *evidence_ids(const struct evidence *evidence, struct arena *arena);
-
-/* Of the nodes in `route`, finds the last that an episode reached after the claim's action, and
- * makes it the claim's goal. */
-bool evidence_find_subgoal(const struct query *query, struct claim *claim, struct ids route,
-                           uint32_t *subgoal);

@@ -64,6 +64,8 @@ static void *derive_contributors(const void *old, G_GNUC_UNUSED struct version t
     return contributors;
 }
 
+static const struct recipe RECIPE = {.derive = derive_contributors};
+
 static Enad__V1__Contributor *describe_term(const struct workspace *workspace,
                                             struct contributor term)
 {
@@ -106,7 +108,7 @@ void explain_page(const struct workspace *workspace, const struct basis *basis, 
     if (answer->episode_count == 0)
         return;
     struct inquiry inquiry = {workspace, basis, response->decision};
-    struct cache_key key = {derive_contributors, (const uint8_t *)&answer->decision_id,
+    struct cache_key key = {&RECIPE, (const uint8_t *)&answer->decision_id,
                             sizeof(answer->decision_id)};
     struct contributors *all = cache_obtain(workspace->cache, key, workspace->memory->version,
                                             workspace->effort, &inquiry);

@@ -58,16 +58,20 @@ static bool explore(struct outlook *outlook, const struct option *steps)
     const struct guide *guide = outlook->guide;
     for (uint32_t i = 0; i < outlook->step_count; i++)
         add_try(outlook, &steps[i], i + 1 < outlook->step_count ? i + 1 : 0);
-    g_autoptr(GArray) options = options_new();
     for (uint32_t i = 0; i < outlook->nodes->len; i++) {
         if (!effort_spend(guide->query->effort, 2UL * EFFORT_PER_STATE))
             return false;
         uint32_t node = g_array_index(outlook->nodes, uint32_t, i);
         double cost_to_go = guide->field->cost_to_go[node];
-        if (cost_to_go == 0 || isinf(cost_to_go))
+        if (cost_to_go == 0 || isinf(cost_to_go)) {
             add_end(outlook, cost_to_go == 0);
-        else
-            add_try(outlook, guided_choose(guide, node, false, options), 0);
+            continue;
+        }
+        uint32_t move = guided_next_move(guide, node);
+        if (!move)
+            return false;
+        struct option option = option_of_move(guide, move);
+        add_try(outlook, &option, 0);
     }
     return true;
 }
@@ -112,4 +116,34 @@ bool forecast(const struct guide *guide, const struct option *steps, uint32_t st
     g_autoptr(GArray) seconds = g_array_new(false, false, sizeof(double));
     struct outlook outlook = {guide, chain, step_count, nodes, states, seconds};
     return explore(&outlook, steps) && solve(&outlook, response);
+}
+
+static inline void add_step(const struct guide *guide, uint32_t move,
+                            Enad__V1__PlanStepResponse *response)
+{
+    const struct topology *topology = guide->query->topology;
+    const struct graph *graph = guide->graph;
+    uint32_t action = topology->moves[move].action;
+    const struct estimate *estimate = graph_estimate(graph, action);
+    double tries = 1;
+    if (estimate->outcome_count > 1 || estimate->forgiven_move) {
+        double onward = graph_true_chance(graph, action, move);
+        double leaving = onward;
+        FOR_EACH_ID (other, moves_of(topology, action))
+            leaving +=
+                topology->moves[other].to == NOWHERE ? graph_true_chance(graph, action, other) : 0;
+        tries = 1 / leaving;
+        response->arrival_chance *= onward / leaving;
+    }
+    response->expected_steps += tries;
+    response->expected_seconds += tries * graph_seconds(graph, action);
+}
+
+void forecast_route(const struct guide *guide, const struct option *first, struct ids moves,
+                    Enad__V1__PlanStepResponse *response)
+{
+    response->arrival_chance = 1;
+    add_step(guide, first->move, response);
+    FOR_EACH_ID (move, moves)
+        add_step(guide, move, response);
 }

@@ -1,48 +1,56 @@
-/* The nodes that a shortest-path search has yet to settle, cheapest first. A node whose cost falls
- * is simply added again. */
+/* The nodes that a shortest-path search has yet to settle. A node whose cost falls is added again.
+ *
+ * Costs that differ by less than the cheapest step can be settled in any order, so they share a
+ * bucket (Dinitz). A ring of buckets covers the near future, and a heap holds the rest. */
 #pragma once
 
 #include <glib.h>
 #include <stdbool.h>
 #include <stdint.h>
 
+enum {
+    FRONTIER_BUCKETS = 256
+};
+
 struct frontier_entry {
     double cost;
     uint32_t node;
+    /* The next in its bucket, or 0. */
+    uint32_t next;
 };
 
-/* A binary heap. The caller provides room for every push. */
 struct frontier {
+    double buckets_per_cost;
+    /* The number of the bucket being emptied. The ring holds those below `current +
+     * FRONTIER_BUCKETS`. */
+    uint64_t current;
+    uint32_t heads[FRONTIER_BUCKETS];
+    /* Both have room for every push. Entry 0 is not used. */
     struct frontier_entry *entries;
-    uint32_t count;
+    uint32_t entry_count;
+    struct frontier_entry *heap;
+    uint32_t heap_count;
 };
 
-static inline void frontier_rise(struct frontier *frontier, uint32_t at,
-                                 struct frontier_entry entry)
-{
-    for (; at > 0 && entry.cost < frontier->entries[(at - 1) / 2].cost; at = (at - 1) / 2)
-        frontier->entries[at] = frontier->entries[(at - 1) / 2];
-    frontier->entries[at] = entry;
-}
+void frontier_init(struct frontier *frontier, double cheapest_step, size_t max_pushes);
+void frontier_clear(struct frontier *frontier);
+void frontier_defer(struct frontier *frontier, double cost, uint32_t node);
 
-static inline void frontier_push(struct frontier *frontier, double cost, uint32_t node)
-{
-    frontier_rise(frontier, frontier->count++, (struct frontier_entry){cost, node});
-}
+/* Returns the first entry of the next bucket, and removes them all; 0 if there is none. */
+uint32_t frontier_take_bucket(struct frontier *frontier);
 
-static inline struct frontier_entry frontier_pop(struct frontier *frontier)
+/* Pushes only if `wanted`, without a branch that the processor would have to guess. */
+static inline void frontier_push(struct frontier *frontier, double cost, uint32_t node, bool wanted)
 {
-    struct frontier_entry *entries = frontier->entries;
-    struct frontier_entry cheapest = entries[0];
-    uint32_t last = --frontier->count;
-    /* Sinking the hole all the way needs no branch that the processor would have to guess. */
-    uint32_t hole = 0;
-    for (uint32_t child = 1; child < last; child = 2 * hole + 1) {
-        child += entries[child + 1].cost < entries[child].cost;
-        entries[hole] = entries[child];
-        hole = child;
+    double number = cost * frontier->buckets_per_cost;
+    if (G_UNLIKELY(!(number < (double)(int64_t)(frontier->current + FRONTIER_BUCKETS)))) {
+        if (wanted)
+            frontier_defer(frontier, cost, node);
+        return;
     }
-    if (hole != last)
-        frontier_rise(frontier, hole, entries[last]);
-    return cheapest;
+    uint32_t *head = &frontier->heads[(uint64_t)(int64_t)number % FRONTIER_BUCKETS];
+    uint32_t entry = frontier->entry_count;
+    frontier->entries[entry] = (struct frontier_entry){cost, node, *head};
+    *head += (entry - *head) & -(uint32_t)wanted;
+    frontier->entry_count += wanted;
 }

@@ -4,7 +4,6 @@
 #include "daemon/planner/recent.h"
 
 enum {
-    COPIED_BYTES_PER_NANOSECOND = 16,
     EFFORT_PER_RECENT_LOOKUP = 3000,
 };
 
@@ -12,20 +11,31 @@ static void clear_graph(void *data)
 {
     struct graph *graph = data;
     for (int layer = 0; layer < LAYER_COUNT; layer++)
-        g_free(graph->tallies[layer]);
-    g_free(graph->chances);
-    g_free(graph->estimates);
+        pages_clear(&graph->tallies[layer]);
+    pages_clear(&graph->chances);
+    pages_clear(&graph->estimates);
+    g_free(graph->arrival_costs);
+    g_free(graph->verdicts);
 }
 
-static void *copy_grown(struct graph *graph, const void *old, size_t old_count, size_t count,
-                        size_t item_bytes)
+static struct pages copy_pages(struct graph *graph, const struct pages *old, size_t bytes)
 {
-    char *items = g_malloc_n(count, item_bytes);
-    if (old_count)
-        memcpy(items, old, old_count * item_bytes);
-    memset(items + old_count * item_bytes, 0, (count - old_count) * item_bytes);
-    graph->derived.bytes += count * item_bytes;
-    return items;
+    graph->derived.bytes += bytes;
+    return pages_copy(old, bytes);
+}
+
+/* The context alone, without goal episodes, has judged them. */
+static void extend_verdicts(struct graph *graph, const struct graph *old, const struct query *query)
+{
+    struct selection context = query->selection;
+    context.has_models = false;
+    graph->verdict_count = query->memory->sizes.of[TABLE_ANNOTATIONS];
+    graph->verdicts = g_malloc(graph->verdict_count);
+    graph->derived.bytes += graph->verdict_count;
+    if (old->verdict_count)
+        memcpy(graph->verdicts, old->verdicts, old->verdict_count);
+    for (uint32_t annotation = old->verdict_count; annotation < graph->verdict_count; annotation++)
+        graph->verdicts[annotation] = (uint8_t)(1 + selection_judge(&context, annotation));
 }
 
 /* Goal episodes change the vote, but not what is known about an action. */
@@ -41,29 +51,34 @@ static struct graph *copy_graph(const struct graph *old, const struct query *que
     *graph = *old;
     graph->derived = header;
     graph->mean_length = query->topology->mean_length;
-    graph->node_count = query->topology->node_count;
-    graph->action_count = query->topology->action_count;
-    graph->move_count = query->topology->move_count;
+    const struct topology *topology = query->topology;
+    graph->has_scale = topology->edges && topology->mean_length > 0;
+    graph->topology_serial = topology->serial;
+    extend_verdicts(graph, old, query);
     for (uint32_t layer = 0; layer < layer_count(query); layer++)
-        graph->tallies[layer] = copy_grown(graph, old->tallies[layer], old->move_count,
-                                           graph->move_count, sizeof(struct tally));
-    graph->chances =
-        copy_grown(graph, old->chances, old->move_count, graph->move_count, sizeof(double));
-    graph->estimates = copy_grown(graph, old->estimates, old->action_count, graph->action_count,
-                                  sizeof(struct estimate));
+        graph->tallies[layer] =
+            copy_pages(graph, &old->tallies[layer], topology->move_count * sizeof(struct tally));
+    graph->chances = copy_pages(graph, &old->chances, topology->move_count * sizeof(double));
+    graph->estimates =
+        copy_pages(graph, &old->estimates, topology->action_count * sizeof(struct estimate));
+    graph->arrival_costs = g_new(double, topology->move_count);
+    graph->derived.bytes += topology->move_count * sizeof(double);
     return graph;
 }
 
-static void tally_episode(const struct topology *topology, struct tally *tallies,
+static void tally_episode(const struct topology *topology, struct pages *tallies,
                           struct episode episode, int sign, bool *touched_moves)
 {
     struct range range = episode_moves(episode);
     struct packed moves = episode.segment->columns[COLUMN_MOVE];
     struct packed durations = episode.segment->columns[COLUMN_DURATION];
+    struct pages pages = *tallies;
+    const uint32_t *canonical = topology->canonical_moves;
     for (uint32_t i = range.begin + 1; i < range.end; i++) {
-        uint32_t move = canonical_move(topology, (uint32_t)packed_get(&moves, i));
+        uint32_t move = (uint32_t)packed_get(&moves, i);
+        move = canonical ? canonical[move] : move;
         touched_moves[move] = true;
-        tally_add(&tallies[move], packed_get(&durations, i), sign);
+        tally_add(PAGES_EDIT(&pages, struct tally, move), packed_get(&durations, i), sign);
     }
 }
 
@@ -71,6 +86,7 @@ static void count_estimate(struct graph *graph, const struct estimate *estimate,
 {
     uint64_t mean_us = (uint64_t)(sign * llround(estimate->seconds * 1e6));
     graph->forking_actions += (uint32_t)(sign * estimate->forks);
+    graph->floating_actions += (uint32_t)(sign * estimate->floats);
     graph->taken_actions += (uint32_t)(sign * (estimate->outcome_count > 0));
     graph->timed_actions += (uint32_t)(sign * (estimate->seconds > 0));
     graph->mean_us_total += mean_us;
@@ -105,7 +121,8 @@ static GArray *list_touched_actions(const struct sample *sample, const bool *tou
     return actions;
 }
 
-static struct estimate estimate_and_forgive(struct sample sample, uint32_t action, double *chances)
+static struct estimate estimate_and_forgive(struct sample sample, uint32_t action,
+                                            struct pages *chances)
 {
     struct estimate whole = estimate_action(&sample, action, chances);
     uint32_t failure = estimate_lone_failure(&sample, action);
@@ -114,7 +131,7 @@ static struct estimate estimate_and_forgive(struct sample sample, uint32_t actio
     /* What is left of the chances once those of the successes are taken away. */
     double failure_chance = 1;
     FOR_EACH_ID (move, moves_of(sample.query->topology, action))
-        failure_chance -= move != failure ? chances[move] : 0;
+        failure_chance -= move != failure ? *PAGES_GET(chances, double, move) : 0;
     sample.forgiven = failure;
     struct estimate estimate = estimate_action(&sample, action, chances);
     estimate.true_seconds = whole.seconds;
@@ -124,46 +141,98 @@ static struct estimate estimate_and_forgive(struct sample sample, uint32_t actio
     return estimate;
 }
 
-static bool reestimate(struct graph *graph, const struct query *query, const bool *touched_moves)
+static bool reestimate(struct graph *graph, const struct query *query, struct ids actions)
 {
-    struct sample sample = {.query = query, .tallies = graph->tallies};
-    g_autoptr(GArray) actions = list_touched_actions(&sample, touched_moves);
-    g_autofree struct tally *recent = NULL;
+    g_auto(Pages) recent =
+        pages_copy(&(struct pages){0}, query->topology->move_count * sizeof(struct tally));
+    struct sample sample = {query, graph->tallies, &recent, 0};
     for (uint32_t layer = 0; layer < layer_count(query); layer++) {
         g_autoptr(GArray) busy = id_array_new();
-        FOR_EACH_ID (action, ids_of(actions))
+        FOR_EACH_ID (action, actions)
             if (estimate_recent_layer(&sample, action) == layer)
                 id_array_add(busy, action);
         if (!effort_spend(query->effort, (uint64_t)busy->len * EFFORT_PER_RECENT_LOOKUP +
-                                             (uint64_t)actions->len * EFFORT_PER_STATE))
+                                             (uint64_t)actions.count * EFFORT_PER_STATE))
             return false;
-        if (busy->len == 0)
-            continue;
-        recent = recent ? recent : g_new0(struct tally, graph->move_count);
-        recent_tally(query, layer, ids_of(busy), recent);
+        if (busy->len)
+            recent_tally(query, layer, ids_of(busy), &recent);
     }
-    sample.recent = recent;
-    FOR_EACH_ID (action, ids_of(actions)) {
-        count_estimate(graph, &graph->estimates[action], -1);
-        graph->estimates[action] = estimate_and_forgive(sample, action, graph->chances);
-        count_estimate(graph, &graph->estimates[action], +1);
+    FOR_EACH_ID (action, actions) {
+        struct estimate *estimate = PAGES_EDIT(&graph->estimates, struct estimate, action);
+        count_estimate(graph, estimate, -1);
+        *estimate = estimate_and_forgive(sample, action, &graph->chances);
+        count_estimate(graph, estimate, +1);
     }
     return true;
 }
 
+double graph_arrival_cost(const struct graph *graph, const struct topology *topology, uint32_t move,
+                          double price)
+{
+    struct move parts = topology->moves[move];
+    double chance = graph_chance(graph, move);
+    if (chance == 0 || parts.to == NOWHERE || parts.to == move_origin(topology, move))
+        return INFINITY;
+    FOR_EACH_ID (other, chance < 1 ? moves_of(topology, parts.action) : (struct ids){0})
+        if (topology->moves[other].to == NOWHERE)
+            price +=
+                graph_chance(graph, other) * penalty_steps(NOWHERE) * graph_typical_step(graph);
+    return price / chance;
+}
+
+static void cost_arrivals(struct graph *graph, const struct topology *topology, uint32_t action,
+                          double typical_step)
+{
+    double price =
+        graph_base_cost(graph, action, typical_step) * graph_estimate(graph, action)->caution;
+    FOR_EACH_ID (move, moves_of(topology, action)) {
+        double cost = graph_arrival_cost(graph, topology, move, price);
+        graph->arrival_costs[topology->arrival_places[move]] = cost;
+        graph->cheapest_arrival = MIN(graph->cheapest_arrival, cost);
+    }
+}
+
+static void update_arrivals(struct graph *graph, const struct graph *old,
+                            const struct topology *topology, struct ids touched)
+{
+    double typical_step = graph_typical_step(graph);
+    bool same_scale = typical_step == graph_typical_step(old) &&
+                      graph->measured_us == old->measured_us &&
+                      graph->measured_micrometres == old->measured_micrometres;
+    if (old->topology_serial == topology->serial && (same_scale || graph->floating_actions == 0)) {
+        memcpy(graph->arrival_costs, old->arrival_costs, arrival_count(topology) * sizeof(double));
+        FOR_EACH_ID (action, touched)
+            cost_arrivals(graph, topology, action, typical_step);
+        return;
+    }
+    graph->cheapest_arrival = INFINITY;
+    for (uint32_t action = 0; action < topology->action_count; action++)
+        cost_arrivals(graph, topology, action, typical_step);
+}
+
 /* A graph being brought up to date. */
 struct update {
-    const struct query *query;
+    struct query *query;
     const struct graph *old;
     /* NULL until something changes. */
     struct graph *graph;
     bool *touched_moves;
 };
 
+static void lend_verdicts(const struct graph *graph, struct selection *selection)
+{
+    if (selection->has_models ||
+        graph->verdict_count != selection->memory->sizes.of[TABLE_ANNOTATIONS])
+        return;
+    selection->verdicts = graph->verdicts;
+    selection->all_judged = true;
+}
+
 static void open_update(struct update *update)
 {
     update->graph = copy_graph(update->old, update->query);
-    update->touched_moves = g_new0(bool, update->graph->move_count);
+    update->touched_moves = g_new0(bool, update->query->topology->move_count);
+    lend_verdicts(update->graph, &update->query->selection);
 }
 
 static void move_episode(struct episode episode, uint32_t old_depth, uint32_t depth, void *data)
@@ -173,7 +242,7 @@ static void move_episode(struct episode episode, uint32_t old_depth, uint32_t de
     for (uint32_t layer = MIN(old_depth, depth); layer < end; layer++) {
         if (!update->graph)
             open_update(update);
-        tally_episode(update->query->topology, update->graph->tallies[layer], episode,
+        tally_episode(update->query->topology, &update->graph->tallies[layer], episode,
                       depth > old_depth ? +1 : -1, update->touched_moves);
     }
 }
@@ -181,33 +250,48 @@ static void move_episode(struct episode episode, uint32_t old_depth, uint32_t de
 static void *derive_graph(const void *old, struct version then, void *data)
 {
     static const struct graph EMPTY;
-    const struct query *query = data;
-    const struct topology *topology = query->topology;
-    struct update update = {.query = query, .old = old ? old : &EMPTY};
+    /* A copy, since the verdicts that it borrows go if this gives up. */
+    struct query query = *(const struct query *)data;
+    const struct topology *topology = query.topology;
+    struct update update = {.query = &query, .old = old ? old : &EMPTY};
+    uint32_t new_annotations =
+        query.memory->sizes.of[TABLE_ANNOTATIONS] - update.old->verdict_count;
     struct scan scan;
-    if (!effort_spend(query->effort, update.old->derived.bytes / COPIED_BYTES_PER_NANOSECOND) ||
-        !query_scan(query, &scan,
-                    (struct scan_filter){.every_episode = true, .after = then.imprints}))
+    if (!effort_spend(query.effort,
+                      topology->move_count + (uint64_t)new_annotations * EFFORT_PER_EPISODE_READ) ||
+        !query_scan(&query, &scan,
+                    (struct scan_filter){.every_episode = true,
+                                         .selection = &query.selection,
+                                         .after = then.imprints}))
         return NULL;
 
-    if (update.old->move_count != topology->move_count ||
-        update.old->node_count != topology->node_count)
+    if (update.old->topology_serial != topology->serial || new_annotations > 0)
         open_update(&update);
-    const struct site_map *map = query->memory->site.map;
+    const struct site_map *map = query.memory->site.map;
     for (size_t i = 0; !old && update.graph && map && i < map->definition->n_edges; i++)
         update.touched_moves[map->edges[i].move] = true;
-    selection_for_each_change(&query->selection, then, move_episode, &update);
+    selection_for_each_change(&query.selection, then, move_episode, &update);
     for (struct episode episode; scan_next(&scan, &episode);)
-        move_episode(episode, 0, selection_depth(&query->selection, episode), &update);
+        move_episode(episode, 0, selection_depth(&query.selection, episode), &update);
     if (!update.graph)
         return derived_ref(old);
-    if (!reestimate(update.graph, query, update.touched_moves))
-        g_clear_pointer(&update.graph, derived_unref);
+
+    g_autoptr(GArray) touched = list_touched_actions(
+        &(struct sample){&query, .tallies = update.graph->tallies}, update.touched_moves);
     g_free(update.touched_moves);
+    if (reestimate(update.graph, &query, ids_of(touched)))
+        update_arrivals(update.graph, update.old, topology, ids_of(touched));
+    else
+        g_clear_pointer(&update.graph, derived_unref);
     return update.graph;
 }
 
-struct graph *graph_obtain(const struct query *query)
+static const struct recipe RECIPE = {.derive = derive_graph};
+
+struct graph *graph_obtain(struct query *query)
 {
-    return query_obtain(query, KEY_CONTEXT, derive_graph, (void *)query);
+    struct graph *graph = query_obtain(query, KEY_CONTEXT, &RECIPE, query);
+    if (graph)
+        lend_verdicts(graph, &query->selection);
+    return graph;
 }

@@ -1,6 +1,7 @@
 /* What the episodes of one context say about each action: how long it takes and where it ends. */
 #pragma once
 
+#include "daemon/planner/pages.h"
 #include "daemon/planner/query.h"
 
 /* Integers, so that the order of arrival cannot matter. */
@@ -38,25 +39,36 @@ struct estimate {
     double forgiven_chance;
     uint32_t forgiven_move;
     /* 0 if no active episode took the action, and the map does not offer it. */
-    uint32_t outcome_count;
+    unsigned outcome_count : 24;
     /* It can end in more than one other node. */
-    bool forks;
+    bool forks : 1;
     /* The forgiven try did not just stay put. */
-    bool forgiven_a_loss;
+    bool forgiven_a_loss : 1;
     /* The numbers come from the preferred episodes. */
-    bool preferred;
+    bool preferred : 1;
+    /* Its cost changes with the typical step or the speed of the site. */
+    bool floats : 1;
 };
+
+G_STATIC_ASSERT(PAGE_BYTES % sizeof(struct estimate) == 0 &&
+                PAGE_BYTES % sizeof(struct tally) == 0);
 
 struct graph {
     struct derived derived;
-    uint32_t node_count;
-    uint32_t action_count;
-    uint32_t move_count;
+    uint64_t topology_serial;
+    /* The selection's, for every annotation. */
+    uint8_t *verdicts;
+    uint32_t verdict_count;
     /* Per move. */
-    struct tally *tallies[LAYER_COUNT];
-    double *chances;
+    struct pages tallies[LAYER_COUNT];
+    struct pages chances;
     /* Per action. */
-    struct estimate *estimates;
+    struct pages estimates;
+    /* Per arrival of the topology, graph_arrival_cost at the base price; and no more than the
+     * least. */
+    double *arrival_costs;
+    double cheapest_arrival;
+    uint32_t floating_actions;
     uint32_t forking_actions;
     uint32_t taken_actions;
     uint32_t timed_actions;
@@ -66,9 +78,41 @@ struct graph {
     uint64_t measured_us;
     uint64_t measured_micrometres;
     double mean_length;
+    /* A map gives lengths, so there are times to expect before any has been measured. */
+    bool has_scale;
 };
 
-struct graph *graph_obtain(const struct query *query);
+/* Also lends the graph's verdicts to the query's selection, so keep the graph while the query is
+ * used. */
+struct graph *graph_obtain(struct query *query);
+
+static inline const struct estimate *graph_estimate(const struct graph *graph, uint32_t action)
+{
+    return PAGES_GET(&graph->estimates, struct estimate, action);
+}
+
+static inline double graph_chance(const struct graph *graph, uint32_t move)
+{
+    return *PAGES_GET(&graph->chances, double, move);
+}
+
+/* By active episodes. */
+static inline uint32_t graph_tries(const struct graph *graph, uint32_t move)
+{
+    return PAGES_GET(&graph->tallies[LAYER_ACTIVE], struct tally, move)->tries;
+}
+
+/* The price of an outcome with no way on, in typical steps. A robot that lost track of where it is
+ * usually gets going again. One in a dead end does not. */
+static inline double penalty_steps(uint32_t end)
+{
+    return end == NOWHERE ? 100 : 1000;
+}
+
+/* The cost of trying an action until it makes this move, if no other outcome takes the robot
+ * anywhere. That is exact unless the action forks. INFINITY if the move leads nowhere new. */
+double graph_arrival_cost(const struct graph *graph, const struct topology *topology, uint32_t move,
+                          double price);
 
 /* What an untimed step of unknown length is taken to cost. */
 static inline double graph_typical_step(const struct graph *graph)
@@ -82,7 +126,7 @@ static inline double graph_typical_step(const struct graph *graph)
 static inline double graph_base_cost(const struct graph *graph, uint32_t action,
                                      double typical_step)
 {
-    const struct estimate *estimate = &graph->estimates[action];
+    const struct estimate *estimate = graph_estimate(graph, action);
     if (estimate->seconds > 0)
         return estimate->seconds;
     if (estimate->length == 0)
@@ -93,17 +137,19 @@ static inline double graph_base_cost(const struct graph *graph, uint32_t action,
     return MAX(estimate->length * pace, estimate->least_seconds);
 }
 
-/* The expected seconds of one try; 0 if nothing at all is timed. */
+/* The expected seconds of one try; 0 if there is nothing to go by. */
 static inline double graph_seconds(const struct graph *graph, uint32_t action)
 {
-    if (graph->estimates[action].true_seconds > 0 || !graph->timed_actions)
-        return graph->estimates[action].true_seconds;
+    if (graph_estimate(graph, action)->true_seconds > 0 ||
+        !(graph->timed_actions || graph->has_scale))
+        return graph_estimate(graph, action)->true_seconds;
     return graph_base_cost(graph, action, graph_typical_step(graph));
 }
 
 static inline double graph_true_chance(const struct graph *graph, uint32_t action, uint32_t move)
 {
-    const struct estimate *estimate = &graph->estimates[action];
-    return move == estimate->forgiven_move ? estimate->forgiven_chance * estimate->forgiven_a_loss
-                                           : graph->chances[move] * (1 - estimate->forgiven_chance);
+    const struct estimate *estimate = graph_estimate(graph, action);
+    return move == estimate->forgiven_move
+               ? estimate->forgiven_chance * estimate->forgiven_a_loss
+               : graph_chance(graph, move) * (1 - estimate->forgiven_chance);
 }

@@ -1,15 +1,11 @@
 #include "daemon/planner/guide.h"
 
 enum {
-    /* A robot that lost track of where it is usually gets going again. One in a dead end does not.
-     */
-    UNKNOWN_END_STEPS = 100,
-    DEAD_END_STEPS = 1000,
     /* Keeping to the track of the goal episodes is this many times cheaper than leaving it. */
     TRACK_DISCOUNT = 1000,
 };
 
-bool guide_open(struct guide *guide, const struct query *query)
+bool guide_open(struct guide *guide, struct query *query)
 {
     *guide = (struct guide){.query = query, .graph = graph_obtain(query)};
     if (!guide->graph)
@@ -17,7 +13,7 @@ bool guide_open(struct guide *guide, const struct query *query)
     guide->typical_step = graph_typical_step(guide->graph);
     guide->votes = votes_obtain(query);
     if (guide->votes)
-        guide->field = query_obtain(query, KEY_JOURNEY, derive_field, guide);
+        guide->field = field_obtain(guide);
     return guide->field;
 }
 
@@ -37,7 +33,7 @@ struct standing guide_standing(const struct guide *guide, uint32_t node)
     FOR_EACH_ID (action, actions_at(guide->query->topology, node)) {
         if (!guide_can_use(guide, action))
             continue;
-        habitual &= guide->graph->estimates[action].outcome_count == 1;
+        habitual &= graph_estimate(guide->graph, action)->outcome_count == 1;
         for (int layer = 0; layer < LAYER_COUNT; layer++) {
             uint32_t vote = votes_for(guide->votes, layer, action);
             top[layer] = MAX(top[layer], vote);
@@ -49,7 +45,7 @@ struct standing guide_standing(const struct guide *guide, uint32_t node)
 
 double guide_price(const struct guide *guide, struct standing standing, uint32_t action)
 {
-    const struct estimate *estimate = &guide->graph->estimates[action];
+    const struct estimate *estimate = graph_estimate(guide->graph, action);
     double price = graph_base_cost(guide->graph, action, guide->typical_step) * estimate->caution;
     if (guide->query->selection.has_models && votes_for(guide->votes, LAYER_PREFERRED, action))
         price /= TRACK_DISCOUNT;
@@ -67,7 +63,7 @@ double guide_price(const struct guide *guide, struct standing standing, uint32_t
 
 double guide_penalty(const struct guide *guide, uint32_t end)
 {
-    return (end == NOWHERE ? UNKNOWN_END_STEPS : DEAD_END_STEPS) * guide->typical_step;
+    return penalty_steps(end) * guide->typical_step;
 }
 
 struct spread guide_spread(const struct guide *guide, const double *cost_to_go, uint32_t action)
@@ -76,7 +72,7 @@ struct spread guide_spread(const struct guide *guide, const double *cost_to_go, 
     struct spread spread = {.lowest_cost_to_go = INFINITY};
     FOR_EACH_ID (move, moves_of(topology, action)) {
         uint32_t end = topology->moves[move].to;
-        double chance = guide->graph->chances[move];
+        double chance = graph_chance(guide->graph, move);
         if (chance == 0 || end == topology->actions[action].node)
             continue;
         if (isinf(cost_to_go[end])) {

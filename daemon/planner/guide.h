@@ -11,6 +11,11 @@ struct field {
     uint64_t graph_serial;
     uint64_t votes_serial;
     uint64_t veto_signature;
+    /* A search may stop once it has all that one request needs. Costs from here on are then too
+     * high. */
+    double horizon;
+    /* Per node, the move that routes make there, once a request has worked that out; or 0. */
+    _Atomic uint32_t *next_moves;
     /* Per node; INFINITY where there is no way on. Every other node but a goal has a usable action
      * with an outcome that is strictly lower. */
     double cost_to_go[];
@@ -25,7 +30,7 @@ struct guide {
 };
 
 /* Call guide_close even if this gives up. */
-bool guide_open(struct guide *guide, const struct query *query);
+bool guide_open(struct guide *guide, struct query *query);
 void guide_close(struct guide *guide);
 
 /* How the vote stands at one node. */
@@ -66,7 +71,7 @@ static inline double guide_cost(double price, struct spread spread)
 
 static inline bool guide_can_use(const struct guide *guide, uint32_t action)
 {
-    return guide->graph->estimates[action].outcome_count > 0 && !guide->query->vetoed[action];
+    return graph_estimate(guide->graph, action)->outcome_count > 0 && !guide->query->vetoed[action];
 }
 
 /* Equal sums may round differently when their terms arrived in another order. */
@@ -77,4 +82,5 @@ static inline bool clearly_less(double a, double b)
     return a < b * (1 - TOLERANCE);
 }
 
-derive_fn derive_field;
+/* Returns a reference, or NULL on giving up. */
+struct field *field_obtain(const struct guide *guide);

@@ -31,6 +31,7 @@ static void choose_next(const struct guide *guide, struct option *option, double
         if (chance > 0 && end != option->node && guide->field->cost_to_go[end] < level &&
             is_better_next(guide, option, end, chance, level)) {
             option->next = end;
+            option->move = move;
             option->chance = chance;
         }
     }
@@ -85,7 +86,7 @@ static const struct option *survey(const struct guide *guide, uint32_t node, boo
 
 static double variance_of(const struct guide *guide, const struct option *option)
 {
-    double noise = guide->graph->estimates[option->action].noise;
+    double noise = graph_estimate(guide->graph, option->action)->noise;
     return noise * noise;
 }
 
@@ -113,7 +114,7 @@ static bool is_within_noise(const struct guide *guide, const struct option *opti
 static bool passes_gate(const struct guide *guide, const struct option *option,
                         const struct option *cheapest)
 {
-    const struct estimate *estimate = &guide->graph->estimates[option->action];
+    const struct estimate *estimate = graph_estimate(guide->graph, option->action);
     if (!clearly_less(cheapest->cost, option->cost))
         return true;
     if (clearly_less(cheapest->cost + option->price / 3, option->cost))
@@ -121,6 +122,18 @@ static bool passes_gate(const struct guide *guide, const struct option *option,
     if (estimate->seconds == 0)
         return estimate->outcome_count == 1;
     return option->vote > 0 && is_within_noise(guide, option, cheapest);
+}
+
+/* Where the gate has found the times alike, the vote says little, and a wider gap is still close.
+ */
+static bool is_close_to_top(const struct guide *guide, const struct option *option, double top)
+{
+    double gap = top - option->vote;
+    if (top < MIN_STEADY_VOTE || gap == 0)
+        return top >= MIN_STEADY_VOTE;
+    if (graph_estimate(guide->graph, option->action)->seconds > 0)
+        return 2 * gap < top;
+    return 5 * gap < top && gap * gap <= 9 * (top + option->vote);
 }
 
 const struct option *guided_choose(const struct guide *guide, uint32_t node, bool now,
@@ -136,23 +149,37 @@ const struct option *guided_choose(const struct guide *guide, uint32_t node, boo
         top = option->veto ? top : MAX(top, option->vote);
     }
     FOR_EACH_OPTION (option, options) {
-        double gap = top - option->vote;
-        option->level = !option->veto && top >= MIN_STEADY_VOTE && 5 * gap < top &&
-                        gap * gap <= 9 * (top + option->vote);
+        option->level = !option->veto && is_close_to_top(guide, option, top);
     }
     return options_winner(options);
 }
 
-bool guided_complete_route(const struct guide *guide, GArray *route)
+uint32_t guided_next_move(const struct guide *guide, uint32_t node)
 {
+    _Atomic uint32_t *known = &guide->field->next_moves[node];
+    uint32_t move = atomic_load_explicit(known, memory_order_relaxed);
+    if (move || !effort_spend(guide->query->effort, 3UL * EFFORT_PER_STATE))
+        return move;
     g_autoptr(GArray) options = options_new();
-    for (uint32_t node = option_at(route, 0)->next; guide->field->cost_to_go[node] > 0;) {
-        if (!effort_spend(guide->query->effort, EFFORT_PER_STATE))
+    move = guided_choose(guide, node, false, options)->move;
+    /* Threads that race here store the same. */
+    atomic_store_explicit(known, move, memory_order_relaxed);
+    return move;
+}
+
+bool guided_complete_route(const struct guide *guide, uint32_t node, GArray *moves)
+{
+    uint32_t chunk[64];
+    uint32_t count = 0;
+    for (; guide->field->cost_to_go[node] > 0;
+         node = guide->query->topology->moves[chunk[count++]].to) {
+        if (count == G_N_ELEMENTS(chunk)) {
+            g_array_append_vals(moves, chunk, count);
+            count = 0;
+        }
+        if (!(chunk[count] = guided_next_move(guide, node)))
             return false;
-        const struct option *winner = guided_choose(guide, node, false, options);
-        g_assert(winner);
-        g_array_append_vals(route, winner, 1);
-        node = winner->next;
     }
+    g_array_append_vals(moves, chunk, count);
     return true;
 }

@@ -7,5 +7,8 @@
 const struct option *guided_choose(const struct guide *guide, uint32_t node, bool now,
                                    GArray *options);
 
-/* Extends a route of options, which has its first step, to a goal. */
-bool guided_complete_route(const struct guide *guide, GArray *route);
+/* The move that routes make at a node that has a way on and is no goal, or 0 on giving up. */
+uint32_t guided_next_move(const struct guide *guide, uint32_t node);
+
+/* Appends the moves from a node that has a way on to a goal. */
+bool guided_complete_route(const struct guide *guide, uint32_t node, GArray *moves);

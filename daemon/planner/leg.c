@@ -6,6 +6,7 @@
 #include "daemon/planner/no_route.h"
 #include "daemon/planner/published.h"
 #include "daemon/planner/rationale.h"
+#include "daemon/planner/subgoal.h"
 #include "proto/contract.h"
 
 enum {
@@ -60,8 +61,9 @@ size_t plan_max_episode_ids(const Enad__V1__PlanStepRequest *request)
 
 /* Finds the most preferred episodes that speak for a guided step: for the goal if any do, and
  * otherwise for the farthest of the nodes `ahead`. */
-static bool stake_guided_claim(const struct guide *guide, struct ids ahead, uint32_t action,
-                               struct claim *claim, uint32_t *subgoal)
+static bool cite_guided(const struct guide *guide, struct ids ahead, uint32_t action,
+                        size_t max_ids, struct claim *claim, uint32_t *subgoal,
+                        struct evidence *evidence)
 {
     const struct query *query = guide->query;
     uint32_t layers = selection_layer_count(&query->selection);
@@ -69,9 +71,13 @@ static bool stake_guided_claim(const struct guide *guide, struct ids ahead, uint
         claim->layer = layer;
         claim->vote = votes_for(guide->votes, layer, action);
     }
-    for (uint32_t layer = layers; layer-- > 0 && !claim->vote;) {
+    if (claim->vote) {
+        claim->sieve = guide->votes->voters;
+        return evidence_gather(query, claim, max_ids, evidence);
+    }
+    for (uint32_t layer = layers; layer-- > 0 && *subgoal == NOWHERE;) {
         claim->layer = layer;
-        if (!evidence_find_subgoal(query, claim, ahead, subgoal))
+        if (!subgoal_find(query, claim, ahead, max_ids, subgoal, evidence))
             return false;
     }
     return true;
@@ -84,13 +90,13 @@ static Enad__V1__RouteStep *describe_step(const struct guide *guide, const struc
     const struct query *query = guide->query;
     *claim = claim_new(query, option->action, option->next, option->layer);
     uint32_t subgoal = NOWHERE;
-    struct evidence evidence;
-    if ((query_is_guided(query) &&
-         !stake_guided_claim(guide, ahead, option->action, claim, &subgoal)) ||
-        !evidence_gather(query, claim, max_ids, &evidence))
+    struct evidence evidence = {0};
+    if (query_is_guided(query)
+            ? !cite_guided(guide, ahead, option->action, max_ids, claim, &subgoal, &evidence)
+            : !published_cite(query, claim, max_ids, &evidence))
         return NULL;
     bool priced_by_preferred = !query_is_guided(query) || query->selection.has_models ||
-                               guide->graph->estimates[option->action].preferred;
+                               graph_estimate(guide->graph, option->action)->preferred;
 
     Enad__V1__RouteStep *step = NEW_MESSAGE(query->arena, RouteStep, route_step);
     step->node = node_name(query->memory, option->node);
@@ -104,8 +110,7 @@ static Enad__V1__RouteStep *describe_step(const struct guide *guide, const struc
     step->map_only =
         edge_of(query->topology, option->action) && evidence.count == 0 &&
         (query_is_guided(query) ||
-         guide->graph->tallies[LAYER_ACTIVE][edge_of(query->topology, option->action)->move]
-                 .tries == 0);
+         graph_tries(guide->graph, edge_of(query->topology, option->action)->move) == 0);
     step->utility = evidence.utility;
     step->episode_count = evidence.count;
     step->n_episode_ids = evidence.term_count;
@@ -119,19 +124,14 @@ static bool describe_route(const struct guide *guide, const GArray *route, struc
     const struct query *query = guide->query;
     const Enad__V1__PlanStepRequest *request = query->request;
     Enad__V1__PlanStepResponse *response = plan->response;
-    uint32_t *nodes = ARENA_ARRAY(query->arena, uint32_t, route->len);
-    for (uint32_t i = 0; i < route->len; i++)
-        nodes[i] = option_at(route, i)->next;
-    plan->route = (struct ids){nodes, route->len};
-
     uint32_t count = request->want_route ? route->len : 1;
     size_t max_ids = plan_max_episode_ids(request);
     response->route = ARENA_ARRAY(query->arena, Enad__V1__RouteStep *, count);
     for (uint32_t i = 0; i < count; i++) {
         struct claim claim;
-        response->route[i] =
-            describe_step(guide, option_at(route, i), (struct ids){nodes + i, route->len - i},
-                          i ? MIN(max_ids, MAX_ROUTE_EPISODE_IDS / count) : max_ids, &claim);
+        response->route[i] = describe_step(
+            guide, option_at(route, i), (struct ids){plan->route.at + i, plan->route.count - i},
+            i ? MIN(max_ids, MAX_ROUTE_EPISODE_IDS / count) : max_ids, &claim);
         if (!response->route[i])
             return false;
         if (i == 0)
@@ -156,18 +156,36 @@ static void adopt_first_step(Enad__V1__PlanStepResponse *response)
     response->prefer_fell_back = step->prefer_fell_back;
 }
 
+/* Fills `route` with the steps to describe, `moves` with a guided route's moves after the first,
+ * and the plan with the nodes. */
+static bool find_route(const struct guide *guide, GArray *route, GArray *moves, struct plan *plan)
+{
+    const struct query *query = guide->query;
+    bool want_route = query->request->want_route;
+    if (query_is_guided(query) ? !guided_complete_route(guide, option_at(route, 0)->next, moves)
+                               : want_route && !published_complete_route(guide, route))
+        return false;
+    uint32_t *nodes = ARENA_ARRAY(query->arena, uint32_t, route->len + moves->len);
+    plan->route = (struct ids){nodes, route->len + moves->len};
+    FOR_EACH_OPTION (step, route)
+        *nodes++ = step->next;
+    FOR_EACH_ID (move, ids_of(moves)) {
+        *nodes++ = query->topology->moves[move].to;
+        if (want_route)
+            g_array_append_vals(route, (struct option[]){option_of_move(guide, move)}, 1);
+    }
+    return true;
+}
+
 static bool advise(const struct guide *guide, const struct option *winner, struct plan *plan)
 {
     const struct query *query = guide->query;
-    bool guided = query_is_guided(query);
-    bool want_route = query->request->want_route;
     g_autoptr(GArray) route = g_array_append_vals(options_new(), winner, 1);
-    bool routed = guided ? guided_complete_route(guide, route)
-                         : !want_route || published_complete_route(guide, route);
-    if (!routed || !describe_route(guide, route, plan))
+    g_autoptr(GArray) moves = g_array_sized_new(false, false, sizeof(uint32_t), 128);
+    if (!find_route(guide, route, moves, plan) || !describe_route(guide, route, plan))
         return false;
-    uint32_t last = option_at(route, route->len - 1)->next;
-    if (want_route && !query_is_goal(query, last)) {
+    uint32_t last = plan->route.at[plan->route.count - 1];
+    if (query->request->want_route && !query_is_goal(query, last)) {
         plan->response->no_route = no_route_new(
             query->arena, CAUSE(ROUTE_FAILED),
             arena_printf(query->arena, "the published rule got stuck at '%s' after %u steps",
@@ -177,7 +195,13 @@ static bool advise(const struct guide *guide, const struct option *winner, struc
     adopt_first_step(plan->response);
     plan->response->next_code =
         code_of_node(query->memory->catalog, query->memory->sizes, winner->next, query->arena);
-    return forecast(guide, option_at(route, 0), guided ? 1 : route->len, plan->response);
+    if (query_is_guided(query) && !guide->graph->forking_actions &&
+        !query->request->n_available_actions) {
+        forecast_route(guide, winner, ids_of(moves), plan->response);
+        return true;
+    }
+    return forecast(guide, option_at(route, 0), query_is_guided(query) ? 1 : route->len,
+                    plan->response);
 }
 
 static Enad__V1__NoRoute *explain_no_winner(const struct guide *guide, const GArray *options)
@@ -225,8 +249,11 @@ bool plan_leg(const struct workspace *workspace, struct journey journey, struct 
         plan->response->no_route = no_route_unknown_node(&query);
         return true;
     }
+    struct sieve goal_visitors = {0};
+    query.goal_visitors = &goal_visitors;
     struct guide guide;
     bool finished = guide_open(&guide, &query) && choose(&guide, plan);
     guide_close(&guide);
+    g_free(goal_visitors.words);
     return finished;
 }

@@ -53,6 +53,8 @@ static void *derive_models(const void *old_models, struct version then, void *da
     return models;
 }
 
+static const struct recipe RECIPE = {.derive = derive_models};
+
 bool models_find_goals(const struct workspace *workspace, struct journey *journey,
                        struct plan *plan)
 {
@@ -60,7 +62,7 @@ bool models_find_goals(const struct workspace *workspace, struct journey *journe
     Enad__V1__PlanStepResponse *response = plan->response;
     struct query query;
     query_init(&query, workspace, plan->decision->request, (struct journey){0});
-    struct models *models = query_obtain(&query, KEY_JOURNEY, derive_models, &query);
+    struct models *models = query_obtain(&query, KEY_JOURNEY, &RECIPE, &query);
     if (!models)
         return false;
     response->unknown_episode_ids = ARENA_ARRAY(query.arena, uint64_t, set->n_ids);

@@ -24,11 +24,23 @@ void options_list(const struct guide *guide, uint32_t node, bool now, GArray *op
         *option = (struct option){node, action, .name = action_name(query->memory, action)};
         if (query->vetoed[action])
             option->veto = VETO(INHIBITED);
-        else if (guide->graph->estimates[action].outcome_count == 0)
+        else if (graph_estimate(guide->graph, action)->outcome_count == 0)
             option->veto = VETO(OUT_OF_CONTEXT);
     }
     if (now && query->request->n_available_actions)
         veto_unavailable(query, options);
+}
+
+struct option option_of_move(const struct guide *guide, uint32_t move)
+{
+    const struct query *query = guide->query;
+    struct move parts = query->topology->moves[move];
+    return (struct option){move_origin(query->topology, move),
+                           parts.action,
+                           action_name(query->memory, parts.action),
+                           parts.to,
+                           move,
+                           .chance = graph_true_chance(guide->graph, parts.action, move)};
 }
 
 void option_find_end(const struct guide *guide, struct option *option)
@@ -63,6 +75,8 @@ bool option_beats(const struct option *a, const struct option *b, enum edge *edg
     *edge = EDGE_STEADINESS;
     if (a->level && b->level)
         return strcmp(a->name, b->name) < 0;
+    if (a->level != b->level && a->level == (a->vote <= b->vote))
+        return a->level;
     *edge = EDGE_VOTE;
     if (clearly_less(a->vote, b->vote) || clearly_less(b->vote, a->vote))
         return a->vote > b->vote;

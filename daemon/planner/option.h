@@ -9,8 +9,9 @@ struct option {
     /* 0 if only the request says that the action exists. */
     uint32_t action;
     char *name;
-    /* The outcome that routes follow, and its chance. */
+    /* The outcome that routes follow, its move if it has one, and its chance. */
     uint32_t next;
+    uint32_t move;
     double chance;
     double vote;
     /* Whose vote that is. */
@@ -44,6 +45,9 @@ static inline struct option *option_at(const GArray *options, uint32_t index)
 /* Fills `options` with the node's actions, and vetoes those that no rule may take. `now` applies
  * the request's list of available actions. */
 void options_list(const struct guide *guide, uint32_t node, bool now, GArray *options);
+
+/* A step of a route. It has no vote, price or cost. */
+struct option option_of_move(const struct guide *guide, uint32_t move);
 
 /* Sets `next` to the likeliest outcome that is another node, if there is one. */
 void option_find_end(const struct guide *guide, struct option *option);

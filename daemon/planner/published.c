@@ -34,12 +34,27 @@ static void add_untried(const struct query *query, GArray *options)
     }
 }
 
+bool published_cite(const struct query *query, struct claim *claim, size_t max_terms,
+                    struct evidence *evidence)
+{
+    if (!query->goal_visitors->words) {
+        if (!effort_spend(
+                query->effort,
+                scan_measure((struct scan_filter){query->memory, .moves = query->goal_moves})
+                    .episodes))
+            return false;
+        *query->goal_visitors = sieve_of_moves(query->memory, query->goal_moves);
+    }
+    claim->sieve = *query->goal_visitors;
+    return evidence_gather(query, claim, max_terms, evidence);
+}
+
 static bool count_votes(const struct query *query, GArray *options, enum layer layer)
 {
     FOR_EACH_OPTION (option, options) {
         struct evidence evidence = {0};
         struct claim claim = claim_new(query, option->action, option->next, layer);
-        if (option->next != NOWHERE && !evidence_gather(query, &claim, 0, &evidence))
+        if (option->next != NOWHERE && !published_cite(query, &claim, 0, &evidence))
             return false;
         option->vote = evidence.utility;
         option->layer = layer;

@@ -69,7 +69,8 @@ static void key_append_message(const struct query *query, GByteArray *key,
     g_byte_array_append(key, bytes.data, (guint)bytes.len);
 }
 
-void *query_obtain(const struct query *query, enum key_scope scope, derive_fn *derive, void *data)
+void *query_obtain(const struct query *query, enum key_scope scope, const struct recipe *recipe,
+                   void *data)
 {
     g_autoptr(GByteArray) key = g_byte_array_sized_new(128);
     selection_append_context_key(&query->selection, key);
@@ -89,7 +90,7 @@ void *query_obtain(const struct query *query, enum key_scope scope, derive_fn *d
         for (size_t i = 0; i < query->request->n_avoid_regions; i++)
             key_append_message(query, key, &query->request->avoid_regions[i]->base);
     }
-    return cache_obtain(query->cache, (struct cache_key){derive, key->data, key->len},
+    return cache_obtain(query->cache, (struct cache_key){recipe, key->data, key->len},
                         query->memory->version, query->effort, data);
 }
 
@@ -98,8 +99,11 @@ bool query_scan(const struct query *query, struct scan *scan, struct scan_filter
     filter.memory = query->memory;
     if (!query->effort->insists) {
         struct scan_size size = scan_measure(filter);
-        if (!effort_spend(query->effort, size.episodes * EFFORT_PER_EPISODE_READ +
-                                             size.moves * EFFORT_PER_MOVE_READ))
+        /* A sieve spares the reading of most. */
+        uint64_t reading =
+            size.episodes * EFFORT_PER_EPISODE_READ + size.moves * EFFORT_PER_MOVE_READ;
+        if (!effort_spend(query->effort,
+                          size.episodes + (filter.sieve.words ? reading / 16 : reading)))
             return false;
     }
     scan_begin(scan, filter);

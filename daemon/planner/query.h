@@ -56,6 +56,8 @@ struct query {
     /* Per move, its marks; per action, whether it is vetoed. */
     uint8_t *marks;
     bool *vetoed;
+    /* For the published rules. Its owner frees the words, which are NULL until they are needed. */
+    struct sieve *goal_visitors;
     /* Differs between queries whose vetoes do. */
     uint64_t veto_signature;
     /* The inhibitions that hold for this request, with their nodes as the topology has them. */
@@ -77,7 +79,8 @@ enum key_scope {
 };
 
 /* Returns a reference to a cached or fresh result, or NULL on giving up. */
-void *query_obtain(const struct query *query, enum key_scope scope, derive_fn *derive, void *data);
+void *query_obtain(const struct query *query, enum key_scope scope, const struct recipe *recipe,
+                   void *data);
 
 /* Begins a scan if the effort allows it. */
 bool query_scan(const struct query *query, struct scan *scan, struct scan_filter filter);

@@ -18,7 +18,7 @@ static void list_outcomes(const struct guide *guide, uint32_t action,
     candidate->outcomes =
         ARENA_ARRAY(query->arena, Enad__V1__Outcome *, moves_of(query->topology, action).count);
     FOR_EACH_ID (move, moves_of(query->topology, action)) {
-        uint32_t tries = guide->graph->tallies[LAYER_ACTIVE][move].tries;
+        uint32_t tries = graph_tries(guide->graph, move);
         if (tries == 0)
             continue;
         Enad__V1__Outcome *outcome = NEW_MESSAGE(query->arena, Outcome, outcome);
@@ -38,7 +38,7 @@ static Enad__V1__Candidate *describe_option(const struct guide *guide, const str
     candidate->price = option->price;
     candidate->cost = isinf(option->cost) ? 0 : option->cost;
     if (option->action) {
-        candidate->seconds = guide->graph->estimates[option->action].true_seconds;
+        candidate->seconds = graph_estimate(guide->graph, option->action)->true_seconds;
         list_outcomes(guide, option->action, candidate);
     }
     if (option->veto == VETO(INHIBITED)) {

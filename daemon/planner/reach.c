@@ -8,7 +8,7 @@ bool reach_can_pass(const struct guide *guide, enum passage passage, uint32_t mo
     if (!parts.action || parts.to == NOWHERE || (edge && edge->move != move) ||
         (topology->illegal && topology->illegal[parts.action]))
         return false;
-    return (passage == ANY_MOVE || guide->graph->chances[move] > 0) &&
+    return (passage == ANY_MOVE || graph_chance(guide->graph, move) > 0) &&
            (passage != OPEN_MOVE || !guide->query->vetoed[parts.action]);
 }
 

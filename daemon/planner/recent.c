@@ -13,10 +13,11 @@ static void find_newest(const struct query *query, enum layer layer, struct ids 
 {
     struct shortlist list = {.terms = g_array_set_size(terms, 0), .limit = count};
     struct scan scan;
-    scan_begin(&scan, (struct scan_filter){query->memory, .moves = moves});
+    scan_begin(&scan, (struct scan_filter){query->memory, .moves = moves,
+                                           .selection = &query->selection, .layer = layer,
+                                           .wanted = (uint32_t)count, .headers_only = true});
     for (struct episode episode; scan_next(&scan, &episode); shortlist_hurry(&list, &scan))
-        if (selection_depth(&query->selection, episode) > layer)
-            shortlist_offer(&list, episode, 1);
+        shortlist_offer(&list, episode, 1);
     shortlist_finish(&list);
 }
 
@@ -25,21 +26,25 @@ static GArray *find_holders(const struct query *query, enum layer layer, struct 
 {
     GArray *holders = terms_new();
     g_autoptr(GArray) newest = terms_new();
-    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    struct sieve seen = sieve_new(query->memory);
     FOR_EACH_ID (action, actions) {
         find_newest(query, layer, moves_of(query->topology, action), RECENT_TRIES, newest);
         for (uint32_t i = 0; i < newest->len; i++) {
             const struct term *term = &g_array_index(newest, struct term, i);
-            if (g_hash_table_add(seen, GSIZE_TO_POINTER(term->recency.id)))
+            uint64_t sequence =
+                sequence_at(segment_sequencer(term->episode.segment), term->episode.index);
+            if (!sieve_has(seen, sequence))
                 g_array_append_vals(holders, term, 1);
+            sieve_add(seen, sequence);
         }
     }
+    g_free(seen.words);
     g_array_sort(holders, compare_terms);
     return holders;
 }
 
 void recent_tally(const struct query *query, enum layer layer, struct ids actions,
-                  struct tally *tallies)
+                  struct pages *tallies)
 {
     const struct topology *topology = query->topology;
     g_autoptr(GArray) holders = find_holders(query, layer, actions);
@@ -56,7 +61,7 @@ void recent_tally(const struct query *query, enum layer layer, struct ids action
                 continue;
             (*left)--;
             missing--;
-            tally_add(&tallies[canonical_move(topology, move)],
+            tally_add(PAGES_EDIT(tallies, struct tally, canonical_move(topology, move)),
                       segment_get(episode.segment, COLUMN_DURATION, range.end), +1);
         }
     }
@@ -79,10 +84,11 @@ bool recent_outlives(const struct query *query, uint32_t failure)
     struct recency failed = g_array_index(terms, struct term, 0).recency;
     uint32_t since = 0;
     struct scan scan;
-    scan_begin(&scan, (struct scan_filter){query->memory, .moves = ids_of(departures)});
+    scan_begin(&scan, (struct scan_filter){query->memory, .moves = ids_of(departures),
+                                           .selection = &query->selection,
+                                           .wanted = DEPARTURES_TO_FORGIVE, .headers_only = true});
     for (struct episode episode; since < DEPARTURES_TO_FORGIVE && scan_next(&scan, &episode);
          scan_skip_older(&scan, failed))
-        since += is_newer(episode_recency(episode), failed) &&
-                 selection_depth(&query->selection, episode);
+        since += is_newer(episode_recency(episode), failed);
     return since == DEPARTURES_TO_FORGIVE;
 }

@@ -5,7 +5,7 @@
 
 /* Adds the last RECENT_TRIES tries of each action in a layer to `tallies`, which are per move. */
 void recent_tally(const struct query *query, enum layer layer, struct ids actions,
-                  struct tally *tallies);
+                  struct pages *tallies);
 
 /* Whether enough active episodes have left the node since the one that made this move. */
 bool recent_outlives(const struct query *query, uint32_t failure);

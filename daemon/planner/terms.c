@@ -201,7 +201,7 @@ static bool prepare_codes(struct scales *scales)
 {
     const struct query *query = scales->query;
     const Enad__V1__PlanStepRequest *request = query->request;
-    scales->filter.also = (struct ids){0};
+    scales->filter.sieve = (struct sieve){0};
     scales->goal_states = ARENA_ARRAY(query->arena, struct code_state, request->n_goal_codes);
     for (size_t i = 0; i < request->n_goal_codes; i++)
         if (!find_peak(query, request->goal_codes[i], &scales->goal_states[i]))
@@ -243,7 +243,9 @@ bool scales_open(struct scales *scales, const struct query *query, const struct 
         .filter =
             {
                 .moves = query_links_ends(query) ? claim->end_moves : claim->action_moves,
-                .also = claim->goal_moves,
+                .sieve = claim->sieve,
+                .selection = &query->selection,
+                .layer = claim->layer,
                 .through = query->last_sequence,
             },
     };
@@ -251,8 +253,7 @@ bool scales_open(struct scales *scales, const struct query *query, const struct 
         return true;
     if (request->goal_pose) {
         scales->weigh = weigh_place;
-        scales->filter =
-            (struct scan_filter){.every_episode = true, .through = query->last_sequence};
+        scales->filter.every_episode = true;
         scales->goal_levels = place_levels(query, point_of(request->goal_pose));
         scales->end_levels = place_levels(query, query->topology->positions[claim->end]);
     }

@@ -14,6 +14,8 @@ struct claim {
     enum layer layer;
     /* Guided rule: the vote if it is known, which spares reading episodes too old to be listed. */
     uint32_t vote;
+    /* Optional: no other episodes have a term. */
+    struct sieve sieve;
 };
 
 /* `action` is 0 if no episode took it. */

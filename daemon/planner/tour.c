@@ -64,7 +64,7 @@ static bool plan_next_leg(const struct workspace *workspace, const struct guide 
 {
     if (ground->graph && journey.goal_count > 1) {
         if (!effort_spend(workspace->effort,
-                          2UL * ground->graph->move_count * EFFORT_PER_MOVE_SEARCHED))
+                          2UL * ground->query->topology->move_count * EFFORT_PER_MOVE_SEARCHED))
             return false;
         keep_safe_targets(ground, &journey);
     }

@@ -6,7 +6,8 @@ static struct recency newest_with_move(const struct memory *memory, uint32_t mov
 {
     struct recency newest = {INT64_MIN, 0};
     struct scan scan;
-    scan_begin(&scan, (struct scan_filter){memory, .moves = {&move, 1}});
+    scan_begin(&scan, (struct scan_filter){memory, .moves = {&move, 1}, .wanted = 1,
+                                           .headers_only = true});
     for (struct episode episode; scan_next(&scan, &episode); scan_skip_older(&scan, newest))
         if (is_newer(episode_recency(episode), newest))
             newest = episode_recency(episode);

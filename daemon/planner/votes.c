@@ -1,5 +1,12 @@
 #include "daemon/planner/votes.h"
 
+enum {
+    /* Goals that more than one in this many episodes visit get a sieve of their voters. */
+    DENSE_GOAL_SHARE = 64,
+    /* A smaller lead is never significant. */
+    MIN_STRONG_VOTE = 5,
+};
+
 /* Counts being brought up to date. */
 struct ballot {
     const struct query *query;
@@ -11,11 +18,21 @@ struct ballot {
     /* Per action, the last reading that counted for it, since an episode votes only once. */
     uint32_t *last_reading;
     uint32_t readings;
+    struct sieve voters;
 };
 
 static void open_ballot(struct ballot *ballot)
 {
     uint32_t actions = ballot->query->topology->action_count;
+    const struct memory *memory = ballot->query->memory;
+    if (ballot->old->voters.words)
+        ballot->voters = sieve_grown(memory, ballot->old->voters);
+    else if (!ballot->old->bytes &&
+             scan_measure((struct scan_filter){memory, .moves = ballot->query->goal_moves})
+                         .episodes *
+                     DENSE_GOAL_SHARE >
+                 memory->episode_count)
+        ballot->voters = sieve_new(memory);
     ballot->last_reading = g_new0(uint32_t, actions);
     for (uint32_t layer = 0; layer < selection_layer_count(&ballot->query->selection); layer++)
         ballot->counts[layer] = packed_expand(&ballot->old->counts[layer], actions);
@@ -30,16 +47,22 @@ static void cast(struct ballot *ballot, struct episode episode, uint32_t depth,
         open_ballot(ballot);
     const struct move *moves = ballot->query->topology->moves;
     uint32_t reading = ++ballot->readings;
+    uint32_t *last_reading = ballot->last_reading;
+    uint32_t *active = ballot->counts[LAYER_ACTIVE];
+    uint32_t *preferred = depth > LAYER_PREFERRED ? ballot->counts[LAYER_PREFERRED] : NULL;
+    bool voted = false;
     struct approach approach = approach_begin(episode, marks);
-    for (uint32_t move; approach_next(&approach, &move);) {
+    for (uint32_t move; approach_next(&approach, &move); voted = true) {
         uint32_t action = moves[move].action;
-        if (ballot->last_reading[action] == reading)
-            continue;
-        ballot->last_reading[action] = reading;
-        ballot->counts[LAYER_ACTIVE][action] += (uint32_t)vote;
-        if (depth > LAYER_PREFERRED)
-            ballot->counts[LAYER_PREFERRED][action] += (uint32_t)vote;
+        uint32_t weight = last_reading[action] != reading ? (uint32_t)vote : 0;
+        last_reading[action] = reading;
+        active[action] +=
+            weight; // NOLINT(clang-analyzer-core.NullDereference): the ballot is open.
+        if (preferred)
+            preferred[action] += weight;
     }
+    if (voted && ballot->voters.words)
+        sieve_add(ballot->voters, sequence_at(segment_sequencer(episode.segment), episode.index));
 }
 
 static void add_difference(GArray *difference, struct ids set, struct ids without)
@@ -73,18 +96,19 @@ static bool recount(struct ballot *ballot, struct version then)
     if (!old_marks || then.imprints == 0)
         return true;
 
+    struct scan_filter filter = {.moves = query->goal_moves,
+                                 .sieve = sieve_of_moves(query->memory, ids_of(changed)),
+                                 .selection = &query->selection,
+                                 .through = then.imprints};
     struct scan scan;
-    if (!query_scan(query, &scan,
-                    (struct scan_filter){.moves = query->goal_moves,
-                                         .also = ids_of(changed),
-                                         .through = then.imprints}))
-        return false;
-    for (struct episode episode; scan_next(&scan, &episode);) {
+    bool affordable = query_scan(query, &scan, filter);
+    for (struct episode episode; affordable && scan_next(&scan, &episode);) {
         uint32_t depth = selection_depth(&query->selection, episode);
         cast(ballot, episode, depth, old_marks, -1);
         cast(ballot, episode, depth, query->marks, +1);
     }
-    return true;
+    g_free(filter.sieve.words);
+    return affordable;
 }
 
 static bool count_new(struct ballot *ballot, uint64_t last_counted)
@@ -92,7 +116,9 @@ static bool count_new(struct ballot *ballot, uint64_t last_counted)
     const struct query *query = ballot->query;
     struct scan scan;
     if (!query_scan(query, &scan,
-                    (struct scan_filter){.moves = query->goal_moves, .after = last_counted}))
+                    (struct scan_filter){.moves = query->goal_moves,
+                                         .selection = &query->selection,
+                                         .after = last_counted}))
         return false;
     for (struct episode episode; scan_next(&scan, &episode);)
         cast(ballot, episode, selection_depth(&query->selection, episode), query->marks, +1);
@@ -103,7 +129,22 @@ static void clear_votes(void *data)
 {
     struct votes *votes = data;
     g_bytes_unref(votes->bytes);
+    g_free(votes->voters.words);
+    g_free((void *)votes->strong_actions.at);
     g_free((void *)votes->blocked_moves.at);
+}
+
+static struct ids list_strong_actions(const struct ballot *ballot)
+{
+    const uint32_t *active = ballot->counts[LAYER_ACTIVE];
+    const uint32_t *preferred = ballot->counts[LAYER_PREFERRED];
+    uint32_t action_count = ballot->query->topology->action_count;
+    uint32_t *strong = g_new(uint32_t, action_count + 1);
+    uint32_t count = 0;
+    for (uint32_t action = 0; action < action_count; action++)
+        if (G_UNLIKELY(active[action] >= MIN_STRONG_VOTE || (preferred && preferred[action])))
+            strong[count++] = action;
+    return (struct ids){g_renew(uint32_t, strong, count), count};
 }
 
 static struct votes *close_ballot(struct ballot *ballot)
@@ -126,7 +167,11 @@ static struct votes *close_ballot(struct ballot *ballot)
     size_t blocked_bytes = query->blocked_moves.count * sizeof(uint32_t);
     votes->blocked_moves =
         (struct ids){g_memdup2(query->blocked_moves.at, blocked_bytes), query->blocked_moves.count};
-    votes->derived.bytes += length + blocked_bytes;
+    votes->strong_actions = list_strong_actions(ballot);
+    votes->voters = ballot->voters;
+    ballot->voters.words = NULL;
+    votes->derived.bytes += length + blocked_bytes + sieve_bytes(votes->voters) +
+                            votes->strong_actions.count * sizeof(uint32_t);
     return votes;
 }
 
@@ -142,10 +187,13 @@ static void *derive_votes(const void *old, struct version then, void *data)
     for (int layer = 0; layer < LAYER_COUNT; layer++)
         g_free(ballot.counts[layer]);
     g_free(ballot.last_reading);
+    g_free(ballot.voters.words);
     return votes;
 }
 
+static const struct recipe RECIPE = {.derive = derive_votes};
+
 struct votes *votes_obtain(const struct query *query)
 {
-    return query_obtain(query, KEY_JOURNEY, derive_votes, (void *)query);
+    return query_obtain(query, KEY_JOURNEY, &RECIPE, (void *)query);
 }

@@ -86,6 +86,9 @@ static bool check_annotation(struct call *call, GError **error)
     const Enad__V1__AnnotateEpisodesRequest *request = call->request;
     if (request->n_episode_ids == 0)
         return FAIL(error, INVALID_ARGUMENT, "episode_ids is empty");
+    for (size_t i = 0; i < MIN(request->n_add_tags, MAX_EPISODE_TAGS); i++)
+        if (names_contain(request->remove_tags, request->n_remove_tags, request->add_tags[i]))
+            return FAIL(error, INVALID_ARGUMENT, "add_tags[%zu] is also in remove_tags", i);
     return check_count("episode_ids", request->n_episode_ids, MAX_BATCH_EPISODES, error) &&
            check_names("add_tags", request->add_tags, request->n_add_tags, MAX_EPISODE_TAGS,
                        error) &&

@@ -10,7 +10,7 @@
 enum {
     /* Larger requests are decoded on a worker. */
     MAX_INLINE_REQUEST_BYTES = 32 << 10,
-    MAX_INLINE_EFFORT_NS = 250 * 1000,
+    MAX_INLINE_EFFORT_NS = 600 * 1000,
     MAX_OPEN_EXCHANGES = 1024,
     MAX_OPEN_BYTES = 4 << 20,
     /* How often a worker starts over on a newer version before it insists. */

@@ -33,9 +33,11 @@ static void *derive_kilobyte(G_GNUC_UNUSED const void *old, G_GNUC_UNUSED struct
     return derived_new(1024, NULL);
 }
 
+static const struct recipe KILOBYTE = {.derive = derive_kilobyte};
+
 static bool obtain(struct cache *cache, uint8_t key, uint64_t version, bool insists)
 {
-    void *result = cache_obtain(cache, (struct cache_key){derive_kilobyte, &key, 1},
+    void *result = cache_obtain(cache, (struct cache_key){&KILOBYTE, &key, 1},
                                 (struct version){.number = version},
                                 &(struct effort){.insists = insists}, NULL);
     derived_unref(result);

@@ -1,0 +1,32 @@
+#include "daemon/memory/sieve.h"
+
+struct sieve sieve_new(const struct memory *memory)
+{
+    const GPtrArray *segments = memory->segments;
+    struct sieve sieve = {.first = segments->len ? segment_first_sequence(segments->pdata[0]) : 1};
+    sieve.count = memory->version.imprints + 1 - sieve.first;
+    sieve.words = g_malloc0(sieve_bytes(sieve));
+    return sieve;
+}
+
+struct sieve sieve_grown(const struct memory *memory, struct sieve old)
+{
+    struct sieve sieve = sieve_new(memory);
+    memcpy(sieve.words, old.words, sieve_bytes(old));
+    return sieve;
+}
+
+struct sieve sieve_of_moves(const struct memory *memory, struct ids moves)
+{
+    struct sieve sieve = sieve_new(memory);
+    for (uint32_t s = 0; s < memory->segments->len; s++) {
+        const struct segment *segment = memory->segments->pdata[s];
+        struct packed postings = segment->columns[COLUMN_POSTING];
+        struct sequencer sequencer = segment_sequencer(segment);
+        FOR_EACH_ID (move, moves)
+            for (struct range range = segment_postings(segment, move); range.begin < range.end;
+                 range.begin++)
+                sieve_add(sieve, sequence_at(sequencer, packed_get(&postings, range.begin)));
+    }
+    return sieve;
+}

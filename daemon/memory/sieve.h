@@ -1,0 +1,37 @@
+/* A set of episodes, as a bit per sequence number. It lets a scan pass over others unread. */
+#pragma once
+
+#include "daemon/memory/memory.h"
+
+struct sieve {
+    /* NULL lets every episode through. */
+    uint64_t *words;
+    uint64_t first;
+    /* Later episodes are not in it. */
+    uint64_t count;
+};
+
+/* An empty one, with room for the memory's episodes. The caller frees `words`. */
+struct sieve sieve_new(const struct memory *memory);
+
+/* The same, with the episodes of `old`, which is of an earlier version in the same epoch. */
+struct sieve sieve_grown(const struct memory *memory, struct sieve old);
+
+/* The episodes that made any of the moves. */
+struct sieve sieve_of_moves(const struct memory *memory, struct ids moves);
+
+static inline size_t sieve_bytes(struct sieve sieve)
+{
+    return (sieve.count / 64 + 1) * sizeof(uint64_t);
+}
+
+static inline void sieve_add(struct sieve sieve, uint64_t sequence)
+{
+    sieve.words[(sequence - sieve.first) / 64] |= (uint64_t)1 << ((sequence - sieve.first) % 64);
+}
+
+static inline bool sieve_has(struct sieve sieve, uint64_t sequence)
+{
+    uint64_t bit = MIN(sequence - sieve.first, sieve.count);
+    return sieve.words[bit / 64] >> (bit % 64) & 1;
+}
