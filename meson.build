@@ -4,7 +4,7 @@ project(
   version: '0.1.0',
   license: 'MIT',
   meson_version: '>=1.0',
-  default_options: ['c_std=gnu17', 'warning_level=2', 'buildtype=debugoptimized'],
+  default_options: ['c_std=gnu17', 'warning_level=2', 'optimization=3', 'debug=true'],
 )
 
 cc = meson.get_compiler('c')
