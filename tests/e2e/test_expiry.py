@@ -5,11 +5,10 @@ import time
 import pytest
 
 from harness import FakeDate, wait_until
-from support import NOT_FOUND, refused, run
+from support import NOT_FOUND, refused, run, sqlite
 
 HOUR = 3600
 YEAR = 365 * 24 * HOUR
-JUMPS = pytest.mark.parametrize("jump", [YEAR, -YEAR], ids=["forward", "back"])
 
 
 @pytest.fixture
@@ -66,7 +65,7 @@ def test_explain_shows_the_expiry_that_held_at_the_decision(daemon):
     assert daemon.client.explain(decision_id) == explanation
 
 
-@JUMPS
+@pytest.mark.parametrize("jump", [YEAR, -YEAR], ids=["forward", "back"])
 @pytest.mark.parametrize("restart", [False, True], ids=["running", "across a crash"])
 def test_setting_the_date_neither_shortens_nor_stretches(start_daemon, date, jump, restart):
     daemon = start_daemon(env=date.env)
@@ -84,6 +83,23 @@ def test_setting_the_date_neither_shortens_nor_stretches(start_daemon, date, jum
         return abs((inhibition.expires_us - lasting.expires_us) / 1e6 - jump) < 1
 
     wait_until(is_corrected, "the expiry is shown by the new date")
+
+
+@pytest.mark.parametrize(
+    "jump, left", [(600, HOUR - 600), (2 * HOUR, None), (-YEAR, HOUR)], ids=["soon", "late", "back"]
+)
+def test_after_a_reboot_the_date_decides_up_to_the_full_time(start_daemon, date, jump, left):
+    daemon = start_daemon(env=date.env)
+    begun = time.time()
+    daemon.client.inhibit("A", ttl_seconds=HOUR)
+    daemon.stop()
+    sqlite(daemon.db, "UPDATE inhibitions SET boot = 'an earlier one', deadline_us = 1")
+    date.set_offset(jump)
+    client = daemon.start().client
+    client.release(client.inhibit("a write that waits for those before it"))
+    origins = [each.expires_us / 1e6 - jump - left for each in client.inhibitions()]
+    assert len(origins) == (left is not None)
+    assert all(begun - 0.01 <= each <= time.time() for each in origins)
 
 
 def test_a_date_far_ahead_does_not_make_retention_wipe_the_memory(start_daemon, date):

@@ -23,7 +23,9 @@ def test_two_inhibitions_of_one_node_are_separate(daemon):
     assert [(each.id, each.reason) for each in listed] == [(spill, "spill"), (works, "works")]
     assert [each.expires_us for each in listed] == [0, listed[1].created_us + 3600 * 10**6]
 
-    assert daemon.client.release(spill) == pb.ReleaseResponse(node="B", remaining=1)
+    assert daemon.client.release(spill) == pb.ReleaseResponse(
+        node="B", remaining=1, released=listed[0]
+    )
     daemon.restart(kill=True)
     assert daemon.client.inhibitions() == listed[1:]
     assert daemon.client.route("A", "G") == DETOUR

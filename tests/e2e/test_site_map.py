@@ -33,7 +33,7 @@ def test_a_map_gives_routes_on_day_one_until_it_is_removed(daemon):
     assert daemon.client.call("get_map").map == original
     assert (daemon.client.status().map_nodes, daemon.client.status().map_edges) == (3, 2)
     reply = daemon.client.plan("A", "C", want_route=True)
-    assert (reply.map_only, reply.episode_ids, reply.expected_steps) == (True, [], 2)
+    assert (reply.map_only, reply.episode_ids, reply.expected_seconds) == (True, [], 20)
     assert [step.action for step in reply.route] == ["B", "lift"]
     assert daemon.client.route("C", "A") is None
 

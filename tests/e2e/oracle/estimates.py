@@ -28,9 +28,13 @@ def blend(usual, recent, share):
     return usual + share * (recent - usual)
 
 
+def weight_of(times):
+    return min(len(times), RECENT_TRIES)
+
+
 def mean_and_variance(times):
     """The variance is that of the mean."""
-    variance = statistics.variance(times) / len(times) if len(times) > 1 else 0
+    variance = statistics.variance(times) / weight_of(times) if len(times) > 1 else 0
     return statistics.fmean(times), variance
 
 
@@ -43,7 +47,7 @@ def present_timing(times, recent_times):
     share = share_of_recent(recent_mean - mean, recent_variance)
     mean = max(blend(mean, recent_mean, share), MIN_MEAN_SECONDS)
     error = blend(math.sqrt(variance), math.sqrt(recent_variance), share)
-    return mean, max(error, MIN_RELATIVE_SPREAD * mean / math.sqrt(len(times)))
+    return mean, max(error, MIN_RELATIVE_SPREAD * mean / math.sqrt(weight_of(times)))
 
 
 def present_chances(usual, recent_tries):
@@ -93,7 +97,7 @@ class Estimate:
 
 def forgiven_failures(situation):
     forgiven = set()
-    for action, tries in situation.active_tries.items():
+    for action, tries in situation.estimated_tries.items():
         failures = [each for each in tries if each.end in (None, action.node)]
         if len(failures) == 1 and len(tries) > 1:
             newer = [each for each in situation.active if each.recency > failures[0].order[0]]
@@ -108,5 +112,5 @@ def estimate_actions(situation, forgiven=()):
     preferred |= situation.legal_tries(situation.preferred, with_untravelled=False)
     return {
         action: Estimate(tries, preferred.get(action, []), forgiven)
-        for action, tries in (situation.active_tries | situation.off_map_tries).items()
+        for action, tries in situation.estimated_tries.items()
     }

@@ -157,15 +157,16 @@ class GuidedRule:
             and self._progress(action, actions)
         ]
 
+    def _is_close(self, action, vote, top):
+        if self.estimates[action].times:
+            return vote > top / 2
+        return top - vote < top / 5 and top - vote <= 3 * math.sqrt(top + vote)
+
     def _step(self, options):
         votes = {action: len(self.prices.voters[action]) for action in self._gate(options)}
         top = max(votes.values())
         if top >= MIN_VOTE_FOR_NEAR_TIES:
-            action = min(
-                each
-                for each, vote in votes.items()
-                if top - vote < top / 5 and top - vote <= 3 * math.sqrt(top + vote)
-            )
+            action = min(each for each in votes if self._is_close(each, votes[each], top))
         else:
             action = self._cheapest([each for each in votes if votes[each] == top])
         return Step(action, self._next_node(action, options))
@@ -195,7 +196,7 @@ class GuidedRule:
 
     def _seconds(self, action):
         seconds = self.prices.mean_seconds(action, self.prices.observed)
-        return float(seconds) if self.prices.is_timed else 0.0
+        return float(seconds) if self.prices.knows_seconds else 0.0
 
     def _route_step(self, move):
         return {

@@ -16,8 +16,8 @@ class Prices:
         self.observed = estimate_actions(situation)
         self.estimates = estimate_actions(situation, forgiven_failures(situation))
         means = {action: each.mean for action, each in self.estimates.items() if each.times}
-        self.is_timed = bool(means)
         mean_length = self.layout.mean_length()
+        self.knows_seconds = bool(means or mean_length)
         self.typical_step = statistics.fmean(means.values()) if means else mean_length or 1
         paced = [a for a in means if self.layout.length(a) and not self.layout.gives_seconds(a)]
         self.has_measured_speed = bool(paced)

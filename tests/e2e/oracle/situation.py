@@ -95,11 +95,8 @@ class Situation:
             for action, tries in self.active_tries.items()
             if not self.closures.vetoes(action)
         }
-        self.off_map_tries = {
-            action: tries
-            for action, tries in tries_by_action(self.active).items()
-            if action not in self.active_tries
-        }
+        # Actions that are off the map still count in the typical step.
+        self.estimated_tries = tries_by_action(self.active) | self.active_tries
 
     def _is_model(self, episode):
         wanted = self.request.goal_episodes
