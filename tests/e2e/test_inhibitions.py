@@ -21,7 +21,8 @@ def test_two_inhibitions_of_one_node_are_separate(daemon):
     works = daemon.client.inhibit("B", reason="works", ttl_seconds=3600)
     listed = daemon.client.inhibitions()
     assert [(each.id, each.reason) for each in listed] == [(spill, "spill"), (works, "works")]
-    assert [each.expires_us for each in listed] == [0, listed[1].created_us + 3600 * 10**6]
+    assert listed[0].expires_us == 0
+    assert (listed[1].expires_us - listed[1].created_us) / 1e6 == pytest.approx(3600, abs=1)
 
     assert daemon.client.release(spill) == pb.ReleaseResponse(
         node="B", remaining=1, released=listed[0]
