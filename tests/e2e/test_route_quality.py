@@ -69,3 +69,9 @@ def test_a_rare_loss_does_not_erase_a_route(client):
     client.imprint(*[run("S G")] * 99, run("S", actions=["G"], ends_unknown=True))
     reply = client.plan("S", "G")
     assert (reply.action, reply.arrival_chance) == ("G", pytest.approx(0.99))
+
+
+def test_a_vetoed_habit_does_not_upset_the_prices_of_the_other_actions(client):
+    client.imprint(*[run("S A G", actions=["A", "door"])] * 9, run("A pit", actions=["door"]))
+    client.imprint(run("A B G"), run("G S"), run("pit A"))
+    assert client.route("S", "G", avoid=["pit"]) == ["S", "A", "B", "G"]
