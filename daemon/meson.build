@@ -7,6 +7,7 @@ rpc_lib = static_library(
   'rpc/episode_calls.c',
   'rpc/inhibition_calls.c',
   'rpc/plan_calls.c',
+  'rpc/reply.c',
   'rpc/service.c',
   'rpc/session.c',
   'rpc/site_calls.c',

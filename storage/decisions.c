@@ -19,9 +19,10 @@ enum {
 };
 
 struct record_header {
+    int64_t time_us;
     uint32_t set_places[BASIS_PART_COUNT];
     uint32_t length;
-};
+} __attribute__((packed));
 
 void decision_block_init(struct decision_block *block, uint64_t first_id,
                          const struct memory *memory)
@@ -60,19 +61,17 @@ static uint32_t place_set(struct decision_block *block, struct ids set)
     return place;
 }
 
-void decision_block_add(struct decision_block *block, const Enad__V1__Decision *decision,
-                        const struct basis *basis)
+void decision_block_add(struct decision_block *block, ProtobufCBinaryData decision,
+                        const struct basis *basis, int64_t time_us)
 {
     block->count++;
-    block->first_time_us = MIN(block->first_time_us, decision->time_us);
-    block->last_time_us = MAX(block->last_time_us, decision->time_us);
-    struct record_header header = {.length =
-                                       (uint32_t)enad__v1__decision__get_packed_size(decision)};
+    block->first_time_us = MIN(block->first_time_us, time_us);
+    block->last_time_us = MAX(block->last_time_us, time_us);
+    struct record_header header = {.time_us = time_us, .length = (uint32_t)decision.len};
     for (int part = 0; part < BASIS_PART_COUNT; part++)
         header.set_places[part] = place_set(block, basis->moves[part]);
     g_byte_array_append(block->records, (const uint8_t *)&header, sizeof(header));
-    g_byte_array_set_size(block->records, block->records->len + header.length);
-    enad__v1__decision__pack(decision, block->records->data + block->records->len - header.length);
+    g_byte_array_append(block->records, decision.data, header.length);
 }
 
 void decision_block_clear(struct decision_block *block)
@@ -178,6 +177,8 @@ static bool unpack_record(Rows *rows, uint64_t index, uint32_t move_count, struc
             continue;
         Enad__V1__Decision *decision = past->decision =
             arena_unpack(arena, &enad__v1__decision__descriptor, records + at, header.length, NULL);
+        if (decision)
+            decision->time_us = header.time_us;
         return decision && decision->request && decision->response && decision->memory &&
                unpack_basis(rows, &header, move_count, arena, &past->basis);
     }
@@ -205,9 +206,11 @@ bool decisions_read(struct database *database, uint64_t id, struct arena *arena,
     int64_t *ids;
     size_t count;
     if (unpack_record(rows, index, database->memory->topology->move_count, arena, past) &&
-        parse_numbers(sql_text(rows, 3), arena, &ids, &count))
+        parse_numbers(sql_text(rows, 3), arena, &ids, &count)) {
+        past->decision->response->decision_id = id;
         past->closures = inhibitions_read(database, ids, count);
-    else
+    } else {
         sql_damaged(sql, "a decision is malformed");
+    }
     return true;
 }

@@ -22,8 +22,8 @@ struct decision_block {
 /* Builds a block; any thread may. */
 void decision_block_init(struct decision_block *block, uint64_t first_id,
                          const struct memory *memory);
-void decision_block_add(struct decision_block *block, const Enad__V1__Decision *decision,
-                        const struct basis *basis);
+void decision_block_add(struct decision_block *block, ProtobufCBinaryData decision,
+                        const struct basis *basis, int64_t time_us);
 void decision_block_clear(struct decision_block *block);
 
 static inline size_t decision_block_bytes(const struct decision_block *block)

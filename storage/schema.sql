@@ -109,9 +109,10 @@ CREATE TABLE decisions (
     first_time_us INTEGER NOT NULL,
     last_time_us INTEGER NOT NULL,
     inhibitions TEXT,     -- JSON array of inhibitions.row
-    -- Numbers are 32-bit little-endian. A set is its size and that many moves.id. A record is the
-    -- places in move_sets, counted in numbers, of the moves of the action, into its end, into the
-    -- goal, and that were blocked; then a length, and an enad.v1.Decision of that length.
+    -- Numbers are little-endian, and of 32 bits but for the time. A set is its size and that many
+    -- moves.id. A record is its time in microseconds; the places in move_sets, counted in numbers, of
+    -- the moves of the action, into its end, into the goal, and that were blocked; a length; and an
+    -- enad.v1.Decision of that length, without its time or ID.
     move_sets BLOB NOT NULL,
     records BLOB NOT NULL
 );

@@ -1,5 +1,7 @@
 #include "storage/store.h"
 
+#include <malloc.h>
+
 #include "storage/decisions.h"
 #include "storage/inhibitions.h"
 #include "storage/weights.h"
@@ -10,6 +12,8 @@ enum {
     /* Small segments change often, so they are stored only now and then. */
     W_SAVE_INTERVAL_US = 5 * G_USEC_PER_SEC,
     W_SAVE_MIN_EPISODES = 1000,
+    LARGE_WRITE_STEPS = 100000,
+    QUIET_US = 100 * 1000,
 };
 
 struct store {
@@ -21,6 +25,8 @@ struct store {
     bool w_save_failed;
     struct retention retention;
     int64_t next_retention;
+    /* Large writes leave freed memory behind, which is given back once they have ended. */
+    uint64_t steps_at_trim;
 
     /* Guards the rest. */
     GMutex lock;
@@ -108,6 +114,18 @@ static void apply_retention(struct store *store, bool exact)
     store->next_retention = g_get_monotonic_time() + G_TIME_SPAN_MINUTE;
 }
 
+static bool has_littered(const struct store *store)
+{
+    return llabs((int64_t)(store->database.memory->step_count - store->steps_at_trim)) >
+           LARGE_WRITE_STEPS;
+}
+
+static void give_memory_back(struct store *store)
+{
+    store->steps_at_trim = store->database.memory->step_count;
+    malloc_trim(0);
+}
+
 /* Returns when there will be more to do, by the monotonic clock. */
 static int64_t keep_house(struct store *store)
 {
@@ -124,7 +142,7 @@ static int64_t keep_house(struct store *store)
         save_weights(store, overdue);
     if (overdue)
         store->next_w_save = now + W_SAVE_INTERVAL_US;
-    return MIN(now + wait_us, store->next_w_save);
+    return MIN(now + (has_littered(store) ? MIN(wait_us, QUIET_US) : wait_us), store->next_w_save);
 }
 
 static void *run_writer(void *data)
@@ -140,6 +158,8 @@ static void *run_writer(void *data)
         g_mutex_unlock(&store->lock);
         if (link)
             run_jobs(store, link->data);
+        else if (has_littered(store))
+            give_memory_back(store);
     }
     save_weights(store, true);
     return NULL;

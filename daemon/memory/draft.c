@@ -73,10 +73,15 @@ static void pack_index(GByteArray *out, const struct draft *draft)
 
     g_autoptr(GArray) indexed_moves = id_array_new();
     g_autoptr(GArray) first_postings = id_array_new();
+    uint32_t distinct = 0;
+    for (uint32_t move = 0; move < move_bound; move++)
+        distinct += lists[move].cursor > 0;
+    /* A few empty lists cost less than having to search for a move. */
+    bool lists_every_move = distinct > move_bound / 2;
     uint32_t total = 0;
-    for (uint32_t move = 0; move < move_bound; move++) {
+    for (uint32_t move = 1; move < move_bound; move++) {
         uint32_t length = lists[move].cursor;
-        if (length == 0)
+        if (length == 0 && !lists_every_move)
             continue;
         id_array_add(indexed_moves, move);
         id_array_add(first_postings, total);

@@ -80,10 +80,10 @@ static void count_segment(struct head *head, const struct segment *segment, int 
     uint32_t *uses = move_uses(head);
     for (uint32_t i = 0; i < segment->columns[COLUMN_INDEXED_MOVE].count; i++) {
         uint32_t move = (uint32_t)segment_get(segment, COLUMN_INDEXED_MOVE, i);
-        head->topology_is_stale |= uses[move] == 0;
-        uses[move] +=
-            (uint32_t)sign * (uint32_t)(segment_get(segment, COLUMN_FIRST_POSTING, i + 1) -
-                                        segment_get(segment, COLUMN_FIRST_POSTING, i));
+        uint32_t episodes = (uint32_t)(segment_get(segment, COLUMN_FIRST_POSTING, i + 1) -
+                                       segment_get(segment, COLUMN_FIRST_POSTING, i));
+        head->topology_is_stale |= uses[move] == 0 && episodes > 0;
+        uses[move] += (uint32_t)sign * episodes;
     }
     for (uint32_t i = 0; i < segment->episode_count; i++)
         catalog_count_tags(head->catalog, (uint32_t)segment_get(segment, COLUMN_ANNOTATION, i),

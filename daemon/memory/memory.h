@@ -59,5 +59,5 @@ static inline char *node_name(const struct memory *memory, uint32_t node)
 
 static inline char *action_name(const struct memory *memory, uint32_t action)
 {
-    return catalog_name(memory->catalog, TABLE_LABELS, memory->topology->actions[action].label);
+    return memory->topology->action_names[action];
 }

@@ -15,6 +15,13 @@ G_STATIC_ASSERT(G_BYTE_ORDER == G_LITTLE_ENDIAN);
 #define VECTORIZED
 #endif
 
+static inline void prefetch(const void *address)
+{
+    __builtin_prefetch(address);
+    /* GCC deletes calls to a function that does nothing else. */
+    __asm__ volatile("");
+}
+
 /* A view into bytes that packed_append wrote. */
 struct packed {
     const uint8_t *bytes;

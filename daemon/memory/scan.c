@@ -11,15 +11,22 @@ enum {
 static void prefetch_lists(const struct scan_filter *filter)
 {
     const GPtrArray *segments = filter->memory->segments;
-    for (uint32_t i = segments->len - MIN(segments->len, MAX_PREFETCHED_SEGMENTS);
-         i < segments->len; i++) {
+    uint32_t first = segments->len - MIN(segments->len, MAX_PREFETCHED_SEGMENTS);
+    for (uint32_t i = first; i < segments->len; i++) {
+        const struct packed *columns = ((const struct segment *)segments->pdata[i])->columns;
+        FOR_EACH_ID (move, filter->moves)
+            prefetch(packed_address(
+                &columns[COLUMN_FIRST_POSTING],
+                MIN(move - columns[COLUMN_INDEXED_MOVE].base, columns[COLUMN_INDEXED_MOVE].count)));
+    }
+    for (uint32_t i = first; i < segments->len; i++) {
         const struct segment *segment = segments->pdata[i];
         FOR_EACH_ID (move, segment_has_every_move(segment) ? filter->moves : (struct ids){0}) {
             struct range list = segment_postings(segment, move);
             const uint8_t *end = packed_address(&segment->columns[COLUMN_POSTING], list.end);
-            __builtin_prefetch(end);
-            __builtin_prefetch(MAX(end - CACHE_LINE_BYTES,
-                                   packed_address(&segment->columns[COLUMN_POSTING], list.begin)));
+            const uint8_t *begin = packed_address(&segment->columns[COLUMN_POSTING], list.begin);
+            for (int line = 0; line < 3; line++)
+                prefetch(end - MIN(line * CACHE_LINE_BYTES, end - begin));
         }
     }
 }
@@ -27,6 +34,12 @@ static void prefetch_lists(const struct scan_filter *filter)
 void scan_begin(struct scan *scan, struct scan_filter filter)
 {
     scan->filter = filter;
+    const struct sieve *layers = filter.selection ? filter.selection->layers : NULL;
+    scan->sieves[0] = filter.sieve.words ? filter.sieve
+                      : layers           ? layers[filter.layer]
+                                         : (struct sieve){0};
+    scan->sieves[1] = filter.sieve.words && layers ? layers[filter.layer] : (struct sieve){0};
+    scan->judges = filter.selection && !layers;
     scan->floor = (struct recency){INT64_MIN, 0};
     scan->segments_left = filter.memory->segments->len;
     scan->pending = (struct range){0};
@@ -60,32 +73,32 @@ static struct range postings_within(const struct segment *segment, uint32_t move
 }
 
 /* Lists the episodes of several moves once each, in order. */
-static uint32_t merge_lists(const struct segment *segment, const struct scan_filter *filter,
-                            struct range window, uint16_t *out)
+VECTORIZED static uint32_t merge_lists(const struct scan *scan, struct range window, uint16_t *out)
 {
-    /* The second level says which words are in use, so that the others need not be cleared or read.
-     */
-    uint64_t words[SEGMENT_WORDS];
-    uint64_t used[SEGMENT_WORDS / WORD_BITS] = {0};
+    const struct segment *segment = scan->segment;
+    uint64_t words[SEGMENT_WORDS + WORD_BITS];
+    uint32_t word_count = (segment->episode_count + WORD_BITS - 1) / WORD_BITS;
+    memset(words, 0, (word_count + WORD_BITS) * sizeof(*words));
     struct packed postings = segment->columns[COLUMN_POSTING];
-    struct sequencer sequencer = segment_sequencer(segment);
-    struct sieve sieve = filter->sieve;
-    FOR_EACH_ID (move, filter->moves) {
+    FOR_EACH_ID (move, scan->filter.moves) {
         for (struct range list = postings_within(segment, move, window); list.begin < list.end;
              list.begin++) {
             uint64_t index = packed_get(&postings, list.begin);
-            if (sieve.words && !sieve_has(sieve, sequence_at(sequencer, index)))
-                continue;
-            uint64_t word = index / WORD_BITS;
-            uint64_t in_use = used[word / WORD_BITS] >> (word % WORD_BITS) & 1;
-            words[word] = (in_use ? words[word] : 0) | (uint64_t)1 << (index % WORD_BITS);
-            used[word / WORD_BITS] |= (uint64_t)1 << (word % WORD_BITS);
+            words[index / WORD_BITS] |= (uint64_t)1 << (index % WORD_BITS);
         }
     }
+    struct sequencer sequencer = segment_sequencer(segment);
+    for (size_t i = 0; i < G_N_ELEMENTS(scan->sieves); i++)
+        if (scan->sieves[i].words && !sequencer.gappy)
+            sieve_mask(scan->sieves[i], sequencer.first, words, word_count);
     uint32_t count = 0;
-    for (uint32_t group = 0; group < G_N_ELEMENTS(used); group++) {
-        for (uint64_t in_use = used[group]; in_use; in_use &= in_use - 1) {
-            uint32_t word = group * WORD_BITS + (uint32_t)__builtin_ctzll(in_use);
+    for (uint32_t first = 0; first < word_count; first += WORD_BITS) {
+        /* Most words are empty, but which is hard to guess. */
+        uint64_t in_use = 0;
+        for (uint32_t i = 0; i < WORD_BITS; i++)
+            in_use |= (uint64_t)(words[first + i] != 0) << i;
+        for (; in_use; in_use &= in_use - 1) {
+            uint32_t word = first + (uint32_t)__builtin_ctzll(in_use);
             for (uint64_t rest = words[word]; rest; rest &= rest - 1)
                 out[count++] = (uint16_t)(word * WORD_BITS + (uint32_t)__builtin_ctzll(rest));
         }
@@ -108,7 +121,7 @@ static void open_segment(struct scan *scan)
         for (uint32_t index = window.begin; index < window.end; index++)
             scan->merged[count++] = (uint16_t)index;
     else
-        count = merge_lists(segment, filter, window, scan->merged);
+        count = merge_lists(scan, window, scan->merged);
     /* A column is read in whole words. */
     memset(scan->merged + count, 0, 4 * sizeof(uint16_t));
     scan->indexes =
@@ -141,28 +154,34 @@ static bool find_pending(struct scan *scan)
 }
 
 /* No branch here depends on an episode, so the processor fetches many of them at once. */
-static void filter_pending(struct scan *scan, uint32_t count)
+VECTORIZED static void filter_pending(struct scan *scan, uint32_t count)
 {
     const struct scan_filter *filter = &scan->filter;
     const struct segment *segment = scan->segment;
     struct packed source = scan->indexes;
     struct sequencer sequencer = segment_sequencer(segment);
-    struct sieve sieve = filter->sieve;
     uint32_t indexes[SCAN_BATCH];
-    uint32_t kept = 0;
-    uint32_t end = scan->pending.end;
+    for (uint32_t i = 0, last = scan->pending.end - 1; i < count; i++)
+        indexes[i] = (uint32_t)packed_get(&source, last - i);
     scan->pending.end -= count;
-    for (uint32_t i = 1; i <= count; i++) {
-        indexes[kept] = (uint32_t)packed_get(&source, end - i);
-        kept += !sieve.words || sieve_has(sieve, sequence_at(sequencer, indexes[kept]));
+    for (size_t pass = 0; pass < G_N_ELEMENTS(scan->sieves) && scan->sieves[pass].words; pass++) {
+        struct sieve sieve = scan->sieves[pass];
+        bool passes[SCAN_BATCH];
+        for (uint32_t i = 0; i < count; i++)
+            passes[i] = sieve_has(sieve, sequence_at(sequencer, indexes[i]));
+        uint32_t kept = 0;
+        for (uint32_t i = 0; i < count; i++) {
+            indexes[kept] = indexes[i];
+            kept += passes[i];
+        }
+        count = kept;
     }
-    if (filter->selection)
-        kept = selection_filter(filter->selection, filter->layer, segment, indexes, kept);
-    for (uint32_t i = 0; i < kept; i++) {
-        scan->batch[scan->found++] = (struct episode){segment, indexes[i]};
-        __builtin_prefetch(packed_address(
-            &segment->columns[filter->headers_only ? COLUMN_START : COLUMN_FIRST_MOVE],
-            indexes[i]));
+    const struct packed *header =
+        &segment->columns[filter->headers_only ? COLUMN_START : COLUMN_FIRST_MOVE];
+    for (uint32_t i = 0; i < count; i++) {
+        struct episode episode = scan->batch[scan->found] = (struct episode){segment, indexes[i]};
+        scan->found += !scan->judges || selection_depth(filter->selection, episode) > filter->layer;
+        prefetch(packed_address(header, indexes[i]));
     }
 }
 
@@ -173,12 +192,8 @@ bool scan_refill(struct scan *scan)
     while (scan->found < wanted && find_pending(scan))
         filter_pending(scan,
                        MIN(scan->pending.end - scan->pending.begin, MIN(2 * wanted, SCAN_BATCH)));
-    for (uint32_t i = 0; i < scan->found && !scan->filter.headers_only; i++) {
-        const struct packed *column = &scan->batch[i].segment->columns[COLUMN_MOVE];
-        struct range moves = episode_moves(scan->batch[i]);
-        __builtin_prefetch(packed_address(column, moves.begin));
-        __builtin_prefetch(packed_address(column, moves.end - 1));
-    }
+    for (uint32_t i = 0; i < MIN(scan->found, SCAN_AHEAD) && !scan->filter.headers_only; i++)
+        episode_prefetch(scan->batch[i], COLUMN_MOVE);
     return scan->found > 0;
 }
 

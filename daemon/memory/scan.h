@@ -25,12 +25,18 @@ struct scan_filter {
 };
 
 enum {
-    SCAN_BATCH = SELECTION_MAX_FILTERED
+    SCAN_BATCH = 128,
+    /* How many episodes ahead of the reader their moves are fetched. */
+    SCAN_AHEAD = 16,
 };
 
 /* Large, so keep it on the stack and never zero it. */
 struct scan {
     struct scan_filter filter;
+    /* An episode must be in both. The first is used first. */
+    struct sieve sieves[2];
+    /* The selection has no sieve, and must judge each episode. */
+    bool judges;
     struct recency floor;
     uint32_t segments_left;
     const struct segment *segment;
@@ -62,6 +68,8 @@ static inline bool scan_next(struct scan *scan, struct episode *episode)
 {
     if (scan->taken == scan->found && !scan_refill(scan))
         return false;
+    if (scan->taken + SCAN_AHEAD < scan->found && !scan->filter.headers_only)
+        episode_prefetch(scan->batch[scan->taken + SCAN_AHEAD], COLUMN_MOVE);
     *episode = scan->batch[scan->taken++];
     return true;
 }

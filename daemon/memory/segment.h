@@ -28,7 +28,8 @@ enum column {
     /* Per move made. */
     COLUMN_MOVE = EPISODE_COLUMN_COUNT,
     COLUMN_DURATION,
-    /* The distinct moves, ascending; where each one's episodes begin; those episodes. */
+    /* The distinct moves, and perhaps others, ascending; where each one's episodes begin; those
+     * episodes. */
     COLUMN_INDEXED_MOVE,
     COLUMN_FIRST_POSTING,
     COLUMN_POSTING,
@@ -194,4 +195,12 @@ static inline struct sequencer segment_sequencer(const struct segment *segment)
 static inline uint64_t sequence_at(struct sequencer sequencer, uint64_t index)
 {
     return sequencer.gappy ? packed_get(sequencer.gappy, index) : sequencer.first + index;
+}
+
+/* Asks the processor for both ends of the episode's entries in a column. */
+static inline void episode_prefetch(struct episode episode, enum column column)
+{
+    struct range moves = episode_moves(episode);
+    prefetch(packed_address(&episode.segment->columns[column], moves.begin));
+    prefetch(packed_address(&episode.segment->columns[column], moves.end - 1));
 }

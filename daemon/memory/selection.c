@@ -113,28 +113,6 @@ uint32_t selection_judge(const struct selection *selection, uint32_t annotation)
     return first.count && count_shared(entry, first) == first.count ? LAYER_COUNT : 1;
 }
 
-uint32_t selection_filter(const struct selection *selection, enum layer layer,
-                          const struct segment *segment, uint32_t *indexes, uint32_t count)
-{
-    bool by_annotation_alone = selection->all_judged && !selection->limits_time &&
-                               !selection->past_annotations && !selection->model_id_count;
-    struct packed annotations = segment->columns[COLUMN_ANNOTATION];
-    const uint8_t *verdicts = selection->verdicts;
-    /* Judging apart from keeping lets the loads overlap. */
-    bool heard[SELECTION_MAX_FILTERED];
-    for (uint32_t i = 0; i < count; i++)
-        heard[i] =
-            (by_annotation_alone
-                 ? verdicts[packed_get(&annotations, indexes[i])] - 1U
-                 : selection_depth(selection, (struct episode){segment, indexes[i]})) > layer;
-    uint32_t kept = 0;
-    for (uint32_t i = 0; i < count; i++) {
-        indexes[kept] = indexes[i];
-        kept += heard[i];
-    }
-    return kept;
-}
-
 struct comparison {
     const struct selection *now;
     struct selection then;
@@ -188,6 +166,7 @@ void selection_for_each_change(const struct selection *selection, struct version
     g_autoptr(GHashTable) revised = memory_annotations_at(memory, then.number);
     struct comparison comparison = {selection, *selection, then.imprints, change, data};
     comparison.then.past_annotations = revised;
+    comparison.then.layers = NULL;
     comparison.then.newest_us = then.newest_us;
     if (revised)
         g_hash_table_foreach(revised, compare_revised, &comparison);

@@ -1,7 +1,7 @@
 /* Decides which episodes a context makes active, and which of those are heard first. */
 #pragma once
 
-#include "daemon/memory/memory.h"
+#include "daemon/memory/sieve.h"
 
 /* Each layer of evidence lies within the one before. */
 enum layer {
@@ -36,8 +36,8 @@ struct selection {
     GHashTable *past_annotations;
     /* Per annotation: 0 until judged, then 1 + its number of layers. */
     uint8_t *verdicts;
-    /* None is 0. They may then be shared. */
-    bool all_judged;
+    /* If not NULL, the episodes of each layer, ready made. */
+    const struct sieve *layers;
 };
 
 /* `context` and `models` may be NULL. */
@@ -92,6 +92,11 @@ static inline uint32_t selection_annotation(const struct selection *selection,
 /* How many layers hold the episode: 0 if it is silent. */
 static inline uint32_t selection_depth(const struct selection *selection, struct episode episode)
 {
+    if (selection->layers) {
+        uint64_t sequence = sequence_at(segment_sequencer(episode.segment), episode.index);
+        return sieve_has(selection->layers[LAYER_ACTIVE], sequence) +
+               (selection->prefer.count && sieve_has(selection->layers[LAYER_PREFERRED], sequence));
+    }
     if (selection->limits_time &&
         !selection_admits_start(selection, (int64_t)episode_get(episode, COLUMN_START)))
         return 0;
@@ -104,14 +109,6 @@ static inline uint32_t selection_depth(const struct selection *selection, struct
         return LAYER_COUNT;
     return depth;
 }
-
-enum {
-    SELECTION_MAX_FILTERED = 128
-};
-
-/* Keeps those of a segment's episodes that are in the layer, and returns their number. */
-uint32_t selection_filter(const struct selection *selection, enum layer layer,
-                          const struct segment *segment, uint32_t *indexes, uint32_t count);
 
 typedef void change_fn(struct episode episode, uint32_t old_depth, uint32_t depth, void *data);
 

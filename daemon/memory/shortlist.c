@@ -27,7 +27,8 @@ void shortlist_finish(struct shortlist *list)
 
 void shortlist_offer(struct shortlist *list, struct episode episode, double weight)
 {
-    if (list->limit == 0)
+    if (list->limit == 0 || (list->full && weight <= list->floor.weight &&
+                             !is_newer(segment_newest(episode.segment), list->floor.recency)))
         return;
     struct term term = {weight, episode_recency(episode), episode};
     if (list->full && compare_terms(&term, &list->floor) > 0)

@@ -20,7 +20,7 @@ struct shortlist {
 
 static inline GArray *terms_new(void)
 {
-    return g_array_sized_new(false, false, sizeof(struct term), 64);
+    return g_array_sized_new(false, false, sizeof(struct term), 16);
 }
 
 void shortlist_offer(struct shortlist *list, struct episode episode, double weight);

@@ -12,7 +12,8 @@ struct sieve sieve_new(const struct memory *memory)
 struct sieve sieve_grown(const struct memory *memory, struct sieve old)
 {
     struct sieve sieve = sieve_new(memory);
-    memcpy(sieve.words, old.words, sieve_bytes(old));
+    if (old.words)
+        memcpy(sieve.words, old.words, sieve_bytes(old));
     return sieve;
 }
 
@@ -29,4 +30,15 @@ struct sieve sieve_of_moves(const struct memory *memory, struct ids moves)
                 sieve_add(sieve, sequence_at(sequencer, packed_get(&postings, range.begin)));
     }
     return sieve;
+}
+
+VECTORIZED void sieve_mask(struct sieve sieve, uint64_t first, uint64_t *restrict words,
+                           uint32_t count)
+{
+    uint64_t offset = first - sieve.first;
+    size_t covered = offset < sieve.count ? MIN(count, sieve.count / 64 + 1 - offset / 64) : 0;
+    const uint64_t *restrict source = sieve.words + (covered ? offset / 64 : 0);
+    for (size_t i = 0; i < covered; i++)
+        words[i] &= source[i] >> (offset % 64) | source[i + 1] << 1 << (63 - offset % 64);
+    memset(words + covered, 0, (count - covered) * sizeof(*words));
 }

@@ -20,14 +20,22 @@ struct sieve sieve_grown(const struct memory *memory, struct sieve old);
 /* The episodes that made any of the moves. */
 struct sieve sieve_of_moves(const struct memory *memory, struct ids moves);
 
+/* Clears the bits of the episodes that it lacks, where bit 0 is the sequence number `first`. */
+void sieve_mask(struct sieve sieve, uint64_t first, uint64_t *words, uint32_t count);
+
 static inline size_t sieve_bytes(struct sieve sieve)
 {
-    return (sieve.count / 64 + 1) * sizeof(uint64_t);
+    return (sieve.count / 64 + 2) * sizeof(uint64_t);
 }
 
 static inline void sieve_add(struct sieve sieve, uint64_t sequence)
 {
     sieve.words[(sequence - sieve.first) / 64] |= (uint64_t)1 << ((sequence - sieve.first) % 64);
+}
+
+static inline void sieve_remove(struct sieve sieve, uint64_t sequence)
+{
+    sieve.words[(sequence - sieve.first) / 64] &= ~((uint64_t)1 << ((sequence - sieve.first) % 64));
 }
 
 static inline bool sieve_has(struct sieve sieve, uint64_t sequence)

@@ -62,12 +62,18 @@ static void group(struct topology *topology, const bool *present)
     topology->known_nodes[NOWHERE] = false;
     groups_init(&topology->moves_by_end, owners, moves, topology->node_count);
 
-    topology->arrival_origins = g_new(uint32_t, moves);
-    topology->arrival_places = g_new0(uint32_t, moves);
+    for (uint32_t move = 0; move < moves; move++)
+        if (owners[move] == NOWHERE || move_origin(topology, move) == NOWHERE ||
+            move_origin(topology, move) == owners[move])
+            owners[move] = NO_OWNER;
+    groups_init(&topology->arrivals, owners, moves, topology->node_count);
+    topology->arrival_places = g_new(uint32_t, moves);
+    for (uint32_t move = 0; move < moves; move++)
+        topology->arrival_places[move] = arrival_count(topology);
     for (uint32_t place = 0; place < arrival_count(topology); place++) {
-        topology->arrival_origins[place] =
-            move_origin(topology, topology->moves_by_end.members[place]);
-        topology->arrival_places[topology->moves_by_end.members[place]] = place;
+        uint32_t *member = &topology->arrivals.members[place];
+        topology->arrival_places[*member] = place;
+        *member = move_origin(topology, *member);
     }
 
     for (uint32_t action = 0; action < actions; action++) {
@@ -99,6 +105,10 @@ struct topology *topology_new(struct catalog *catalog, const uint32_t *move_uses
         present[move] = move_uses[move] > 0;
     fold_topology(topology, catalog, site, present);
     group(topology, present);
+    topology->action_names = g_new(char *, actions);
+    for (uint32_t action = 0; action < actions; action++)
+        topology->action_names[action] =
+            catalog_name(catalog, TABLE_LABELS, topology->actions[action].label);
 
     if (site->space || site->map) {
         topology->lengths = g_new0(double, actions);
@@ -132,8 +142,9 @@ static void clear_topology(void *data)
 {
     struct topology *topology = data;
     g_free(topology->actions);
+    g_free(topology->action_names);
     g_free(topology->moves);
-    g_free(topology->arrival_origins);
+    groups_clear(&topology->arrivals);
     g_free(topology->arrival_places);
     g_free(topology->known_nodes);
     g_free(topology->canonical_nodes);

@@ -14,13 +14,15 @@ struct topology {
     uint32_t action_count;
     uint32_t move_count;
     struct action *actions;
+    char **action_names;
     struct move *moves;
     /* These hold only what some episode did, or the map has. */
     struct groups actions_by_node;
     struct groups moves_by_action;
     struct groups moves_by_end;
-    /* Per entry of `moves_by_end` the node that the move leaves, and per move its entry there. */
-    uint32_t *arrival_origins;
+    /* An arrival is a move between two different nodes. They are grouped by their end, and hold
+     * their origin. `arrival_places` has each move's place there, or the one after the last. */
+    struct groups arrivals;
     uint32_t *arrival_places;
     bool *known_nodes;
     uint32_t nodes_in_use;
@@ -94,5 +96,5 @@ static inline uint32_t move_origin(const struct topology *topology, uint32_t mov
 
 static inline uint32_t arrival_count(const struct topology *topology)
 {
-    return topology->moves_by_end.first[topology->node_count];
+    return topology->arrivals.first[topology->node_count];
 }

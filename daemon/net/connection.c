@@ -78,30 +78,14 @@ static void empty_buffer(GByteArray **buffer)
     *buffer = g_byte_array_new();
 }
 
-static void append_frame(GByteArray *output, const Enad__V1__Response *response, size_t length)
+static void queue_reply(void *data, const struct reply *reply)
 {
-    uint32_t header = GUINT32_TO_BE((uint32_t)length);
-    size_t start = output->len;
-    g_byte_array_set_size(output, (guint)(start + sizeof(header) + length));
-    memcpy(output->data + start, &header, sizeof(header));
-    enad__v1__response__pack(response, output->data + start + sizeof(header));
-}
-
-static void queue_reply(void *data, const Enad__V1__Response *response)
-{
-    struct connection *connection = data;
-    size_t length = enad__v1__response__get_packed_size(response);
-    if (length <= MAX_FRAME_BYTES) {
-        append_frame(connection->output, response, length);
-        return;
-    }
-    Enad__V1__Error error = ENAD__V1__ERROR__INIT;
-    error.code = ENAD__V1__ERROR_CODE__ERROR_CODE_LIMIT_EXCEEDED;
-    error.message = "the reply would not fit in a frame: ask for less";
-    Enad__V1__Response refusal = *response;
-    refusal.result_case = ENAD__V1__RESPONSE__RESULT_ERROR;
-    refusal.error = &error;
-    append_frame(connection->output, &refusal, enad__v1__response__get_packed_size(&refusal));
+    GByteArray *output = ((struct connection *)data)->output;
+    guint start = output->len;
+    g_byte_array_set_size(output, start + FRAME_HEADER_BYTES);
+    reply_append(reply, output);
+    uint32_t length = GUINT32_TO_BE(output->len - start - FRAME_HEADER_BYTES);
+    memcpy(output->data + start, &length, sizeof(length));
 }
 
 static void serve(struct connection *connection, const uint8_t *fresh, size_t length);

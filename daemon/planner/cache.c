@@ -5,9 +5,7 @@
 #include "daemon/memory/hash.h"
 
 enum {
-    /* One plan's results stay, however large. */
-    MIN_SLOTS = 8,
-    SLOT_OVERHEAD_BYTES = 128,
+    SLOT_OVERHEAD_BYTES = 128
 };
 
 struct slot {
@@ -25,6 +23,7 @@ struct cache {
     GQueue order;
     size_t bytes;
     size_t max_bytes;
+    uint32_t min_results;
 };
 
 void *derived_new(size_t bytes, GDestroyNotify clear)
@@ -60,12 +59,13 @@ static gboolean same_key(const void *left, const void *right)
            memcmp(a->bytes, b->bytes, a->length) == 0;
 }
 
-struct cache *cache_new(size_t max_bytes)
+struct cache *cache_new(size_t max_bytes, uint32_t min_results)
 {
     struct cache *cache = g_new0(struct cache, 1);
     g_mutex_init(&cache->lock);
     cache->slots = g_hash_table_new(hash_key, same_key);
     cache->max_bytes = max_bytes;
+    cache->min_results = min_results;
     return cache;
 }
 
@@ -120,7 +120,7 @@ static void keep(struct cache *cache, struct cache_key key, struct version versi
     g_hash_table_add(cache->slots, slot);
     g_queue_push_head_link(&cache->order, &slot->link);
     cache->bytes += slot_bytes(slot);
-    while (cache->bytes > cache->max_bytes && cache->order.length > MIN_SLOTS)
+    while (cache->bytes > cache->max_bytes && cache->order.length > cache->min_results)
         drop(cache, cache->order.tail->data);
 }
 

@@ -30,7 +30,8 @@ struct recipe {
     bool (*suffices)(const void *result, void *data);
 };
 
-struct cache *cache_new(size_t max_bytes);
+/* The last `min_results` stay, however large. */
+struct cache *cache_new(size_t max_bytes, uint32_t min_results);
 void cache_free(struct cache *cache);
 
 struct cache_key {

@@ -143,7 +143,7 @@ static void estimate_time(struct estimate *estimate, struct tally all, struct ta
     }
     estimate->seconds = MAX(timing.mean, MIN_MEAN_MS) / 1000;
     estimate->noise =
-        MAX(timing.error / 1000, MIN_JITTER * estimate->seconds / sqrt(trusted_tries));
+        (float)MAX(timing.error / 1000, MIN_JITTER * estimate->seconds / sqrt(trusted_tries));
 }
 
 static void count_chances(const struct sample *sample, struct ids moves, const struct sums *sums,
@@ -198,6 +198,14 @@ static void describe_outcomes(struct estimate *estimate, const struct topology *
             *chance_of(chances, move) = 0;
     }
     estimate->forks = other_nodes > 1;
+    FOR_EACH_ID (move, estimate->outcome_count == 1 && other_nodes == 1 ? moves_of(topology, action)
+                                                                        : (struct ids){0}) {
+        if (*chance_of(chances, move) == 1 &&
+            topology->moves[move].to != topology->actions[action].node) {
+            estimate->sure_move = move;
+            estimate->sure_end = topology->moves[move].to;
+        }
+    }
 }
 
 static void describe_length(struct estimate *estimate, const struct topology *topology,

@@ -11,17 +11,39 @@ struct tariff {
     double cheapest;
 };
 
+static double *own_costs(struct tariff *tariff)
+{
+    size_t count = arrival_count(tariff->guide->query->topology) + 1;
+    if (!tariff->own_costs)
+        tariff->costs = tariff->own_costs = g_memdup2(tariff->costs, count * sizeof(double));
+    return tariff->own_costs;
+}
+
 /* INFINITY closes the action. */
 static void reprice(struct tariff *tariff, uint32_t action, double price)
 {
     const struct topology *topology = tariff->guide->query->topology;
-    if (!tariff->own_costs)
-        tariff->costs = tariff->own_costs =
-            g_memdup2(tariff->costs, arrival_count(topology) * sizeof(double));
     FOR_EACH_ID (move, moves_of(topology, action)) {
         double cost = graph_arrival_cost(tariff->guide->graph, topology, move, price);
-        tariff->own_costs[topology->arrival_places[move]] = cost;
+        own_costs(tariff)[topology->arrival_places[move]] = cost;
         tariff->cheapest = MIN(tariff->cheapest, cost);
+    }
+}
+
+static void apply_votes(struct tariff *tariff, uint32_t node)
+{
+    const struct guide *guide = tariff->guide;
+    const struct topology *topology = guide->query->topology;
+    struct standing standing = guide_standing(guide, node);
+    FOR_EACH_ID (action, actions_at(topology, node)) {
+        if (guide->query->selection.has_models) {
+            reprice(tariff, action, guide_price(guide, standing, action));
+            continue;
+        }
+        /* Habit concerns only actions with one outcome, whose cost is their price. */
+        double habit = guide_can_use(guide, action) ? guide_habit(guide, standing, action) : 1;
+        FOR_EACH_ID (move, habit > 1 ? moves_of(topology, action) : (struct ids){0})
+            own_costs(tariff)[topology->arrival_places[move]] *= habit;
     }
 }
 
@@ -31,17 +53,13 @@ static struct tariff tariff_new(const struct guide *guide)
     const struct topology *topology = query->topology;
     struct tariff tariff = {guide, guide->graph->arrival_costs, NULL,
                             guide->graph->cheapest_arrival};
-    bool votes_set_prices =
-        guide->graph->timed_actions < guide->graph->taken_actions || query->selection.has_models;
-    g_autofree bool *done = votes_set_prices ? g_new0(bool, topology->node_count) : NULL;
-    FOR_EACH_ID (strong, done ? guide->votes->strong_actions : (struct ids){0}) {
-        uint32_t node = topology->actions[strong].node;
-        if (done[node])
-            continue;
-        done[node] = true;
-        struct standing standing = guide_standing(guide, node);
-        FOR_EACH_ID (action, actions_at(topology, node))
-            reprice(&tariff, action, guide_price(guide, standing, action));
+    if (guide->graph->timed_actions < guide->graph->taken_actions || query->selection.has_models) {
+        g_autofree bool *contested = g_new0(bool, topology->node_count);
+        FOR_EACH_ID (action, guide->votes->strong_actions)
+            contested[topology->actions[action].node] = true;
+        for (uint32_t node = 1; node < topology->node_count; node++)
+            if (contested[node])
+                apply_votes(&tariff, node);
     }
     const bool *end = query->vetoed + topology->action_count;
     for (const bool *at = query->vetoed + 1; (at = memchr(at, true, (size_t)(end - at))); at++)
@@ -63,37 +81,57 @@ static double highest_cost_needed(const struct guide *guide, const double *cost_
     return highest;
 }
 
-/* Relaxes the arrivals at the nodes of one bucket, and returns the lowest cost among them. */
-static inline double settle(const struct topology *topology, const double *restrict costs,
-                            double *restrict cost_to_go, struct frontier *restrict frontier,
-                            uint32_t entry, GArray *order)
+/* Costs are never negative, so their bits compare as they do. On integers the compiler can choose
+ * without a branch, and these choices are too even for the processor to guess. */
+static inline uint64_t bits_of(double cost)
 {
-    const uint32_t *first = topology->moves_by_end.first;
-    const uint32_t *origins = topology->arrival_origins;
-    double lowest = INFINITY;
-    while (entry) {
-        struct frontier_entry settled = frontier->entries[entry];
-        entry = settled.next;
-        lowest = MIN(lowest, settled.cost);
-        if (settled.cost > cost_to_go[settled.node])
-            continue;
-        if (order && settled.cost > 0)
-            id_array_add(order, settled.node);
-        /* A tiny step must not vanish in a huge sum. */
-        double least = settled.cost * (1 + 0x1p-51);
-        for (uint32_t place = first[settled.node], end = first[settled.node + 1]; place < end;
-             place++) {
-            double cost = MAX(settled.cost + costs[place], least);
-            double known = cost_to_go[origins[place]];
-            cost_to_go[origins[place]] = MIN(cost, known);
-            frontier_push(frontier, cost, origins[place], cost < known);
-        }
+    uint64_t bits;
+    memcpy(&bits, &cost, sizeof(bits));
+    return bits;
+}
+
+struct label {
+    double cost;
+    uint32_t node;
+};
+
+/* Lists the nodes of a bucket that have not since got a lower cost, and returns their number. */
+static inline uint32_t list_settled(const struct frontier *frontier, uint32_t entry,
+                                    const double *cost_to_go, struct label *settled)
+{
+    uint32_t count = 0;
+    for (; entry; entry = frontier->entries[entry].next) {
+        settled[count] =
+            (struct label){frontier->entries[entry].cost, frontier->entries[entry].node};
+        count += bits_of(settled[count].cost) == bits_of(cost_to_go[settled[count].node]);
     }
-    return lowest;
+    return count;
+}
+
+/* Lists the nodes whose cost the arrivals at one node lower, and returns the end of the list. */
+static inline struct label *relax(const struct groups *arrivals, const double *costs,
+                                  struct label settled, double *cost_to_go, struct label *lowered)
+{
+    const uint32_t *origins = arrivals->members;
+    for (uint32_t place = arrivals->first[settled.node], end = arrivals->first[settled.node + 1];
+         place < end; place++) {
+        /* A tiny step must not vanish in a huge sum. */
+        uint64_t cost = MAX(bits_of(settled.cost + costs[place]), bits_of(settled.cost) + 1);
+        uint32_t origin = origins[place];
+        uint64_t known = bits_of(cost_to_go[origin]);
+        uint64_t lower = cost < known;
+        uint64_t kept = known ^ ((known ^ cost) & -lower);
+        memcpy(&cost_to_go[origin], &kept, sizeof(kept));
+        memcpy(&lowered->cost, &cost, sizeof(cost));
+        lowered->node = origin;
+        lowered += lower;
+    }
+    return lowered;
 }
 
 /* Dijkstra's search, backward from the goals. With an `order` it lists the nodes there. */
-static void search(const struct guide *guide, struct field *field, bool whole, GArray *order)
+VECTORIZED static void search(const struct guide *guide, struct field *field, bool whole,
+                              GArray *order)
 {
     const struct query *query = guide->query;
     for (uint32_t node = 0; node < query->topology->node_count; node++)
@@ -104,14 +142,27 @@ static void search(const struct guide *guide, struct field *field, bool whole, G
                   (size_t)arrival_count(query->topology) + query->goals.count);
     FOR_EACH_ID (goal, query->goals) {
         field->cost_to_go[goal] = 0;
-        frontier_push(&frontier, 0, goal, true);
+        frontier_push(&frontier, 0, goal);
     }
     field->horizon = INFINITY;
+    const struct groups *arrivals = &query->topology->arrivals;
+    g_autofree struct label *settled =
+        g_new(struct label, query->topology->node_count + arrival_count(query->topology) + 2);
     for (uint32_t first; isinf(field->horizon) && (first = frontier_take_bucket(&frontier));) {
-        double reached =
-            settle(query->topology, tariff.costs, field->cost_to_go, &frontier, first, order);
-        if (!whole && highest_cost_needed(guide, field->cost_to_go) < reached)
-            field->horizon = reached;
+        uint32_t count = list_settled(&frontier, first, field->cost_to_go, settled);
+        struct label *end = settled + count;
+        for (uint32_t i = 0; i < count; i++)
+            end = relax(arrivals, tariff.costs, settled[i], field->cost_to_go, end);
+        for (const struct label *lowered = settled + count; lowered < end; lowered++) {
+            frontier_push(&frontier, lowered->cost, lowered->node);
+            prefetch(&tariff.costs[arrivals->first[lowered->node]]);
+            prefetch(&arrivals->members[arrivals->first[lowered->node]]);
+        }
+        for (uint32_t i = 0; i < count && order; i++)
+            if (settled[i].cost > 0)
+                id_array_add(order, settled[i].node);
+        if (!whole && count && highest_cost_needed(guide, field->cost_to_go) < settled[0].cost)
+            field->horizon = settled[0].cost;
     }
     frontier_clear(&frontier);
     g_free(tariff.own_costs);

@@ -71,7 +71,7 @@ uint32_t frontier_take_bucket(struct frontier *frontier)
         while (frontier->heap_count &&
                next_deferred_bucket(frontier) < (double)(frontier->current + FRONTIER_BUCKETS)) {
             struct frontier_entry due = pop_deferred(frontier);
-            frontier_push(frontier, due.cost, due.node, true);
+            frontier_push(frontier, due.cost, due.node);
         }
         uint32_t first = take_from_ring(frontier);
         if (first || frontier->heap_count == 0)

@@ -39,18 +39,14 @@ void frontier_defer(struct frontier *frontier, double cost, uint32_t node);
 /* Returns the first entry of the next bucket, and removes them all; 0 if there is none. */
 uint32_t frontier_take_bucket(struct frontier *frontier);
 
-/* Pushes only if `wanted`, without a branch that the processor would have to guess. */
-static inline void frontier_push(struct frontier *frontier, double cost, uint32_t node, bool wanted)
+static inline void frontier_push(struct frontier *frontier, double cost, uint32_t node)
 {
     double number = cost * frontier->buckets_per_cost;
-    if (G_UNLIKELY(!(number < (double)(int64_t)(frontier->current + FRONTIER_BUCKETS)))) {
-        if (wanted)
-            frontier_defer(frontier, cost, node);
+    if (G_UNLIKELY(number >= (double)(int64_t)(frontier->current + FRONTIER_BUCKETS))) {
+        frontier_defer(frontier, cost, node);
         return;
     }
     uint32_t *head = &frontier->heads[(uint64_t)(int64_t)number % FRONTIER_BUCKETS];
-    uint32_t entry = frontier->entry_count;
-    frontier->entries[entry] = (struct frontier_entry){cost, node, *head};
-    *head += (entry - *head) & -(uint32_t)wanted;
-    frontier->entry_count += wanted;
+    frontier->entries[frontier->entry_count] = (struct frontier_entry){cost, node, *head};
+    *head = frontier->entry_count++;
 }

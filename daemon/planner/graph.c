@@ -10,32 +10,20 @@ enum {
 static void clear_graph(void *data)
 {
     struct graph *graph = data;
-    for (int layer = 0; layer < LAYER_COUNT; layer++)
+    for (int layer = 0; layer < LAYER_COUNT; layer++) {
         pages_clear(&graph->tallies[layer]);
+        g_free(graph->members[layer].words);
+    }
     pages_clear(&graph->chances);
     pages_clear(&graph->estimates);
+    g_free(graph->traits);
     g_free(graph->arrival_costs);
-    g_free(graph->verdicts);
 }
 
 static struct pages copy_pages(struct graph *graph, const struct pages *old, size_t bytes)
 {
     graph->derived.bytes += bytes;
     return pages_copy(old, bytes);
-}
-
-/* The context alone, without goal episodes, has judged them. */
-static void extend_verdicts(struct graph *graph, const struct graph *old, const struct query *query)
-{
-    struct selection context = query->selection;
-    context.has_models = false;
-    graph->verdict_count = query->memory->sizes.of[TABLE_ANNOTATIONS];
-    graph->verdicts = g_malloc(graph->verdict_count);
-    graph->derived.bytes += graph->verdict_count;
-    if (old->verdict_count)
-        memcpy(graph->verdicts, old->verdicts, old->verdict_count);
-    for (uint32_t annotation = old->verdict_count; annotation < graph->verdict_count; annotation++)
-        graph->verdicts[annotation] = (uint8_t)(1 + selection_judge(&context, annotation));
 }
 
 /* Goal episodes change the vote, but not what is known about an action. */
@@ -54,15 +42,21 @@ static struct graph *copy_graph(const struct graph *old, const struct query *que
     const struct topology *topology = query->topology;
     graph->has_scale = topology->edges && topology->mean_length > 0;
     graph->topology_serial = topology->serial;
-    extend_verdicts(graph, old, query);
-    for (uint32_t layer = 0; layer < layer_count(query); layer++)
+    for (uint32_t layer = 0; layer < layer_count(query); layer++) {
         graph->tallies[layer] =
             copy_pages(graph, &old->tallies[layer], topology->move_count * sizeof(struct tally));
+        graph->members[layer] = sieve_grown(query->memory, old->members[layer]);
+        graph->derived.bytes += sieve_bytes(graph->members[layer]);
+    }
     graph->chances = copy_pages(graph, &old->chances, topology->move_count * sizeof(double));
     graph->estimates =
         copy_pages(graph, &old->estimates, topology->action_count * sizeof(struct estimate));
-    graph->arrival_costs = g_new(double, topology->move_count);
-    graph->derived.bytes += topology->move_count * sizeof(double);
+    graph->trait_count = topology->action_count;
+    graph->traits = g_new0(uint8_t, graph->trait_count);
+    if (old->traits)
+        memcpy(graph->traits, old->traits, old->trait_count);
+    graph->arrival_costs = g_new(double, arrival_count(topology) + 1);
+    graph->derived.bytes += arrival_count(topology) * sizeof(double);
     return graph;
 }
 
@@ -136,7 +130,8 @@ static struct estimate estimate_and_forgive(struct sample sample, uint32_t actio
     struct estimate estimate = estimate_action(&sample, action, chances);
     estimate.true_seconds = whole.seconds;
     estimate.forgiven_move = failure;
-    estimate.forgiven_chance = failure_chance;
+    estimate.forgiven_chance = (float)failure_chance;
+    estimate.sure_move = estimate.sure_end = 0;
     estimate.forgiven_a_loss = sample.query->topology->moves[failure].to == NOWHERE;
     return estimate;
 }
@@ -162,6 +157,11 @@ static bool reestimate(struct graph *graph, const struct query *query, struct id
         count_estimate(graph, estimate, -1);
         *estimate = estimate_and_forgive(sample, action, &graph->chances);
         count_estimate(graph, estimate, +1);
+        graph->traits[action] =
+            (estimate->outcome_count > 0 ? TRAIT_TAKEN : 0) |
+            (estimate->outcome_count > 1 ? TRAIT_UNCERTAIN : 0) |
+            (estimate->seconds > 0 ? TRAIT_TIMED : 0) |
+            (estimate->length > 0 || estimate->least_seconds > 0 ? TRAIT_SURVEYED : 0);
     }
     return true;
 }
@@ -219,20 +219,15 @@ struct update {
     bool *touched_moves;
 };
 
-static void lend_verdicts(const struct graph *graph, struct selection *selection)
+static void lend_members(const struct graph *graph, struct selection *selection)
 {
-    if (selection->has_models ||
-        graph->verdict_count != selection->memory->sizes.of[TABLE_ANNOTATIONS])
-        return;
-    selection->verdicts = graph->verdicts;
-    selection->all_judged = true;
+    selection->layers = selection->has_models ? NULL : graph->members;
 }
 
 static void open_update(struct update *update)
 {
     update->graph = copy_graph(update->old, update->query);
     update->touched_moves = g_new0(bool, update->query->topology->move_count);
-    lend_verdicts(update->graph, &update->query->selection);
 }
 
 static void move_episode(struct episode episode, uint32_t old_depth, uint32_t depth, void *data)
@@ -242,6 +237,8 @@ static void move_episode(struct episode episode, uint32_t old_depth, uint32_t de
     for (uint32_t layer = MIN(old_depth, depth); layer < end; layer++) {
         if (!update->graph)
             open_update(update);
+        (depth > old_depth ? sieve_add : sieve_remove)(update->graph->members[layer],
+                                                       episode_get(episode, COLUMN_SEQUENCE));
         tally_episode(update->query->topology, &update->graph->tallies[layer], episode,
                       depth > old_depth ? +1 : -1, update->touched_moves);
     }
@@ -250,22 +247,19 @@ static void move_episode(struct episode episode, uint32_t old_depth, uint32_t de
 static void *derive_graph(const void *old, struct version then, void *data)
 {
     static const struct graph EMPTY;
-    /* A copy, since the verdicts that it borrows go if this gives up. */
+    /* A copy, since the members that it borrows go if this gives up. */
     struct query query = *(const struct query *)data;
     const struct topology *topology = query.topology;
     struct update update = {.query = &query, .old = old ? old : &EMPTY};
-    uint32_t new_annotations =
-        query.memory->sizes.of[TABLE_ANNOTATIONS] - update.old->verdict_count;
     struct scan scan;
-    if (!effort_spend(query.effort,
-                      topology->move_count + (uint64_t)new_annotations * EFFORT_PER_EPISODE_READ) ||
+    if (!effort_spend(query.effort, topology->move_count) ||
         !query_scan(&query, &scan,
                     (struct scan_filter){.every_episode = true,
                                          .selection = &query.selection,
                                          .after = then.imprints}))
         return NULL;
 
-    if (update.old->topology_serial != topology->serial || new_annotations > 0)
+    if (update.old->topology_serial != topology->serial)
         open_update(&update);
     const struct site_map *map = query.memory->site.map;
     for (size_t i = 0; !old && update.graph && map && i < map->definition->n_edges; i++)
@@ -276,6 +270,7 @@ static void *derive_graph(const void *old, struct version then, void *data)
     if (!update.graph)
         return derived_ref(old);
 
+    lend_members(update.graph, &query.selection);
     g_autoptr(GArray) touched = list_touched_actions(
         &(struct sample){&query, .tallies = update.graph->tallies}, update.touched_moves);
     g_free(update.touched_moves);
@@ -292,6 +287,6 @@ struct graph *graph_obtain(struct query *query)
 {
     struct graph *graph = query_obtain(query, KEY_CONTEXT, &RECIPE, query);
     if (graph)
-        lend_verdicts(graph, &query->selection);
+        lend_members(graph, &query->selection);
     return graph;
 }

@@ -29,14 +29,17 @@ struct estimate {
     double seconds;
     double true_seconds;
     /* The standard error of that mean. */
-    double noise;
+    float noise;
+    float forgiven_chance;
     /* In metres; 0 if unknown. */
     double length;
     /* What the map says a try takes at least or, without a length, exactly. */
     double least_seconds;
     /* The factor that makes a little-tried action dearer. */
     double caution;
-    double forgiven_chance;
+    /* For an action that always ends at one other node, that move and that node; otherwise 0. */
+    uint32_t sure_move;
+    uint32_t sure_end;
     uint32_t forgiven_move;
     /* 0 if no active episode took the action, and the map does not offer it. */
     unsigned outcome_count : 24;
@@ -53,17 +56,27 @@ struct estimate {
 G_STATIC_ASSERT(PAGE_BYTES % sizeof(struct estimate) == 0 &&
                 PAGE_BYTES % sizeof(struct tally) == 0);
 
+/* What the vote needs to know about an action, in a form that stays in the processor's cache. */
+enum trait {
+    TRAIT_TAKEN = 1,
+    TRAIT_UNCERTAIN = 2,
+    TRAIT_TIMED = 4,
+    /* The map gives its length or its time. */
+    TRAIT_SURVEYED = 8,
+};
+
 struct graph {
     struct derived derived;
     uint64_t topology_serial;
-    /* The selection's, for every annotation. */
-    uint8_t *verdicts;
-    uint32_t verdict_count;
+    /* The episodes of each layer. */
+    struct sieve members[LAYER_COUNT];
     /* Per move. */
     struct pages tallies[LAYER_COUNT];
     struct pages chances;
     /* Per action. */
     struct pages estimates;
+    uint8_t *traits;
+    uint32_t trait_count;
     /* Per arrival of the topology, graph_arrival_cost at the base price; and no more than the
      * least. */
     double *arrival_costs;
@@ -82,7 +95,7 @@ struct graph {
     bool has_scale;
 };
 
-/* Also lends the graph's verdicts to the query's selection, so keep the graph while the query is
+/* Also lends the graph's members to the query's selection, so keep the graph while the query is
  * used. */
 struct graph *graph_obtain(struct query *query);
 

@@ -33,7 +33,7 @@ struct standing guide_standing(const struct guide *guide, uint32_t node)
     FOR_EACH_ID (action, actions_at(guide->query->topology, node)) {
         if (!guide_can_use(guide, action))
             continue;
-        habitual &= graph_estimate(guide->graph, action)->outcome_count == 1;
+        habitual &= !(guide->graph->traits[action] & TRAIT_UNCERTAIN);
         for (int layer = 0; layer < LAYER_COUNT; layer++) {
             uint32_t vote = votes_for(guide->votes, layer, action);
             top[layer] = MAX(top[layer], vote);
@@ -43,22 +43,26 @@ struct standing guide_standing(const struct guide *guide, uint32_t node)
     return (struct standing){layer, top[layer], habitual && top[layer] > 0};
 }
 
-double guide_price(const struct guide *guide, struct standing standing, uint32_t action)
+double guide_habit(const struct guide *guide, struct standing standing, uint32_t action)
 {
-    const struct estimate *estimate = graph_estimate(guide->graph, action);
-    double price = graph_base_cost(guide->graph, action, guide->typical_step) * estimate->caution;
-    if (guide->query->selection.has_models && votes_for(guide->votes, LAYER_PREFERRED, action))
-        price /= TRACK_DISCOUNT;
-    bool timed_by_map =
-        guide->graph->measured_micrometres && (estimate->length > 0 || estimate->least_seconds > 0);
-    if (estimate->seconds > 0 || timed_by_map || !standing.habitual)
-        return price;
+    uint8_t gives_time = TRAIT_TIMED | (guide->graph->measured_micrometres ? TRAIT_SURVEYED : 0);
+    if (!standing.habitual || guide->graph->traits[action] & gives_time)
+        return 1;
     double top = standing.top;
     double vote = votes_for(guide->votes, standing.layer, action);
     bool significant = (top - vote) * (top - vote) > 4 * (top + vote + 1);
-    if (significant || (standing.layer == LAYER_PREFERRED && vote == 0))
-        price *= 1 + 10 * log((top + 3) / (vote + 3));
-    return price;
+    if (!significant && !(standing.layer == LAYER_PREFERRED && vote == 0))
+        return 1;
+    return 1 + 10 * log((top + 3) / (vote + 3));
+}
+
+double guide_price(const struct guide *guide, struct standing standing, uint32_t action)
+{
+    double price = graph_base_cost(guide->graph, action, guide->typical_step) *
+                   graph_estimate(guide->graph, action)->caution;
+    if (guide->query->selection.has_models && votes_for(guide->votes, LAYER_PREFERRED, action))
+        price /= TRACK_DISCOUNT;
+    return price * guide_habit(guide, standing, action);
 }
 
 double guide_penalty(const struct guide *guide, uint32_t end)
@@ -69,6 +73,11 @@ double guide_penalty(const struct guide *guide, uint32_t end)
 struct spread guide_spread(const struct guide *guide, const double *cost_to_go, uint32_t action)
 {
     const struct topology *topology = guide->query->topology;
+    uint32_t sure_end = graph_estimate(guide->graph, action)->sure_end;
+    if (sure_end && !isinf(cost_to_go[sure_end]))
+        return (struct spread){.onward = 1,
+                               .onward_cost = cost_to_go[sure_end],
+                               .lowest_cost_to_go = cost_to_go[sure_end]};
     struct spread spread = {.lowest_cost_to_go = INFINITY};
     FOR_EACH_ID (move, moves_of(topology, action)) {
         uint32_t end = topology->moves[move].to;

@@ -43,6 +43,9 @@ struct standing {
 };
 
 struct standing guide_standing(const struct guide *guide, uint32_t node);
+
+/* The factor by which the vote raises the price of an action. */
+double guide_habit(const struct guide *guide, struct standing standing, uint32_t action);
 double guide_price(const struct guide *guide, struct standing standing, uint32_t action);
 
 /* For an outcome with no way on. */
@@ -71,7 +74,7 @@ static inline double guide_cost(double price, struct spread spread)
 
 static inline bool guide_can_use(const struct guide *guide, uint32_t action)
 {
-    return graph_estimate(guide->graph, action)->outcome_count > 0 && !guide->query->vetoed[action];
+    return guide->graph->traits[action] & TRAIT_TAKEN && !guide->query->vetoed[action];
 }
 
 /* Equal sums may round differently when their terms arrived in another order. */

@@ -25,9 +25,12 @@ static bool is_better_next(const struct guide *guide, const struct option *optio
 static void choose_next(const struct guide *guide, struct option *option, double level)
 {
     const struct topology *topology = guide->query->topology;
-    FOR_EACH_ID (move, moves_of(topology, option->action)) {
-        uint32_t end = topology->moves[move].to;
-        double chance = graph_true_chance(guide->graph, option->action, move);
+    const uint32_t *sure_move = &graph_estimate(guide->graph, option->action)->sure_move;
+    FOR_EACH_ID (move,
+                 *sure_move ? ((struct ids){sure_move, 1}) : moves_of(topology, option->action)) {
+        uint32_t end = *sure_move ? graph_estimate(guide->graph, option->action)->sure_end
+                                  : topology->moves[move].to;
+        double chance = *sure_move ? 1 : graph_true_chance(guide->graph, option->action, move);
         if (chance > 0 && end != option->node && guide->field->cost_to_go[end] < level &&
             is_better_next(guide, option, end, chance, level)) {
             option->next = end;

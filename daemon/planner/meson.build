@@ -1,5 +1,6 @@
 planner_lib = static_library(
   'planner',
+  'answer.c',
   'barriers.c',
   'cache.c',
   'chain.c',

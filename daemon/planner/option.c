@@ -22,9 +22,10 @@ void options_list(const struct guide *guide, uint32_t node, bool now, GArray *op
         uint32_t action = actions.at[i];
         struct option *option = option_at(options, i);
         *option = (struct option){node, action, .name = action_name(query->memory, action)};
+        prefetch(graph_estimate(guide->graph, action));
         if (query->vetoed[action])
             option->veto = VETO(INHIBITED);
-        else if (graph_estimate(guide->graph, action)->outcome_count == 0)
+        else if (!(guide->graph->traits[action] & TRAIT_TAKEN))
             option->veto = VETO(OUT_OF_CONTEXT);
     }
     if (now && query->request->n_available_actions)

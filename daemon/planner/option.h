@@ -28,7 +28,7 @@ struct option {
 
 static inline GArray *options_new(void)
 {
-    return g_array_sized_new(false, false, sizeof(struct option), 16);
+    return g_array_sized_new(false, false, sizeof(struct option), 6);
 }
 
 static inline struct option *option_at(const GArray *options, uint32_t index)

@@ -43,6 +43,21 @@ static GArray *find_holders(const struct query *query, enum layer layer, struct 
     return holders;
 }
 
+/* First where an episode's moves are, and some episodes later the moves. */
+static void prefetch_holders(const GArray *holders, uint32_t at)
+{
+    enum {
+        AHEAD = 8
+    };
+    if (at + 2 * AHEAD >= holders->len)
+        return;
+    struct episode far = g_array_index(holders, struct term, at + 2 * AHEAD).episode;
+    struct episode near = g_array_index(holders, struct term, at + AHEAD).episode;
+    prefetch(packed_address(&far.segment->columns[COLUMN_FIRST_MOVE], far.index));
+    episode_prefetch(near, COLUMN_MOVE);
+    episode_prefetch(near, COLUMN_DURATION);
+}
+
 void recent_tally(const struct query *query, enum layer layer, struct ids actions,
                   struct pages *tallies)
 {
@@ -54,6 +69,7 @@ void recent_tally(const struct query *query, enum layer layer, struct ids action
     uint64_t missing = (uint64_t)actions.count * RECENT_TRIES;
     for (uint32_t i = 0; i < holders->len && missing; i++) {
         struct episode episode = g_array_index(holders, struct term, i).episode;
+        prefetch_holders(holders, i);
         for (struct range range = episode_moves(episode); --range.end > range.begin;) {
             uint32_t move = episode_move_at(episode, range.end);
             uint8_t *left = &wanted[topology->moves[move].action];

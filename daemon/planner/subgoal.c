@@ -86,28 +86,30 @@ bool subgoal_find(const struct query *query, struct claim *claim, struct ids rou
     uint32_t *ranks = borrow_ranks(query->topology->move_count);
     rank_moves(query->topology, route, 1, ranks);
     struct ranking ranking = {ranks, query->marks, claim->action_moves};
-    g_autoptr(GArray) terms = terms_new();
-    struct shortlist list = {.terms = terms, .limit = max_terms};
+    g_autoptr(GArray) reachers = g_array_sized_new(false, false, sizeof(struct episode), 16);
     uint32_t farthest = 1;
-    uint64_t count = 0;
     for (struct episode episode; scan_next(&scan, &episode);) {
         uint32_t rank =
             bound_rank(&ranking, episode) >= farthest ? farthest_rank(&ranking, episode) : 0;
         if (rank < farthest)
             continue;
-        if (rank > farthest) {
-            list = (struct shortlist){.terms = g_array_set_size(terms, 0), .limit = max_terms};
-            farthest = rank;
-            count = 0;
-        }
-        count++;
-        shortlist_offer(&list, episode, 1);
+        if (rank > farthest)
+            g_array_set_size(reachers, 0);
+        farthest = rank;
+        g_array_append_val(reachers, episode);
+        prefetch(packed_address(&episode.segment->columns[COLUMN_START], episode.index));
+        prefetch(packed_address(&episode.segment->columns[COLUMN_ID], episode.index));
     }
     rank_moves(query->topology, route, 0, ranks);
+
+    g_autoptr(GArray) terms = terms_new();
+    struct shortlist list = {.terms = terms, .limit = max_terms};
+    for (uint32_t i = 0; i < reachers->len; i++)
+        shortlist_offer(&list, g_array_index(reachers, struct episode, i), 1);
     shortlist_finish(&list);
-    *evidence =
-        (struct evidence){(double)count, count, arena_copy_array(query->arena, terms), terms->len};
-    if (count) {
+    *evidence = (struct evidence){reachers->len, reachers->len,
+                                  arena_copy_array(query->arena, terms), terms->len};
+    if (reachers->len) {
         *subgoal = route.at[farthest - 1];
         claim->goal_moves = moves_into(query->topology, *subgoal);
     }

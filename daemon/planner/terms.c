@@ -155,6 +155,22 @@ static double weigh_published(const struct scales *scales, struct episode episod
     return link > 0 ? link * goal_state(scales, episode, &reading) : 0;
 }
 
+static double weigh_one(G_GNUC_UNUSED const struct scales *scales,
+                        G_GNUC_UNUSED struct episode episode)
+{
+    return 1;
+}
+
+/* Then W and the goal's column of Q say all, and no episode need be read. */
+static bool is_plain_count(const struct query *query, const struct claim *claim)
+{
+    const Enad__V1__PlanStepRequest *request = query->request;
+    return (request->rule == ENAD__V1__RULE__RULE_OUTCOME ||
+            request->rule == ENAD__V1__RULE__RULE_ACTION_OCCURRED) &&
+           claim->sieve.words && query->blocked_moves.count == 0 && !request->sum_goals &&
+           request->n_goal_codes == 0;
+}
+
 float *place_levels(const struct query *query, struct point point)
 {
     float *levels = ARENA_ZEROS(query->arena, float, query->memory->site.space->cells.count);
@@ -251,6 +267,10 @@ bool scales_open(struct scales *scales, const struct query *query, const struct 
     };
     if (query_is_guided(query))
         return true;
+    if (is_plain_count(query, claim)) {
+        scales->weigh = weigh_one;
+        scales->filter.headers_only = true;
+    }
     if (request->goal_pose) {
         scales->weigh = weigh_place;
         scales->filter.every_episode = true;

@@ -19,6 +19,7 @@ struct ballot {
     uint32_t *last_reading;
     uint32_t readings;
     struct sieve voters;
+    GArray *strong_actions;
 };
 
 static void open_ballot(struct ballot *ballot)
@@ -33,6 +34,8 @@ static void open_ballot(struct ballot *ballot)
                      DENSE_GOAL_SHARE >
                  memory->episode_count)
         ballot->voters = sieve_new(memory);
+    ballot->strong_actions = g_array_append_vals(id_array_new(), ballot->old->strong_actions.at,
+                                                 ballot->old->strong_actions.count);
     ballot->last_reading = g_new0(uint32_t, actions);
     for (uint32_t layer = 0; layer < selection_layer_count(&ballot->query->selection); layer++)
         ballot->counts[layer] = packed_expand(&ballot->old->counts[layer], actions);
@@ -60,6 +63,9 @@ static void cast(struct ballot *ballot, struct episode episode, uint32_t depth,
             weight; // NOLINT(clang-analyzer-core.NullDereference): the ballot is open.
         if (preferred)
             preferred[action] += weight;
+        if (G_UNLIKELY(weight == 1 && (active[action] == MIN_STRONG_VOTE ||
+                                       (preferred && preferred[action] == 1))))
+            id_array_add(ballot->strong_actions, action);
     }
     if (voted && ballot->voters.words)
         sieve_add(ballot->voters, sequence_at(segment_sequencer(episode.segment), episode.index));
@@ -134,19 +140,6 @@ static void clear_votes(void *data)
     g_free((void *)votes->blocked_moves.at);
 }
 
-static struct ids list_strong_actions(const struct ballot *ballot)
-{
-    const uint32_t *active = ballot->counts[LAYER_ACTIVE];
-    const uint32_t *preferred = ballot->counts[LAYER_PREFERRED];
-    uint32_t action_count = ballot->query->topology->action_count;
-    uint32_t *strong = g_new(uint32_t, action_count + 1);
-    uint32_t count = 0;
-    for (uint32_t action = 0; action < action_count; action++)
-        if (G_UNLIKELY(active[action] >= MIN_STRONG_VOTE || (preferred && preferred[action])))
-            strong[count++] = action;
-    return (struct ids){g_renew(uint32_t, strong, count), count};
-}
-
 static struct votes *close_ballot(struct ballot *ballot)
 {
     const struct query *query = ballot->query;
@@ -167,7 +160,11 @@ static struct votes *close_ballot(struct ballot *ballot)
     size_t blocked_bytes = query->blocked_moves.count * sizeof(uint32_t);
     votes->blocked_moves =
         (struct ids){g_memdup2(query->blocked_moves.at, blocked_bytes), query->blocked_moves.count};
-    votes->strong_actions = list_strong_actions(ballot);
+    if (ballot->old->bytes && ballot->strong_actions->len > ballot->old->strong_actions.count)
+        id_array_make_set(ballot->strong_actions);
+    struct ids strong = ids_of(ballot->strong_actions);
+    votes->strong_actions =
+        (struct ids){g_memdup2(strong.at, strong.count * sizeof(*strong.at)), strong.count};
     votes->voters = ballot->voters;
     ballot->voters.words = NULL;
     votes->derived.bytes += length + blocked_bytes + sieve_bytes(votes->voters) +
@@ -188,6 +185,7 @@ static void *derive_votes(const void *old, struct version then, void *data)
         g_free(ballot.counts[layer]);
     g_free(ballot.last_reading);
     g_free(ballot.voters.words);
+    g_clear_pointer(&ballot.strong_actions, g_array_unref);
     return votes;
 }
 

@@ -10,7 +10,7 @@ struct votes {
     GBytes *bytes;
     /* If many episodes visit the goals, it holds all that vote, and perhaps some that once did. */
     struct sieve voters;
-    /* The actions with enough votes to change prices at their node. */
+    /* The actions that have, or once had, enough votes to change prices at their node. */
     struct ids strong_actions;
     /* The blocked moves that the counts allow for. */
     struct ids blocked_moves;

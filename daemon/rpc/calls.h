@@ -1,7 +1,7 @@
 /* The table of calls. Each turns a request into a reply in up to four stages. */
 #pragma once
 
-#include "daemon/planner/query.h"
+#include "daemon/planner/answer.h"
 #include "daemon/rpc/service.h"
 #include "storage/decisions.h"
 
@@ -18,7 +18,8 @@ struct call {
     /* Passed from one stage to the next. */
     uint64_t page_start;
     struct past_decision past;
-    struct plan *plan;
+    /* The first part of the result. */
+    struct answer *answer;
 };
 
 /* Every stage is optional. */

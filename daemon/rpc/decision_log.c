@@ -97,21 +97,17 @@ static void open_block(struct decision_log *log, const struct memory *memory)
     uv_timer_start(&log->timer, flush_on_time, FLUSH_DELAY_MS, 0);
 }
 
-void decision_log_add(struct decision_log *log, struct plan *plan, const struct memory *memory)
+uint64_t decision_log_add(struct decision_log *log, const struct answer *answer,
+                          const struct memory *memory)
 {
     if (log->open && log->open->block.closures != memory->closures)
         decision_log_flush(log);
     if (!log->open)
         open_block(log, memory);
-    plan->response->decision_id = log->next_id++;
-    Enad__V1__PlanStepResponse response = *plan->response;
-    Enad__V1__Decision decision = *plan->decision;
-    response.n_route = response.n_path = 0;
-    decision.response = &response;
-    decision.time_us = g_get_real_time();
-    decision_block_add(&log->open->block, &decision, &plan->basis);
+    decision_block_add(&log->open->block, answer->decision, &answer->basis, g_get_real_time());
     if (decision_block_bytes(&log->open->block) >= FULL_BLOCK_BYTES)
         decision_log_flush(log);
+    return log->next_id++;
 }
 
 uint64_t decision_log_lost(const struct decision_log *log)

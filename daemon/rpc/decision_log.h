@@ -1,14 +1,15 @@
 /* Numbers decisions and passes them to the writer in the background. */
 #pragma once
 
-#include "daemon/planner/plan.h"
+#include "daemon/planner/answer.h"
 #include "daemon/rpc/service.h"
 
 struct decision_log *decision_log_new(struct service *service);
 void decision_log_close(struct decision_log *log);
 
-/* Sets the decision ID in the plan's reply. */
-void decision_log_add(struct decision_log *log, struct plan *plan, const struct memory *memory);
+/* Returns the decision's ID. */
+uint64_t decision_log_add(struct decision_log *log, const struct answer *answer,
+                          const struct memory *memory);
 
 /* Jobs submitted after this find every decision so far. */
 void decision_log_flush(struct decision_log *log);

@@ -1,7 +1,6 @@
 /* Plan-step, explain and the cognitive map. */
 #include "daemon/planner/cognitive_map.h"
 #include "daemon/planner/explain.h"
-#include "daemon/planner/plan.h"
 #include "daemon/rpc/calls.h"
 #include "daemon/rpc/decision_log.h"
 #include "proto/contract.h"
@@ -114,14 +113,14 @@ static bool think_plan(struct call *call, const struct workspace *workspace)
     if (request->n_avoid_regions && !workspace->memory->site.space)
         return !FAIL(workspace->error, INVALID_ARGUMENT,
                      "avoid_regions needs an arena: define one first");
-    call->plan = plan_step(workspace, call->request);
-    return call->plan;
+    call->answer = answer_obtain(workspace, call->service->answers, call->request);
+    return call->answer || *workspace->error;
 }
 
 static void log_plan(struct call *call)
 {
-    decision_log_add(call->service->decisions, call->plan, call->memory);
-    call->result = call->plan->response;
+    Enad__V1__PlanStepResponse *result = call->result;
+    result->decision_id = decision_log_add(call->service->decisions, call->answer, call->memory);
 }
 
 const struct call_type CALL_PLAN_STEP = {

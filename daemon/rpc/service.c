@@ -3,6 +3,11 @@
 #include "daemon/rpc/decision_log.h"
 #include "daemon/rpc/session.h"
 
+enum {
+    ANSWER_SHARE = 8,
+    RESULTS_PER_PLAN = 8,
+};
+
 static void wake_loop(void *data)
 {
     struct service *service = data;
@@ -26,7 +31,9 @@ struct service *service_open(uv_loop_t *loop, struct service_options options, GE
         return NULL;
     }
     service->loop = loop;
-    service->cache = cache_new(options.cache_bytes);
+    service->cache =
+        cache_new(options.cache_bytes - options.cache_bytes / ANSWER_SHARE, RESULTS_PER_PLAN);
+    service->answers = cache_new(options.cache_bytes / ANSWER_SHARE, 0);
     service->decisions = decision_log_new(service);
     service->started_us = g_get_monotonic_time();
     uv_async_init(loop, &service->jobs_finished, finish_jobs);
@@ -40,6 +47,7 @@ void service_close(struct service *service)
     decision_log_flush(service->decisions);
     uv_run(service->loop, UV_RUN_DEFAULT);
     cache_free(service->cache);
+    cache_free(service->answers);
     store_close(service->store);
     decision_log_close(service->decisions);
     uv_close((uv_handle_t *)&service->jobs_finished, NULL);

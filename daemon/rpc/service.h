@@ -15,6 +15,8 @@ struct service {
     uv_loop_t *loop;
     struct store *store;
     struct cache *cache;
+    /* Apart, so that many small answers cannot push out what they are made from. */
+    struct cache *answers;
     struct decision_log *decisions;
     /* Keeps the loop running only while the writer has jobs. */
     uv_async_t jobs_finished;

@@ -133,26 +133,27 @@ static void keep_watching(struct session *session, const struct exchange *exchan
 
 static void send_reply(struct exchange *exchange)
 {
-    Enad__V1__Response response = ENAD__V1__RESPONSE__INIT;
+    const struct call *call = &exchange->call;
+    struct reply reply = {exchange->id, exchange->field, .message = call->result};
     Enad__V1__Error error = ENAD__V1__ERROR__INIT;
-    response.id = exchange->id;
-    response.result_case = exchange->field;
-    response.imprint = exchange->call.result;
     if (exchange->job.error) {
         error.code = exchange->job.error->code;
         error.message = exchange->job.error->message;
-        response.result_case = ENAD__V1__RESPONSE__RESULT_ERROR;
-        response.error = &error;
-    } else if (exchange->call.type->watches) {
+        reply =
+            (struct reply){exchange->id, ENAD__V1__RESPONSE__RESULT_ERROR, .message = &error.base};
+    } else if (call->answer) {
+        reply.encoded = call->answer->response;
+    } else if (call->type->watches) {
         keep_watching(exchange->session, exchange);
     }
-    exchange->session->peer.send(exchange->session->peer.data, &response);
+    exchange->session->peer.send(exchange->session->peer.data, &reply);
 }
 
 static void free_exchange(struct exchange *exchange)
 {
     g_clear_pointer(&exchange->call.memory, memory_unref);
     g_clear_pointer(&exchange->call.past.closures, closures_unref);
+    derived_unref(exchange->call.answer);
     g_clear_error(&exchange->job.error);
     arena_clear(&exchange->call.arena);
     g_free(exchange);

@@ -2,11 +2,12 @@
  * share a commit, and anything else waits for what came before it. */
 #pragma once
 
+#include "daemon/rpc/reply.h"
 #include "daemon/rpc/service.h"
 
 struct session_peer {
-    /* Must encode the response before it returns. */
-    void (*send)(void *data, const Enad__V1__Response *response);
+    /* Must encode the reply before it returns. */
+    void (*send)(void *data, const struct reply *reply);
     /* Called from the loop after replies that session_submit did not send itself. */
     void (*resume)(void *data);
     void *data;

@@ -46,7 +46,7 @@ static bool obtain(struct cache *cache, uint8_t key, uint64_t version, bool insi
 
 START_TEST(the_cache_drops_what_was_used_least_recently)
 {
-    struct cache *cache = cache_new(32 << 10);
+    struct cache *cache = cache_new(32 << 10, 0);
     for (uint8_t key = 1; key <= 100; key++) {
         obtain(cache, 0, 1, true);
         obtain(cache, key, 1, true);
@@ -59,7 +59,7 @@ START_TEST(the_cache_drops_what_was_used_least_recently)
 
 START_TEST(the_cache_never_answers_for_an_older_version)
 {
-    struct cache *cache = cache_new(32 << 10);
+    struct cache *cache = cache_new(32 << 10, 0);
     ck_assert(obtain(cache, 0, 2, false));
     ck_assert(!obtain(cache, 0, 1, false));
     ck_assert(obtain(cache, 0, 1, true));
@@ -75,7 +75,7 @@ START_TEST(giving_up_at_any_point_leaves_the_answer_the_same)
     memory_unref(sample_imprint(&head, "A B C"));
     memory_unref(sample_imprint(&head, "A X Y Z G"));
     struct memory *memory = sample_imprint(&head, "C G");
-    struct cache *cache = cache_new(1 << 20);
+    struct cache *cache = cache_new(1 << 20, 0);
     struct arena arena = {0};
     struct plan *plan = NULL;
     int attempts = 0;

@@ -9,11 +9,12 @@ static struct session *session;
 static struct arena arena;
 static GPtrArray *replies;
 
-static void keep_reply(G_GNUC_UNUSED void *data, const Enad__V1__Response *response)
+static void keep_reply(G_GNUC_UNUSED void *data, const struct reply *reply)
 {
-    uint8_t *bytes = arena_alloc(&arena, enad__v1__response__get_packed_size(response));
-    size_t length = enad__v1__response__pack(response, bytes);
-    g_ptr_array_add(replies, arena_unpack(&arena, response->base.descriptor, bytes, length, NULL));
+    g_autoptr(GByteArray) bytes = g_byte_array_new();
+    reply_append(reply, bytes);
+    g_ptr_array_add(replies, arena_unpack(&arena, &enad__v1__response__descriptor, bytes->data,
+                                          bytes->len, NULL));
 }
 
 static void do_nothing(G_GNUC_UNUSED void *data)

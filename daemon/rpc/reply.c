@@ -1,0 +1,48 @@
+#include "daemon/rpc/reply.h"
+
+#include <string.h>
+
+#include "proto/contract.h"
+
+enum {
+    ID_FIELD = 1,
+    /* Two tags, an ID and a length. */
+    MAX_ENVELOPE_BYTES = 1 + 10 + 2 + 5,
+};
+
+static uint8_t *put_varint(uint8_t *at, uint64_t value)
+{
+    for (; value >= 0x80; value >>= 7)
+        *at++ = (uint8_t)(value | 0x80);
+    *at++ = (uint8_t)value;
+    return at;
+}
+
+static void append(const struct reply *reply, size_t length, GByteArray *out)
+{
+    size_t start = out->len;
+    g_byte_array_set_size(out, (guint)(start + MAX_ENVELOPE_BYTES + length));
+    uint8_t *at = out->data + start;
+    if (reply->id)
+        at = put_varint(put_varint(at, ID_FIELD << 3 | PROTOBUF_C_WIRE_TYPE_VARINT), reply->id);
+    at = put_varint(put_varint(at, reply->field << 3 | PROTOBUF_C_WIRE_TYPE_LENGTH_PREFIXED),
+                    length);
+    if (reply->encoded.len)
+        at = mempcpy(at, reply->encoded.data, reply->encoded.len);
+    at += protobuf_c_message_pack(reply->message, at);
+    g_byte_array_set_size(out, (guint)(at - out->data));
+}
+
+void reply_append(const struct reply *reply, GByteArray *out)
+{
+    size_t length = reply->encoded.len + protobuf_c_message_get_packed_size(reply->message);
+    if (length + MAX_ENVELOPE_BYTES <= MAX_FRAME_BYTES) {
+        append(reply, length, out);
+        return;
+    }
+    Enad__V1__Error error = ENAD__V1__ERROR__INIT;
+    error.code = ENAD__V1__ERROR_CODE__ERROR_CODE_LIMIT_EXCEEDED;
+    error.message = "the reply would not fit in a frame: ask for less";
+    append(&(struct reply){reply->id, ENAD__V1__RESPONSE__RESULT_ERROR, .message = &error.base},
+           enad__v1__error__get_packed_size(&error), out);
+}
