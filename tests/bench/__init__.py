@@ -1,0 +1,1 @@
+"""Times enad beside its peers. docs/speed.md has the method."""

@@ -1,0 +1,154 @@
+"""Every other call and command, on a small and on a large memory."""
+
+import time
+
+import numpy as np
+
+from harness import ENACTL, Daemon, pb, run_program
+
+from . import storing, workloads
+from .report import duration, ratio
+from .tools import LONGEST_SECONDS, convert, drive, encode
+from .workloads import Workload
+
+REPEATS = 40
+ARENA_SIDE, TRAJECTORY_POSES = 5.0, 200
+PUBLISHED_RULES = ["OUTCOME", "GRADED", "ACTION_OCCURRED", "FIRST_ACTION", "PAIR_COUNT"]
+
+
+def median_seconds(daemon, call, messages):
+    return np.median(drive(daemon, [encode(call, message) for message in messages]).latencies)
+
+
+def time_command(daemon, *arguments, repeats=1):
+    seconds = []
+    for _ in range(repeats):
+        start = time.perf_counter()
+        result = run_program(
+            ENACTL, "--server", daemon.address, *arguments, timeout=LONGEST_SECONDS
+        )
+        seconds.append(time.perf_counter() - start)
+        assert result.returncode == 0, result.stderr
+    return np.median(seconds)
+
+
+def time_plans(bench, daemon, runs):
+    """Each asks for the end of a stored run from its start, so that every rule has evidence."""
+    trips = [[f"n{node}" for node in run] for run in bench.rng.choice(runs, REPEATS)]
+    asks = [{"node": trip[0], "goals": trip[-1:]} for trip in trips]
+    median_seconds(daemon, "plan_step", asks)
+    for rule in PUBLISHED_RULES:
+        messages = [{**ask, "rule": pb.Rule.Value(f"RULE_{rule}")} for ask in asks]
+        yield f"plan-step, rule {rule.lower()}", median_seconds(daemon, "plan_step", messages)
+    routes = [{**ask, "want_route": True} for ask in asks]
+    yield "whole route", median_seconds(daemon, "plan_step", routes)
+    targets = [trip[-1] for trip in trips]
+    tours = [{**ask, "goals": targets[i : i + 4], "visit_all": True} for i, ask in enumerate(asks)]
+    yield "tour of 4 targets", median_seconds(daemon, "plan_step", tours)
+    decisions = [{"decision_id": daemon.client.call("plan_step", ask).decision_id} for ask in asks]
+    yield "explain", median_seconds(daemon, "explain", decisions)
+
+
+def time_uncertain(bench, daemon, runs):
+    """One try in ten of these runs slips to where the robot was a step before."""
+    episodes = []
+    for run in runs[: len(runs) // 10].tolist():
+        step = int(bench.rng.integers(1, len(run) - 1))
+        slip = {"nodes": [f"n{run[step]}", f"n{run[step - 1]}"], "actions": [f"n{run[step + 1]}"]}
+        episodes.append({**slip, "tags": ["shift1", "slip"]})
+    for first in range(0, len(episodes), 10_000):
+        daemon.client.imprint(*episodes[first : first + 10_000])
+    ends = bench.rng.choice(runs[:, -1], (REPEATS, 2))
+    asks = [{"node": f"n{a}", "goals": [f"n{b}"], "context": {"all": ["shift1"]}} for a, b in ends]
+    yield "new goal, uncertain actions", median_seconds(daemon, "plan_step", asks)
+    yield "forget the slips by tag", median_seconds(
+        daemon, "forget_episodes", [{"context": {"all": ["slip"]}}]
+    )
+
+
+def time_writes(bench, daemon, runs):
+    episodes = [{"nodes": [f"n{node}" for node in run]} for run in bench.rng.choice(runs, REPEATS)]
+    yield "imprint one", median_seconds(
+        daemon, "imprint", [{"episodes": [each]} for each in episodes]
+    )
+    closures = [{"node": each["nodes"][0], "ttl_seconds": 0.001} for each in episodes]
+    yield "inhibit", median_seconds(daemon, "inhibit_node", closures)
+    ids = [
+        episode.id for episode in daemon.client.call("list_episodes", page_size=REPEATS).episodes
+    ]
+    yield "get an episode", median_seconds(
+        daemon, "get_episode", [{"episode_id": each} for each in ids]
+    )
+    ratings = [{"episode_ids": [each], "rating": 1} for each in ids]
+    yield "rate one", median_seconds(daemon, "annotate_episodes", ratings)
+    yield "forget one", median_seconds(
+        daemon, "forget_episodes", [{"episode_ids": [each]} for each in ids[:5]]
+    )
+
+
+def time_commands(bench, daemon, workload):
+    yield "enactl status", time_command(daemon, "status", repeats=REPEATS)
+    yield "enactl cognitive-map", time_command(daemon, "cognitive-map", "--all", "shift0")
+    yield "enactl export", time_command(daemon, "export", bench.path("export.jsonl"))
+    rows = "".join(f"n{origin},n{end},10\n" for origin, end in workload.edges().tolist())
+    bench.path("map.csv").write_text("from,to,length\n" + rows)
+    yield "enactl map load", time_command(daemon, "map", "load", bench.path("map.csv"))
+    yield "enactl map export", time_command(daemon, "map", "export", bench.path("times.csv"))
+    part = Workload("part", [workload.blocks[0][: workload.episodes // 10]], timed=True)
+    log = convert(part.write(bench.path("runs")), bench.path("log.jsonl"), "jsonl")
+    yield "enactl replay, a tenth of the runs", time_command(daemon, "replay", log)
+
+
+def time_arena(bench, count):
+    """Straight runs at random, in an arena with one wall that they all keep clear of."""
+    side, wall = ARENA_SIDE, {"x0": 2.5, "y0": 0, "x1": 2.5, "y1": 3}
+    with Daemon(bench.fresh_database("arena")) as daemon:
+        daemon.client.call(
+            "define_arena", arena={"bounds": {"max_x": side, "max_y": side}, "walls": [wall]}
+        )
+        imprints = []
+        for corners in bench.rng.uniform(
+            [(0.2, 0.2), (2, 3.4), (2.7, 0.2)], [(2.3, 4.8), (3, 4.8), (4.8, 4.8)], (count, 3, 2)
+        ):
+            corners = corners[:: bench.rng.choice([1, -1])]
+            line = np.concatenate(
+                [np.linspace(*corners[i : i + 2], TRAJECTORY_POSES // 2) for i in (0, 1)]
+            )
+            imprints.append({"episodes": [{"poses": [{"x": x, "y": y} for x, y in line.tolist()]}]})
+        yield "imprint a trajectory", median_seconds(daemon, "imprint", imprints)
+        ends = bench.rng.uniform(
+            [(0.5, 1), (3, 1)], [(2, 2.5), (4.5, 2.5)], (REPEATS, 2, 2)
+        ).tolist()
+        asks = [
+            {"pose": dict(zip("xy", a)), "goal_pose": dict(zip("xy", b)), "want_route": True}
+            for a, b in ends
+        ]
+        yield "path between poses", median_seconds(daemon, "plan_step", asks)
+        asks = [{**ask, "rule": pb.RULE_OUTCOME} for ask in asks]
+        yield "path between poses, published rule", median_seconds(daemon, "plan_step", asks)
+
+
+def time_calls(bench, shape, episodes):
+    workload = Workload("calls", workloads.even(shape, bench.size(episodes), bench.rng), timed=True)
+    runs = workload.blocks[0]
+    with Daemon(bench.fresh_database("site")) as daemon:
+        storing.imprint(bench, daemon, workload)
+        yield from time_plans(bench, daemon, runs)
+        yield from time_uncertain(bench, daemon, runs)
+        yield from time_writes(bench, daemon, runs)
+        yield from time_commands(bench, daemon, workload)
+    yield from time_arena(bench, bench.size(episodes // 100))
+
+
+def measure_calls(bench):
+    small = dict(time_calls(bench, (10, 20), 10_000))
+    large = dict(time_calls(bench, bench.shape((100, 100)), 1_000_000))
+    ping = np.median(drive(bench.redis, [bench.redis.encode("PING")] * bench.size(5000)).latencies)
+    for name in small:
+        cells = {
+            "Call": name,
+            "200 nodes, 10,000 episodes": duration(small[name]),
+            "Fleet": duration(large[name]),
+            "Fleet, in PINGs": ratio(large[name] / ping),
+        }
+        bench.report.add("Other calls", cells)
