@@ -71,7 +71,9 @@ def test_a_rare_loss_does_not_erase_a_route(client):
     assert (reply.action, reply.arrival_chance) == ("G", pytest.approx(0.99))
 
 
-def test_a_vetoed_habit_does_not_upset_the_prices_of_the_other_actions(client):
-    client.imprint(*[run("S A G", actions=["A", "door"])] * 9, run("A pit", actions=["door"]))
-    client.imprint(run("A B G"), run("G S"), run("pit A"))
-    assert client.route("S", "G", avoid=["pit"]) == ["S", "A", "B", "G"]
+@pytest.mark.parametrize("imitate", [False, True], ids=["plain", "goal episodes"])
+def test_a_vetoed_habit_does_not_upset_the_prices_of_the_other_actions(client, imitate):
+    models = client.imprint(*[run("S A G", actions=["A", "door"])] * 9, run("A B G"))
+    client.imprint(run("A pit", actions=["door"]), run("G S"), run("pit A"))
+    fields = {"goal_episodes": {"ids": models}} if imitate else {}
+    assert client.route("S", "G", avoid=["pit"], **fields) == ["S", "A", "B", "G"]
