@@ -14,7 +14,7 @@
 enum {
     EXIT_USAGE = 2,
     DEFAULT_MAX_DECISIONS = 1000000,
-    DEFAULT_CACHE_MB = 64,
+    DEFAULT_CACHE_MB = 48,
 };
 
 struct options {
@@ -58,7 +58,7 @@ static bool parse_options(struct options *options, int argc, char **argv, GError
         {"retain-days", 0, 0, G_OPTION_ARG_DOUBLE, &options->retain_days,
          "Forget episodes older than this", "DAYS"},
         {"cache-mb", 0, 0, G_OPTION_ARG_INT, &options->cache_mb,
-         "Memory for the planner's cache (default 64)", "MIB"},
+         "Memory for the planner's cache (default 48)", "MIB"},
         {"version", 0, 0, G_OPTION_ARG_NONE, &options->version, "Print the version", NULL},
         G_OPTION_ENTRY_NULL,
     };

@@ -167,6 +167,7 @@ bool check_episode(const Enad__V1__Episode *episode, GError **error)
     if (episode->id > INT64_MAX)
         return FAIL(error, INVALID_ARGUMENT, "id was not made by enad: leave it 0");
     return check_date("start_time_us", episode->start_time_us, error) &&
+           check_text("author", episode->author, MAX_NAME_BYTES, error) &&
            check_text("key", episode->key, MAX_NAME_BYTES, error) && check_visits(episode, error) &&
            check_finite("rating", episode->rating, error) &&
            check_names("tags", episode->tags, episode->n_tags, MAX_EPISODE_TAGS, error) &&

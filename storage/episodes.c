@@ -9,14 +9,15 @@
 #include "storage/trajectories.h"
 
 #define SELECT_EPISODES                                                                            \
-    "SELECT sequence, id, start_time_us, annotation, key, nodes, actions, microseconds "           \
+    "SELECT sequence, id, start_time_us, annotation, key, nodes, actions, microseconds, author "   \
     "FROM episodes "
 
 enum {
     KEY_FIELD = 4,
     NODES_FIELD,
     ACTIONS_FIELD,
-    MICROSECONDS_FIELD
+    MICROSECONDS_FIELD,
+    AUTHOR_FIELD
 };
 
 /* 0 is for no key. */
@@ -72,21 +73,23 @@ uint64_t episodes_find_id(struct database *database, uint64_t id)
                              SQL_INT(id));
 }
 
-void episodes_insert(struct database *database, struct episode_row *row, const char *key,
-                     struct episode_texts texts)
+void episodes_insert(struct database *database, struct episode_row *row,
+                     const Enad__V1__Episode *episode, struct episode_texts texts)
 {
+    const char *key = episode->key;
     int64_t *header = row->header.of;
     header[COLUMN_KEY_HASH] = hash_key(database, key);
     if (*key)
         index_key(key_index(database), (uint32_t)header[COLUMN_KEY_HASH],
                   (uint64_t)header[COLUMN_SEQUENCE]);
     size_t timed_steps = row->microseconds ? row_step_count(row) : 0;
-    SQL_RUN(&database->sql, "INSERT INTO episodes VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+    SQL_RUN(&database->sql, "INSERT INTO episodes VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
             SQL_INT(header[COLUMN_SEQUENCE]), SQL_INT(header[COLUMN_ID]), SQL_TEXT(key),
             SQL_INT(header[COLUMN_START]), SQL_NONZERO(header[COLUMN_ANNOTATION]),
             SQL_TEXT(format_ids(texts.nodes, row->nodes)),
             SQL_TEXT(format_ids(texts.actions, row->labels)),
-            SQL_TEXT(format_numbers(texts.microseconds, row->microseconds, timed_steps)));
+            SQL_TEXT(format_numbers(texts.microseconds, row->microseconds, timed_steps)),
+            SQL_TEXT(episode->author));
     head_draft_episode(&database->head, database->draft, row);
 }
 
@@ -176,6 +179,7 @@ Enad__V1__Episode *episodes_read(struct database *database, uint64_t sequence, s
     Enad__V1__Episode *episode = NEW_MESSAGE(arena, Episode, episode);
     episode->id = (uint64_t)row.header.of[COLUMN_ID];
     episode->key = arena_strdup(arena, sql_text(rows, KEY_FIELD));
+    episode->author = arena_strdup(arena, sql_text(rows, AUTHOR_FIELD));
     episode->start_time_us = row.header.of[COLUMN_START];
     episode->nodes = name_all(catalog, TABLE_NODES, row.nodes, arena, &episode->n_nodes);
     episode->actions = name_all(catalog, TABLE_LABELS, row.labels, arena, &episode->n_actions);

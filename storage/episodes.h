@@ -11,8 +11,8 @@ struct episode_texts {
 };
 
 /* Fills in the row's key hash, and adds it to the table and to the transaction's draft. */
-void episodes_insert(struct database *database, struct episode_row *row, const char *key,
-                     struct episode_texts texts);
+void episodes_insert(struct database *database, struct episode_row *row,
+                     const Enad__V1__Episode *episode, struct episode_texts texts);
 
 /* Both return a sequence number, or 0. */
 uint64_t episodes_find_key(struct database *database, const char *key);

@@ -227,7 +227,7 @@ static void insert_rows(struct batch *batch, struct episode_row *rows)
         batch->ids[i] = episode->id ? episode->id : database->next_episode_id++;
         rows[i].header.of[COLUMN_ID] = (int64_t)batch->ids[i];
         rows[i].header.of[COLUMN_SEQUENCE] = (int64_t)++database->head.version.imprints;
-        episodes_insert(database, &rows[i], episode->key,
+        episodes_insert(database, &rows[i], episode,
                         (struct episode_texts){nodes, actions, microseconds});
         if (episode->n_poses)
             trajectories_insert(database, database->head.version.imprints, episode);

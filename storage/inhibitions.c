@@ -107,7 +107,7 @@ static void set_ttl(struct inhibition *state, double seconds)
 }
 
 bool inhibitions_add(struct database *database, const Enad__V1__InhibitNodeRequest *request,
-                     Enad__V1__InhibitNodeResponse *response, GError **error)
+                     char *author, Enad__V1__InhibitNodeResponse *response, GError **error)
 {
     uint32_t count = database->head.inhibitions->len;
     if (!check_count("inhibitions in force", count + 1, MAX_INHIBITIONS, error))
@@ -122,7 +122,8 @@ bool inhibitions_add(struct database *database, const Enad__V1__InhibitNodeReque
     record.region = request->region;
     record.no_transit = request->no_transit;
     record.scope = request->scope;
-    record.owner = request->owner;
+    record.author = author;
+    record.owner = *request->owner ? request->owner : author;
     record.reason = request->reason;
     record.created_us = g_get_real_time();
     struct inhibition state = {.record = &record};
@@ -158,6 +159,12 @@ static bool find(const struct database *database, uint64_t id, uint32_t *index, 
         if (in_force_at(database, *index)->record->id == id)
             return true;
     return FAIL(error, NOT_FOUND, "no inhibition with the ID %" PRIu64 " is in force", id);
+}
+
+const char *inhibitions_author(const struct database *database, uint64_t id)
+{
+    uint32_t index;
+    return find(database, id, &index, NULL) ? in_force_at(database, index)->record->author : NULL;
 }
 
 bool inhibitions_renew(struct database *database, const Enad__V1__RenewRequest *request,

@@ -6,9 +6,12 @@
 
 void inhibitions_load(struct database *database);
 
+/* Who made an inhibition that is in force, or NULL if it is not. */
+const char *inhibitions_author(const struct database *database, uint64_t id);
+
 /* Call these within a transaction. */
 bool inhibitions_add(struct database *database, const Enad__V1__InhibitNodeRequest *request,
-                     Enad__V1__InhibitNodeResponse *response, GError **error);
+                     char *author, Enad__V1__InhibitNodeResponse *response, GError **error);
 bool inhibitions_renew(struct database *database, const Enad__V1__RenewRequest *request,
                        Enad__V1__RenewResponse *response, GError **error);
 bool inhibitions_release(struct database *database, uint64_t id, struct arena *arena,

@@ -26,7 +26,8 @@ CREATE TABLE episodes (
     annotation INTEGER REFERENCES annotations,
     nodes TEXT NOT NULL, -- JSON array of nodes.id
     actions TEXT,        -- JSON array of action_names.id, one per step; 0: no name
-    microseconds TEXT    -- JSON array, one per step; -1: untimed
+    microseconds TEXT,   -- JSON array, one per step; -1: untimed
+    author TEXT
 );
 
 -- Changes to episodes.annotation.

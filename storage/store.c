@@ -19,8 +19,7 @@ enum {
 struct store {
     struct database database;
     GThread *thread;
-    void (*wake)(void *data);
-    void *wake_data;
+    struct store_hooks hooks;
     int64_t next_w_save;
     bool w_save_failed;
     struct retention retention;
@@ -50,7 +49,10 @@ static void report(struct store *store, GQueue *jobs)
         .episodes_replayed = database->episodes_replayed,
     };
     (void)sql_finish(&database->sql, NULL);
-    bool any = jobs->length > 0 || (store->memory && store->memory != database->memory);
+    bool changed = store->memory && store->memory != database->memory;
+    if (changed)
+        store->hooks.prepare(store->hooks.data, store->memory, database->memory);
+    bool any = changed || jobs->length > 0;
     g_mutex_lock(&store->lock);
     struct memory *old = store->memory;
     store->memory = memory_ref(database->memory);
@@ -59,7 +61,7 @@ static void report(struct store *store, GQueue *jobs)
         g_queue_push_tail_link(&store->finished, g_queue_pop_head_link(jobs));
     g_mutex_unlock(&store->lock);
     if (any)
-        store->wake(store->wake_data);
+        store->hooks.wake(store->hooks.data);
     g_clear_pointer(&old, memory_unref);
 }
 
@@ -165,8 +167,7 @@ static void *run_writer(void *data)
     return NULL;
 }
 
-struct store *store_open(struct store_options options, void (*wake)(void *data), void *data,
-                         GError **error)
+struct store *store_open(struct store_options options, struct store_hooks hooks, GError **error)
 {
     struct store *store = g_new0(struct store, 1);
     if (!database_open(&store->database, options.path, options.max_decisions, error)) {
@@ -175,8 +176,7 @@ struct store *store_open(struct store_options options, void (*wake)(void *data),
         g_free(store);
         return NULL;
     }
-    store->wake = wake;
-    store->wake_data = data;
+    store->hooks = hooks;
     store->next_w_save = g_get_monotonic_time() + W_SAVE_INTERVAL_US;
     g_mutex_init(&store->lock);
     g_cond_init(&store->changed);
@@ -184,8 +184,12 @@ struct store *store_open(struct store_options options, void (*wake)(void *data),
     apply_retention(store, true);
     inhibitions_keep_time(&store->database);
     report(store, &(GQueue)G_QUEUE_INIT);
-    store->thread = g_thread_new("enad-writer", run_writer, store);
     return store;
+}
+
+void store_start(struct store *store)
+{
+    store->thread = g_thread_new("enad-writer", run_writer, store);
 }
 
 void store_close(struct store *store)

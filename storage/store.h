@@ -29,9 +29,18 @@ struct store_options {
     struct retention retention;
 };
 
-/* The writer calls `wake` when there are jobs for store_finish_jobs, or a new version. */
-struct store *store_open(struct store_options options, void (*wake)(void *data), void *data,
-                         GError **error);
+/* Both are called on the writer thread. */
+struct store_hooks {
+    /* Before `next` is published in place of `last`. */
+    void (*prepare)(void *data, const struct memory *last, const struct memory *next);
+    /* When there are jobs for store_finish_jobs, or a new version. */
+    void (*wake)(void *data);
+    void *data;
+};
+
+struct store *store_open(struct store_options options, struct store_hooks hooks, GError **error);
+/* No hook is called before this. */
+void store_start(struct store *store);
 
 /* All jobs must be done, and all references to memory dropped. */
 void store_close(struct store *store);

@@ -5,13 +5,21 @@
 #include "daemon/memory/hash.h"
 
 enum {
-    SLOT_OVERHEAD_BYTES = 128
+    SLOT_OVERHEAD_BYTES = 128,
+    IN_USE_SECONDS = 5,
+};
+
+struct edition {
+    struct version version;
+    struct derived *result;
 };
 
 struct slot {
     struct cache_key key;
-    struct version version;
-    struct derived *result;
+    struct edition latest;
+    /* Kept while `latest` is ahead of what requests see. It mostly shares the other's memory. */
+    struct edition previous;
+    time_t used;
     GList link;
     uint8_t key_bytes[];
 };
@@ -71,7 +79,7 @@ struct cache *cache_new(size_t max_bytes, uint32_t min_results)
 
 static size_t slot_bytes(const struct slot *slot)
 {
-    return sizeof(*slot) + SLOT_OVERHEAD_BYTES + slot->key.length + slot->result->bytes;
+    return sizeof(*slot) + SLOT_OVERHEAD_BYTES + slot->key.length + slot->latest.result->bytes;
 }
 
 static void drop(struct cache *cache, struct slot *slot)
@@ -79,7 +87,8 @@ static void drop(struct cache *cache, struct slot *slot)
     cache->bytes -= slot_bytes(slot);
     g_hash_table_remove(cache->slots, slot);
     g_queue_unlink(&cache->order, &slot->link);
-    derived_unref(slot->result);
+    derived_unref(slot->latest.result);
+    derived_unref(slot->previous.result);
     g_free(slot);
 }
 
@@ -92,33 +101,48 @@ void cache_free(struct cache *cache)
     g_free(cache);
 }
 
-static struct derived *fetch(struct cache *cache, const struct cache_key *key,
-                             struct version *version)
+/* The edition to start from, with a reference; its result is NULL if there is none. */
+static struct edition fetch(struct cache *cache, const struct cache_key *key, struct version now,
+                            bool ahead)
 {
     G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&cache->lock);
     struct slot *slot = g_hash_table_lookup(cache->slots, key);
     if (!slot)
-        return NULL;
-    g_queue_unlink(&cache->order, &slot->link);
-    g_queue_push_head_link(&cache->order, &slot->link);
-    *version = slot->version;
-    return derived_ref(slot->result);
+        return (struct edition){0};
+    if (!ahead) {
+        slot->used = time(NULL);
+        g_queue_unlink(&cache->order, &slot->link);
+        g_queue_push_head_link(&cache->order, &slot->link);
+    }
+    if (slot->latest.version.number <= now.number)
+        g_clear_pointer(&slot->previous.result, derived_unref);
+    struct edition edition = slot->previous.result ? slot->previous : slot->latest;
+    edition.result = derived_ref(edition.result);
+    return edition;
 }
 
-static void keep(struct cache *cache, struct cache_key key, struct version version,
-                 struct derived *result)
+static struct slot *add_slot(struct cache *cache, struct cache_key key)
 {
-    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&cache->lock);
-    struct slot *slot = g_hash_table_lookup(cache->slots, &key);
-    if (slot && slot->version.number > version.number)
-        return;
-    if (slot)
-        drop(cache, slot);
-    slot = g_malloc(sizeof(*slot) + key.length);
-    *slot = (struct slot){key, version, derived_ref(result), {.data = slot}};
+    struct slot *slot = g_malloc(sizeof(*slot) + key.length);
+    *slot = (struct slot){key, .used = time(NULL), .link.data = slot};
     slot->key.bytes = memcpy(slot->key_bytes, key.bytes, key.length);
     g_hash_table_add(cache->slots, slot);
     g_queue_push_head_link(&cache->order, &slot->link);
+    return slot;
+}
+
+static void keep(struct cache *cache, struct cache_key key, struct edition edition, bool ahead)
+{
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&cache->lock);
+    struct slot *slot = g_hash_table_lookup(cache->slots, &key);
+    if (slot && slot->latest.version.number > edition.version.number)
+        return;
+    cache->bytes -= slot ? slot_bytes(slot) : 0;
+    slot = slot ? slot : add_slot(cache, key);
+    derived_unref(ahead ? slot->previous.result : slot->latest.result);
+    if (ahead)
+        slot->previous = slot->latest;
+    slot->latest = (struct edition){edition.version, derived_ref(edition.result)};
     cache->bytes += slot_bytes(slot);
     while (cache->bytes > cache->max_bytes && cache->order.length > cache->min_results)
         drop(cache, cache->order.tail->data);
@@ -127,18 +151,31 @@ static void keep(struct cache *cache, struct cache_key key, struct version versi
 void *cache_obtain(struct cache *cache, struct cache_key key, struct version now,
                    const struct effort *effort, void *data)
 {
-    struct version then = {0};
-    struct derived *old = fetch(cache, &key, &then);
-    if (old && then.number == now.number &&
-        (!key.recipe->suffices || key.recipe->suffices(old, data)))
-        return old;
+    struct edition old = fetch(cache, &key, now, effort->ahead);
+    struct version then = old.version;
+    if (old.result && then.number == now.number &&
+        (!key.recipe->suffices || key.recipe->suffices(old.result, data)))
+        return old.result;
     struct derived *result = NULL;
     if (then.number <= now.number && then.epoch == now.epoch)
-        result = key.recipe->derive(old, then, data);
+        result = key.recipe->derive(old.result, then, data);
     else if (then.number <= now.number || effort->insists)
         result = key.recipe->derive(NULL, (struct version){0}, data);
-    derived_unref(old);
+    derived_unref(old.result);
     if (result)
-        keep(cache, key, now, result);
+        keep(cache, key, (struct edition){now, result}, effort->ahead);
     return result;
+}
+
+GPtrArray *cache_list_in_use(struct cache *cache, const struct recipe *recipe, uint32_t max_count)
+{
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&cache->lock);
+    GPtrArray *results = g_ptr_array_new_with_free_func(derived_unref);
+    time_t now = time(NULL);
+    for (GList *link = cache->order.head; link && results->len < max_count; link = link->next) {
+        const struct slot *slot = link->data;
+        if (slot->key.recipe == recipe && llabs(now - slot->used) <= IN_USE_SECONDS)
+            g_ptr_array_add(results, derived_ref(slot->latest.result));
+    }
+    return results;
 }

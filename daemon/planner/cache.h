@@ -42,3 +42,6 @@ struct cache_key {
 
 void *cache_obtain(struct cache *cache, struct cache_key key, struct version now,
                    const struct effort *effort, void *data);
+
+/* References to the results of one kind that requests have used lately, the last first. */
+GPtrArray *cache_list_in_use(struct cache *cache, const struct recipe *recipe, uint32_t max_count);

@@ -14,6 +14,8 @@ struct effort {
     /* A cached result from a later version normally ends the attempt, since starting over on that
      * version is far cheaper than rebuilding the old one. This rebuilds. */
     bool insists;
+    /* The version is not published yet, so the cache must go on serving the one before. */
+    bool ahead;
     /* If not NULL, becomes true once nobody waits for the result. */
     const atomic_bool *abandoned;
 };

@@ -143,7 +143,7 @@ static void estimate_time(struct estimate *estimate, struct tally all, struct ta
     }
     estimate->seconds = MAX(timing.mean, MIN_MEAN_MS) / 1000;
     estimate->noise =
-        (float)MAX(timing.error / 1000, MIN_JITTER * estimate->seconds / sqrt(trusted_tries));
+        MAX(timing.error / 1000, MIN_JITTER * estimate->seconds / sqrt(trusted_tries));
 }
 
 static void count_chances(const struct sample *sample, struct ids moves, const struct sums *sums,

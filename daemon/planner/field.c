@@ -2,6 +2,10 @@
 #include "daemon/planner/frontier.h"
 #include "daemon/planner/policy.h"
 
+enum {
+    EFFORT_PER_STRONG_ACTION = 24
+};
+
 /* The graph's arrival costs, with the changes that one journey makes to them. */
 struct tariff {
     const struct guide *guide;
@@ -47,13 +51,19 @@ static void apply_votes(struct tariff *tariff, uint32_t node)
     }
 }
 
+static bool votes_set_prices(const struct guide *guide)
+{
+    return guide->graph->timed_actions < guide->graph->taken_actions ||
+           guide->query->selection.has_models;
+}
+
 static struct tariff tariff_new(const struct guide *guide)
 {
     const struct query *query = guide->query;
     const struct topology *topology = query->topology;
     struct tariff tariff = {guide, guide->graph->arrival_costs, NULL,
                             guide->graph->cheapest_arrival};
-    if (guide->graph->timed_actions < guide->graph->taken_actions || query->selection.has_models) {
+    if (votes_set_prices(guide)) {
         g_autofree bool *contested = g_new0(bool, topology->node_count);
         FOR_EACH_ID (action, guide->votes->strong_actions)
             contested[topology->actions[action].node] = true;
@@ -177,7 +187,10 @@ static struct field *build_field(const struct guide *guide, bool whole)
 {
     const struct topology *topology = guide->query->topology;
     if (!effort_spend(guide->query->effort,
-                      (uint64_t)topology->move_count * EFFORT_PER_MOVE_SEARCHED))
+                      (uint64_t)topology->move_count * EFFORT_PER_MOVE_SEARCHED +
+                          (votes_set_prices(guide)
+                               ? guide->votes->strong_actions.count * EFFORT_PER_STRONG_ACTION
+                               : 0)))
         return NULL;
     struct field *field =
         derived_new(sizeof(*field) + topology->node_count * sizeof(double), clear_field);

@@ -126,7 +126,7 @@ static inline void add_step(const struct guide *guide, uint32_t move,
     uint32_t action = topology->moves[move].action;
     const struct estimate *estimate = graph_estimate(graph, action);
     double tries = 1;
-    if (estimate->outcome_count > 1 || estimate->forgiven_move) {
+    if (estimate->outcome_count > 1 || estimate->has_forgiven) {
         double onward = graph_true_chance(graph, action, move);
         double leaving = onward;
         FOR_EACH_ID (other, moves_of(topology, action))

@@ -5,6 +5,8 @@
 
 enum {
     EFFORT_PER_RECENT_LOOKUP = 3000,
+    LARGE_CHANGE_STEPS = 1000,
+    MAX_PREPARED_GRAPHS = 8,
 };
 
 static void clear_graph(void *data)
@@ -15,7 +17,9 @@ static void clear_graph(void *data)
         g_free(graph->members[layer].words);
     }
     pages_clear(&graph->chances);
+    pages_clear(&graph->true_chances);
     pages_clear(&graph->estimates);
+    g_bytes_unref(graph->context);
     g_free(graph->traits);
     g_free(graph->arrival_costs);
 }
@@ -41,6 +45,10 @@ static struct graph *copy_graph(const struct graph *old, const struct query *que
     graph->mean_length = query->topology->mean_length;
     const struct topology *topology = query->topology;
     graph->has_scale = topology->edges && topology->mean_length > 0;
+    ProtobufCBinaryData context = query->request->context
+                                      ? arena_pack(query->arena, &query->request->context->base)
+                                      : (ProtobufCBinaryData){0};
+    graph->context = g_bytes_new(context.data, context.len);
     graph->topology_serial = topology->serial;
     for (uint32_t layer = 0; layer < layer_count(query); layer++) {
         graph->tallies[layer] =
@@ -49,6 +57,7 @@ static struct graph *copy_graph(const struct graph *old, const struct query *que
         graph->derived.bytes += sieve_bytes(graph->members[layer]);
     }
     graph->chances = copy_pages(graph, &old->chances, topology->move_count * sizeof(double));
+    graph->true_chances = pages_copy(&old->true_chances, topology->move_count * sizeof(double));
     graph->estimates =
         copy_pages(graph, &old->estimates, topology->action_count * sizeof(struct estimate));
     graph->trait_count = topology->action_count;
@@ -116,23 +125,17 @@ static GArray *list_touched_actions(const struct sample *sample, const bool *tou
 }
 
 static struct estimate estimate_and_forgive(struct sample sample, uint32_t action,
-                                            struct pages *chances)
+                                            struct graph *graph)
 {
-    struct estimate whole = estimate_action(&sample, action, chances);
     uint32_t failure = estimate_lone_failure(&sample, action);
     if (!failure || !recent_outlives(sample.query, failure))
-        return whole;
-    /* What is left of the chances once those of the successes are taken away. */
-    double failure_chance = 1;
-    FOR_EACH_ID (move, moves_of(sample.query->topology, action))
-        failure_chance -= move != failure ? *PAGES_GET(chances, double, move) : 0;
+        return estimate_action(&sample, action, &graph->chances);
+    double true_seconds = estimate_action(&sample, action, &graph->true_chances).seconds;
     sample.forgiven = failure;
-    struct estimate estimate = estimate_action(&sample, action, chances);
-    estimate.true_seconds = whole.seconds;
-    estimate.forgiven_move = failure;
-    estimate.forgiven_chance = (float)failure_chance;
+    struct estimate estimate = estimate_action(&sample, action, &graph->chances);
+    estimate.true_seconds = true_seconds;
+    estimate.has_forgiven = true;
     estimate.sure_move = estimate.sure_end = 0;
-    estimate.forgiven_a_loss = sample.query->topology->moves[failure].to == NOWHERE;
     return estimate;
 }
 
@@ -155,7 +158,7 @@ static bool reestimate(struct graph *graph, const struct query *query, struct id
     FOR_EACH_ID (action, actions) {
         struct estimate *estimate = PAGES_EDIT(&graph->estimates, struct estimate, action);
         count_estimate(graph, estimate, -1);
-        *estimate = estimate_and_forgive(sample, action, &graph->chances);
+        *estimate = estimate_and_forgive(sample, action, graph);
         count_estimate(graph, estimate, +1);
         graph->traits[action] =
             (estimate->outcome_count > 0 ? TRAIT_TAKEN : 0) |
@@ -289,4 +292,27 @@ struct graph *graph_obtain(struct query *query)
     if (graph)
         lend_members(graph, &query->selection);
     return graph;
+}
+
+void graphs_prepare(struct cache *cache, const struct memory *last, const struct memory *next)
+{
+    if (last->version.epoch == next->version.epoch &&
+        next->step_count - last->step_count < LARGE_CHANGE_STEPS)
+        return;
+    g_autoptr(GPtrArray) graphs = cache_list_in_use(cache, &RECIPE, MAX_PREPARED_GRAPHS);
+    for (uint32_t i = 0; i < graphs->len; i++) {
+        struct arena arena = {0};
+        size_t length;
+        const uint8_t *context =
+            g_bytes_get_data(((const struct graph *)graphs->pdata[i])->context, &length);
+        Enad__V1__PlanStepRequest request = ENAD__V1__PLAN_STEP_REQUEST__INIT;
+        request.context =
+            arena_unpack(&arena, &enad__v1__context__descriptor, context, length, NULL);
+        struct effort effort = {INT64_MAX, .insists = true, .ahead = true};
+        struct query query;
+        query_init(&query, &(struct workspace){next, cache, &arena, .effort = &effort}, &request,
+                   (struct journey){0});
+        derived_unref(graph_obtain(&query));
+        arena_clear(&arena);
+    }
 }

@@ -29,8 +29,7 @@ struct estimate {
     double seconds;
     double true_seconds;
     /* The standard error of that mean. */
-    float noise;
-    float forgiven_chance;
+    double noise;
     /* In metres; 0 if unknown. */
     double length;
     /* What the map says a try takes at least or, without a length, exactly. */
@@ -40,13 +39,11 @@ struct estimate {
     /* For an action that always ends at one other node, that move and that node; otherwise 0. */
     uint32_t sure_move;
     uint32_t sure_end;
-    uint32_t forgiven_move;
     /* 0 if no active episode took the action, and the map does not offer it. */
     unsigned outcome_count : 24;
     /* It can end in more than one other node. */
     bool forks : 1;
-    /* The forgiven try did not just stay put. */
-    bool forgiven_a_loss : 1;
+    bool has_forgiven : 1;
     /* The numbers come from the preferred episodes. */
     bool preferred : 1;
     /* Its cost changes with the typical step or the speed of the site. */
@@ -67,12 +64,16 @@ enum trait {
 
 struct graph {
     struct derived derived;
+    /* Encoded, so that the graph can be brought up to date without a request. */
+    GBytes *context;
     uint64_t topology_serial;
     /* The episodes of each layer. */
     struct sieve members[LAYER_COUNT];
     /* Per move. */
     struct pages tallies[LAYER_COUNT];
     struct pages chances;
+    /* Only for the actions with a forgiven failure. */
+    struct pages true_chances;
     /* Per action. */
     struct pages estimates;
     uint8_t *traits;
@@ -98,6 +99,10 @@ struct graph {
 /* Also lends the graph's members to the query's selection, so keep the graph while the query is
  * used. */
 struct graph *graph_obtain(struct query *query);
+
+/* Brings the graphs in use up to a version that is about to be published, if it differs so much
+ * from the last that doing so would hold up plans. */
+void graphs_prepare(struct cache *cache, const struct memory *last, const struct memory *next);
 
 static inline const struct estimate *graph_estimate(const struct graph *graph, uint32_t action)
 {
@@ -161,8 +166,7 @@ static inline double graph_seconds(const struct graph *graph, uint32_t action)
 
 static inline double graph_true_chance(const struct graph *graph, uint32_t action, uint32_t move)
 {
-    const struct estimate *estimate = graph_estimate(graph, action);
-    return move == estimate->forgiven_move
-               ? estimate->forgiven_chance * estimate->forgiven_a_loss
-               : graph_chance(graph, move) * (1 - estimate->forgiven_chance);
+    return *PAGES_GET(graph_estimate(graph, action)->has_forgiven ? &graph->true_chances
+                                                                  : &graph->chances,
+                      double, move);
 }

@@ -50,7 +50,7 @@ double guide_habit(const struct guide *guide, struct standing standing, uint32_t
         return 1;
     double top = standing.top;
     double vote = votes_for(guide->votes, standing.layer, action);
-    bool significant = (top - vote) * (top - vote) > 4 * (top + vote + 1);
+    bool significant = top > vote && (top - vote) * (top - vote) > 4 * (top + vote + 1);
     if (!significant && !(standing.layer == LAYER_PREFERRED && vote == 0))
         return 1;
     return 1 + 10 * log((top + 3) / (vote + 3));

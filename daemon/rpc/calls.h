@@ -10,6 +10,9 @@ struct call {
     struct service *service;
     const struct call_type *type;
     struct arena arena;
+    /* The name is empty if enad has no tokens. */
+    char *caller;
+    Enad__V1__Role role;
     /* The messages inside the Request and the Response, of the call's own types. */
     void *request;
     void *result;
@@ -22,8 +25,14 @@ struct call {
     struct answer *answer;
 };
 
+#define ROLE(name) ENAD__V1__ROLE__ROLE_##name
+
 /* Every stage is optional. */
 struct call_type {
+    /* The least that may call it. */
+    Enad__V1__Role role;
+    /* It is refused while memory is at its limit. */
+    bool grows;
     /* On any thread: refuses a bad request. */
     bool (*check)(struct call *call, GError **error);
     /* On the writer thread. */

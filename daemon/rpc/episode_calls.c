@@ -33,6 +33,8 @@ static bool check_imprint(struct call *call, GError **error)
         return false;
     for (size_t i = 0; i < request->n_episodes; i++) {
         Enad__V1__Episode *episode = request->episodes[i];
+        if (call->role != ROLE(ADMIN) || !*episode->author)
+            episode->author = call->caller;
         if (!check_episode(episode, error) ||
             (episode->n_codes && !name_codes(episode, &call->arena, error))) {
             g_prefix_error(error, "episodes[%zu]: ", i);
@@ -47,8 +49,11 @@ static bool store_imprint(struct call *call, struct database *database, GError *
     return imprint(database, call->request, &call->arena, call->result, error);
 }
 
-const struct call_type CALL_IMPRINT = {
-    .check = check_imprint, .store = store_imprint, .writes = true};
+const struct call_type CALL_IMPRINT = {.role = ROLE(ROBOT),
+                                       .grows = true,
+                                       .check = check_imprint,
+                                       .store = store_imprint,
+                                       .writes = true};
 
 static bool fetch_episode(struct call *call, struct database *database, GError **error)
 {
@@ -61,7 +66,7 @@ static bool fetch_episode(struct call *call, struct database *database, GError *
     return true;
 }
 
-const struct call_type CALL_GET_EPISODE = {.store = fetch_episode};
+const struct call_type CALL_GET_EPISODE = {.role = ROLE(ROBOT), .store = fetch_episode};
 
 static bool check_listing(struct call *call, GError **error)
 {
@@ -79,7 +84,8 @@ static bool fetch_listing(struct call *call, struct database *database,
     return true;
 }
 
-const struct call_type CALL_LIST_EPISODES = {.check = check_listing, .store = fetch_listing};
+const struct call_type CALL_LIST_EPISODES = {
+    .role = ROLE(ROBOT), .check = check_listing, .store = fetch_listing};
 
 static bool check_annotation(struct call *call, GError **error)
 {
@@ -104,8 +110,11 @@ static bool store_annotation(struct call *call, struct database *database, GErro
     return revisions_annotate(database, call->request, &result->changed, error);
 }
 
-const struct call_type CALL_ANNOTATE_EPISODES = {
-    .check = check_annotation, .store = store_annotation, .writes = true};
+const struct call_type CALL_ANNOTATE_EPISODES = {.role = ROLE(OPERATOR),
+                                                 .grows = true,
+                                                 .check = check_annotation,
+                                                 .store = store_annotation,
+                                                 .writes = true};
 
 static bool check_forgetting(struct call *call, GError **error)
 {
@@ -121,5 +130,5 @@ static bool store_forgetting(struct call *call, struct database *database, GErro
     return forget_episodes(database, call->request, &call->arena, call->result, error);
 }
 
-const struct call_type CALL_FORGET_EPISODES = {.check = check_forgetting,
-                                               .store = store_forgetting};
+const struct call_type CALL_FORGET_EPISODES = {
+    .role = ROLE(ADMIN), .check = check_forgetting, .store = store_forgetting};

@@ -37,7 +37,7 @@ static bool check_inhibit(struct call *call, GError **error)
 
 static bool store_inhibition(struct call *call, struct database *database, GError **error)
 {
-    return inhibitions_add(database, call->request, call->result, error);
+    return inhibitions_add(database, call->request, call->caller, call->result, error);
 }
 
 static bool has_edge(const struct memory *memory, const Enad__V1__InhibitNodeRequest *request)
@@ -70,19 +70,30 @@ static bool warn_if_unknown(struct call *call, const struct workspace *workspace
 }
 
 const struct call_type CALL_INHIBIT_NODE = {
+    .role = ROLE(ROBOT),
     .check = check_inhibit,
     .store = store_inhibition,
     .think = warn_if_unknown,
     .writes = true,
 };
 
+static bool check_authority(const struct call *call, const struct database *database, uint64_t id,
+                            GError **error)
+{
+    const char *author = inhibitions_author(database, id);
+    if (call->role >= ROLE(OPERATOR) || !author || g_str_equal(author, call->caller))
+        return true;
+    return FAIL(error, PERMISSION_DENIED, "a robot may change only its own inhibitions");
+}
+
 static bool store_release(struct call *call, struct database *database, GError **error)
 {
     const Enad__V1__ReleaseRequest *request = call->request;
-    return inhibitions_release(database, request->inhibition_id, &call->arena, call->result, error);
+    return check_authority(call, database, request->inhibition_id, error) &&
+           inhibitions_release(database, request->inhibition_id, &call->arena, call->result, error);
 }
 
-const struct call_type CALL_RELEASE = {.store = store_release, .writes = true};
+const struct call_type CALL_RELEASE = {.role = ROLE(ROBOT), .store = store_release, .writes = true};
 
 static bool list_inhibitions(struct call *call, const struct workspace *workspace)
 {
@@ -92,7 +103,7 @@ static bool list_inhibitions(struct call *call, const struct workspace *workspac
     return true;
 }
 
-const struct call_type CALL_LIST_INHIBITIONS = {.think = list_inhibitions};
+const struct call_type CALL_LIST_INHIBITIONS = {.role = ROLE(ROBOT), .think = list_inhibitions};
 
 static bool check_renewal(struct call *call, GError **error)
 {
@@ -102,11 +113,13 @@ static bool check_renewal(struct call *call, GError **error)
 
 static bool store_renewal(struct call *call, struct database *database, GError **error)
 {
-    return inhibitions_renew(database, call->request, call->result, error);
+    const Enad__V1__RenewRequest *request = call->request;
+    return check_authority(call, database, request->inhibition_id, error) &&
+           inhibitions_renew(database, call->request, call->result, error);
 }
 
 const struct call_type CALL_RENEW = {
-    .check = check_renewal, .store = store_renewal, .writes = true};
+    .role = ROLE(ROBOT), .check = check_renewal, .store = store_renewal, .writes = true};
 
 static bool report_inhibitions(struct call *call, const struct workspace *workspace)
 {
@@ -117,4 +130,5 @@ static bool report_inhibitions(struct call *call, const struct workspace *worksp
     return true;
 }
 
-const struct call_type CALL_WATCH_INHIBITIONS = {.think = report_inhibitions, .watches = true};
+const struct call_type CALL_WATCH_INHIBITIONS = {
+    .role = ROLE(ROBOT), .think = report_inhibitions, .watches = true};

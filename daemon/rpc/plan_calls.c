@@ -124,7 +124,7 @@ static void log_plan(struct call *call)
 }
 
 const struct call_type CALL_PLAN_STEP = {
-    .check = check_plan, .think = think_plan, .finish = log_plan};
+    .role = ROLE(ROBOT), .check = check_plan, .think = think_plan, .finish = log_plan};
 
 static bool check_explain(struct call *call, GError **error)
 {
@@ -152,6 +152,7 @@ static bool think_explain(struct call *call, const struct workspace *workspace)
 }
 
 const struct call_type CALL_EXPLAIN = {
+    .role = ROLE(ROBOT),
     .check = check_explain,
     .store = fetch_decision,
     .think = think_explain,
@@ -172,5 +173,7 @@ static bool think_cognitive_map(struct call *call, const struct workspace *works
     return true;
 }
 
-const struct call_type CALL_GET_COGNITIVE_MAP = {
-    .check = check_cognitive_map, .think = think_cognitive_map, .slow = true};
+const struct call_type CALL_GET_COGNITIVE_MAP = {.role = ROLE(OPERATOR),
+                                                 .check = check_cognitive_map,
+                                                 .think = think_cognitive_map,
+                                                 .slow = true};

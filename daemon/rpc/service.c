@@ -1,5 +1,6 @@
 #include "daemon/rpc/service.h"
 
+#include "daemon/planner/graph.h"
 #include "daemon/rpc/decision_log.h"
 #include "daemon/rpc/session.h"
 
@@ -14,6 +15,11 @@ static void wake_loop(void *data)
     uv_async_send(&service->jobs_finished);
 }
 
+static void prepare_version(void *data, const struct memory *last, const struct memory *next)
+{
+    graphs_prepare(((struct service *)data)->cache, last, next);
+}
+
 static void finish_jobs(uv_async_t *async)
 {
     struct service *service = async->data;
@@ -22,23 +28,32 @@ static void finish_jobs(uv_async_t *async)
         session_wake_if_news(link->data);
 }
 
+static void free_caches(struct service *service)
+{
+    cache_free(service->cache);
+    cache_free(service->answers);
+}
+
 struct service *service_open(uv_loop_t *loop, struct service_options options, GError **error)
 {
     struct service *service = g_new0(struct service, 1);
-    service->store = store_open(options.store, wake_loop, service, error);
-    if (!service->store) {
-        g_free(service);
-        return NULL;
-    }
     service->loop = loop;
     service->cache =
         cache_new(options.cache_bytes - options.cache_bytes / ANSWER_SHARE, RESULTS_PER_PLAN);
     service->answers = cache_new(options.cache_bytes / ANSWER_SHARE, 0);
+    service->store =
+        store_open(options.store, (struct store_hooks){prepare_version, wake_loop, service}, error);
+    if (!service->store) {
+        free_caches(service);
+        g_free(service);
+        return NULL;
+    }
     service->decisions = decision_log_new(service);
     service->started_us = g_get_monotonic_time();
     uv_async_init(loop, &service->jobs_finished, finish_jobs);
     service->jobs_finished.data = service;
     uv_unref((uv_handle_t *)&service->jobs_finished);
+    store_start(service->store);
     return service;
 }
 
@@ -46,9 +61,8 @@ void service_close(struct service *service)
 {
     decision_log_flush(service->decisions);
     uv_run(service->loop, UV_RUN_DEFAULT);
-    cache_free(service->cache);
-    cache_free(service->answers);
     store_close(service->store);
+    free_caches(service);
     decision_log_close(service->decisions);
     uv_close((uv_handle_t *)&service->jobs_finished, NULL);
     uv_run(service->loop, UV_RUN_DEFAULT);

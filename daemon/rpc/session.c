@@ -162,7 +162,7 @@ static void free_exchange(struct exchange *exchange)
 static bool think(struct exchange *exchange, int64_t nanoseconds, bool insists)
 {
     struct call *call = &exchange->call;
-    struct effort effort = {nanoseconds, insists, &exchange->session->closed};
+    struct effort effort = {nanoseconds, insists, .abandoned = &exchange->session->closed};
     g_clear_pointer(&call->memory, memory_unref);
     call->memory = store_memory(call->service->store);
     return call->type->think(call,
@@ -302,7 +302,7 @@ static struct exchange *open_exchange(struct session *session, size_t length)
     struct exchange *exchange = g_new(struct exchange, 1);
     *exchange = (struct exchange){
         .work.data = exchange,
-        .call.service = session->service,
+        .call = {session->service, .caller = "", .role = ROLE(ADMIN)},
         .session = session,
         .stage = HELD,
         .length = length,

@@ -57,6 +57,8 @@ static bool warn_of_unknown_nodes(struct call *call, const struct workspace *wor
 }
 
 const struct call_type CALL_SET_NODE_ATTRIBUTES = {
+    .role = ROLE(OPERATOR),
+    .grows = true,
     .check = check_set_attributes,
     .store = store_attributes,
     .think = warn_of_unknown_nodes,
@@ -76,8 +78,8 @@ static bool fetch_attributes(struct call *call, struct database *database,
     return true;
 }
 
-const struct call_type CALL_LIST_NODE_ATTRIBUTES = {.check = check_list_attributes,
-                                                    .store = fetch_attributes};
+const struct call_type CALL_LIST_NODE_ATTRIBUTES = {
+    .role = ROLE(ROBOT), .check = check_list_attributes, .store = fetch_attributes};
 
 static bool store_arena(struct call *call, struct database *database, GError **error)
 {
@@ -91,7 +93,8 @@ static bool store_arena(struct call *call, struct database *database, GError **e
     return true;
 }
 
-const struct call_type CALL_DEFINE_ARENA = {.store = store_arena, .writes = true};
+const struct call_type CALL_DEFINE_ARENA = {
+    .role = ROLE(ADMIN), .grows = true, .store = store_arena, .writes = true};
 
 static bool show_arena(struct call *call, const struct workspace *workspace)
 {
@@ -103,7 +106,7 @@ static bool show_arena(struct call *call, const struct workspace *workspace)
     return true;
 }
 
-const struct call_type CALL_GET_ARENA = {.think = show_arena};
+const struct call_type CALL_GET_ARENA = {.role = ROLE(ROBOT), .think = show_arena};
 
 static bool store_map(struct call *call, struct database *database, GError **error)
 {
@@ -113,7 +116,8 @@ static bool store_map(struct call *call, struct database *database, GError **err
     return layout_replace_map(database, request, &call->arena, call->result, error);
 }
 
-const struct call_type CALL_LOAD_MAP = {.store = store_map, .writes = true};
+const struct call_type CALL_LOAD_MAP = {
+    .role = ROLE(ADMIN), .grows = true, .store = store_map, .writes = true};
 
 static bool show_map(struct call *call, const struct workspace *workspace)
 {
@@ -125,7 +129,7 @@ static bool show_map(struct call *call, const struct workspace *workspace)
     return true;
 }
 
-const struct call_type CALL_GET_MAP = {.think = show_map};
+const struct call_type CALL_GET_MAP = {.role = ROLE(ROBOT), .think = show_map};
 
 static bool check_edge_listing(struct call *call, GError **error)
 {
@@ -140,7 +144,8 @@ static bool think_edge_listing(struct call *call, const struct workspace *worksp
     return list_edges(workspace, request->context, call->page_start, call->result);
 }
 
-const struct call_type CALL_LIST_EDGES = {.check = check_edge_listing, .think = think_edge_listing};
+const struct call_type CALL_LIST_EDGES = {
+    .role = ROLE(ROBOT), .check = check_edge_listing, .think = think_edge_listing};
 
 static bool check_renaming(struct call *call, GError **error)
 {
@@ -154,4 +159,5 @@ static bool store_renaming(struct call *call, struct database *database, GError 
     return layout_rename(database, call->request, error);
 }
 
-const struct call_type CALL_RENAME_NODE = {.check = check_renaming, .store = store_renaming};
+const struct call_type CALL_RENAME_NODE = {
+    .role = ROLE(ADMIN), .check = check_renaming, .store = store_renaming};

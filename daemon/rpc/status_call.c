@@ -37,4 +37,5 @@ static void describe_daemon(struct call *call)
     result->episodes_replayed = store.episodes_replayed;
 }
 
-const struct call_type CALL_GET_STATUS = {.think = describe_memory, .finish = describe_daemon};
+const struct call_type CALL_GET_STATUS = {
+    .role = ROLE(ROBOT), .think = describe_memory, .finish = describe_daemon};
