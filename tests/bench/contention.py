@@ -42,7 +42,7 @@ def robots(bench, daemon, nodes, goals, seconds):
 
 
 def close_nodes(bench, daemon, nodes, seconds):
-    """Closes a node each second, and the one before it reopens. Returns when each was surely shut."""
+    """Closes a node each second and reopens the last. Returns when each was surely shut."""
     closures, previous = [], None
     for _ in range(int(seconds)):
         node = f"n{bench.rng.choice(nodes)}"

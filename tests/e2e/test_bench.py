@@ -2,14 +2,20 @@
 
 import sys
 
-from harness import SOURCE_DIR, run_program
+from harness import BUILD_DIR, SOURCE_DIR, run_program
 
 
 def test_a_trial_run_prints_the_tables():
     parts = ["round-trips", "peers", "new-goals", "storing", "fleet", "disturbances", "calls"]
     options = ["--scale", 0.002, "--workload", "docks, timed", "--parts", *parts]
     result = run_program(
-        sys.executable, "-m", "bench", *options, cwd=SOURCE_DIR / "tests", timeout=170
+        sys.executable,
+        "-m",
+        "bench",
+        *options,
+        cwd=SOURCE_DIR / "tests",
+        timeout=170,
+        env={"ENAD_BUILD_DIR": str(BUILD_DIR)},
     )
     assert result.returncode == 0, result.stderr
     for title in "Goal seen before", "New goal", "200 robots", "Restart", "Other calls":
