@@ -1,0 +1,1 @@
+"""Campaigns that keep one daemon under a mixed load: the soak, and the search for races."""
