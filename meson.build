@@ -34,4 +34,8 @@ subdir('storage')
 subdir('daemon')
 subdir('client')
 subdir('systemd')
+subdir('man')
+subdir('completion')
 subdir('tests')
+
+install_subdir('docs', install_dir: get_option('datadir') / 'doc/enad', strip_directory: true)

@@ -1,7 +1,24 @@
+directories = {
+  'bindir': get_option('prefix') / get_option('bindir'),
+  'datadir': get_option('prefix') / get_option('datadir'),
+}
+sample_config = files('enad.conf')
+
+# systemd looks in lib whatever the architecture's libdir is.
 configure_file(
   input: 'enad.service.in',
   output: 'enad.service',
-  configuration: {'bindir': get_option('prefix') / get_option('bindir')},
-  # systemd looks in lib whatever the architecture's libdir is.
+  configuration: directories,
   install_dir: 'lib/systemd/system',
 )
+install_data('enad.socket', install_dir: 'lib/systemd/system')
+install_data('enad.sysusers', rename: 'enad.conf', install_dir: 'lib/sysusers.d')
+configure_file(
+  input: 'enad.tmpfiles.in',
+  output: 'enad.conf',
+  configuration: directories,
+  install_dir: 'lib/tmpfiles.d',
+)
+# Not straight into /etc, where a second install would overwrite the operator's settings.
+install_data(sample_config, install_dir: get_option('datadir') / 'enad')
+meson.add_install_script('register')

@@ -1,0 +1,24 @@
+pages = {'enad.conf.5': sample_config}
+if not meson.is_cross_build()
+  pages += {'enad.8': enad, 'enactl.1': enactl}
+else
+  emulator = find_program('qemu-' + host_machine.cpu_family(), native: true, required: false)
+  if emulator.found()
+    pages += {'enad.8': [emulator, enad], 'enactl.1': [emulator, enactl]}
+  else
+    warning('enad(8) and enactl(1) are made from --help, which needs qemu-user')
+  endif
+endif
+
+generate = find_program('generate.py')
+foreach page, source : pages
+  custom_target(
+    page,
+    input: page + '.in',
+    output: page,
+    command: [generate, meson.project_version(), '@INPUT@', source],
+    capture: true,
+    install: true,
+    install_dir: get_option('mandir') / 'man' + page.split('.')[-1],
+  )
+endforeach

@@ -1,0 +1,37 @@
+"""Builds the Debian packages in a root that has only their build dependencies.
+
+usage: builder.py [ARCHITECTURE]
+"""
+
+import shutil
+import subprocess
+import sys
+
+from roots import APT_INSTALL, BUILD_DIR, Root
+
+NATIVE = subprocess.check_output(["dpkg", "--print-architecture"], text=True).strip()
+
+
+def build_packages(architecture=NATIVE):
+    """Returns the root. The packages are in its /src, and the build in /src/enad/obj-*."""
+    root = Root(f"build-{architecture}", reuse=True)
+    root.clone_source()
+    # `check` is kept in a cross build, whose suites arm64.py runs.
+    profiles = "" if architecture == NATIVE else "-Pcross"
+    options = "" if architecture == NATIVE else "nocheck"
+    root.run(
+        f"""
+        dpkg --add-architecture {architecture}
+        apt-get update -qq
+        cd /src/enad
+        apt-get build-dep -qq --no-install-recommends -a {architecture} {profiles} .
+        {APT_INSTALL} libc6-dev:{architecture}
+        DEB_BUILD_OPTIONS={options} dpkg-buildpackage -b --no-sign -a {architecture} {profiles}
+        """
+    )
+    return root
+
+
+if __name__ == "__main__":
+    for package in sorted(build_packages(*sys.argv[1:]).path.glob("src/*.deb")):
+        print(shutil.copy(package, BUILD_DIR / "deb"))
