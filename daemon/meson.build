@@ -1,7 +1,9 @@
 libuv = dependency('libuv')
+openssl = dependency('openssl', version: '>=3.0')
 
 rpc_lib = static_library(
   'rpc',
+  'rpc/budget.c',
   'rpc/calls.c',
   'rpc/decision_log.c',
   'rpc/episode_calls.c',
@@ -12,15 +14,19 @@ rpc_lib = static_library(
   'rpc/session.c',
   'rpc/site_calls.c',
   'rpc/status_call.c',
-  dependencies: [planner_dep, storage_dep, libuv],
+  'rpc/tokens.c',
+  dependencies: [planner_dep, storage_dep, libuv, openssl],
 )
-rpc_dep = declare_dependency(link_with: rpc_lib, dependencies: [planner_dep, storage_dep, libuv])
+rpc_dep = declare_dependency(link_with: rpc_lib, dependencies: [planner_dep, storage_dep, libuv, openssl])
 
 enad = executable(
   'enad',
   'main.c',
+  'options.c',
   'net/connection.c',
+  'net/endpoint.c',
   'net/server.c',
+  'net/tls.c',
   dependencies: [rpc_dep, dependency('libsystemd')],
   install: true,
 )

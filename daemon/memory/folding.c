@@ -28,25 +28,60 @@ static uint32_t label_named_after(struct catalog *catalog, uint32_t node)
     return catalog_find(catalog, TABLE_LABELS, catalog_name(catalog, TABLE_NODES, node));
 }
 
+/* Per action, the node that it is named after if that has been renamed. A name that is only the
+ * same, as where nodes and edges are both numbered, does not count. */
+static uint32_t *find_renamed_namesakes(const struct topology *topology, struct catalog *catalog,
+                                        const struct site *site)
+{
+    g_autoptr(GHashTable) by_label = g_hash_table_new(NULL, NULL);
+    GHashTableIter iterator;
+    g_hash_table_iter_init(&iterator, site->aliases);
+    for (void *node; g_hash_table_iter_next(&iterator, &node, NULL);)
+        g_hash_table_insert(
+            by_label, GUINT_TO_POINTER(label_named_after(catalog, GPOINTER_TO_UINT(node))), node);
+    g_autofree bool *led_elsewhere = g_new0(bool, topology->action_count);
+    uint32_t *namesakes = g_new0(uint32_t, topology->action_count);
+    for (uint32_t id = 1; id < topology->move_count; id++) {
+        struct move move = topology->moves[id];
+        uint32_t namesake =
+            move.action ? look_up(by_label, GUINT_TO_POINTER(topology->actions[move.action].label))
+                        : NOWHERE;
+        if (namesake && canonical_node(topology, move.to) == canonical_node(topology, namesake))
+            namesakes[move.action] = namesake;
+        led_elsewhere[move.action] |= move.to != NOWHERE && move.to != move_origin(topology, id);
+    }
+    for (uint32_t action = 1; action < topology->action_count; action++)
+        if (!led_elsewhere[action])
+            namesakes[action] =
+                look_up(by_label, GUINT_TO_POINTER(topology->actions[action].label));
+    return namesakes;
+}
+
 static void apply_aliases(struct topology *topology, struct catalog *catalog,
                           const struct site *site)
 {
-    uint32_t *nodes = topology->canonical_nodes = g_new(uint32_t, topology->node_count);
-    g_autoptr(GHashTable) labels = g_hash_table_new(NULL, NULL);
-    for (uint32_t node = 0; node < topology->node_count; node++) {
-        nodes[node] = site_resolve(site, node);
-        if (nodes[node] != node && label_named_after(catalog, node))
-            first_for(labels, GUINT_TO_POINTER(label_named_after(catalog, node)),
-                      label_named_after(catalog, nodes[node]));
+    topology->canonical_nodes = g_new(uint32_t, topology->node_count);
+    for (uint32_t node = 0; node < topology->node_count; node++)
+        topology->canonical_nodes[node] = site_resolve(site, node);
+    g_autofree uint32_t *namesakes = find_renamed_namesakes(topology, catalog, site);
+    g_autofree uint32_t *edge_ends = g_new0(uint32_t, topology->action_count);
+    for (size_t i = 0; site->map && i < site->map->definition->n_edges; i++) {
+        struct move move = topology->moves[site->map->edges[i].move];
+        edge_ends[move.action] = canonical_node(topology, move.to);
     }
+
     g_autoptr(GHashTable) firsts = g_hash_table_new(hash_number, NULL);
     g_autofree uint32_t *actions = g_new0(uint32_t, topology->action_count);
     for (uint32_t id = 1; id < topology->action_count; id++) {
         struct action *action = &topology->actions[id];
-        uint32_t label = look_up(labels, GUINT_TO_POINTER(action->label));
-        *action =
-            (struct action){canonical_node(topology, action->node), label ? label : action->label};
-        actions[id] = first_for(firsts, pair(action->node, action->label), id);
+        action->node = canonical_node(topology, action->node);
+        if (namesakes[id])
+            action->label = label_named_after(catalog, canonical_node(topology, namesakes[id]));
+        uint32_t first = first_for(firsts, pair(action->node, action->label), id);
+        /* Two edges to different places stay two, even if a merge gives them one name. */
+        bool apart = edge_ends[id] && edge_ends[first] && edge_ends[id] != edge_ends[first];
+        actions[id] = apart ? id : first;
+        edge_ends[first] = edge_ends[first] ? edge_ends[first] : edge_ends[id];
     }
     for (struct move *move = topology->moves; move < topology->moves + topology->move_count; move++)
         *move = (struct move){actions[move->action], canonical_node(topology, move->to)};
@@ -141,6 +176,11 @@ void fold_topology(struct topology *topology, struct catalog *catalog, const str
                    bool *present)
 {
     bool has_aliases = g_hash_table_size(site->aliases) > 0;
+    if (has_aliases || site->map) {
+        topology->stored_labels = g_new(uint32_t, topology->move_count);
+        for (uint32_t move = 0; move < topology->move_count; move++)
+            topology->stored_labels[move] = topology->actions[topology->moves[move].action].label;
+    }
     if (has_aliases)
         apply_aliases(topology, catalog, site);
     if (site->map)

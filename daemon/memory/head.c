@@ -107,6 +107,15 @@ void head_shrink_segment(struct head *head, uint32_t index, struct segment *rema
     head_note_new_layout(head);
 }
 
+/* One that forgetting has left just short of full is not worth copying again. */
+static bool is_settled(const struct segment *segment)
+{
+    bool has_gaps = segment_sequencer(segment).gappy;
+    return segment_is_full(segment) ||
+           (has_gaps && (2 * segment->episode_count > SEGMENT_MAX_EPISODES ||
+                         2 * segment_move_count(segment) > SEGMENT_FULL_MOVES));
+}
+
 /* The first of the trailing segments that should become one. */
 static uint32_t find_merge_start(const GPtrArray *segments)
 {
@@ -115,7 +124,7 @@ static uint32_t find_merge_start(const GPtrArray *segments)
     uint64_t episodes = 0;
     for (uint32_t i = segments->len; i-- > 0;) {
         const struct segment *segment = segments->pdata[i];
-        if (moves > 0 && segment_is_full(segment))
+        if (moves > 0 && is_settled(segment))
             break;
         bool outgrown = moves >= (uint64_t)MERGE_RATIO * segment_move_count(segment);
         moves += segment_move_count(segment);
@@ -223,8 +232,6 @@ struct memory *head_publish(struct head *head)
         g_ptr_array_add(memory->segments, segment_ref(segment));
         int64_t newest_us = segment_newest(segment).start_us;
         memory->version.newest_us = i == 0 ? newest_us : MAX(memory->version.newest_us, newest_us);
-        if (i == 0 || 4 * segment->episode_count >= 3 * memory->largest_segment->episode_count)
-            memory->largest_segment = segment;
         memory->episode_count += segment->episode_count;
         memory->step_count += segment_move_count(segment) - segment->episode_count;
     }

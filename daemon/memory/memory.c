@@ -50,26 +50,38 @@ uint32_t memory_find_tag(const struct memory *memory, const char *name)
     return catalog_tag_in_use(memory->catalog, tag) ? tag : 0;
 }
 
-uint32_t memory_find_action(const struct memory *memory, uint32_t node, const char *name)
+/* An action also answers to the old name of the node that it was named after, and an edge to the
+ * name of its end. */
+static bool leads_to_namesake(const struct memory *memory, uint32_t action, uint32_t end)
+{
+    const struct map_edge *edge = edge_of(memory->topology, action);
+    return g_str_equal(action_name(memory, action), node_name(memory, end)) ||
+           (edge && memory->topology->moves[edge->move].to == end);
+}
+
+uint32_t memory_find_actions(const struct memory *memory, uint32_t node, const char *name,
+                             GArray *actions)
 {
     const struct topology *topology = memory->topology;
     uint32_t label = find_name(memory, TABLE_LABELS, name);
-    FOR_EACH_ID (action, actions_at(topology, node))
-        if (topology->actions[action].label == label)
-            return action;
-    /* An action also answers to the old name of the node that it was named after, and an edge to
-     * the name of its end. */
     uint32_t end = topology->canonical_moves ? memory_find_node(memory, name) : NOWHERE;
-    uint32_t found = 0;
-    FOR_EACH_ID (action, actions_at(topology, end ? node : NOWHERE)) {
-        const struct map_edge *edge = edge_of(topology, action);
-        if (g_str_equal(action_name(memory, action), node_name(memory, end)))
-            return action;
-        if (edge && topology->moves[edge->move].to == end &&
-            (!found || strcmp(action_name(memory, action), action_name(memory, found)) < 0))
-            found = action;
+    uint32_t first = 0;
+    for (int by_end = 0; by_end <= (end != NOWHERE) && !first; by_end++) {
+        FOR_EACH_ID (action, actions_at(topology, node)) {
+            if (by_end ? !leads_to_namesake(memory, action, end)
+                       : topology->actions[action].label != label)
+                continue;
+            first = first ? first : action;
+            if (actions)
+                id_array_add(actions, action);
+        }
     }
-    return found;
+    return first;
+}
+
+uint32_t memory_find_action(const struct memory *memory, uint32_t node, const char *name)
+{
+    return memory_find_actions(memory, node, name, NULL);
 }
 
 bool memory_seek(const struct memory *memory, uint64_t sequence, struct episode *episode)
@@ -85,13 +97,26 @@ bool memory_seek(const struct memory *memory, uint64_t sequence, struct episode 
     return false;
 }
 
+uint32_t memory_first_revision_after(const struct memory *memory, uint64_t version)
+{
+    uint32_t low = 1;
+    for (uint32_t high = memory->sizes.of[TABLE_REVISIONS]; low < high;) {
+        uint32_t middle = low + (high - low) / 2;
+        const struct revision *revision = catalog_entry(memory->catalog, TABLE_REVISIONS, middle);
+        if (revision->version <= version)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
 GHashTable *memory_annotations_at(const struct memory *memory, uint64_t version)
 {
     GHashTable *annotations = NULL;
-    for (uint32_t id = memory->sizes.of[TABLE_REVISIONS] - 1; id > 0; id--) {
+    uint32_t first = memory_first_revision_after(memory, version);
+    for (uint32_t id = memory->sizes.of[TABLE_REVISIONS] - 1; id >= first; id--) {
         const struct revision *revision = catalog_entry(memory->catalog, TABLE_REVISIONS, id);
-        if (revision->version <= version)
-            break;
         annotations = annotations ? annotations : g_hash_table_new(NULL, NULL);
         g_hash_table_insert(annotations, GSIZE_TO_POINTER(revision->sequence),
                             GUINT_TO_POINTER(revision->before));

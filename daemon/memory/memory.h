@@ -25,8 +25,6 @@ struct memory {
     struct site site;
     /* In sequence order. */
     GPtrArray *segments;
-    /* The last of those with about the most episodes; NULL if there is none. */
-    const struct segment *largest_segment;
     uint64_t episode_count;
     uint64_t step_count;
 };
@@ -39,11 +37,18 @@ uint32_t memory_find_node(const struct memory *memory, const char *name);
 uint32_t memory_find_tag(const struct memory *memory, const char *name);
 uint32_t memory_find_action(const struct memory *memory, uint32_t node, const char *name);
 
+/* The name of a node may stand for several edges to it. Adds them all, and returns one. */
+uint32_t memory_find_actions(const struct memory *memory, uint32_t node, const char *name,
+                             GArray *actions);
+
 /* Adds the node of that name, or else the nodes of the station. Returns whether there is either. */
 bool memory_find_place(const struct memory *memory, const char *name, GArray *nodes);
 
 /* Finds the first episode whose sequence number is at least `sequence`. */
 bool memory_seek(const struct memory *memory, uint64_t sequence, struct episode *episode);
+
+/* The ID of the first revision after `version`, or the one that the next will get. */
+uint32_t memory_first_revision_after(const struct memory *memory, uint64_t version);
 
 /* From the sequence number of each episode that has been revised since `version` to the annotation
  * that it had then. NULL if there is none. */

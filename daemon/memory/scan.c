@@ -5,6 +5,8 @@ enum {
     SEGMENT_WORDS = SEGMENT_MAX_EPISODES / WORD_BITS,
     CACHE_LINE_BYTES = 64,
     MAX_PREFETCHED_SEGMENTS = 32,
+    /* With more, every episode is assumed to be met. */
+    MAX_MEASURED_MOVES = 256,
 };
 
 /* Asks for the ends of the lists in the newest segments all at once, not one after another. */
@@ -199,18 +201,22 @@ bool scan_refill(struct scan *scan)
 
 struct scan_size scan_measure(struct scan_filter filter)
 {
-    const struct memory *memory = filter.memory;
-    if (memory->episode_count == 0)
-        return (struct scan_size){0};
-    uint64_t episodes = MIN(memory->episode_count, memory->version.imprints - filter.after);
-    /* One large segment stands for all. */
-    const struct segment *sample = memory->largest_segment;
-    uint64_t postings = filter.every_episode ? sample->episode_count : 0;
-    FOR_EACH_ID (move, filter.every_episode ? (struct ids){0} : filter.moves) {
-        struct range list = segment_postings(sample, move);
-        postings += list.end - list.begin;
+    const GPtrArray *segments = filter.memory->segments;
+    struct scan_size size = {0};
+    for (uint32_t i = segments->len;
+         i-- > 0 && segment_last_sequence(segments->pdata[i]) > filter.after;) {
+        const struct segment *segment = segments->pdata[i];
+        uint64_t episodes =
+            MIN(segment->episode_count, segment_last_sequence(segment) - filter.after);
+        uint64_t postings = 0;
+        bool by_lists = !filter.every_episode && filter.moves.count <= MAX_MEASURED_MOVES;
+        FOR_EACH_ID (move, by_lists ? filter.moves : (struct ids){0}) {
+            struct range list = segment_postings(segment, move);
+            postings += list.end - list.begin;
+        }
+        size.episodes += by_lists ? MIN(episodes, postings) : episodes + filter.moves.count;
     }
-    episodes = episodes * MIN(postings, sample->episode_count) / MAX(sample->episode_count, 1);
-    return (struct scan_size){episodes,
-                              episodes * (memory->step_count / memory->episode_count + 1)};
+    size.moves =
+        size.episodes * (filter.memory->step_count / MAX(filter.memory->episode_count, 1) + 1);
+    return size;
 }

@@ -138,14 +138,40 @@ static void compare_revised(void *sequence, G_GNUC_UNUSED void *annotation, void
         compare(comparison, episode);
 }
 
+static bool may_have_aged(const struct selection *selection, int64_t newest_then,
+                          const struct segment *segment)
+{
+    return selection->max_age_us && newest_then != selection->newest_us &&
+           segment_earliest_start(segment) < selection->newest_us - selection->max_age_us &&
+           segment_newest(segment).start_us >= newest_then - selection->max_age_us;
+}
+
+uint64_t selection_measure_change(const struct selection *selection, struct version then)
+{
+    const struct memory *memory = selection->memory;
+    uint64_t count = then.imprints ? memory->sizes.of[TABLE_REVISIONS] -
+                                         memory_first_revision_after(memory, then.number)
+                                   : 0;
+    for (uint32_t i = 0; i < memory->segments->len && selection->max_age_us && then.imprints; i++) {
+        const struct segment *segment = memory->segments->pdata[i];
+        if (!may_have_aged(selection, then.newest_us, segment))
+            continue;
+        /* As if its episodes were spread evenly in time. */
+        double share =
+            (double)(selection->newest_us - then.newest_us) /
+            (double)(segment_newest(segment).start_us - segment_earliest_start(segment) + 1);
+        count += (uint64_t)(segment->episode_count * MIN(share + 0.01, 1));
+    }
+    return count;
+}
+
 /* Those that have grown too old, but for the revised. */
 static void compare_aged(const struct comparison *comparison, const struct segment *segment)
 {
     int64_t from = comparison->then.newest_us - comparison->now->max_age_us;
     int64_t until = comparison->now->newest_us - comparison->now->max_age_us;
     GHashTable *revised = comparison->then.past_annotations;
-    if (from == until || segment_earliest_start(segment) >= until ||
-        segment_newest(segment).start_us < from)
+    if (!may_have_aged(comparison->now, comparison->then.newest_us, segment))
         return;
     for (struct episode episode = {segment, 0}; episode.index < segment->episode_count;
          episode.index++) {

@@ -112,6 +112,9 @@ static inline uint32_t selection_depth(const struct selection *selection, struct
 
 typedef void change_fn(struct episode episode, uint32_t old_depth, uint32_t depth, void *data);
 
+/* At most how many episodes selection_for_each_change reads the moves of. */
+uint64_t selection_measure_change(const struct selection *selection, struct version then);
+
 /* Calls `change` for each episode that a result of version `then` has in other layers than now. */
 void selection_for_each_change(const struct selection *selection, struct version then,
                                change_fn *change, void *data);

@@ -3,7 +3,8 @@
 struct sieve sieve_new(const struct memory *memory)
 {
     const GPtrArray *segments = memory->segments;
-    struct sieve sieve = {.first = segments->len ? segment_first_sequence(segments->pdata[0]) : 1};
+    struct sieve sieve = {.first = segments->len ? segment_first_sequence(segments->pdata[0])
+                                                 : memory->version.imprints + 1};
     sieve.count = memory->version.imprints + 1 - sieve.first;
     sieve.words = g_malloc0(sieve_bytes(sieve));
     return sieve;
@@ -12,6 +13,7 @@ struct sieve sieve_new(const struct memory *memory)
 struct sieve sieve_grown(const struct memory *memory, struct sieve old)
 {
     struct sieve sieve = sieve_new(memory);
+    g_assert(!old.words || old.first == sieve.first);
     if (old.words)
         memcpy(sieve.words, old.words, sieve_bytes(old));
     return sieve;

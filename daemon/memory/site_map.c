@@ -10,6 +10,9 @@ enum {
     MAX_PERMITS = 256,
 };
 
+/* In metres. Every step must cost something. */
+static const double MIN_LENGTH = 1e-3;
+
 struct builder {
     struct site_map *map;
     struct catalog *catalog;
@@ -83,9 +86,9 @@ static bool add_edge(struct builder *builder, uint32_t index, GError **error)
         return FAIL(error, INVALID_ARGUMENT,
                     "two edges from '%s' are called '%s': give parallel edges names of their own",
                     edge->from_node, edge_action_name(edge));
-    double length = edge->length;
+    double length = edge->length > 0 ? MAX(edge->length, MIN_LENGTH) : 0;
     if (length == 0 && from->position && to->position && g_str_equal(from->floor, to->floor))
-        length = MAX(point_distance(point_of(from->position), point_of(to->position)), 1e-3);
+        length = MAX(point_distance(point_of(from->position), point_of(to->position)), MIN_LENGTH);
     builder->map->edges[index] = (struct map_edge){edge, move, length};
     if (edge->n_permits || edge->locked)
         id_array_add(builder->map->restricted_edges, index);

@@ -16,7 +16,7 @@ static void measure_in_space(struct topology *topology, const struct space *spac
         double length = point_distance(from, to);
         if (isnan(length))
             continue;
-        topology->lengths[action] = MAX(topology->lengths[action], length);
+        topology->lengths[action] = MAX(topology->lengths[action], MAX(length, 1e-6));
         topology->illegal[action] |=
             !line_is_clear(space->walls, space->definition->clearance, from, to, false);
     }
@@ -149,6 +149,7 @@ static void clear_topology(void *data)
     g_free(topology->known_nodes);
     g_free(topology->canonical_nodes);
     g_free(topology->canonical_moves);
+    g_free(topology->stored_labels);
     g_free(topology->edges);
     g_clear_pointer(&topology->off_map_moves, g_array_unref);
     g_free(topology->positions);

@@ -31,6 +31,8 @@ struct topology {
     /* Per catalog entry, the one that stands for it. NULL where each stands for itself. */
     uint32_t *canonical_nodes;
     uint32_t *canonical_moves;
+    /* Per move, the name that its action was stored with. NULL if `canonical_moves` is. */
+    uint32_t *stored_labels;
 
     /* NULL without a map. Per action, its edge or NULL; and the moves of those that have none. */
     const struct map_edge **edges;

@@ -5,7 +5,17 @@
 
 struct connection;
 
-void connection_accept(struct server *server);
+/* One that is not `welcome` is told why and closed. */
+void connection_accept(struct server *server, bool welcome);
+
+struct connection_facts {
+    /* By the loop's clock. */
+    uint64_t opened_ms;
+    /* It has made a valid request, with a token if one is needed. */
+    bool has_been_served;
+    /* 0 once it is closed. */
+    size_t buffered_bytes;
+} connection_facts(const struct connection *connection);
 
 /* Takes no more requests, and closes once the replies to those under way are sent. */
 void connection_wind_down(struct connection *connection);

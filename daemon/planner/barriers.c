@@ -87,6 +87,21 @@ static bool obstructs(const struct query *query, struct obstacles regions, uint3
                           false);
 }
 
+/* A closure stays with an edge that a new map calls something else, as the edge's history does. */
+static bool closure_names_action(const struct query *query, const struct closure *closure,
+                                 uint32_t action)
+{
+    const struct topology *topology = query->topology;
+    g_autoptr(GArray) named = id_array_new();
+    memory_find_actions(query->memory, closure->node, closure->record->action, named);
+    uint32_t label = catalog_find(query->memory->catalog, TABLE_LABELS, closure->record->action);
+    FOR_EACH_ID (move, topology->stored_labels ? moves_of(topology, action) : (struct ids){0})
+        if (topology->stored_labels[move] == label)
+            return true;
+    id_array_make_set(named);
+    return id_set_has(ids_of(named), action);
+}
+
 bool closure_stops_move(const struct query *query, const struct closure *closure, uint32_t move)
 {
     const Enad__V1__Inhibition *record = closure->record;
@@ -97,8 +112,7 @@ bool closure_stops_move(const struct query *query, const struct closure *closure
     }
     return closes_edge(record) && closure->node == move_origin(query->topology, move) &&
            (!*record->to_node || (closure->to_node == parts.to && parts.to != NOWHERE)) &&
-           (!*record->action ||
-            memory_find_action(query->memory, closure->node, record->action) == parts.action);
+           (!*record->action || closure_names_action(query, closure, parts.action));
 }
 
 static void apply_closure(struct query *query, const struct closure *closure, GArray *blocked)

@@ -120,7 +120,6 @@ static void apply(struct rows *rows, const double *in, double *out, int dimensio
 static bool find_axes(struct rows *rows, int n, double *values, double *vectors)
 {
     struct arena *arena = rows->query->arena;
-    const atomic_bool *abandoned = rows->query->effort->abandoned;
     int basis_size = MIN(n, LANCZOS_VECTORS);
     int work_size = basis_size * (basis_size + 8);
     double *residual = ARENA_ARRAY(arena, double, n);
@@ -136,7 +135,7 @@ static bool find_axes(struct rows *rows, int n, double *values, double *vectors)
     a_int request = 0;
     /* 1 says that `residual` is the starting vector. */
     a_int status = 1;
-    while (!(abandoned && *abandoned)) {
+    while (!effort_is_abandoned(rows->query->effort)) {
         dsaupd_c(&request, "I", n, "LA", AXES, TOLERANCE, residual, basis_size, basis, n, settings,
                  pointers, exchange, work, work_size, &status);
         if (abs(request) != 1)

@@ -35,3 +35,9 @@ static inline bool effort_spend(struct effort *effort, uint64_t nanoseconds)
     effort->nanoseconds_left -= (int64_t)nanoseconds;
     return effort->nanoseconds_left >= 0;
 }
+
+/* Only work that would not be cached may stop for this. */
+static inline bool effort_is_abandoned(const struct effort *effort)
+{
+    return effort->abandoned && *effort->abandoned;
+}

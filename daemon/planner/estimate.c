@@ -190,7 +190,8 @@ static void describe_outcomes(struct estimate *estimate, const struct topology *
     uint32_t other_nodes = 0;
     FOR_EACH_ID (move, moves_of(topology, action)) {
         estimate->outcome_count += *chance_of(chances, move) > 0;
-        estimate->floats |= *chance_of(chances, move) > 0 && topology->moves[move].to == NOWHERE;
+        if (*chance_of(chances, move) > 0 && topology->moves[move].to == NOWHERE)
+            estimate->unknown_move = move;
         other_nodes += *chance_of(chances, move) > 0 && !is_failure(topology, move);
         /* Straying from an edge is a retry: it must not become a way to that place. */
         if (edge_of(topology, action) && is_failure(topology, move) &&
@@ -213,7 +214,7 @@ static void describe_length(struct estimate *estimate, const struct topology *to
 {
     const struct map_edge *edge = edge_of(topology, action);
     if (edge && edge->record->seconds > 0) {
-        estimate->least_seconds = edge->record->seconds;
+        estimate->least_seconds = MAX(edge->record->seconds, MIN_MEAN_MS / 1000.0);
         return;
     }
     estimate->length = topology->lengths ? topology->lengths[action] : 0;
@@ -240,7 +241,8 @@ struct estimate estimate_action(const struct sample *sample, uint32_t action, st
     describe_outcomes(&estimate, topology, action, chances);
     describe_length(&estimate, topology, action);
     estimate_time(&estimate, all, recent);
-    estimate.floats |= estimate.outcome_count > 0 && estimate.seconds == 0;
+    estimate.floats =
+        estimate.unknown_move || (estimate.outcome_count > 0 && estimate.seconds == 0);
     estimate.true_seconds = estimate.seconds;
     return estimate;
 }

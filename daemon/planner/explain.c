@@ -47,7 +47,8 @@ static void *derive_contributors(const void *old, G_GNUC_UNUSED struct version t
         .action_moves = moves[BASIS_ACTION],
         .end_moves = moves[BASIS_END],
         .goal_moves = moves[BASIS_GOAL],
-        .end = catalog_find(query.memory->catalog, TABLE_NODES, response->next_node),
+        .end = canonical_node(
+            query.topology, catalog_find(query.memory->catalog, TABLE_NODES, response->next_node)),
         .layer = decision->cites_preferred ? LAYER_PREFERRED : LAYER_ACTIVE,
     };
     struct evidence evidence;

@@ -176,10 +176,9 @@ double graph_arrival_cost(const struct graph *graph, const struct topology *topo
     double chance = graph_chance(graph, move);
     if (chance == 0 || parts.to == NOWHERE || parts.to == move_origin(topology, move))
         return INFINITY;
-    FOR_EACH_ID (other, chance < 1 ? moves_of(topology, parts.action) : (struct ids){0})
-        if (topology->moves[other].to == NOWHERE)
-            price +=
-                graph_chance(graph, other) * penalty_steps(NOWHERE) * graph_typical_step(graph);
+    uint32_t unknown = chance < 1 ? graph_estimate(graph, parts.action)->unknown_move : 0;
+    if (unknown)
+        price += graph_chance(graph, unknown) * penalty_steps(NOWHERE) * graph_typical_step(graph);
     return price / chance;
 }
 
@@ -255,7 +254,7 @@ static void *derive_graph(const void *old, struct version then, void *data)
     const struct topology *topology = query.topology;
     struct update update = {.query = &query, .old = old ? old : &EMPTY};
     struct scan scan;
-    if (!effort_spend(query.effort, topology->move_count) ||
+    if (!effort_spend(query.effort, topology->move_count) || !query_affords_changes(&query, then) ||
         !query_scan(&query, &scan,
                     (struct scan_filter){.every_episode = true,
                                          .selection = &query.selection,

@@ -39,6 +39,8 @@ struct estimate {
     /* For an action that always ends at one other node, that move and that node; otherwise 0. */
     uint32_t sure_move;
     uint32_t sure_end;
+    /* The move to an unknown place, or 0. */
+    uint32_t unknown_move;
     /* 0 if no active episode took the action, and the map does not offer it. */
     unsigned outcome_count : 24;
     /* It can end in more than one other node. */

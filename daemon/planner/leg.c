@@ -132,7 +132,7 @@ static bool describe_route(const struct guide *guide, const GArray *route, struc
         response->route[i] = describe_step(
             guide, option_at(route, i), (struct ids){plan->route.at + i, plan->route.count - i},
             i ? MIN(max_ids, MAX_ROUTE_EPISODE_IDS / count) : max_ids, &claim);
-        if (!response->route[i])
+        if (!response->route[i] || effort_is_abandoned(query->effort))
             return false;
         if (i == 0)
             plan_rest_on(plan, query, &claim);

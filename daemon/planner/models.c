@@ -26,8 +26,8 @@ static void *derive_models(const void *old_models, struct version then, void *da
 {
     const struct query *query = data;
     const struct selection *selection = &query->selection;
-    g_autoptr(GHashTable) revised =
-        old_models ? memory_annotations_at(query->memory, then.number) : NULL;
+    bool revised = memory_first_revision_after(query->memory, then.number) <
+                   query->memory->sizes.of[TABLE_REVISIONS];
     const struct models *old = revised || selection->max_age_us ? NULL : old_models;
     struct scan scan;
     if (!query_scan(query, &scan,

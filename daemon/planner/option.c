@@ -5,8 +5,7 @@ static void veto_unavailable(const struct query *query, GArray *options)
     const Enad__V1__PlanStepRequest *request = query->request;
     g_autoptr(GArray) available = id_array_new();
     for (size_t i = 0; i < request->n_available_actions; i++)
-        id_array_add(available,
-                     memory_find_action(query->memory, query->node, request->available_actions[i]));
+        memory_find_actions(query->memory, query->node, request->available_actions[i], available);
     id_array_make_set(available);
     FOR_EACH_OPTION (option, options)
         if (!option->veto && !id_set_has(ids_of(available), option->action))

@@ -13,14 +13,14 @@ static struct ids find_nodes(const struct query *query, char **names, size_t cou
 static struct ids find_avoided_actions(const struct query *query)
 {
     const Enad__V1__PlanStepRequest *request = query->request;
-    uint32_t *actions = ARENA_ARRAY(query->arena, uint32_t, request->n_avoid_actions);
-    size_t known = 0;
-    for (size_t i = 0; i < request->n_avoid_actions; i++) {
-        uint32_t node = memory_find_node(query->memory, request->avoid_actions[i]->node);
-        actions[known] = memory_find_action(query->memory, node, request->avoid_actions[i]->name);
-        known += actions[known] != 0;
-    }
-    return ids_make_set(actions, known);
+    if (request->n_avoid_actions == 0)
+        return (struct ids){0};
+    g_autoptr(GArray) actions = id_array_new();
+    for (size_t i = 0; i < request->n_avoid_actions; i++)
+        memory_find_actions(query->memory,
+                            memory_find_node(query->memory, request->avoid_actions[i]->node),
+                            request->avoid_actions[i]->name, actions);
+    return ids_make_set(arena_copy_array(query->arena, actions), actions->len);
 }
 
 static void mark_goals(struct query *query)
@@ -65,6 +65,7 @@ static void key_append_message(const struct query *query, GByteArray *key,
                                const ProtobufCMessage *message)
 {
     ProtobufCBinaryData bytes = arena_pack(query->arena, message);
+    g_byte_array_append(key, (const uint8_t *)&message->descriptor, sizeof(void *));
     g_byte_array_append(key, (const uint8_t *)&bytes.len, sizeof(bytes.len));
     g_byte_array_append(key, bytes.data, (guint)bytes.len);
 }
@@ -92,6 +93,12 @@ void *query_obtain(const struct query *query, enum key_scope scope, const struct
     }
     return cache_obtain(query->cache, (struct cache_key){recipe, key->data, key->len},
                         query->memory->version, query->effort, data);
+}
+
+bool query_affords_changes(const struct query *query, struct version then)
+{
+    return effort_spend(query->effort,
+                        selection_measure_change(&query->selection, then) * 4 * EFFORT_PER_STATE);
 }
 
 bool query_scan(const struct query *query, struct scan *scan, struct scan_filter filter)

@@ -82,6 +82,9 @@ enum key_scope {
 void *query_obtain(const struct query *query, enum key_scope scope, const struct recipe *recipe,
                    void *data);
 
+/* Whether the effort allows for the episodes that have changed layer since `then`. */
+bool query_affords_changes(const struct query *query, struct version then);
+
 /* Begins a scan if the effort allows it. */
 bool query_scan(const struct query *query, struct scan *scan, struct scan_filter filter);
 

@@ -175,7 +175,9 @@ float *place_levels(const struct query *query, struct point point)
 {
     float *levels = ARENA_ZEROS(query->arena, float, query->memory->site.space->cells.count);
     g_autoptr(GArray) scratch = neighbours_new();
-    space_activate(query->memory->site.space, point, levels, scratch);
+    /* A waypoint of an earlier arena may have no place in this one. */
+    if (!isnan(point.x))
+        space_activate(query->memory->site.space, point, levels, scratch);
     return levels;
 }
 

@@ -25,10 +25,12 @@ static void drop_reached(const struct workspace *workspace, struct journey *jour
     journey->goal_count = count;
 }
 
-static void mark_from(const struct guide *guide, struct search search, uint32_t source)
+static bool any_marked(const uint8_t *marks, struct ids nodes)
 {
-    memset(search.marks, 0, guide->query->topology->node_count);
-    reach_spread(guide, search, (struct ids){&source, 1}, NULL);
+    FOR_EACH_ID (node, nodes)
+        if (marks[node])
+            return true;
+    return false;
 }
 
 /* Keeps the targets from which all others can be reached. If there are none, it keeps some from
@@ -37,22 +39,23 @@ static void keep_safe_targets(const struct guide *guide, struct journey *journey
 {
     const struct query *query = guide->query;
     g_autofree uint8_t *marks = g_new0(uint8_t, query->topology->node_count);
-    g_autofree uint32_t *targets = g_new(uint32_t, journey->goal_count);
+    g_autoptr(GPtrArray) targets = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
     /* Only the last target to start a search can reach all that the earlier ones did. */
-    uint32_t last = NOWHERE;
+    struct ids last = {0};
     for (size_t i = 0; i < journey->goal_count; i++) {
-        g_autoptr(GArray) nodes = id_array_new();
-        memory_find_place(query->memory, journey->goals[i], nodes);
-        targets[i] = ids_of(nodes).at[0];
-        last = marks[targets[i]] ? last : targets[i];
-        reach_spread(guide, (struct search){OPEN_MOVE, FORWARD, marks, true},
-                     (struct ids){&targets[i], 1}, NULL);
+        g_ptr_array_add(targets, id_array_new());
+        memory_find_place(query->memory, journey->goals[i], targets->pdata[i]);
+        if (any_marked(marks, ids_of(targets->pdata[i])))
+            continue;
+        last = ids_of(targets->pdata[i]);
+        reach_spread(guide, (struct search){OPEN_MOVE, FORWARD, marks, true}, last, NULL);
     }
-    mark_from(guide, (struct search){OPEN_MOVE, BACKWARD, marks, true}, last);
+    memset(marks, 0, query->topology->node_count);
+    reach_spread(guide, (struct search){OPEN_MOVE, BACKWARD, marks, true}, last, NULL);
     char **safe = ARENA_ARRAY(query->arena, char *, journey->goal_count);
     size_t count = 0;
     for (size_t i = 0; i < journey->goal_count; i++)
-        if (marks[targets[i]])
+        if (any_marked(marks, ids_of(targets->pdata[i])))
             safe[count++] = journey->goals[i];
     journey->goals = safe;
     journey->goal_count = count;
@@ -104,7 +107,8 @@ static bool plan_legs(const struct workspace *workspace, const struct guide *gro
         if (journey.goal_count == 0)
             break;
         struct plan *leg = plan_new(workspace, request);
-        if (!plan_next_leg(workspace, ground, journey, leg))
+        if (effort_is_abandoned(workspace->effort) ||
+            !plan_next_leg(workspace, ground, journey, leg))
             return false;
         add_leg(workspace->arena, plan->response, leg->response);
         last = leg;

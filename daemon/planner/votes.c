@@ -179,7 +179,8 @@ static void *derive_votes(const void *old, struct version then, void *data)
     struct ballot ballot = {.query = query, .old = old ? old : &EMPTY};
     bool same_blocks = old && ids_equal(ballot.old->blocked_moves, query->blocked_moves);
     struct votes *votes = NULL;
-    if ((!old || recount(&ballot, then)) && count_new(&ballot, then.imprints))
+    if ((!old || (query_affords_changes(query, then) && recount(&ballot, then))) &&
+        count_new(&ballot, then.imprints))
         votes = same_blocks && !ballot.last_reading ? derived_ref(old) : close_ballot(&ballot);
     for (int layer = 0; layer < LAYER_COUNT; layer++)
         g_free(ballot.counts[layer]);

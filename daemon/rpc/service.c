@@ -7,6 +7,7 @@
 enum {
     ANSWER_SHARE = 8,
     RESULTS_PER_PLAN = 8,
+    TOKEN_CHECK_MS = 250,
 };
 
 static void wake_loop(void *data)
@@ -24,8 +25,20 @@ static void finish_jobs(uv_async_t *async)
 {
     struct service *service = async->data;
     store_finish_jobs(service->store);
-    for (GList *link = service->watchers.head; link; link = link->next)
-        session_wake_if_news(link->data);
+    for (GList *link = service->sleepers.head, *next; link; link = next) {
+        next = link->next;
+        session_wake(link->data);
+    }
+}
+
+static void check_tokens(uv_timer_t *timer)
+{
+    struct service *service = timer->data;
+    if (!tokens_refresh(service->tokens) && !service->tokens_changed)
+        return;
+    service->tokens_changed = false;
+    for (GList *link = service->sessions.head; link; link = link->next)
+        session_review_token(link->data);
 }
 
 static void free_caches(struct service *service)
@@ -38,9 +51,11 @@ struct service *service_open(uv_loop_t *loop, struct service_options options, GE
 {
     struct service *service = g_new0(struct service, 1);
     service->loop = loop;
+    service->budget = budget_new(options.max_memory_bytes, options.cache_bytes);
+    service->tokens = options.tokens;
     service->cache =
-        cache_new(options.cache_bytes - options.cache_bytes / ANSWER_SHARE, RESULTS_PER_PLAN);
-    service->answers = cache_new(options.cache_bytes / ANSWER_SHARE, 0);
+        cache_new(service->budget.cache - service->budget.cache / ANSWER_SHARE, RESULTS_PER_PLAN);
+    service->answers = cache_new(service->budget.cache / ANSWER_SHARE, 0);
     service->store =
         store_open(options.store, (struct store_hooks){prepare_version, wake_loop, service}, error);
     if (!service->store) {
@@ -53,6 +68,11 @@ struct service *service_open(uv_loop_t *loop, struct service_options options, GE
     uv_async_init(loop, &service->jobs_finished, finish_jobs);
     service->jobs_finished.data = service;
     uv_unref((uv_handle_t *)&service->jobs_finished);
+    uv_timer_init(loop, &service->token_timer);
+    service->token_timer.data = service;
+    uv_unref((uv_handle_t *)&service->token_timer);
+    if (service->tokens)
+        uv_timer_start(&service->token_timer, check_tokens, TOKEN_CHECK_MS, TOKEN_CHECK_MS);
     store_start(service->store);
     return service;
 }
@@ -64,6 +84,7 @@ void service_close(struct service *service)
     store_close(service->store);
     free_caches(service);
     decision_log_close(service->decisions);
+    uv_close((uv_handle_t *)&service->token_timer, NULL);
     uv_close((uv_handle_t *)&service->jobs_finished, NULL);
     uv_run(service->loop, UV_RUN_DEFAULT);
     g_free(service);

@@ -4,11 +4,17 @@
 #include <uv.h>
 
 #include "daemon/planner/cache.h"
+#include "daemon/rpc/budget.h"
+#include "daemon/rpc/tokens.h"
 #include "storage/store.h"
 
 struct service_options {
     struct store_options store;
     size_t cache_bytes;
+    /* 0 for the default. */
+    uint64_t max_memory_bytes;
+    /* NULL admits everyone. They must outlive the service. */
+    struct tokens *tokens;
 };
 
 struct service {
@@ -23,8 +29,16 @@ struct service {
     uint32_t jobs_out;
     /* The first is being worked on. */
     GQueue slow_calls;
-    /* The sessions that watch the inhibitions. */
-    GQueue watchers;
+    struct budget budget;
+    /* Of the large requests under way. */
+    uint64_t request_bytes;
+    struct tokens *tokens;
+    /* The sessions have yet to be reviewed. */
+    bool tokens_changed;
+    uv_timer_t token_timer;
+    /* All sessions, and those to wake when the inhibitions change or a large request ends. */
+    GQueue sessions;
+    GQueue sleepers;
     int64_t started_us;
     uint32_t session_count;
 };

@@ -11,6 +11,7 @@ enum {
     /* Larger requests are decoded on a worker. */
     MAX_INLINE_REQUEST_BYTES = 32 << 10,
     MAX_INLINE_EFFORT_NS = 600 * 1000,
+    MAX_STRANGER_REQUEST_BYTES = 4 << 10,
     MAX_OPEN_EXCHANGES = 1024,
     MAX_OPEN_BYTES = 4 << 20,
     /* How often a worker starts over on a newer version before it insists. */
@@ -32,6 +33,8 @@ struct exchange {
     struct call call;
     struct session *session;
     enum stage stage;
+    /* It has no request, only an error for the client. */
+    bool is_refusal;
     uint64_t id;
     uint32_t field;
     uint8_t *bytes;
@@ -48,7 +51,14 @@ struct session {
     /* The request to answer again, and what its last answer said. NULL if there is none. */
     struct closures *watched;
     uint64_t watch_id;
-    GList watch_link;
+    bool waits_for_room;
+    /* Its links in the service's queues. The second has no data while it is in none. */
+    GList link;
+    GList sleeper_link;
+    /* The role is unspecified until a token has been accepted, and again once that is revoked. */
+    struct token token;
+    bool has_been_served;
+    bool expelled;
     /* Workers read this. */
     atomic_bool closed;
 };
@@ -58,18 +68,33 @@ struct session *session_new(struct service *service, struct session_peer peer)
     struct session *session = g_new0(struct session, 1);
     session->service = service;
     session->peer = peer;
-    session->watch_link.data = session;
+    session->link.data = session;
+    session->token =
+        (struct token){g_strdup(""), .role = service->tokens ? ROLE(UNSPECIFIED) : ROLE(ADMIN)};
+    g_queue_push_tail_link(&service->sessions, &session->link);
     service->session_count++;
     return session;
+}
+
+static void update_sleep(struct session *session)
+{
+    bool sleeps = session->watched || session->waits_for_room;
+    if (sleeps && !session->sleeper_link.data)
+        g_queue_push_tail_link(&session->service->sleepers, &session->sleeper_link);
+    else if (!sleeps && session->sleeper_link.data)
+        g_queue_unlink(&session->service->sleepers, &session->sleeper_link);
+    session->sleeper_link.data = sleeps ? session : NULL;
 }
 
 void session_close(struct session *session)
 {
     session->service->session_count--;
     session->closed = true;
-    if (session->watched)
-        g_queue_unlink(&session->service->watchers, &session->watch_link);
+    session->waits_for_room = false;
     g_clear_pointer(&session->watched, closures_unref);
+    g_clear_pointer(&session->token.name, g_free);
+    update_sleep(session);
+    g_queue_unlink(&session->service->sessions, &session->link);
     if (session_is_idle(session))
         g_free(session);
 }
@@ -84,18 +109,59 @@ static bool is_running_write(const struct exchange *exchange)
     return exchange->stage >= RUNNING && exchange->call.type && exchange->call.type->writes;
 }
 
+size_t session_max_request(const struct session *session)
+{
+    return session_needs_token(session) ? MAX_STRANGER_REQUEST_BYTES
+                                        : session->service->budget.request;
+}
+
+static size_t large_bytes(size_t length)
+{
+    return length > MAX_INLINE_REQUEST_BYTES ? length : 0;
+}
+
+bool session_make_room(struct session *session, size_t length)
+{
+    const struct service *service = session->service;
+    session->waits_for_room = large_bytes(length) && length <= session_max_request(session) &&
+                              service->request_bytes + length > service->budget.requests;
+    update_sleep(session);
+    return !session->waits_for_room;
+}
+
+bool session_needs_token(const struct session *session)
+{
+    return session->token.role == ROLE(UNSPECIFIED);
+}
+
+bool session_has_been_served(const struct session *session)
+{
+    return session->has_been_served && !session_needs_token(session);
+}
+
+bool session_is_expelled(const struct session *session)
+{
+    return session->expelled;
+}
+
 bool session_is_ready(const struct session *session)
 {
+    if (session->expelled)
+        return false;
     return session_is_idle(session) ||
            (is_running_write(session->exchanges.tail->data) &&
             session->exchanges.length < MAX_OPEN_EXCHANGES && session->open_bytes < MAX_OPEN_BYTES);
 }
 
+/* It concerns the session and not the memory, so it is handled here. */
+static const struct call_type CALL_AUTHENTICATE = {.role = ROLE(UNSPECIFIED)};
+
 static bool set_call(struct exchange *exchange, uint32_t field)
 {
     struct call *call = &exchange->call;
     exchange->field = field;
-    call->type = call_type_find(field);
+    call->type =
+        field == ENAD__V1__REQUEST__CALL_AUTHENTICATE ? &CALL_AUTHENTICATE : call_type_find(field);
     if (call->type)
         call->result = arena_message(&call->arena, protobuf_c_message_descriptor_get_field(
                                                        &enad__v1__response__descriptor, field)
@@ -118,17 +184,19 @@ static void decode(struct exchange *exchange, const uint8_t *bytes)
     }
     /* All members of a oneof share one pointer. */
     call->request = request->imprint;
-    if (arena_check_unpacked(call->request, error) && call->type->check)
+    if (call->role < call->type->role)
+        (void)FAIL(error, PERMISSION_DENIED, "this call needs the role %s, and the token's is %s",
+                   role_name(call->type->role), role_name(call->role));
+    else if (arena_check_unpacked(call->request, error) && call->type->check)
         call->type->check(call, error);
 }
 
 static void keep_watching(struct session *session, const struct exchange *exchange)
 {
-    if (!session->watched)
-        g_queue_push_tail_link(&session->service->watchers, &session->watch_link);
     g_clear_pointer(&session->watched, closures_unref);
     session->watched = closures_ref(exchange->call.memory->closures);
     session->watch_id = exchange->id;
+    update_sleep(session);
 }
 
 static void send_reply(struct exchange *exchange)
@@ -143,7 +211,7 @@ static void send_reply(struct exchange *exchange)
             (struct reply){exchange->id, ENAD__V1__RESPONSE__RESULT_ERROR, .message = &error.base};
     } else if (call->answer) {
         reply.encoded = call->answer->response;
-    } else if (call->type->watches) {
+    } else if (call->type->watches && !exchange->session->expelled) {
         keep_watching(exchange->session, exchange);
     }
     exchange->session->peer.send(exchange->session->peer.data, &reply);
@@ -183,8 +251,12 @@ static void think_on_worker(uv_work_t *work)
 {
     struct exchange *exchange = work->data;
     become_worker();
-    for (int restarts = 0; !think(exchange, INT64_MAX, restarts >= MAX_RESTARTS);)
-        restarts++;
+    for (int restarts = 0; !think(exchange, INT64_MAX, restarts >= MAX_RESTARTS); restarts++) {
+        if (exchange->session->closed) {
+            (void)FAIL(&exchange->job.error, UNSPECIFIED, "nobody waits for the answer");
+            return;
+        }
+    }
 }
 
 static void finish(struct exchange *exchange)
@@ -231,7 +303,8 @@ static void begin_thinking(struct exchange *exchange)
 static bool run_job(struct database *database, struct job *job, GError **error)
 {
     struct call *call = &((struct exchange *)job)->call;
-    return call->type->store(call, database, error);
+    return (!call->type->grows || budget_check(&call->service->budget, error)) &&
+           call->type->store(call, database, error);
 }
 
 static void after_job(struct job *job)
@@ -242,10 +315,52 @@ static void after_job(struct job *job)
     carry_on(exchange->session);
 }
 
+static void adopt_token(struct session *session, const struct token *token)
+{
+    g_free(session->token.name);
+    session->token = token ? *token : (struct token){.name = ""};
+    session->token.name = g_strdup(session->token.name);
+}
+
+static void authenticate(struct exchange *exchange)
+{
+    struct session *session = exchange->session;
+    const Enad__V1__AuthenticateRequest *request = exchange->call.request;
+    Enad__V1__AuthenticateResponse *result = exchange->call.result;
+    if (session->service->tokens && !session->closed) {
+        char hash[TOKEN_HASH_CHARACTERS + 1];
+        token_hash(request->token, hash);
+        /* A token may be newer than the last look at the file. */
+        session->service->tokens_changed |= tokens_refresh(session->service->tokens);
+        adopt_token(session, tokens_find(session->service->tokens, hash));
+    }
+    result->name = arena_strdup(&exchange->call.arena, session->closed ? "" : session->token.name);
+    result->role = session->token.role;
+}
+
+static void expel(struct exchange *exchange)
+{
+    struct session *session = exchange->session;
+    g_clear_error(&exchange->job.error);
+    (void)FAIL(&exchange->job.error, UNAUTHENTICATED, "%s",
+               exchange->call.type == &CALL_AUTHENTICATE
+                   ? "the token is not known, or has been revoked"
+               : session->has_been_served ? "the token has been revoked"
+                                          : "this enad needs a token: authenticate first");
+    session->expelled = true;
+    g_clear_pointer(&session->watched, closures_unref);
+    update_sleep(session);
+}
+
 static void start(struct exchange *exchange)
 {
     const struct call *call = &exchange->call;
     exchange->stage = RUNNING;
+    if (call->type == &CALL_AUTHENTICATE && !exchange->job.error)
+        authenticate(exchange);
+    if (session_needs_token(exchange->session) && !exchange->is_refusal)
+        expel(exchange);
+    exchange->session->has_been_served |= call->type != NULL;
     if (exchange->job.error || !call->type->store) {
         begin_thinking(exchange);
         return;
@@ -268,6 +383,9 @@ static void advance(struct session *session)
         if (!session->closed)
             send_reply(first);
         session->open_bytes -= first->length;
+        session->service->request_bytes -= large_bytes(first->length);
+        if (large_bytes(first->length) && session->service->sleepers.length)
+            uv_async_send(&session->service->jobs_finished);
         g_queue_unlink(&session->exchanges, &first->link);
         free_exchange(first);
     }
@@ -302,14 +420,17 @@ static struct exchange *open_exchange(struct session *session, size_t length)
     struct exchange *exchange = g_new(struct exchange, 1);
     *exchange = (struct exchange){
         .work.data = exchange,
-        .call = {session->service, .caller = "", .role = ROLE(ADMIN)},
+        .call = {session->service, .role = session->token.role},
         .session = session,
         .stage = HELD,
         .length = length,
         .link.data = exchange,
     };
     g_queue_push_tail_link(&session->exchanges, &exchange->link);
+    exchange->call.caller =
+        *session->token.name ? arena_strdup(&exchange->call.arena, session->token.name) : "";
     session->open_bytes += length;
+    session->service->request_bytes += large_bytes(length);
     return exchange;
 }
 
@@ -328,7 +449,9 @@ void session_submit(struct session *session, const uint8_t *bytes, size_t length
 
 void session_refuse(struct session *session, GError *error)
 {
-    open_exchange(session, 0)->job.error = error;
+    struct exchange *exchange = open_exchange(session, 0);
+    exchange->job.error = error;
+    exchange->is_refusal = true;
     advance(session);
 }
 
@@ -342,9 +465,9 @@ static bool has_news(const struct session *session)
     return changed;
 }
 
-void session_wake_if_news(struct session *session)
+void session_wake(struct session *session)
 {
-    if (has_news(session))
+    if (session->waits_for_room || has_news(session))
         session->peer.resume(session->peer.data);
 }
 
@@ -360,4 +483,21 @@ void session_send_news(struct session *session)
     think(exchange, INT64_MAX, true);
     send_reply(exchange);
     free_exchange(exchange);
+}
+
+void session_review_token(struct session *session)
+{
+    if (session_needs_token(session))
+        return;
+    adopt_token(session, tokens_find(session->service->tokens, session->token.hash));
+    if (!session_needs_token(session))
+        return;
+    session->expelled = true;
+    g_clear_pointer(&session->watched, closures_unref);
+    update_sleep(session);
+    /* A request that has yet to start is refused in its turn. */
+    const struct exchange *last = g_queue_peek_tail(&session->exchanges);
+    if (!last || last->stage >= RUNNING)
+        open_exchange(session, 0)->id = session->watch_id;
+    carry_on(session);
 }

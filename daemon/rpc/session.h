@@ -28,7 +28,22 @@ void session_submit(struct session *session, const uint8_t *bytes, size_t length
 /* Answers, in its turn, a request that could not be read. Takes `error` over. */
 void session_refuse(struct session *session, GError *error);
 
-/* For a session that watches the inhibitions. The first resumes the peer if they have changed, and
- * the peer calls the second whenever it has room for another reply. */
-void session_wake_if_news(struct session *session);
+/* The most bytes that its next request may have. */
+size_t session_max_request(const struct session *session);
+
+/* Whether the daemon has room for a request of this size. If not, the peer is resumed when it may.
+ */
+bool session_make_room(struct session *session, size_t length);
+
+bool session_needs_token(const struct session *session);
+bool session_has_been_served(const struct session *session);
+/* It has been refused for want of a token, and takes no more requests. */
+bool session_is_expelled(const struct session *session);
+
+/* The peer calls this whenever it has room for another reply. It sends one if the session watches
+ * the inhibitions and they have changed. */
 void session_send_news(struct session *session);
+
+/* For the service. */
+void session_wake(struct session *session);
+void session_review_token(struct session *session);

@@ -1,0 +1,27 @@
+/* enad's settings, from flags and from a configuration file with the same names. */
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+
+struct options {
+    char *listen;
+    char *database;
+    char *tls_certificate;
+    char *tls_key;
+    char *tokens;
+    bool insecure;
+    double max_decisions;
+    double retain_episodes;
+    double retain_days;
+    double cache_mb;
+    double max_connections;
+    double max_memory_mb;
+    /* Flags only. */
+    gboolean check_config;
+    gboolean version;
+};
+
+/* Call options_clear whether or not this succeeds. */
+bool options_parse(struct options *options, int argc, char **argv, GError **error);
+void options_clear(struct options *options);
