@@ -7,7 +7,7 @@ import shutil
 import subprocess
 import sys
 
-from roots import APT_INSTALL, BUILD_DIR, Root
+from roots import BUILD_DIR, Root
 
 NATIVE = subprocess.check_output(["dpkg", "--print-architecture"], text=True).strip()
 
@@ -25,7 +25,6 @@ def build_packages(architecture=NATIVE):
         apt-get update -qq
         cd /src/enad
         apt-get build-dep -qq --no-install-recommends -a {architecture} {profiles} .
-        {APT_INSTALL} libc6-dev:{architecture}
         DEB_BUILD_OPTIONS={options} dpkg-buildpackage -b --no-sign -a {architecture} {profiles}
         """
     )
