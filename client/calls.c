@@ -5,6 +5,11 @@ bool check_result(EnadClient *client, EnadResult result, const Response *respons
     if (result == ENAD_OK)
         return true;
     int code = result == ENAD_REFUSED && response ? (int)response->error->code : 0;
+    /* Unlike a daemon that is away, these do not pass with time. */
+    if (result == ENAD_UNTRUSTED || result == ENAD_UNAUTHENTICATED)
+        code = ENAD__V1__ERROR_CODE__ERROR_CODE_UNAUTHENTICATED;
+    if (result == ENAD_MISUSE)
+        code = ENAD__V1__ERROR_CODE__ERROR_CODE_INVALID_ARGUMENT;
     g_set_error_literal(error, ENAD_ERROR, code, enad_last_error(client));
     return false;
 }

@@ -1,12 +1,14 @@
 # enactl links the library statically, so that it starts fast and runs from any prefix.
-enad_static = static_library('enad_static', 'lib/client.c', 'lib/repeatable.c', 'lib/socket.c',
-  'lib/watch.c', dependencies: proto_dep, pic: true)
+client_openssl = dependency('openssl', version: '>=3.0')
+enad_static = static_library('enad_static', 'lib/client.c', 'lib/connect.c', 'lib/openssl_error.c',
+  'lib/repeatable.c', 'lib/security.c', 'lib/socket.c', 'lib/tls.c', 'lib/token.c',
+  'lib/transfer.c', 'lib/watch.c', dependencies: [proto_dep, client_openssl], pic: true)
 
 export_map = meson.current_source_dir() / 'lib/libenad.map'
 libenad = shared_library(
   'enad',
   link_whole: enad_static,
-  dependencies: proto_dep,
+  dependencies: [proto_dep, client_openssl],
   link_args: '-Wl,--version-script=' + export_map,
   link_depends: export_map,
   version: meson.project_version(),
@@ -25,6 +27,7 @@ import('pkgconfig').generate(
 client_deps = [
   proto_dep,
   libm,
+  client_openssl,
   cc.find_library('csv'),
   dependency('expat'),
   dependency('libxxhash'),
@@ -34,6 +37,9 @@ client_deps = [
 client_lib = static_library(
   'client',
   'calls.c',
+  'credentials/certificate.c',
+  'credentials/private_file.c',
+  'credentials/token_table.c',
   'formats/arena_file.c',
   'formats/attribute_table.c',
   'formats/columns.c',
@@ -116,7 +122,9 @@ enactl = executable(
   'cli/attributes.c',
   'cli/cognitive_map.c',
   'cli/command.c',
+  'cli/connection_options.c',
   'cli/context_options.c',
+  'cli/credentials.c',
   'cli/episodes.c',
   'cli/explain.c',
   'cli/export.c',
@@ -147,6 +155,7 @@ enactl = executable(
   'cli/status.c',
   'cli/vda5050.c',
   'cli/svg.c',
+  'cli/token.c',
   'cli/values.c',
   dependencies: client_dep,
   install: true,

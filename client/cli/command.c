@@ -1,11 +1,6 @@
 #include "client/cli/command.h"
 
-#include <math.h>
-
 enum {
-    DEFAULT_TIMEOUT_SECONDS = 30,
-    MAX_CONNECT_MS = 5000,
-    MAX_TIMEOUT_SECONDS = 86400,
     /* A person gets a screenful, and a script everything. */
     DEFAULT_LIMIT = 20,
     LIMIT_UNSET = INT_MIN,
@@ -14,7 +9,7 @@ enum {
 Invocation invocation_new(void)
 {
     return (Invocation){
-        .timeout_seconds = DEFAULT_TIMEOUT_SECONDS,
+        .connection = connection_options_default(),
         .option_texts = g_ptr_array_new_with_free_func(g_free),
         .option_lists = g_ptr_array_new_with_free_func((GDestroyNotify)g_strfreev),
     };
@@ -27,7 +22,7 @@ void invocation_clear(Invocation *invocation)
     g_ptr_array_unref(invocation->option_lists);
     g_strfreev(invocation->operands);
     g_strfreev(invocation->arguments);
-    g_free(invocation->server);
+    connection_options_clear(&invocation->connection);
 }
 
 static void adopt_values(Invocation *invocation, const GOptionEntry *entry)
@@ -43,34 +38,12 @@ static void adopt_values(Invocation *invocation, const GOptionEntry *entry)
 void add_common_options(GOptionContext *context, Invocation *invocation, char ***operands)
 {
     const GOptionEntry options[] = {
-        TEXT_OPTION("server", &invocation->server, "HOST:PORT",
-                    "The daemon (default: $ENAD_SERVER, or " ENAD_DEFAULT_ADDRESS ")"),
-        SECONDS_OPTION("timeout", &invocation->timeout_seconds,
-                       "Give up on a reply after this long (default: 30; 0: never)"),
         FLAG_OPTION("json", &invocation->json, "Print JSON, for scripts"),
         LIST_OPTION(G_OPTION_REMAINING, operands, NULL, NULL),
         G_OPTION_ENTRY_NULL,
     };
+    add_connection_options(context, &invocation->connection);
     g_option_context_add_main_entries(context, options, NULL);
-}
-
-static bool create_client(Invocation *invocation, GError **error)
-{
-    const char *server = invocation->server;
-    if (!server) {
-        server = g_getenv("ENAD_SERVER");
-        server = server && *server ? server : ENAD_DEFAULT_ADDRESS;
-    }
-    g_autofree char *host = NULL;
-    g_autofree char *port = NULL;
-    g_autoptr(GError) cause = NULL;
-    if (!split_address(server, &host, &port, &cause) ||
-        !check_range("--timeout", invocation->timeout_seconds, 0, MAX_TIMEOUT_SECONDS, &cause))
-        return USAGE_ERROR(error, "%s", cause->message);
-    unsigned call_ms = (unsigned)ceil(invocation->timeout_seconds * 1000);
-    invocation->client = enad_client_new(server);
-    enad_set_timeouts(invocation->client, call_ms ? MIN(call_ms, MAX_CONNECT_MS) : 0, call_ms);
-    return true;
 }
 
 /* GOption takes an operand such as -1.5,2 for an option. Returns false. */
@@ -90,21 +63,20 @@ bool parse_arguments(Invocation *invocation, const GOptionEntry *const *tables, 
     g_option_context_set_summary(context, command->summary);
     for (int i = 0; tables && tables[i]; i++)
         g_option_context_add_main_entries(context, tables[i], NULL);
-    /* GOption overwrites a value without freeing it. */
-    g_autofree char *earlier_server = g_steal_pointer(&invocation->server);
+    g_auto(ConnectionOptions) earlier = connection_options_take_texts(&invocation->connection);
     add_common_options(context, invocation, &invocation->operands);
     if (!g_option_context_parse_strv(context, &invocation->arguments, error))
         return explain_negative_number(error);
     for (int i = 0; tables && tables[i]; i++)
         adopt_values(invocation, tables[i]);
-    if (!invocation->server)
-        invocation->server = g_steal_pointer(&earlier_server);
+    connection_options_restore_texts(&invocation->connection, &earlier);
 
     size_t count = invocation->operand_count = count_of(invocation->operands);
     if (count < command->min_operands || count > command->max_operands)
         return USAGE_ERROR(error, "too %s arguments: the form is enactl %s",
                            count < command->min_operands ? "few" : "many", g_strchomp(usage));
-    return create_client(invocation, error);
+    invocation->client = connection_options_client(&invocation->connection, error);
+    return invocation->client != NULL;
 }
 
 bool parse_id(const char *what, const char *text, uint64_t *id, GError **error)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "client/calls.h"
+#include "client/cli/connection_options.h"
 
 typedef enum {
     EXIT_OK = 0,
@@ -26,8 +27,7 @@ struct Invocation {
     const Command *command;
     /* The command's name and all that follows it. */
     char **arguments;
-    char *server;
-    double timeout_seconds;
+    ConnectionOptions connection;
     gboolean json;
 
     /* Set by parse_arguments. */
@@ -153,3 +153,8 @@ bool run_map_show(Invocation *invocation, GError **error);
 bool run_map_clear(Invocation *invocation, GError **error);
 bool run_map_export(Invocation *invocation, GError **error);
 bool run_replay(Invocation *invocation, GError **error);
+bool run_credentials_init(Invocation *invocation, GError **error);
+bool run_token_add(Invocation *invocation, GError **error);
+bool run_token_list(Invocation *invocation, GError **error);
+bool run_token_revoke(Invocation *invocation, GError **error);
+bool run_whoami(Invocation *invocation, GError **error);

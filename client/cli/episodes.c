@@ -102,12 +102,12 @@ static void print_listing(const Enad__V1__ListEpisodesResponse *list)
         say("No episodes.");
         return;
     }
-    Table table = table_new("EPISODE|STARTED|STEPS|RATING|TAGS|NODES");
+    Table table = table_new("EPISODE|STARTED|STEPS|RATING|AUTHOR|TAGS|NODES");
     for (size_t i = 0; i < list->n_episodes; i++) {
         const Episode *episode = list->episodes[i];
         table_add(&table, phrase_id(episode->id), phrase_time(episode->start_time_us),
                   phrase_id(episode_step_count(episode)),
-                  episode->rated_case ? phrase("%g", episode->rating) : "",
+                  episode->rated_case ? phrase("%g", episode->rating) : "", episode->author,
                   phrase_names(episode->tags, episode->n_tags, ", "), phrase_path(episode), NULL);
     }
     table_print(&table);
@@ -119,6 +119,8 @@ static void print_in_full(const Episode *episode)
     say("Episode %s, started at %s", phrase_id(episode->id), phrase_time(episode->start_time_us));
     if (*episode->key)
         say("Key: %s", episode->key);
+    if (*episode->author)
+        say("Author: %s", episode->author);
     if (episode->n_tags)
         say("Tags: %s", phrase_names(episode->tags, episode->n_tags, ", "));
     if (episode->rated_case)

@@ -38,13 +38,13 @@ void print_inhibitions(Enad__V1__Inhibition *const *inhibitions, size_t count)
         say("Nothing is closed.");
         return;
     }
-    Table table = table_new("INHIBITION|CLOSES|ONLY FOR|SINCE|UNTIL|OWNER|REASON");
+    Table table = table_new("INHIBITION|CLOSES|ONLY FOR|SINCE|UNTIL|OWNER|AUTHOR|REASON");
     for (size_t i = 0; i < count; i++) {
         const Enad__V1__Inhibition *one = inhibitions[i];
         table_add(&table, phrase_id(one->id), phrase_closed(one), phrase_scope(one->scope),
                   phrase_time(one->created_us),
                   one->expires_us ? phrase_time(one->expires_us) : "released", one->owner,
-                  one->reason, NULL);
+                  one->author, one->reason, NULL);
     }
     table_print(&table);
 }

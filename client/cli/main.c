@@ -41,6 +41,13 @@ static const Command COMMANDS[] = {
      run_attributes_load},
     {"arena", "", 0, 0, "Show the space in which poses lie", run_arena},
     {"arena define", "FILE", 1, 1, "Define it from JSON", run_arena_define},
+    {.name = "Access"},
+    {"credentials init", "DIR", 1, 1, "Make a key, a certificate and a first token",
+     run_credentials_init},
+    {"token add", "NAME", 1, 1, "Make a token for a robot or a person", run_token_add},
+    {"token list", "", 0, 0, "List the tokens' names and roles", run_token_list},
+    {"token revoke", "NAME", 1, 1, "Shut one out, without a restart", run_token_revoke},
+    {"whoami", "", 0, 0, "Show your token's name and role", run_whoami},
 };
 
 static char *describe_commands(void)
@@ -77,6 +84,19 @@ static const Command *take_command(char **arguments)
     return command;
 }
 
+/* Returns false. */
+static bool reject_command(const char *word, GError **error)
+{
+    const char *prefix = phrase("%s ", word);
+    const char *longer = NULL;
+    for (const Command *one = COMMANDS; one < COMMANDS + G_N_ELEMENTS(COMMANDS); one++)
+        if (one->run && g_str_has_prefix(one->name, prefix))
+            longer = longer ? phrase("%s, %s", longer, one->name) : one->name;
+    if (longer)
+        return USAGE_ERROR(error, "'%s' needs a second word: %s", word, longer);
+    return USAGE_ERROR(error, "there is no command '%s'", word);
+}
+
 static bool dispatch(Invocation *invocation, int argc, char **argv, GError **error)
 {
     g_autoptr(GOptionContext) context = g_option_context_new("COMMAND [ARGUMENT...]");
@@ -101,7 +121,7 @@ static bool dispatch(Invocation *invocation, int argc, char **argv, GError **err
         return USAGE_ERROR(error, "no command given");
     invocation->command = take_command(invocation->arguments);
     if (!invocation->command)
-        return USAGE_ERROR(error, "there is no command '%s'", invocation->arguments[0]);
+        return reject_command(invocation->arguments[0], error);
     return invocation->command->run(invocation, error);
 }
 
@@ -121,6 +141,9 @@ int main(int argc, char **argv)
         fail_with_errno("cannot write the output", &error);
     if (error) {
         complain("%s", error->message);
+        if (g_error_matches(error, ENAD_ERROR, ENAD__V1__ERROR_CODE__ERROR_CODE_UNAUTHENTICATED))
+            complain("--ca FILE turns TLS on and --token-file FILE gives a token, as do "
+                     "ENAD_CA and ENAD_TOKEN_FILE");
         invocation.exit_code = error->domain == G_OPTION_ERROR ? EXIT_USAGE : EXIT_FAILED;
     }
     if (invocation.exit_code == EXIT_USAGE)

@@ -115,6 +115,12 @@ const char *phrase_names(char *const *names, size_t count, const char *separator
     return keep(g_string_free(text, false));
 }
 
+const char *phrase_shell_word(const char *text)
+{
+    size_t plain = strspn(text, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "/._-:");
+    return plain && !text[plain] ? text : keep(g_shell_quote(text));
+}
+
 const char *phrase_printable(const char *text)
 {
     return keep(escape(text));

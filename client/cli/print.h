@@ -22,6 +22,9 @@ const char *phrase_count(uint64_t count, const char *noun);
 const char *phrase_seconds(double seconds);
 const char *phrase_time(int64_t micros);
 
+/* Quoted, if a shell would need that. */
+const char *phrase_shell_word(const char *text);
+
 /* With control characters spelled out, as say and tables do by themselves. */
 const char *phrase_printable(const char *text);
 void release_phrases(void);

@@ -184,7 +184,7 @@ static bool follow_stream(const Invocation *invocation, Stream *stream, GError *
 {
     bool was_read = read_to_end(stream, error);
     fleet_finish_all_runs(&stream->fleet);
-    if (!was_read || !send_the_rest(stream, invocation->timeout_seconds, error)) {
+    if (!was_read || !send_the_rest(stream, invocation->connection.timeout_seconds, error)) {
         print_unsent_runs(stream, error);
         return false;
     }
@@ -215,7 +215,7 @@ static bool open_and_follow(const Invocation *invocation, const FleetOptions *op
         return fail_with_errno(path, error);
     stream.signals = open_stop_signals();
     enad_set_timeouts(invocation->client, CONNECT_MS,
-                      (unsigned)ceil(invocation->timeout_seconds * 1000));
+                      (unsigned)ceil(invocation->connection.timeout_seconds * 1000));
     framer_init(&stream.framer, take_message, &stream);
     outbox_init(&stream.outbox, invocation->client);
     fleet_init(&stream.fleet, options, &stream.outbox.runs);

@@ -15,6 +15,11 @@ static void write_key(yajl_gen json, const Episode *episode)
     json_string(json, episode->key);
 }
 
+static void write_author(yajl_gen json, const Episode *episode)
+{
+    json_string(json, episode->author);
+}
+
 static void write_nodes(yajl_gen json, const Episode *episode)
 {
     json_strings(json, episode->nodes, episode->n_nodes);
@@ -99,6 +104,11 @@ static bool has_rating(const Episode *episode)
     return episode->rated_case;
 }
 
+static bool has_author(const Episode *episode)
+{
+    return *episode->author;
+}
+
 static bool has_codes(const Episode *episode)
 {
     return episode->n_codes;
@@ -120,7 +130,7 @@ static const struct {
     {"nodes", write_nodes, true, NULL},          {"actions", write_actions, true, NULL},
     {"seconds", write_seconds, true, NULL},      {"tags", write_tags, true, NULL},
     {"rating", write_rating, false, has_rating}, {"codes", write_codes, true, has_codes},
-    {"poses", write_poses, true, has_poses},
+    {"poses", write_poses, true, has_poses},     {"enad_author", write_author, false, has_author},
 };
 
 static bool is_absent(size_t part, const Episode *episode)

@@ -166,7 +166,9 @@ static OwnedEpisode *copy_named(const Episode *episode)
                           names_size(episode->nodes, episode->n_nodes) +
                           names_size(episode->actions, episode->n_actions) +
                           names_size(episode->tags, episode->n_tags);
-    OwnedEpisode *owned = g_malloc(sizeof *owned + names * sizeof(char *) + content_size);
+    size_t author_size = strlen(episode->author) + 1;
+    OwnedEpisode *owned =
+        g_malloc(sizeof *owned + names * sizeof(char *) + content_size + author_size);
     char **pointers = (char **)(owned + 1);
     char *content = (char *)(pointers + names);
     char *cursor = content;
@@ -178,6 +180,7 @@ static OwnedEpisode *copy_named(const Episode *episode)
     copy->nodes = copy_names(episode->nodes, episode->n_nodes, &pointers, &cursor);
     copy->actions = copy_names(episode->actions, episode->n_actions, &pointers, &cursor);
     copy->tags = copy_names(episode->tags, episode->n_tags, &pointers, &cursor);
+    copy->author = copy_bytes(episode->author, author_size, &cursor);
     copy->key = owned->key;
     g_strlcpy(owned->key, episode->key, sizeof owned->key);
 
@@ -188,7 +191,7 @@ static OwnedEpisode *copy_named(const Episode *episode)
     if (episode->rated_case)
         owned->content_hash =
             XXH3_64bits_withSeed(&episode->rating, sizeof episode->rating, owned->content_hash);
-    owned->bytes = content_size + 2 * names + 64;
+    owned->bytes = content_size + author_size + 2 * names + 64;
     return owned;
 }
 

@@ -21,6 +21,7 @@ static void read_identity(const Log *log, Record *record, Episode *episode)
     if (*id && !g_ascii_string_to_unsigned(id, 10, 0, INT64_MAX, &number, NULL))
         record_fail(record, "enad_id: '%s' is not an episode ID", id);
     episode->id = number;
+    episode->author = unwrapped_text(record, ROLE_ENAD_AUTHOR);
     episode->key = unwrapped_text(record, ROLE_KEY);
     if (*episode->key && log->options->source && !episode->id) {
         g_autofree char *key = g_strjoin("/", log->options->source, episode->key, NULL);

@@ -37,6 +37,7 @@ static const RoleSpec ROLES[ROLE_COUNT] = {
     [ROLE_TAGS] = {"tags", "tags tag context", false},
     [ROLE_KEY] = {"key", "key", false},
     [ROLE_ENAD_ID] = {"enad-id", "enadid", false},
+    [ROLE_ENAD_AUTHOR] = {"enad-author", "enadauthor", false},
     [ROLE_ENDS_UNKNOWN] = {"ends-unknown", "endsunknown", false},
     [ROLE_UNTIMED_STEPS] = {"untimed-steps", "untimedsteps", false},
     [ROLE_RATING] = {"rating", "rating", false},

@@ -23,6 +23,7 @@ typedef enum {
     ROLE_TAGS,
     ROLE_KEY,
     ROLE_ENAD_ID,
+    ROLE_ENAD_AUTHOR,
     ROLE_ENDS_UNKNOWN,
     ROLE_UNTIMED_STEPS,
     ROLE_RATING,

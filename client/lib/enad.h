@@ -17,7 +17,8 @@ typedef enum {
     ENAD_OK = 0,
     /* The daemon answered with an error. The response is returned and holds its code. */
     ENAD_REFUSED,
-    /* Nothing was sent: a bad address, an oversized request, or calls in the wrong order. */
+    /* Nothing was sent: a bad address, an oversized request, calls in the wrong order, an
+     * unusable certificate file or token, or a token that would cross a network unencrypted. */
     ENAD_MISUSE,
     /* Nothing was sent: no connection could be made. */
     ENAD_UNREACHABLE,
@@ -27,6 +28,11 @@ typedef enum {
     ENAD_BAD_REPLY,
     /* Only from enad_watch: there is no new list yet. */
     ENAD_UNCHANGED,
+    /* Nothing was sent, not even the token: the server did not prove over TLS who it is. */
+    ENAD_UNTRUSTED,
+    /* The request was not done, and the connection is closed: the token is missing, wrong or
+     * revoked, or the daemon wants TLS. */
+    ENAD_UNAUTHENTICATED,
 } EnadResult;
 
 /* `address` is HOST:PORT or [IPV6]:PORT, or NULL for the default. The first request connects. */
@@ -35,6 +41,24 @@ void enad_client_free(EnadClient *client);
 
 /* The defaults are 5 s to connect and 30 s for a call, a send or a receive. 0 means no limit. */
 void enad_set_timeouts(EnadClient *client, unsigned connect_ms, unsigned call_ms);
+
+/* These four close any connection, and apply to all later ones. Files are read at each connection,
+ * so a fault in one is reported by the next request. */
+
+/* Speaks TLS, and only to a server whose certificate names the address's host and is vouched for by
+ * the PEM file: a CA's certificate, or the server's own. NULL means the system's CAs. */
+void enad_use_tls(EnadClient *client, const char *ca_file);
+
+/* The later of these two counts. NULL means no token. */
+void enad_set_token(EnadClient *client, const char *token);
+void enad_set_token_file(EnadClient *client, const char *path);
+
+/* Without TLS a token goes only to a loopback address, unless this is called. */
+void enad_allow_cleartext_token(EnadClient *client);
+
+/* The token's name and role, or NULL without a token or a connection. Valid until the client is
+ * next used. */
+const Enad__V1__AuthenticateResponse *enad_identity(const EnadClient *client);
 
 /* Why the last function failed. Valid until the client is next used. */
 const char *enad_last_error(const EnadClient *client);

@@ -60,6 +60,23 @@ int socket_connect(const struct addrinfo *addresses, int64_t deadline)
     return -1;
 }
 
+static bool is_loopback(const struct sockaddr *address)
+{
+    if (address->sa_family == AF_INET)
+        return ntohl(((const struct sockaddr_in *)address)->sin_addr.s_addr) >> 24 ==
+               IN_LOOPBACKNET;
+    return address->sa_family == AF_INET6 &&
+           IN6_IS_ADDR_LOOPBACK(&((const struct sockaddr_in6 *)address)->sin6_addr);
+}
+
+bool are_all_loopback(const struct addrinfo *addresses)
+{
+    for (const struct addrinfo *address = addresses; address; address = address->ai_next)
+        if (!is_loopback(address->ai_addr))
+            return false;
+    return true;
+}
+
 void socket_keep_alive(int fd)
 {
     setsockopt(fd, SOL_SOCKET, SO_KEEPALIVE, &(int){1}, sizeof(int));

@@ -58,8 +58,10 @@ static EnadResult next_list(EnadClient *watcher, int wait_ms, Enad__V1__Response
 EnadResult enad_watch(EnadClient *client, int wait_ms, Enad__V1__Response **response)
 {
     *response = NULL;
-    if (!client->watcher)
+    if (!client->watcher) {
         client->watcher = enad_client_new(client->address);
+        client->watcher->security = security_copy(&client->security);
+    }
     enad_set_timeouts(client->watcher, client->connect_ms, client->call_ms);
     EnadResult result = next_list(client->watcher, wait_ms, response);
     if (result != ENAD_OK && result != ENAD_UNCHANGED)
