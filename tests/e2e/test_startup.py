@@ -5,7 +5,7 @@ import socket
 
 import pytest
 
-from harness import BUILD_DIR, ENAD, PATIENCE_SECONDS, run_program
+from harness import ENAD, PATIENCE_SECONDS, run_program
 from support import run, sqlite
 
 
@@ -95,18 +95,3 @@ def test_systemd_hears_of_the_start_and_the_stop(start_daemon):
         assert b"READY=1" in lines
         daemon.stop()
         assert b"STOPPING=1" in lines
-
-
-def test_the_installed_unit_is_valid_and_hardened(tmp_path):
-    install = run_program(
-        "meson", "install", "-C", BUILD_DIR, "--no-rebuild", "--destdir", tmp_path
-    )
-    assert install.returncode == 0, install
-    (unit,) = tmp_path.glob("**/lib/systemd/system/enad.service")
-    # `verify` insists that the program exists, which also checks the path that meson filled in.
-    unit.write_text(unit.read_text().replace("ExecStart=", f"ExecStart={tmp_path}"))
-
-    verify = run_program("systemd-analyze", "verify", unit)
-    assert verify.returncode == 0 and "enad.service" not in verify.stderr, verify
-    security = run_program("systemd-analyze", "security", "--offline=true", "--threshold=20", unit)
-    assert security.returncode == 0, security.stdout

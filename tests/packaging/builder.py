@@ -7,7 +7,7 @@ import shutil
 import subprocess
 import sys
 
-from roots import BUILD_DIR, Root
+from roots import APT_INSTALL, BUILD_DIR, Root
 
 NATIVE = subprocess.check_output(["dpkg", "--print-architecture"], text=True).strip()
 
@@ -16,16 +16,20 @@ def build_packages(architecture=NATIVE):
     """Returns the root. The packages are in its /src, and the build in /src/enad/obj-*."""
     root = Root(f"build-{architecture}", reuse=True)
     root.clone_source()
-    # `check` is kept in a cross build, whose suites arm64.py runs.
-    profiles = "" if architecture == NATIVE else "-Pcross"
-    options = "" if architecture == NATIVE else "nocheck"
+    target, toolchain, options = "", "build-essential", ""
+    if architecture != NATIVE:
+        target = f"-a {architecture} -Pcross"
+        toolchain = f"crossbuild-essential-{architecture}"
+        # Not the profile of that name: arm64.py needs libcheck, and runs the suites itself.
+        options = "nocheck"
     root.run(
         f"""
         dpkg --add-architecture {architecture}
         apt-get update -qq
+        {APT_INSTALL} {toolchain}
         cd /src/enad
-        apt-get build-dep -qq --no-install-recommends -a {architecture} {profiles} .
-        DEB_BUILD_OPTIONS={options} dpkg-buildpackage -b --no-sign -a {architecture} {profiles}
+        apt-get build-dep -qq --no-install-recommends {target} .
+        DEB_BUILD_OPTIONS={options} dpkg-buildpackage -b --no-sign {target}
         """
     )
     return root

@@ -95,6 +95,13 @@ class Machine:
         """A property of enad.service."""
         return self(f"systemctl show --value --property {name} enad")
 
+    def learn(self):
+        self("enactl imprint dock hall; enactl imprint hall lab")
+
+    def remembers(self):
+        """Whether the daemon answers from what it was given by `learn`."""
+        return self.succeeds("""enactl --json plan dock lab | grep 'next_node": *"hall'""")
+
     def _has_booted(self):
         assert self._unshare.poll() is None, "systemd has exited"
         pid = self._unshare.pid

@@ -32,14 +32,15 @@ def bare_debian():
 
 
 class Root:
-    """A fresh copy of bare Debian, or with `reuse` the one that an earlier run left."""
+    """A fresh copy of `origin` or of bare Debian, or with `reuse` what an earlier run left."""
 
-    def __init__(self, name, reuse=False):
+    def __init__(self, name, origin=None, reuse=False):
         self.path = ROOTS_DIR / name
         if not reuse:
             self.delete()
         if not self.path.exists():
-            subprocess.run(["cp", "-a", bare_debian(), self.path], check=True)
+            original = origin.path if origin else bare_debian()
+            subprocess.run(["cp", "-a", original, self.path], check=True)
 
     def delete(self):
         shutil.rmtree(self.path, ignore_errors=True)

@@ -1,0 +1,78 @@
+"""The life of the Debian packages on a running machine."""
+
+from roots import APT_INSTALL
+
+CONFIG = "/etc/enad/enad.conf"
+
+
+def repack(gateway, version):
+    """Makes the same packages in /next, under a later version."""
+    gateway(
+        f"""
+        mkdir /next
+        old=$(dpkg-query -W -f '${{Version}}' enad)
+        for name in enad enactl; do
+            dpkg-deb --raw-extract /debs/$name.deb $name
+            sed -i -e "s/^Version: .*/Version: {version}/" -e "s/(= $old)/(= {version})/" \
+                $name/DEBIAN/control
+            dpkg-deb -Znone --build $name /next/$name.deb
+        done
+        """
+    )
+
+
+def test_it_serves_at_once_on_loopback_alone_and_keeps_its_files_private(gateway):
+    gateway.learn()
+    assert gateway.remembers()
+    listening = gateway("""cat /proc/net/tcp* | awk '$4 == "0A" {print $2}'""")
+    assert listening == f"0100007F:{7433:04X}"
+    assert gateway(f"stat -c %U /proc/{gateway.service('MainPID')}") == "enad"
+    assert gateway("find /var/lib/enad -perm /077") == ""
+    assert gateway("systemctl is-enabled enad.service enad.socket") == "enabled\ndisabled"
+    gateway("ls /usr/share/man/man{1/enactl.1,5/enad.conf.5,8/enad.8}.gz")
+    gateway("ls /usr/share/bash-completion/completions/{enad,enactl}")
+
+
+def test_an_upgrade_restarts_it_and_keeps_memory_and_settings(gateway):
+    gateway.learn()
+    gateway(f"echo cache-mb=17 >> {CONFIG}")
+    before = gateway.service("MainPID")
+    repack(gateway, "999")
+    gateway(f"{APT_INSTALL} /next/*.deb")
+    assert gateway("dpkg-query -W -f '${Version}' enad") == "999"
+    assert gateway.service("MainPID") not in (before, "0")
+    assert gateway.remembers()
+    assert "cache-mb=17" in gateway(f"cat {CONFIG}")
+
+
+def test_removing_and_purging_stop_it_and_keep_the_memory(gateway):
+    gateway.learn()
+    for removal, config_stays in ("remove", True), ("purge", False):
+        gateway(f"apt-get {removal} -qq enad")
+        assert not gateway.remembers()
+        assert gateway.succeeds(f"test -e {CONFIG}") == config_stays
+        gateway(f"{APT_INSTALL} /debs/enad.deb")
+        assert gateway.remembers()
+
+
+def test_an_upgrade_and_a_removal_respect_the_socket_unit(gateway):
+    gateway.learn()
+    gateway("systemctl stop enad; systemctl enable --now enad.socket")
+    repack(gateway, "999")
+    gateway(f"{APT_INSTALL} /next/*.deb")
+    assert gateway("systemctl is-active enad.socket") == "active"
+    assert gateway.remembers()
+    gateway("apt-get remove -qq enad")
+    assert not gateway.succeeds("systemctl is-active enad.socket")
+
+
+def test_the_library_packages_build_the_documented_example(root, gateway):
+    root.run(f"{APT_INSTALL} gcc libc6-dev pkg-config /debs/libenad0.deb /debs/libenad-dev.deb")
+    gateway(
+        """
+        sed -n '/^#include <enad.h>/,/^}/p' /usr/share/doc/enad/library.md > robot.c
+        cc robot.c -o robot $(pkg-config --cflags --libs enad)
+        enactl imprint dock hall packing
+        """
+    )
+    assert gateway("./robot") == "go to hall"
