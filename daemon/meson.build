@@ -3,10 +3,12 @@ openssl = dependency('openssl', version: '>=3.0')
 
 rpc_lib = static_library(
   'rpc',
+  'rpc/access.c',
   'rpc/budget.c',
   'rpc/calls.c',
   'rpc/decision_log.c',
   'rpc/episode_calls.c',
+  'rpc/exchange.c',
   'rpc/inhibition_calls.c',
   'rpc/plan_calls.c',
   'rpc/reply.c',

@@ -50,13 +50,24 @@ uint32_t memory_find_tag(const struct memory *memory, const char *name)
     return catalog_tag_in_use(memory->catalog, tag) ? tag : 0;
 }
 
-/* An action also answers to the old name of the node that it was named after, and an edge to the
- * name of its end. */
-static bool leads_to_namesake(const struct memory *memory, uint32_t action, uint32_t end)
+/* What an action answers to. Each counts only if no action answers to one before it. */
+enum likeness {
+    OWN_NAME,
+    /* An old name of the node that it is named after. */
+    OLD_NAME,
+    /* Any name of an edge's end. */
+    NAME_OF_END,
+};
+
+static bool answers_to(const struct memory *memory, uint32_t action, enum likeness likeness,
+                       uint32_t label, uint32_t end)
 {
     const struct map_edge *edge = edge_of(memory->topology, action);
-    return g_str_equal(action_name(memory, action), node_name(memory, end)) ||
-           (edge && memory->topology->moves[edge->move].to == end);
+    if (likeness == OWN_NAME)
+        return memory->topology->actions[action].label == label;
+    if (likeness == OLD_NAME)
+        return g_str_equal(action_name(memory, action), node_name(memory, end));
+    return edge && memory->topology->moves[edge->move].to == end;
 }
 
 uint32_t memory_find_actions(const struct memory *memory, uint32_t node, const char *name,
@@ -66,10 +77,10 @@ uint32_t memory_find_actions(const struct memory *memory, uint32_t node, const c
     uint32_t label = find_name(memory, TABLE_LABELS, name);
     uint32_t end = topology->canonical_moves ? memory_find_node(memory, name) : NOWHERE;
     uint32_t first = 0;
-    for (int by_end = 0; by_end <= (end != NOWHERE) && !first; by_end++) {
+    for (int likeness = OWN_NAME; likeness <= (end ? NAME_OF_END : OWN_NAME) && !first;
+         likeness++) {
         FOR_EACH_ID (action, actions_at(topology, node)) {
-            if (by_end ? !leads_to_namesake(memory, action, end)
-                       : topology->actions[action].label != label)
+            if (!answers_to(memory, action, likeness, label, end))
                 continue;
             first = first ? first : action;
             if (actions)

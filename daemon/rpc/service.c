@@ -102,3 +102,11 @@ void service_job_done(struct service *service)
     if (--service->jobs_out == 0)
         uv_unref((uv_handle_t *)&service->jobs_finished);
 }
+
+bool service_closures_differ(struct service *service, const struct closures *closures)
+{
+    struct memory *memory = store_memory(service->store);
+    bool differ = !closures_equal(memory->closures, closures);
+    memory_unref(memory);
+    return differ;
+}

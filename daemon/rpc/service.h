@@ -51,3 +51,6 @@ void service_close(struct service *service);
 /* Every job's `done` must call service_job_done. */
 void service_submit(struct service *service, struct job *job);
 void service_job_done(struct service *service);
+
+/* Whether other inhibitions than these are in force now. */
+bool service_closures_differ(struct service *service, const struct closures *closures);

@@ -182,3 +182,49 @@ def test_an_attribute_set_under_either_name_replaces_the_other(client):
     rename(client, "old", "new")
     assert route_at("new", 0) == ["A", "new"]
     assert route_at("old", 1) is None
+
+
+def test_renaming_leaves_actions_that_only_share_the_name(client):
+    client.imprint(run("A P", actions=["1"]), run("A Q", actions=["2"]), run("1 2"))
+    rename(client, "1", "2", merge=True)
+    assert (client.plan("A", "P").action, client.plan("A", "Q").action) == ("1", "2")
+
+
+def test_a_merge_keeps_edges_of_one_name_to_different_places(client):
+    load(client, site_map("B1 X forward, B2 Y forward"))
+    rename(client, "B1", "B2", merge=True)
+    assert [client.route("B2", goal) for goal in "XY"] == [["B2", "X"], ["B2", "Y"]]
+
+
+def test_a_closed_action_stays_closed_when_a_map_names_it_otherwise(client):
+    client.imprint(run("A B", actions=["door"]))
+    client.inhibit("A", action="door")
+    load(client, site_map("A B"))
+    assert client.plan("A", "B").no_route.cause == pb.CAUSE_CUT_OFF
+
+
+def test_the_name_of_a_node_stands_for_all_edges_to_it(client):
+    load(client, site_map("A B left, A B right"))
+    assert client.route("A", "B", avoid_actions=[{"node": "A", "name": "B"}]) is None
+
+
+def test_a_tour_may_take_any_node_of_a_station(client):
+    stations = [{"name": "dock", "nodes": ["D1", "D2"]}]
+    load(client, site_map("D1 Z, S T, T D2", stations=stations))
+    assert client.route("S", "T", "dock", visit_all=True) == ["S", "T", "D2"]
+
+
+def test_tiny_lengths_and_times_still_give_routes(client):
+    tiny = site_map("A B, B C")
+    tiny.edges[0].length = tiny.edges[1].length = tiny.edges[1].seconds = 1e-320
+    load(client, tiny)
+    client.imprint(run("X Y", seconds=[5]))
+    assert client.route("A", "C") == ["A", "B", "C"]
+
+
+def test_learning_starts_afresh_after_forgetting_everything(client):
+    client.imprint(*[run("A B")] * 1000)
+    client.call("forget_episodes", everything=True)
+    assert listed_edges(client) == []
+    ids = client.imprint(run("A B"))
+    assert client.plan("A", "B").episode_ids == ids

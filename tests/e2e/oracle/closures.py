@@ -41,7 +41,9 @@ class Closures:
         self.actions_by_kind = {
             pb.VETO_KIND_EDGE_INHIBITED: inhibited & self.known_actions,
             pb.VETO_KIND_AVOIDED_ACTION: {
-                memory.action(each.node, each.name) for each in request.avoid_actions
+                action
+                for each in request.avoid_actions
+                for action in memory.actions(each.node, each.name)
             },
             pb.VETO_KIND_NOT_PERMITTED: layout.forbidden_edges(request.vehicle),
             pb.VETO_KIND_OFF_MAP: self.known_actions - set(layout.edges) if layout else set(),
@@ -77,9 +79,10 @@ class Closures:
         node, to_node, name = map(self.memory.resolve, names)
         if not to_node and not name:
             return set() if inhibition.no_transit and node in goals else {node}
+        named = self.memory.actions_once_called(node, name) if name else set()
         return {
             action
             for action in self.known_actions
-            if action == (self.memory.action(node, name) if name else (node, action.name))
+            if (action in named if name else action.node == node)
             and (not to_node or to_node in self.possible_ends(action))
         }

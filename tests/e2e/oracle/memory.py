@@ -33,6 +33,18 @@ class Memory:
         action = Action(self.resolve(node), self.resolve(name))
         return self.layout.matching_edge(action, seen_ends) or action
 
+    def actions(self, node, name):
+        """The name of a node stands for every edge to it, unless an edge has that name."""
+        action = Action(self.resolve(node), self.resolve(name))
+        ends = {} if action in self.layout.edges else self.layout.ends
+        return {edge for edge, end in ends.items() if (edge.node, end) == action} or {action}
+
+    def actions_once_called(self, node, name):
+        """Also the edge that the episodes' action of that name counts as."""
+        stored = ends_by_action([Episode(each, self.resolve) for each in self.stored.values()])
+        ends = stored.get((node, name))
+        return self.actions(node, name) | ({self.action(node, name, ends)} if ends else set())
+
     @functools.cached_property
     def layout(self):
         return Layout(self.site_map, self.resolve)

@@ -76,7 +76,9 @@ class Situation:
         self.layout = memory.layout
         self.start = memory.resolve(request.node)
         self.available_names = {
-            memory.action(self.start, n).name for n in request.available_actions
+            action.name
+            for name in request.available_actions
+            for action in memory.actions(self.start, name)
         }
         self.active = select(request.context, memory.episodes)
         prefer = set(request.context.prefer)

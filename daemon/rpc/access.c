@@ -1,0 +1,63 @@
+#include "daemon/rpc/access.h"
+
+#include "proto/contract.h"
+
+void access_init(struct access *access, const struct service *service)
+{
+    *access = (struct access){
+        .token = {g_strdup(""), .role = service->tokens ? ROLE(UNSPECIFIED) : ROLE(ADMIN)}};
+}
+
+void access_clear(struct access *access)
+{
+    g_free(access->token.name);
+}
+
+static void adopt(struct access *access, const struct token *token)
+{
+    g_free(access->token.name);
+    access->token = token ? *token : (struct token){.name = ""};
+    access->token.name = g_strdup(access->token.name);
+}
+
+static void authenticate(struct access *access, struct call *call)
+{
+    const Enad__V1__AuthenticateRequest *request = call->request;
+    Enad__V1__AuthenticateResponse *result = call->result;
+    struct service *service = call->service;
+    if (service->tokens) {
+        char hash[TOKEN_HASH_CHARACTERS + 1];
+        token_hash(request->token, hash);
+        /* A token may be newer than the last look at the file. */
+        service->tokens_changed |= tokens_refresh(service->tokens);
+        adopt(access, tokens_find(service->tokens, hash));
+    }
+    result->name = arena_strdup(&call->arena, access->token.name);
+    result->role = access->token.role;
+}
+
+void access_admit(struct access *access, struct exchange *exchange)
+{
+    bool authenticates = exchange->call.type == &CALL_AUTHENTICATE;
+    if (authenticates && !exchange->job.error && !access->expelled)
+        authenticate(access, &exchange->call);
+    if (!access_needs_token(access)) {
+        access->has_been_served |= exchange->call.type != NULL;
+        return;
+    }
+    const char *cause = access->has_been_served ? "the token has been revoked"
+                                                : "this enad needs a token: authenticate first";
+    g_clear_error(&exchange->job.error);
+    (void)FAIL(&exchange->job.error, UNAUTHENTICATED, "%s",
+               authenticates ? "the token is not known, or has been revoked" : cause);
+    access->expelled = true;
+}
+
+bool access_review(struct access *access, const struct tokens *tokens)
+{
+    if (access_needs_token(access))
+        return true;
+    adopt(access, tokens_find(tokens, access->token.hash));
+    access->expelled = access_needs_token(access);
+    return !access->expelled;
+}

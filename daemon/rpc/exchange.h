@@ -1,0 +1,59 @@
+/* Takes one request through the stages of its call, on whichever threads they need. */
+#pragma once
+
+#include "daemon/rpc/calls.h"
+#include "daemon/rpc/reply.h"
+
+/* Larger requests are decoded on a worker. */
+enum {
+    MAX_INLINE_REQUEST_BYTES = 32 << 10
+};
+
+enum stage {
+    DECODING,
+    /* Waiting for earlier calls. */
+    HELD,
+    RUNNING,
+    ANSWERED,
+};
+
+struct exchange_owner {
+    /* Called from the loop when the exchange has become held or answered in the background. */
+    void (*carry_on)(void *data);
+    void *data;
+    /* Becomes true once nobody waits for the answer. */
+    const atomic_bool *gone;
+};
+
+struct exchange {
+    /* Its error is the exchange's. */
+    struct job job;
+    uv_work_t work;
+    struct call call;
+    struct exchange_owner owner;
+    enum stage stage;
+    uint64_t id;
+    uint32_t field;
+    uint8_t *bytes;
+    size_t length;
+    int rethinks;
+    GList link;
+};
+
+/* It has no stages: it concerns the session and not the memory. */
+extern const struct call_type CALL_AUTHENTICATE;
+
+/* Held, and without a call so far. */
+struct exchange *exchange_new(struct service *service, struct exchange_owner owner,
+                              const struct token *caller);
+void exchange_free(struct exchange *exchange);
+
+/* Either decodes a Request, or names a call that needs none. */
+void exchange_decode(struct exchange *exchange, const uint8_t *bytes, size_t length);
+bool exchange_set_call(struct exchange *exchange, uint32_t field);
+
+/* It may be answered when this returns. */
+void exchange_run(struct exchange *exchange);
+
+/* For an answered one. The reply may point to `error`. */
+struct reply exchange_reply(const struct exchange *exchange, Enad__V1__Error *error);
