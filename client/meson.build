@@ -120,6 +120,7 @@ enactl = executable(
   'cli/arena.c',
   'cli/arena_svg.c',
   'cli/attributes.c',
+  'cli/backup.c',
   'cli/cognitive_map.c',
   'cli/command.c',
   'cli/connection_options.c',

@@ -4,6 +4,7 @@ openssl = dependency('openssl', version: '>=3.0')
 rpc_lib = static_library(
   'rpc',
   'rpc/access.c',
+  'rpc/backup_calls.c',
   'rpc/budget.c',
   'rpc/calls.c',
   'rpc/decision_log.c',

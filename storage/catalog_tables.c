@@ -2,6 +2,7 @@
 
 #include "daemon/memory/codes.h"
 #include "proto/contract.h"
+#include "storage/checksum.h"
 #include "storage/number_list.h"
 
 static const struct {
@@ -111,4 +112,40 @@ void catalog_save(struct sql *sql, const struct catalog *catalog, struct catalog
         SQL_RUN(sql, "INSERT INTO moves VALUES (?, ?, ?, ?)", SQL_INT(id), SQL_NONZERO(action.node),
                 SQL_NONZERO(action.label), SQL_NONZERO(move.to));
     }
+}
+
+static uint64_t entry_checksum(const struct catalog *catalog, enum table table, uint32_t id)
+{
+    uint64_t seed = (uint64_t)table << 32 | id;
+    if (table < NAME_TABLE_COUNT) {
+        const char *name = catalog_name(catalog, table, id);
+        return checksum(name, strlen(name), seed);
+    }
+    if (table == TABLE_ANNOTATIONS) {
+        const struct annotation *annotation = catalog_annotation(catalog, id);
+        /* SQLite keeps neither the bits of a NaN nor the sign of a zero. */
+        double rating = isnan(annotation->rating) ? INFINITY : annotation->rating + 0.0;
+        return checksum(annotation->tags, annotation->tag_count * sizeof(uint32_t),
+                        checksum(&rating, sizeof(rating), seed));
+    }
+    if (table == TABLE_CODES) {
+        const struct code *code = catalog_entry(catalog, table, id);
+        return checksum(code, sizeof(*code) + code->count * sizeof(uint32_t), seed);
+    }
+    struct move move = catalog_moves(catalog)[id];
+    struct action action = catalog_actions(catalog)[move.action];
+    uint32_t row[] = {action.node, action.label, move.to};
+    return checksum(row, sizeof(row), seed);
+}
+
+uint64_t catalog_checksum(const struct catalog *catalog, struct catalog_sizes saved)
+{
+    static const enum table STORED[] = {TABLE_NODES,       TABLE_LABELS, TABLE_TAGS,
+                                        TABLE_ANNOTATIONS, TABLE_CODES,  TABLE_MOVES};
+    struct catalog_sizes sizes = catalog_sizes(catalog);
+    uint64_t sum = 0;
+    for (size_t i = 0; i < G_N_ELEMENTS(STORED); i++)
+        for (uint32_t id = MAX(saved.of[STORED[i]], 1); id < sizes.of[STORED[i]]; id++)
+            sum += entry_checksum(catalog, STORED[i], id);
+    return sum;
 }

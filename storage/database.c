@@ -6,7 +6,7 @@
 #include "storage/catalog_tables.h"
 #include "storage/decisions.h"
 #include "storage/identity.h"
-#include "storage/inhibitions.h"
+#include "storage/inhibition_rows.h"
 #include "storage/layout.h"
 #include "storage/node_attributes.h"
 #include "storage/revisions.h"
@@ -17,7 +17,7 @@
 static void load_site(struct database *database)
 {
     g_autoptr(Rows) rows =
-        SQL_QUERY(&database->sql, "SELECT version, imprints, key_seed FROM site");
+        SQL_QUERY(&database->sql, "SELECT version, imprints, key_seed, catalog_checksum FROM site");
     if (!sql_next(&database->sql, rows)) {
         sql_damaged(&database->sql, "the site table is empty");
         return;
@@ -25,6 +25,34 @@ static void load_site(struct database *database)
     database->head.version.number = (uint64_t)sqlite3_column_int64(rows, 0);
     database->head.version.imprints = (uint64_t)sqlite3_column_int64(rows, 1);
     database->key_seed = (uint64_t)sqlite3_column_int64(rows, 2);
+    database->catalog_checksum = (uint64_t)sqlite3_column_int64(rows, 3);
+}
+
+void database_load(struct database *database, uint64_t (*load_weights)(struct database *database))
+{
+    struct sql *sql = &database->sql;
+    load_site(database);
+    catalog_load(sql, database->head.catalog);
+    if (catalog_checksum(database->head.catalog, (struct catalog_sizes){0}) !=
+        database->catalog_checksum)
+        sql_damaged(sql, "the names, annotations, codes or moves fail their checksum");
+    uint32_t moves = catalog_sizes(database->head.catalog).of[TABLE_MOVES];
+    if (load_weights(database) != (uint64_t)SQL_RUN(sql, "SELECT episodes FROM site"))
+        sql_damaged(sql, "episodes, or a part of the stored W, are missing");
+    if (catalog_sizes(database->head.catalog).of[TABLE_MOVES] != moves)
+        sql_damaged(sql, "an episode makes a move that is not in the moves table");
+    revisions_load(database);
+    layout_load(database);
+    trajectories_load(database);
+    node_attributes_load(database);
+    inhibition_rows_load(database);
+    decisions_load(database);
+}
+
+/* The statement is prepared at the start, since it must work when memory has run out. */
+static Rows *rollback_statement(struct sql *sql)
+{
+    return SQL_QUERY(sql, "ROLLBACK");
 }
 
 bool database_open(struct database *database, const char *path, uint64_t max_decisions,
@@ -40,15 +68,9 @@ bool database_open(struct database *database, const char *path, uint64_t max_dec
     if (database->lock_file < 0 || !schema_connect(&database->sql, path, error))
         return false;
     database->page_bytes = (uint64_t)SQL_RUN(&database->sql, "PRAGMA page_size");
-    load_site(database);
-    catalog_load(&database->sql, database->head.catalog);
-    weights_load(database);
-    revisions_load(database);
-    layout_load(database);
-    trajectories_load(database);
-    node_attributes_load(database);
-    inhibitions_load(database);
-    decisions_load(database);
+    schema_check_quickly(&database->sql);
+    database_load(database, weights_load);
+    rollback_statement(&database->sql);
     if (!sql_finish(&database->sql, error))
         return false;
     schema_accept(&database->sql);
@@ -64,6 +86,8 @@ void database_close(struct database *database)
     g_clear_pointer(&database->memory, memory_unref);
     g_clear_pointer(&database->keys, g_hash_table_unref);
     g_free(database->boot_id);
+    decisions_drop_held(database);
+    trouble_clear(&database->trouble);
     head_clear(&database->head);
 }
 
@@ -77,7 +101,10 @@ void database_begin(struct database *database)
 {
     database->draft = draft_new();
     database->decisions_before = database->decisions;
+    database->changes_before = sqlite3_total_changes64(database->sql.connection);
     SQL_RUN(&database->sql, "BEGIN IMMEDIATE");
+    if (database->inhibitions_unstored)
+        inhibition_rows_catch_up(database);
 }
 
 static void roll_back(struct database *database)
@@ -85,38 +112,89 @@ static void roll_back(struct database *database)
     struct sql *sql = &database->sql;
     /* Some failures have already ended the transaction. */
     if (!sqlite3_get_autocommit(sql->connection))
-        SQL_RUN(sql, "ROLLBACK");
+        sql_run(sql, rollback_statement(sql));
     (void)sql_finish(sql, NULL);
     g_ptr_array_unref(draft_finish(g_steal_pointer(&database->draft)));
     head_revert(&database->head, database->memory);
     database->decisions = database->decisions_before;
 }
 
-bool database_commit(struct database *database, GError **error)
+/* A commit that failed may lie complete in the log, and come back after a crash. The next commit
+ * takes its place there. A write that found no room cannot have been complete. */
+static void settle_failed_commit(struct sql *sql, int cause, GError *failure)
+{
+    if (cause == SQLITE_FULL)
+        return;
+    schema_touch(sql);
+    if (sql_finish(sql, NULL))
+        return;
+    failure->code = ENAD__V1__ERROR_CODE__ERROR_CODE_OUTCOME_UNKNOWN;
+    g_prefix_error(&failure, OUTCOME_UNKNOWN_PREFIX);
+}
+
+/* Returns the catalog's new checksum. */
+static uint64_t save_site(struct database *database)
+{
+    const struct head *head = &database->head;
+    const struct memory *last = database->memory;
+    uint64_t sum = database->catalog_checksum + catalog_checksum(head->catalog, last->sizes);
+    catalog_save(&database->sql, head->catalog, last->sizes);
+    SQL_RUN(
+        &database->sql,
+        "UPDATE site SET version = ?, imprints = ?, episodes = episodes + ?, catalog_checksum = ?",
+        SQL_INT(head->version.number), SQL_INT(head->version.imprints),
+        SQL_INT(head->version.imprints - last->version.imprints), SQL_INT(sum));
+    return sum;
+}
+
+static bool commit_or_roll_back(struct database *database, GError **error)
 {
     struct sql *sql = &database->sql;
-    struct head *head = &database->head;
-    bool changed = head->version.number != database->memory->version.number;
-    if (changed) {
-        catalog_save(sql, head->catalog, database->memory->sizes);
-        SQL_RUN(sql, "UPDATE site SET version = ?, imprints = ?", SQL_INT(head->version.number),
-                SQL_INT(head->version.imprints));
-    }
     bool attempted = !sql->failure;
     SQL_RUN(sql, "COMMIT");
-    /* A write that fails leaves no commit record. After any other failure there may be one. */
-    int result = sqlite3_extended_errcode(sql->connection);
-    if (sql->failure && attempted && result != SQLITE_FULL && result != SQLITE_IOERR_WRITE) {
-        sql->failure->code = ENAD__V1__ERROR_CODE__ERROR_CODE_OUTCOME_UNKNOWN;
-        g_prefix_error(&sql->failure, "outcome unknown: ");
-    }
-    if (!sql_finish(sql, error)) {
-        roll_back(database);
+    int cause = sql->cause;
+    GError *failure = NULL;
+    if (sql_finish(sql, &failure))
+        return true;
+    roll_back(database);
+    trouble_note_failure(&database->trouble, failure->message);
+    if (attempted)
+        settle_failed_commit(sql, cause, failure);
+    g_propagate_error(error, failure);
+    return false;
+}
+
+bool database_commit(struct database *database, GError **error)
+{
+    struct head *head = &database->head;
+    bool changed = head->version.number != database->memory->version.number;
+    uint64_t sum = changed ? save_site(database) : database->catalog_checksum;
+    if (!commit_or_roll_back(database, error))
         return false;
-    }
+    /* A commit of nothing says nothing about the disk. */
+    if (sqlite3_total_changes64(database->sql.connection) != database->changes_before)
+        trouble_note_success(&database->trouble);
+    database->catalog_checksum = sum;
+    database->inhibitions_unstored = false;
     head_add_draft(head, g_steal_pointer(&database->draft));
     head_apply_revisions(head, database->memory->sizes.of[TABLE_REVISIONS]);
     if (changed)
         database_publish(database);
     return true;
+}
+
+void database_begin_diskless(struct database *database)
+{
+    database->diskless = true;
+    (void)FAIL(&database->sql.failure, STORAGE, "the disk is not in use");
+}
+
+void database_end_diskless(struct database *database)
+{
+    database->diskless = false;
+    g_clear_error(&database->sql.failure);
+    if (database->head.version.number == database->memory->version.number)
+        return;
+    database->inhibitions_unstored = true;
+    database_publish(database);
 }

@@ -3,6 +3,9 @@
 
 #include "daemon/memory/head.h"
 #include "storage/sql.h"
+#include "storage/trouble.h"
+
+#define OUTCOME_UNKNOWN_PREFIX "outcome unknown: "
 
 struct decision_bounds {
     /* The ordinals of the oldest kept and of the next. */
@@ -21,6 +24,20 @@ struct database {
     struct memory *memory;
     uint64_t next_episode_id;
     uint64_t next_inhibition_id;
+    uint64_t catalog_checksum;
+    struct trouble trouble;
+
+    int64_t last_inhibition_row;
+    /* The inhibitions in force are not those that the table says. */
+    bool inhibitions_unstored;
+    /* The rows of states that were made without the disk lie between these. */
+    int64_t first_diskless_row;
+    int64_t last_diskless_row;
+    /* Of struct decision_block, oldest first: those that wait for the disk. */
+    GQueue held_blocks;
+    uint64_t held_bytes;
+    uint64_t held_decisions;
+    uint64_t decisions_lost;
 
     /* From hashes of keys to sequence numbers. NULL until the first key is looked up. */
     GHashTable *keys;
@@ -35,16 +52,28 @@ struct database {
     /* The episodes of the open transaction. */
     struct draft *draft;
     struct decision_bounds decisions_before;
+    int64_t changes_before;
+    /* Set by a change that should be made again in memory alone if its commit fails. */
+    bool needs_no_disk;
+    /* It is being made so. */
+    bool diskless;
 };
 
 bool database_open(struct database *database, const char *path, uint64_t max_decisions,
                    GError **error);
 void database_close(struct database *database);
 
+/* Reads all that a start needs through `sql`. `load_weights` returns the number of episodes. */
+void database_load(struct database *database, uint64_t (*load_weights)(struct database *database));
+
 /* Changes are made between these two, to the tables and to `head` alike. If any statement or the
  * commit fails, both are put back. Otherwise `memory` becomes the new version. */
 void database_begin(struct database *database);
 bool database_commit(struct database *database, GError **error);
+
+/* Between these two, statements do nothing and changes are made to memory alone. */
+void database_begin_diskless(struct database *database);
+void database_end_diskless(struct database *database);
 
 /* Makes `memory` show the present state of `head`. */
 void database_publish(struct database *database);

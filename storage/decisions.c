@@ -2,10 +2,14 @@
 
 #include <inttypes.h>
 
-#include "daemon/memory/hash.h"
 #include "proto/contract.h"
-#include "storage/inhibitions.h"
+#include "storage/checksum.h"
+#include "storage/inhibition_rows.h"
 #include "storage/number_list.h"
+
+#define SELECT_BLOCKS                                                                              \
+    "SELECT first_id, count, first_ordinal, inhibitions, move_sets, records, checksum "            \
+    "FROM decisions "
 
 enum {
     /* Huge requests shorten the log instead of filling the disk. */
@@ -14,72 +18,20 @@ enum {
     /* Lowering the bound trims the log bit by bit, without one long transaction. */
     MAX_BLOCKS_DELETED = 16,
     BLOCKS_BETWEEN_PRUNES = 256,
-    MOVE_SETS_FIELD = 4,
+    MAX_HELD_BYTES = 16 << 20,
+    /* What a held block takes beside its contents, roughly. */
+    HELD_BLOCK_OVERHEAD = 512,
+    MAX_BLOCKS_STORED_AT_ONCE = 16,
+    INHIBITIONS_FIELD = 3,
+    MOVE_SETS_FIELD,
     RECORDS_FIELD,
+    CHECKSUM_FIELD,
 };
 
-struct record_header {
-    int64_t time_us;
-    uint32_t set_places[BASIS_PART_COUNT];
-    uint32_t length;
-} __attribute__((packed));
-
-void decision_block_init(struct decision_block *block, uint64_t first_id,
-                         const struct memory *memory)
+static uint64_t block_checksum(struct block_bytes bytes)
 {
-    *block = (struct decision_block){
-        .first_id = first_id,
-        .version = memory->version.number,
-        .first_time_us = INT64_MAX,
-        .last_time_us = INT64_MIN,
-        .closures = closures_ref(memory->closures),
-        .move_sets = id_array_new(),
-        .records = g_byte_array_new(),
-        .set_places = g_hash_table_new(NULL, NULL),
-    };
-    /* The empty set. */
-    id_array_add(block->move_sets, 0);
-}
-
-static struct ids set_at(struct ids sets, uint32_t place)
-{
-    return (struct ids){sets.at + place + 1, sets.at[place]};
-}
-
-static uint32_t place_set(struct decision_block *block, struct ids set)
-{
-    if (set.count == 0)
-        return 0;
-    void *hash = GUINT_TO_POINTER(hash_bytes(set.at, set.count * sizeof(*set.at)));
-    uint32_t place = GPOINTER_TO_UINT(g_hash_table_lookup(block->set_places, hash));
-    if (ids_equal(set, set_at(ids_of(block->move_sets), place)))
-        return place;
-    place = block->move_sets->len;
-    id_array_add(block->move_sets, set.count);
-    g_array_append_vals(block->move_sets, set.at, set.count);
-    g_hash_table_insert(block->set_places, hash, GUINT_TO_POINTER(place));
-    return place;
-}
-
-void decision_block_add(struct decision_block *block, ProtobufCBinaryData decision,
-                        const struct basis *basis, int64_t time_us)
-{
-    block->count++;
-    block->first_time_us = MIN(block->first_time_us, time_us);
-    block->last_time_us = MAX(block->last_time_us, time_us);
-    struct record_header header = {.time_us = time_us, .length = (uint32_t)decision.len};
-    for (int part = 0; part < BASIS_PART_COUNT; part++)
-        header.set_places[part] = place_set(block, basis->moves[part]);
-    g_byte_array_append(block->records, (const uint8_t *)&header, sizeof(header));
-    g_byte_array_append(block->records, decision.data, header.length);
-}
-
-void decision_block_clear(struct decision_block *block)
-{
-    closures_unref(block->closures);
-    g_array_unref(block->move_sets);
-    g_byte_array_unref(block->records);
-    g_hash_table_unref(block->set_places);
+    return checksum(bytes.records.data, bytes.records.len,
+                    checksum(bytes.move_sets.data, bytes.move_sets.len, 0));
 }
 
 void decisions_load(struct database *database)
@@ -116,23 +68,25 @@ static bool delete_oldest_if_surplus(struct database *database)
     bounds->first = after;
     bounds->bytes -= bytes;
     if (bounds->blocks_deleted++ % BLOCKS_BETWEEN_PRUNES == 0)
-        inhibitions_prune(database, version);
+        inhibition_rows_prune(database, version);
     return true;
 }
 
-void decisions_append(struct database *database, const struct decision_block *block)
+static void insert_block(struct database *database, const struct decision_block *block)
 {
     const struct closures *closures = block->closures;
     g_autofree int64_t *ids = g_new(int64_t, closures->count + 1);
     for (uint32_t i = 0; i < closures->count; i++)
         ids[i] = closures->at[i].inhibition->row;
+    inhibition_rows_add_missing(database, closures);
+    struct block_bytes bytes = decision_block_contents(block);
     g_autoptr(GString) text = g_string_new(NULL);
-    SQL_RUN(&database->sql, "INSERT INTO decisions VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
+    SQL_RUN(&database->sql, "INSERT INTO decisions VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
             SQL_INT(database->decisions.next), SQL_INT(block->first_id), SQL_INT(block->count),
             SQL_INT(block->version), SQL_INT(block->first_time_us), SQL_INT(block->last_time_us),
             SQL_TEXT(format_numbers(text, ids, closures->count)),
-            SQL_BLOB(block->move_sets->data, block->move_sets->len * sizeof(uint32_t)),
-            SQL_BLOB(block->records->data, block->records->len));
+            SQL_BLOB(bytes.move_sets.data, bytes.move_sets.len),
+            SQL_BLOB(bytes.records.data, bytes.records.len), SQL_INT(block_checksum(bytes)));
     database->decisions.next += block->count;
     database->decisions.bytes += decision_block_bytes(block);
     for (int i = 0; i < MAX_BLOCKS_DELETED && delete_oldest_if_surplus(database);)
@@ -141,76 +95,135 @@ void decisions_append(struct database *database, const struct decision_block *bl
             SQL_INT(database->decisions.bytes));
 }
 
-static bool unpack_basis(Rows *rows, const struct record_header *header, uint32_t move_count,
-                         struct arena *arena, struct basis *basis)
+static size_t held_size(const struct decision_block *block)
 {
-    const void *blob = sqlite3_column_blob(rows, MOVE_SETS_FIELD);
-    struct ids sets = {.count = (uint32_t)sqlite3_column_bytes(rows, MOVE_SETS_FIELD) /
-                                sizeof(uint32_t)};
-    if (sets.count == 0)
-        return false;
-    sets.at = memcpy(ARENA_ARRAY(arena, uint32_t, sets.count), blob, sets.count * sizeof(uint32_t));
-    for (int part = 0; part < BASIS_PART_COUNT; part++) {
-        uint32_t place = header->set_places[part];
-        if (place >= sets.count || sets.at[place] >= sets.count - place)
-            return false;
-        basis->moves[part] = set_at(sets, place);
-        FOR_EACH_ID (move, basis->moves[part])
-            if (move >= move_count)
-                return false;
+    return decision_block_bytes(block) + HELD_BLOCK_OVERHEAD +
+           block->closures->count * sizeof(struct closure);
+}
+
+/* Returns the number of its decisions. */
+static uint32_t drop_oldest_held(struct database *database)
+{
+    g_autofree struct decision_block *block = g_queue_pop_head(&database->held_blocks);
+    database->held_bytes -= held_size(block);
+    database->held_decisions -= block->count;
+    decision_block_clear(block);
+    return block->count;
+}
+
+void decisions_append(struct database *database, const struct decision_block *block)
+{
+    const struct decision_block *last_held = g_queue_peek_tail(&database->held_blocks);
+    database->needs_no_disk = true;
+    if (!database->diskless && !last_held) {
+        insert_block(database, block);
+        return;
     }
+    /* The first run of this job may have held it already. */
+    if (last_held && last_held->first_id >= block->first_id)
+        return;
+    g_queue_push_tail(&database->held_blocks, decision_block_copy(block));
+    database->held_bytes += held_size(block);
+    database->held_decisions += block->count;
+    while (database->held_bytes > MAX_HELD_BYTES)
+        database->decisions_lost += drop_oldest_held(database);
+}
+
+bool decisions_store_held(struct database *database)
+{
+    uint32_t count = MIN(database->held_blocks.length, MAX_BLOCKS_STORED_AT_ONCE);
+    database_begin(database);
+    for (uint32_t i = 0; i < count; i++)
+        insert_block(database, g_queue_peek_nth(&database->held_blocks, i));
+    if (!database_commit(database, NULL))
+        return false;
+    while (count-- > 0)
+        drop_oldest_held(database);
     return true;
 }
 
-static bool unpack_record(Rows *rows, uint64_t index, uint32_t move_count, struct arena *arena,
-                          struct past_decision *past)
+void decisions_drop_held(struct database *database)
 {
-    const uint8_t *records = sqlite3_column_blob(rows, RECORDS_FIELD);
-    size_t size = (size_t)sqlite3_column_bytes(rows, RECORDS_FIELD);
-    struct record_header header;
-    for (size_t at = 0; size - at >= sizeof(header); at += header.length) {
-        memcpy(&header, records + at, sizeof(header));
-        at += sizeof(header);
-        if (header.length > size - at)
-            break;
-        if (index-- > 0)
+    while (database->held_blocks.length)
+        drop_oldest_held(database);
+}
+
+static ProtobufCBinaryData column_bytes(Rows *rows, int column)
+{
+    uint8_t *data = (uint8_t *)sqlite3_column_blob(rows, column);
+    return (ProtobufCBinaryData){(size_t)sqlite3_column_bytes(rows, column), data};
+}
+
+static bool unpack_row(struct database *database, Rows *rows, uint64_t index, struct arena *arena,
+                       struct past_decision *past)
+{
+    struct block_bytes bytes = {column_bytes(rows, MOVE_SETS_FIELD),
+                                column_bytes(rows, RECORDS_FIELD)};
+    uint32_t move_count = catalog_sizes(database->head.catalog).of[TABLE_MOVES];
+    int64_t *ids;
+    size_t count;
+    if (block_checksum(bytes) != (uint64_t)sqlite3_column_int64(rows, CHECKSUM_FIELD) ||
+        !decision_block_unpack(bytes, index, move_count, arena, past) ||
+        !parse_numbers(sql_text(rows, INHIBITIONS_FIELD), arena, &ids, &count)) {
+        sql_damaged(&database->sql, "a decision is malformed");
+        return false;
+    }
+    past->closures = inhibition_rows_read(database, ids, count);
+    return true;
+}
+
+static bool read_held(struct database *database, uint64_t id, struct arena *arena,
+                      struct past_decision *past)
+{
+    for (const GList *link = database->held_blocks.head; link; link = link->next) {
+        const struct decision_block *block = link->data;
+        if (id - block->first_id >= block->count)
             continue;
-        Enad__V1__Decision *decision = past->decision =
-            arena_unpack(arena, &enad__v1__decision__descriptor, records + at, header.length, NULL);
-        if (decision)
-            decision->time_us = header.time_us;
-        return decision && decision->request && decision->response && decision->memory &&
-               unpack_basis(rows, &header, move_count, arena, &past->basis);
+        past->closures = closures_ref(block->closures);
+        return decision_block_unpack(decision_block_contents(block), id - block->first_id,
+                                     UINT32_MAX, arena, past);
     }
     return false;
+}
+
+static bool read_stored(struct database *database, uint64_t id, struct arena *arena,
+                        struct past_decision *past)
+{
+    g_autoptr(Rows) rows =
+        SQL_QUERY(&database->sql,
+                  SELECT_BLOCKS "WHERE first_id <= ? ORDER BY first_id DESC LIMIT 1", SQL_INT(id));
+    if (!sql_next(&database->sql, rows))
+        return false;
+    uint64_t index = id - (uint64_t)sqlite3_column_int64(rows, 0);
+    uint64_t ordinal = (uint64_t)sqlite3_column_int64(rows, 2) + index;
+    return index < (uint64_t)sqlite3_column_int64(rows, 1) &&
+           ordinal + database->max_decisions >= database->decisions.next &&
+           unpack_row(database, rows, index, arena, past);
 }
 
 bool decisions_read(struct database *database, uint64_t id, struct arena *arena,
                     struct past_decision *past, GError **error)
 {
-    struct sql *sql = &database->sql;
-    g_autoptr(Rows) rows =
-        SQL_QUERY(sql,
-                  "SELECT ?1 - first_id, count, first_ordinal, inhibitions, move_sets, records "
-                  "FROM decisions WHERE first_id <= ?1 ORDER BY first_id DESC LIMIT 1",
-                  SQL_INT(id));
-    bool found = sql_next(sql, rows);
-    uint64_t index = found ? (uint64_t)sqlite3_column_int64(rows, 0) : 0;
-    if (!found || index >= (uint64_t)sqlite3_column_int64(rows, 1) ||
-        (uint64_t)sqlite3_column_int64(rows, 2) + index + database->max_decisions <
-            database->decisions.next)
+    if (!read_held(database, id, arena, past) && !read_stored(database, id, arena, past))
         return FAIL(error, NOT_FOUND,
                     "decision %" PRIu64 " is not in the log: it is too old, or was not made here",
                     id);
-
-    int64_t *ids;
-    size_t count;
-    if (unpack_record(rows, index, database->memory->topology->move_count, arena, past) &&
-        parse_numbers(sql_text(rows, 3), arena, &ids, &count)) {
-        past->decision->response->decision_id = id;
-        past->closures = inhibitions_read(database, ids, count);
-    } else {
-        sql_damaged(sql, "a decision is malformed");
-    }
+    past->decision->response->decision_id = id;
     return true;
+}
+
+uint64_t decisions_check(struct database *database)
+{
+    uint64_t total = 0;
+    g_autoptr(Rows) rows = SQL_QUERY(&database->sql, SELECT_BLOCKS);
+    while (sql_next(&database->sql, rows)) {
+        uint64_t count = (uint64_t)sqlite3_column_int64(rows, 1);
+        struct arena arena = {0};
+        struct past_decision last = {0};
+        if (unpack_row(database, rows, count - 1, &arena, &last))
+            closures_unref(last.closures);
+        arena_clear(&arena);
+        total += count;
+    }
+    return total;
 }

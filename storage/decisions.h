@@ -1,52 +1,26 @@
-/* The decisions table. Decisions are stored in blocks, which makes logging one nearly free. */
+/* The decisions table, and the blocks that wait in memory while it cannot be written. */
 #pragma once
 
-#include "daemon/memory/basis.h"
 #include "storage/database.h"
-
-/* Decisions with consecutive IDs, made under the same inhibitions. */
-struct decision_block {
-    uint64_t first_id;
-    uint32_t count;
-    uint64_t version;
-    int64_t first_time_us;
-    int64_t last_time_us;
-    struct closures *closures;
-    /* As the schema describes them. */
-    GArray *move_sets;
-    GByteArray *records;
-    /* From the hash of a set to its place, so that a block holds each set once. */
-    GHashTable *set_places;
-};
-
-/* Builds a block; any thread may. */
-void decision_block_init(struct decision_block *block, uint64_t first_id,
-                         const struct memory *memory);
-void decision_block_add(struct decision_block *block, ProtobufCBinaryData decision,
-                        const struct basis *basis, int64_t time_us);
-void decision_block_clear(struct decision_block *block);
-
-static inline size_t decision_block_bytes(const struct decision_block *block)
-{
-    return block->records->len + block->move_sets->len * sizeof(uint32_t);
-}
-
-struct past_decision {
-    Enad__V1__Decision *decision;
-    struct basis basis;
-    /* The inhibitions that it was made under. */
-    struct closures *closures;
-};
+#include "storage/decision_block.h"
 
 void decisions_load(struct database *database);
 
 /* Call within a transaction. Deletes the oldest beyond the bound. */
 void decisions_append(struct database *database, const struct decision_block *block);
 
+/* Stores a few of the waiting blocks, in a transaction of its own. */
+bool decisions_store_held(struct database *database);
+void decisions_drop_held(struct database *database);
+
 bool decisions_read(struct database *database, uint64_t id, struct arena *arena,
                     struct past_decision *past, GError **error);
 
+/* Verifies every block, and returns the number of decisions. */
+uint64_t decisions_check(struct database *database);
+
 static inline uint64_t decisions_kept(const struct database *database)
 {
-    return MIN(database->decisions.next - database->decisions.first, database->max_decisions);
+    return MIN(database->decisions.next - database->decisions.first + database->held_decisions,
+               database->max_decisions);
 }

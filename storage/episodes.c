@@ -6,6 +6,7 @@
 #include "daemon/memory/codes.h"
 #include "proto/contract.h"
 #include "storage/number_list.h"
+#include "storage/revisions.h"
 #include "storage/trajectories.h"
 
 #define SELECT_EPISODES                                                                            \
@@ -192,19 +193,49 @@ Enad__V1__Episode *episodes_read(struct database *database, uint64_t sequence, s
     return episode;
 }
 
-uint64_t episodes_replay(struct database *database, uint64_t sequence)
+static void match_annotation(struct database *database, struct episode stored,
+                             struct episode_row *row)
+{
+    int64_t *header = row->header.of;
+    int64_t annotation = (int64_t)episode_get(stored, COLUMN_ANNOTATION);
+    if (annotation != header[COLUMN_ANNOTATION] &&
+        revisions_original(database, (uint64_t)header[COLUMN_SEQUENCE]) >= 0)
+        header[COLUMN_ANNOTATION] = annotation;
+}
+
+/* Returns the number of episodes. `stored` may be NULL. */
+static uint64_t draft_range(struct database *database, uint64_t first, uint64_t last,
+                            const struct segment *stored, struct draft *draft)
 {
     g_autoptr(Rows) rows = SQL_QUERY(
-        &database->sql, SELECT_EPISODES "WHERE sequence > ? ORDER BY sequence", SQL_INT(sequence));
-    struct draft *draft = draft_new();
+        &database->sql, SELECT_EPISODES "WHERE sequence BETWEEN ? AND ? ORDER BY sequence",
+        SQL_INT(first), SQL_INT(last));
     uint64_t count = 0;
     for (; sql_next(&database->sql, rows); count++) {
         struct arena arena = {0};
         struct episode_row row;
-        if (parse_row(database, rows, &arena, &row))
+        if (parse_row(database, rows, &arena, &row)) {
+            if (stored && count < stored->episode_count)
+                match_annotation(database, (struct episode){stored, (uint32_t)count}, &row);
             head_draft_episode(&database->head, draft, &row);
+        }
         arena_clear(&arena);
     }
+    return count;
+}
+
+uint64_t episodes_replay(struct database *database, uint64_t sequence)
+{
+    struct draft *draft = draft_new();
+    uint64_t count = draft_range(database, sequence + 1, INT64_MAX, NULL, draft);
     head_add_draft(&database->head, draft);
     return count;
+}
+
+GPtrArray *episodes_rebuild(struct database *database, const struct segment *stored)
+{
+    struct draft *draft = draft_new();
+    draft_range(database, segment_first_sequence(stored), segment_last_sequence(stored), stored,
+                draft);
+    return draft_finish(draft);
 }

@@ -27,3 +27,7 @@ void episodes_describe_annotation(struct database *database, uint32_t annotation
 
 /* Adds the episodes after `sequence` to memory, and returns their number. */
 uint64_t episodes_replay(struct database *database, uint64_t sequence);
+
+/* The segments that the episodes in the range of a stored one make. A revised episode gets the
+ * annotation that it has in `stored`, which may be an earlier one. */
+GPtrArray *episodes_rebuild(struct database *database, const struct segment *stored);

@@ -5,7 +5,10 @@
 #include "storage/weights.h"
 
 enum {
-    SURPLUS_SHARE = 100
+    SURPLUS_SHARE = 100,
+    /* A date that would take most of the memory is believed once one episode in so many bears it.
+     */
+    WITNESS_SHARE = 10,
 };
 
 typedef bool doom_fn(struct episode episode, const void *data);
@@ -16,6 +19,14 @@ static uint64_t count_doomed(const struct segment *segment, doom_fn *is_doomed, 
     for (struct episode episode = {segment, 0}; episode.index < segment->episode_count;
          episode.index++)
         count += is_doomed(episode, data);
+    return count;
+}
+
+static uint64_t count_all_doomed(const struct memory *memory, doom_fn *is_doomed, const void *data)
+{
+    uint64_t count = 0;
+    for (uint32_t i = 0; i < memory->segments->len; i++)
+        count += count_doomed(memory->segments->pdata[i], is_doomed, data);
     return count;
 }
 
@@ -61,7 +72,8 @@ struct cut {
 static void give_space_back(struct database *database)
 {
     g_clear_pointer(&database->keys, g_hash_table_unref);
-    sql_script(&database->sql, "PRAGMA incremental_vacuum; PRAGMA wal_checkpoint(TRUNCATE)");
+    sql_script(&database->sql, "PRAGMA incremental_vacuum");
+    sql_empty_log(&database->sql);
     /* The episodes are gone either way. */
     (void)sql_finish(&database->sql, NULL);
 }
@@ -72,16 +84,20 @@ static bool forget(struct database *database, doom_fn *is_doomed, const void *da
     g_autoptr(GArray) cuts = g_array_new(false, false, sizeof(struct cut));
     database_begin(database);
     weights_drop_outdated(database);
+    uint64_t total = 0;
     for (uint32_t index = head->segments->len; index-- > 0;) {
         const struct segment *segment = head->segments->pdata[index];
-        if (count_doomed(segment, is_doomed, data) == 0)
+        uint64_t count = count_doomed(segment, is_doomed, data);
+        if (count == 0)
             continue;
+        total += count;
         struct cut cut = {index, thin_out(database, segment, is_doomed, data)};
         weights_replace(database, segment, cut.remainder);
         g_array_append_val(cuts, cut);
     }
     /* The version that the table gets is the one published below. */
-    SQL_RUN(&database->sql, "UPDATE site SET version = version + 1");
+    SQL_RUN(&database->sql, "UPDATE site SET version = version + 1, episodes = episodes - ?",
+            SQL_INT(total));
     bool committed = database_commit(database, error);
     for (uint32_t i = 0; i < cuts->len; i++) {
         struct cut *cut = &g_array_index(cuts, struct cut, i);
@@ -125,8 +141,7 @@ bool forget_episodes(struct database *database, const Enad__V1__ForgetEpisodesRe
                     "there is no filter: set `everything` to forget all episodes");
     response->unknown_tags =
         selection_unknown_tags(memory, context, NULL, arena, &response->n_unknown_tags);
-    for (uint32_t i = 0; i < memory->segments->len; i++)
-        response->forgotten += count_doomed(memory->segments->pdata[i], is_selected, &selection);
+    response->forgotten = count_all_doomed(memory, is_selected, &selection);
     return request->dry_run || response->forgotten == 0 ||
            forget(database, is_selected, &selection, error);
 }
@@ -155,6 +170,15 @@ static struct recency find_nth_newest(const struct memory *memory, uint64_t n)
     return all[n - 1];
 }
 
+/* One episode stamped by a wrong clock must not make all the others old. */
+static void doubt_the_date(const struct memory *memory, int64_t age_us, struct recency *oldest_kept)
+{
+    if (count_all_doomed(memory, is_older, oldest_kept) <= memory->episode_count / 2)
+        return;
+    struct recency witness = find_nth_newest(memory, 1 + memory->episode_count / WITNESS_SHARE);
+    oldest_kept->start_us = MIN(oldest_kept->start_us, witness.start_us - age_us);
+}
+
 bool forget_surplus(struct database *database, struct retention retention, bool exact,
                     GError **error)
 {
@@ -166,6 +190,8 @@ bool forget_surplus(struct database *database, struct retention retention, bool 
     for (uint32_t i = 0; i < memory->segments->len && retention.age_us; i++)
         too_old |= segment_earliest_start(memory->segments->pdata[i]) <
                    oldest_kept.start_us - (exact ? 0 : retention.age_us / SURPLUS_SHARE);
+    if (too_old)
+        doubt_the_date(memory, retention.age_us, &oldest_kept);
     bool too_many = retention.episodes &&
                     memory->episode_count >
                         retention.episodes + (exact ? 0 : retention.episodes / SURPLUS_SHARE);
@@ -173,5 +199,9 @@ bool forget_surplus(struct database *database, struct retention retention, bool 
         struct recency last = find_nth_newest(memory, retention.episodes);
         oldest_kept = is_newer(last, oldest_kept) ? last : oldest_kept;
     }
-    return !(too_old || too_many) || forget(database, is_older, &oldest_kept, error);
+    if (!too_old && !too_many)
+        return true;
+    if (count_all_doomed(memory, is_older, &oldest_kept) == 0)
+        return FAIL(error, CONFLICT, "the date would make nine in ten too old: check the clock");
+    return forget(database, is_older, &oldest_kept, error);
 }

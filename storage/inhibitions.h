@@ -1,10 +1,7 @@
-/* The inhibitions table: a row per state of an inhibition. Ended rows stay for as long as a
- * decision may refer to them. */
+/* Makes, renews and ends inhibitions. They take effect even if they cannot be stored. */
 #pragma once
 
 #include "storage/database.h"
-
-void inhibitions_load(struct database *database);
 
 /* Who made an inhibition that is in force, or NULL if it is not. */
 const char *inhibitions_author(const struct database *database, uint64_t id);
@@ -16,12 +13,7 @@ bool inhibitions_renew(struct database *database, const Enad__V1__RenewRequest *
                        Enad__V1__RenewResponse *response, GError **error);
 bool inhibitions_release(struct database *database, uint64_t id, struct arena *arena,
                          Enad__V1__ReleaseResponse *response, GError **error);
-/* Deletes rows that had ended by `version`. */
-void inhibitions_prune(struct database *database, uint64_t version);
 
 /* Ends those whose time is up, and corrects the dates of the others if the clock has been set, in a
  * transaction of its own. Returns the microseconds until the next is due, or INT64_MAX. */
 int64_t inhibitions_keep_time(struct database *database);
-
-/* The given rows, in force or not. */
-struct closures *inhibitions_read(struct database *database, const int64_t *rows, size_t count);

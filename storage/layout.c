@@ -46,7 +46,7 @@ bool layout_replace_map(struct database *database, const Enad__V1__LoadMapReques
     struct head *head = &database->head;
     struct catalog_sizes before = catalog_sizes(head->catalog);
     struct site_map *map = site_map_new(request->map, head->catalog, error);
-    bool valid = map;
+    bool valid = map && catalog_check_limits(head->catalog, error);
     if (valid)
         map_difference(head, map, arena, response);
     if (!valid || request->dry_run) {
@@ -84,9 +84,13 @@ static bool add_alias(struct database *database, uint32_t named,
         return FAIL(error, CONFLICT,
                     "'%s' is already a node: ask for a merge if they are the same place",
                     request->new_name);
-    if (!catalog_check_limits(head->catalog, error))
-        return false;
+    struct catalog_sizes before = catalog_sizes(head->catalog);
     target = catalog_add_name(head->catalog, TABLE_NODES, request->new_name);
+    catalog_add_name(head->catalog, TABLE_LABELS, request->new_name);
+    if (!catalog_check_limits(head->catalog, error)) {
+        catalog_truncate(head->catalog, before);
+        return false;
+    }
     /* Going back to one of the node's old names, or to that of a node which is gone, frees that
      * name. */
     if (resolved == node || !is_in_use(database, resolved))
@@ -94,7 +98,6 @@ static bool add_alias(struct database *database, uint32_t named,
     if (target != node)
         SQL_RUN(&database->sql, "INSERT INTO aliases VALUES (?, ?)", SQL_INT(node),
                 SQL_INT(target));
-    catalog_add_name(head->catalog, TABLE_LABELS, request->new_name);
     return true;
 }
 

@@ -24,7 +24,8 @@ void revisions_load(struct database *database)
         else
             sql_damaged(sql, "a revision is malformed");
     }
-    head_apply_revisions(&database->head, 1);
+    if (!sql->failure)
+        head_apply_revisions(&database->head, 1);
 }
 
 static bool revise(struct catalog *catalog, const Enad__V1__AnnotateEpisodesRequest *request,

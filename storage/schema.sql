@@ -4,9 +4,11 @@ CREATE TABLE site (
     version INTEGER NOT NULL,  -- rises with every change to memory
     imprints INTEGER NOT NULL, -- the last episodes.sequence given out
     key_seed INTEGER NOT NULL, -- for the hashes of keys in w_segments
-    decision_bytes INTEGER NOT NULL
+    decision_bytes INTEGER NOT NULL,
+    episodes INTEGER NOT NULL,        -- how many there are
+    catalog_checksum INTEGER NOT NULL -- over all names, annotations, codes and moves
 );
-INSERT INTO site VALUES (0, 0, random(), 0);
+INSERT INTO site VALUES (0, 0, random(), 0, 0, 0);
 
 CREATE TABLE nodes (id INTEGER PRIMARY KEY, name TEXT NOT NULL);
 CREATE TABLE action_names (id INTEGER PRIMARY KEY, name TEXT NOT NULL);
@@ -29,6 +31,24 @@ CREATE TABLE episodes (
     microseconds TEXT,   -- JSON array, one per step; -1: untimed
     author TEXT
 );
+
+-- The views come early: near the end, they make SQLite 3.40's integrity_check skip the page map.
+CREATE VIEW episode_tags (episode_id, tag) AS
+SELECT e.id, t.name
+FROM episodes e
+JOIN annotations a ON a.id = e.annotation
+JOIN json_each(a.tags) member
+JOIN tags t ON t.id = member.value;
+
+-- One row per visit, with the step that leaves it, if any.
+CREATE VIEW episode_steps (episode_id, position, node, action, next_node, seconds) AS
+SELECT e.id, visit.key, here.name, coalesce(named.name, nullif(next.name, here.name)), next.name,
+       nullif(json_extract(e.microseconds, printf('$[%d]', visit.key)), -1) / 1e6
+FROM episodes e
+JOIN json_each(e.nodes) visit
+JOIN nodes here ON here.id = visit.value
+LEFT JOIN nodes next ON next.id = json_extract(e.nodes, printf('$[%d]', visit.key + 1))
+LEFT JOIN action_names named ON named.id = json_extract(e.actions, printf('$[%d]', visit.key));
 
 -- Changes to episodes.annotation.
 CREATE TABLE revisions (
@@ -66,7 +86,7 @@ CREATE TABLE aliases (
 );
 
 -- The site map and the arena, as encoded messages.
-CREATE TABLE documents (type TEXT PRIMARY KEY, message BLOB NOT NULL);
+CREATE TABLE documents (type TEXT PRIMARY KEY, message BLOB NOT NULL, checksum INTEGER NOT NULL);
 
 -- The rows of W: an action with one of its outcomes.
 CREATE TABLE moves (
@@ -94,6 +114,7 @@ CREATE TABLE inhibitions (
     created_us INTEGER NOT NULL,
     expires_us INTEGER,   -- NULL: until released
     record BLOB NOT NULL, -- the whole enad.v1.Inhibition; the five columns above are for people
+    checksum INTEGER NOT NULL, -- of record
     ttl_us INTEGER,
     deadline_us INTEGER, -- since the start of this boot of the kernel:
     boot TEXT NOT NULL,
@@ -115,22 +136,6 @@ CREATE TABLE decisions (
     -- the moves of the action, into its end, into the goal, and that were blocked; a length; and an
     -- enad.v1.Decision of that length, without its time or ID.
     move_sets BLOB NOT NULL,
-    records BLOB NOT NULL
+    records BLOB NOT NULL,
+    checksum INTEGER NOT NULL -- of both
 );
-
-CREATE VIEW episode_tags (episode_id, tag) AS
-SELECT e.id, t.name
-FROM episodes e
-JOIN annotations a ON a.id = e.annotation
-JOIN json_each(a.tags) member
-JOIN tags t ON t.id = member.value;
-
--- One row per visit, with the step that leaves it, if any.
-CREATE VIEW episode_steps (episode_id, position, node, action, next_node, seconds) AS
-SELECT e.id, visit.key, here.name, coalesce(named.name, nullif(next.name, here.name)), next.name,
-       nullif(json_extract(e.microseconds, printf('$[%d]', visit.key)), -1) / 1e6
-FROM episodes e
-JOIN json_each(e.nodes) visit
-JOIN nodes here ON here.id = visit.value
-LEFT JOIN nodes next ON next.id = json_extract(e.nodes, printf('$[%d]', visit.key + 1))
-LEFT JOIN action_names named ON named.id = json_extract(e.actions, printf('$[%d]', visit.key));

@@ -1,5 +1,7 @@
 #include "storage/sql.h"
 
+#include <errno.h>
+
 #include "proto/contract.h"
 
 enum {
@@ -11,15 +13,36 @@ static void finalize(void *statement)
     sqlite3_finalize(statement);
 }
 
-bool sql_open(struct sql *sql, const char *path)
+static bool connect_to(struct sql *sql, const char *path, int access)
 {
     *sql = (struct sql){.statements = g_hash_table_new_full(NULL, NULL, NULL, finalize)};
     /* With a directory in front, a path cannot be mistaken for a URI or for ":memory:". */
     g_autofree char *plain =
         g_path_is_absolute(path) ? g_strdup(path) : g_build_filename(".", path, NULL);
-    int flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX | SQLITE_OPEN_EXRESCODE;
+    int flags = access | SQLITE_OPEN_NOMUTEX | SQLITE_OPEN_EXRESCODE;
     return sql_check(sql, sqlite3_open_v2(plain, &sql->connection, flags, NULL)) &&
            sql_check(sql, sqlite3_busy_timeout(sql->connection, BUSY_TIMEOUT_MS));
+}
+
+bool sql_open(struct sql *sql, const char *path)
+{
+    return connect_to(sql, path, SQLITE_OPEN_READWRITE);
+}
+
+bool sql_open_snapshot(struct sql *sql, const char *path)
+{
+    if (connect_to(sql, path, SQLITE_OPEN_READONLY))
+        sql_check(sql,
+                  sqlite3_db_config(sql->connection, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true, NULL));
+    sql_script(sql, "PRAGMA temp_store = MEMORY; BEGIN; SELECT version FROM site");
+    return !sql->failure;
+}
+
+void sql_empty_log(struct sql *sql)
+{
+    sqlite3_busy_timeout(sql->connection, 0);
+    sql_script(sql, "PRAGMA wal_checkpoint(TRUNCATE)");
+    sqlite3_busy_timeout(sql->connection, BUSY_TIMEOUT_MS);
 }
 
 void sql_close(struct sql *sql)
@@ -29,23 +52,57 @@ void sql_close(struct sql *sql)
     g_clear_error(&sql->failure);
 }
 
+/* sqlite3_system_errno misses the failures of a commit, but the log remembers its own. */
+static int system_error(struct sql *sql, int result)
+{
+    int number = sqlite3_system_errno(sql->connection);
+    sqlite3_file *log = NULL;
+    if (result == SQLITE_IOERR_WRITE || result == SQLITE_IOERR_FSYNC)
+        sqlite3_file_control(sql->connection, "main", SQLITE_FCNTL_JOURNAL_POINTER, &log);
+    if (log && log->pMethods)
+        log->pMethods->xFileControl(log, SQLITE_FCNTL_LAST_ERRNO, &number);
+    return number;
+}
+
+static void keep_failure(struct sql *sql, int result)
+{
+    int kind = result & 0xff;
+    bool from_system =
+        (kind == SQLITE_IOERR && result != SQLITE_IOERR_NOMEM) || kind == SQLITE_CANTOPEN;
+    int number = from_system ? system_error(sql, result) : 0;
+    bool over_quota = result == SQLITE_IOERR_WRITE && (number == EDQUOT || number == EFBIG);
+    sql->cause = over_quota ? SQLITE_FULL : result;
+    /* Some calls leave no message on the connection. */
+    const char *message = (sqlite3_errcode(sql->connection) & 0xff) == kind
+                              ? sqlite3_errmsg(sql->connection)
+                              : sqlite3_errstr(result);
+    if (kind == SQLITE_CORRUPT || kind == SQLITE_NOTADB)
+        sql_damaged(sql, message);
+    else if (sql->cause == SQLITE_FULL)
+        (void)FAIL(&sql->failure, STORAGE, "the database's disk is full (%s): free some space",
+                   g_strerror(over_quota ? number : ENOSPC));
+    else
+        (void)FAIL(&sql->failure, STORAGE, "database error: %s%s%s", message, number ? ": " : "",
+                   number ? g_strerror(number) : "");
+}
+
 bool sql_check(struct sql *sql, int result)
 {
-    if (result != SQLITE_OK && result != SQLITE_ROW && result != SQLITE_DONE && !sql->failure) {
-        int kind = result & 0xff;
-        if (kind == SQLITE_CORRUPT || kind == SQLITE_NOTADB)
-            sql_damaged(sql, sqlite3_errmsg(sql->connection));
-        else
-            (void)FAIL(&sql->failure, STORAGE, "database error: %s",
-                       sqlite3_errmsg(sql->connection));
-    }
+    if (result != SQLITE_OK && result != SQLITE_ROW && result != SQLITE_DONE && !sql->failure)
+        keep_failure(sql, result);
     return !sql->failure;
 }
 
 void sql_damaged(struct sql *sql, const char *what)
 {
-    if (!sql->failure)
-        (void)FAIL(&sql->failure, STORAGE, "the database is damaged (%s): restore a backup", what);
+    if (sql->failure)
+        return;
+    g_autofree char *line = g_strdelimit(g_utf8_make_valid(what, -1), "\n", ' ');
+    sql->cause = SQLITE_CORRUPT;
+    (void)FAIL(&sql->failure, STORAGE,
+               "the database is damaged (%s): with enad stopped, move it and its -wal and -shm "
+               "files aside, and restore a backup",
+               line);
 }
 
 bool sql_finish(struct sql *sql, GError **error)

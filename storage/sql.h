@@ -12,6 +12,8 @@ struct sql {
     /* By the address of their text, which must be a literal. */
     GHashTable *statements;
     GError *failure;
+    /* SQLite's result code behind it. A want of space of any kind is SQLITE_FULL. */
+    int cause;
 };
 
 struct sql_value {
@@ -36,6 +38,13 @@ typedef sqlite3_stmt Rows;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Rows, sqlite3_reset)
 
 bool sql_open(struct sql *sql, const char *path);
+
+/* A further connection, which sees the database as it is now for as long as it is open. It can
+ * neither write nor checkpoint: SQLite up to 3.51.2 can corrupt a file when two connections do. */
+bool sql_open_snapshot(struct sql *sql, const char *path);
+
+/* Moves the log into the file and empties it, unless a reader is in the way. */
+void sql_empty_log(struct sql *sql);
 void sql_close(struct sql *sql);
 
 /* Bound values are borrowed until the rows are reset. */
@@ -55,6 +64,11 @@ bool sql_check(struct sql *sql, int result);
 
 /* Records that the database holds something that enad would not have written. */
 void sql_damaged(struct sql *sql, const char *what);
+
+static inline bool sql_found_damage(const struct sql *sql)
+{
+    return sql->failure && sql->cause == SQLITE_CORRUPT;
+}
 
 /* Hands over the failure, if any, and returns whether there was none. */
 bool sql_finish(struct sql *sql, GError **error);

@@ -2,6 +2,7 @@
 
 #include <malloc.h>
 
+#include "proto/contract.h"
 #include "storage/decisions.h"
 #include "storage/inhibitions.h"
 #include "storage/weights.h"
@@ -14,16 +15,21 @@ enum {
     W_SAVE_MIN_EPISODES = 1000,
     LARGE_WRITE_STEPS = 100000,
     QUIET_US = 100 * 1000,
+    RETRY_US = G_USEC_PER_SEC,
 };
 
 struct store {
     struct database database;
+    char *path;
+    struct backups *backups;
     GThread *thread;
     struct store_hooks hooks;
     int64_t next_w_save;
     bool w_save_failed;
     struct retention retention;
     int64_t next_retention;
+    /* When to try again to store what is in memory alone. */
+    int64_t next_retry;
     /* Large writes leave freed memory behind, which is given back once they have ended. */
     uint64_t steps_at_trim;
 
@@ -47,7 +53,11 @@ static void report(struct store *store, GQueue *jobs)
         .database_bytes =
             (uint64_t)SQL_RUN(&database->sql, "PRAGMA page_count") * database->page_bytes,
         .episodes_replayed = database->episodes_replayed,
+        .decisions_lost = database->decisions_lost,
+        .inhibitions_unstored = database->inhibitions_unstored,
     };
+    if (database->trouble.message)
+        g_strlcpy(status.failure, database->trouble.message, sizeof(status.failure));
     (void)sql_finish(&database->sql, NULL);
     bool changed = store->memory && store->memory != database->memory;
     if (changed)
@@ -72,6 +82,37 @@ static struct job *take_next_write(struct store *store)
     return job && job->writes ? g_queue_pop_head_link(&store->waiting)->data : NULL;
 }
 
+static void run_job(struct database *database, struct job *job)
+{
+    uint64_t version = database->head.version.number;
+    database->needs_no_disk = false;
+    job->run(database, job, &job->error);
+    job->changed_memory = database->head.version.number != version;
+    job->needs_no_disk = database->needs_no_disk;
+}
+
+static GError *failure_of(const struct job *job, const GError *failure)
+{
+    if (job->changed_memory || !g_str_has_prefix(failure->message, OUTCOME_UNKNOWN_PREFIX))
+        return g_error_copy(failure);
+    return g_error_new_literal(ENAD_ERROR, ENAD__V1__ERROR_CODE__ERROR_CODE_STORAGE,
+                               failure->message + strlen(OUTCOME_UNKNOWN_PREFIX));
+}
+
+static void fail_jobs(struct database *database, GQueue *jobs, const GError *failure)
+{
+    database_begin_diskless(database);
+    for (GList *link = jobs->head; link; link = link->next) {
+        struct job *job = link->data;
+        g_clear_error(&job->error);
+        if (job->writes && job->needs_no_disk)
+            run_job(database, job);
+        else
+            job->error = failure_of(job, failure);
+    }
+    database_end_diskless(database);
+}
+
 static void run_jobs(struct store *store, struct job *job)
 {
     struct database *database = &store->database;
@@ -81,29 +122,55 @@ static void run_jobs(struct store *store, struct job *job)
     if (writes)
         database_begin(database);
     while (job) {
-        job->run(database, job, &job->error);
+        run_job(database, job);
         g_queue_push_tail_link(&group, &job->link);
         bool room = writes && !database->sql.failure && g_get_monotonic_time() < deadline;
         job = room ? take_next_write(store) : NULL;
     }
     g_autoptr(GError) failure = NULL;
-    if (!(writes ? database_commit(database, &failure) : sql_finish(&database->sql, &failure))) {
-        g_warning("%s", failure->message);
-        for (GList *link = group.head; link; link = link->next) {
-            job = link->data;
-            g_clear_error(&job->error);
-            job->error = g_error_copy(failure);
-        }
-    }
+    if (!writes && !sql_finish(&database->sql, &failure))
+        trouble_note_failure(&database->trouble, failure->message);
+    if (failure || (writes && !database_commit(database, &failure)))
+        fail_jobs(database, &group, failure);
     report(store, &group);
 }
 
 static void save_weights(struct store *store, bool all)
 {
-    g_autoptr(GError) error = NULL;
-    store->w_save_failed = !weights_save(&store->database, all, &error);
-    if (error)
-        g_warning("could not store W, so the next start will be slower: %s", error->message);
+    store->w_save_failed = !weights_save(&store->database, all, NULL);
+}
+
+static bool has_backlog(const struct database *database)
+{
+    return database->inhibitions_unstored || database->held_blocks.length;
+}
+
+/* Every transaction takes the inhibitions along. They go first, since they need little room. */
+static bool store_some_backlog(struct database *database)
+{
+    if (!database->inhibitions_unstored)
+        return decisions_store_held(database);
+    database_begin(database);
+    return database_commit(database, NULL);
+}
+
+static void retry_backlog(struct store *store)
+{
+    if (!has_backlog(&store->database) || g_get_monotonic_time() < store->next_retry)
+        return;
+    if (!store_some_backlog(&store->database))
+        store->next_retry = g_get_monotonic_time() + RETRY_US;
+    report(store, &(GQueue)G_QUEUE_INIT);
+}
+
+static void store_last_things(struct store *store)
+{
+    struct database *database = &store->database;
+    while (has_backlog(database) && store_some_backlog(database))
+        continue;
+    if (database->inhibitions_unstored)
+        g_warning("the latest changes to the inhibitions could not be stored, and are lost");
+    save_weights(store, true);
 }
 
 static void apply_retention(struct store *store, bool exact)
@@ -132,6 +199,8 @@ static void give_memory_back(struct store *store)
 static int64_t keep_house(struct store *store)
 {
     struct database *database = &store->database;
+    retry_backlog(store);
+    backups_drop_idle(store->backups);
     apply_retention(store, false);
     int64_t wait_us = MIN(inhibitions_keep_time(database), G_TIME_SPAN_HOUR);
     int64_t now = g_get_monotonic_time();
@@ -144,6 +213,8 @@ static int64_t keep_house(struct store *store)
         save_weights(store, overdue);
     if (overdue)
         store->next_w_save = now + W_SAVE_INTERVAL_US;
+    if (has_backlog(database))
+        wait_us = MIN(wait_us, store->next_retry - now);
     return MIN(now + (has_littered(store) ? MIN(wait_us, QUIET_US) : wait_us), store->next_w_save);
 }
 
@@ -163,7 +234,7 @@ static void *run_writer(void *data)
         else if (has_littered(store))
             give_memory_back(store);
     }
-    save_weights(store, true);
+    store_last_things(store);
     return NULL;
 }
 
@@ -176,6 +247,8 @@ struct store *store_open(struct store_options options, struct store_hooks hooks,
         g_free(store);
         return NULL;
     }
+    store->path = g_strdup(options.path);
+    store->backups = backups_new(store->path);
     store->hooks = hooks;
     store->next_w_save = g_get_monotonic_time() + W_SAVE_INTERVAL_US;
     g_mutex_init(&store->lock);
@@ -199,6 +272,8 @@ void store_close(struct store *store)
     g_cond_signal(&store->changed);
     g_mutex_unlock(&store->lock);
     g_thread_join(store->thread);
+    backups_free(store->backups);
+    g_free(store->path);
     memory_unref(store->memory);
     database_close(&store->database);
     g_cond_clear(&store->changed);
@@ -237,4 +312,14 @@ struct store_status store_status(struct store *store)
 {
     G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&store->lock);
     return store->status;
+}
+
+const char *store_path(const struct store *store)
+{
+    return store->path;
+}
+
+struct backups *store_backups(const struct store *store)
+{
+    return store->backups;
 }

@@ -2,17 +2,22 @@
  * writes together, and publishes each new version of memory before it reports their jobs done. */
 #pragma once
 
+#include "storage/backup.h"
 #include "storage/database.h"
 #include "storage/forgetting.h"
 
 struct job {
     /* Runs on the writer thread. It may refuse with an error if it has changed nothing. SQL
-     * failures are noticed without its help. */
+     * failures are noticed without its help. If it sets `needs_no_disk` and the commit fails, it
+     * runs again without the disk. */
     bool (*run)(struct database *database, struct job *job, GError **error);
     /* Runs in store_finish_jobs. */
     void (*done)(struct job *job);
     bool writes;
     GError *error;
+    /* What its run did. */
+    bool changed_memory;
+    bool needs_no_disk;
     GList link;
 };
 
@@ -21,6 +26,10 @@ struct store_status {
     uint64_t max_decisions;
     uint64_t database_bytes;
     uint64_t episodes_replayed;
+    uint64_t decisions_lost;
+    bool inhibitions_unstored;
+    /* Empty while writes succeed. */
+    char failure[256];
 };
 
 struct store_options {
@@ -51,3 +60,5 @@ void store_finish_jobs(struct store *store);
 /* For any thread. Returns a reference. */
 struct memory *store_memory(struct store *store);
 struct store_status store_status(struct store *store);
+const char *store_path(const struct store *store);
+struct backups *store_backups(const struct store *store);

@@ -1,13 +1,12 @@
 #include "storage/weights.h"
 
-#define XXH_INLINE_ALL
-#include <xxhash.h>
-
+#include "proto/contract.h"
+#include "storage/checksum.h"
 #include "storage/episodes.h"
 
-static uint64_t checksum(GBytes *bytes)
+static uint64_t columns_checksum(GBytes *bytes)
 {
-    return XXH3_64bits(g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes));
+    return checksum(g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes), 0);
 }
 
 /* Reads straight into the memory where the bytes will stay. */
@@ -34,36 +33,77 @@ static bool fits_catalog(const struct segment *segment, struct catalog_sizes siz
            last_annotation < sizes.of[TABLE_ANNOTATIONS];
 }
 
-static void load_segment(struct database *database, Rows *rows)
+static void refuse_segment(struct sql *sql)
+{
+    if (sql->failure)
+        return;
+    sql->cause = SQLITE_CORRUPT;
+    (void)FAIL(&sql->failure, STORAGE,
+               "the stored W is damaged: with enad stopped, have it rebuilt with sqlite3 FILE "
+               "'DELETE FROM w_segments', or restore a backup");
+}
+
+/* The row is that of the segment after `w_sequence`. */
+static struct segment *read_segment(struct database *database, Rows *rows)
 {
     struct sql *sql = &database->sql;
     g_autoptr(GBytes) bytes = read_columns(sql, sqlite3_column_int64(rows, 0));
     if (sql->failure)
-        return;
-    bool intact = checksum(bytes) == (uint64_t)sqlite3_column_int64(rows, 1);
+        return NULL;
+    bool intact = columns_checksum(bytes) == (uint64_t)sqlite3_column_int64(rows, 1);
     struct segment *segment = intact ? segment_open(g_bytes_ref(bytes)) : NULL;
     if (segment && fits_catalog(segment, catalog_sizes(database->head.catalog)) &&
         segment_first_sequence(segment) > database->w_sequence) {
-        segment->stored = true;
-        head_add_segment(&database->head, segment);
         database->w_sequence = segment_last_sequence(segment);
-    } else {
-        sql_damaged(sql, "the stored W is invalid; DELETE FROM w_segments has it rebuilt");
+        return segment;
     }
+    refuse_segment(sql);
     g_clear_pointer(&segment, segment_unref);
+    return NULL;
 }
 
-void weights_load(struct database *database)
+/* Returns the number of episodes that the stored segments cover. */
+static uint64_t visit_segments(struct database *database,
+                               void (*visit)(struct database *database, struct segment *segment))
 {
     struct sql *sql = &database->sql;
     g_autoptr(Rows) rows =
         SQL_QUERY(sql, "SELECT first_sequence, checksum FROM w_segments ORDER BY first_sequence");
-    while (sql_next(sql, rows))
-        load_segment(database, rows);
-    uint32_t moves = catalog_sizes(database->head.catalog).of[TABLE_MOVES];
+    uint64_t episodes = 0;
+    for (struct segment *segment;
+         sql_next(sql, rows) && (segment = read_segment(database, rows));) {
+        episodes += segment->episode_count;
+        visit(database, segment);
+        segment_unref(segment);
+    }
+    return episodes;
+}
+
+static void keep_segment(struct database *database, struct segment *segment)
+{
+    segment->stored = true;
+    head_add_segment(&database->head, segment);
+}
+
+uint64_t weights_load(struct database *database)
+{
+    uint64_t covered = visit_segments(database, keep_segment);
     database->episodes_replayed = episodes_replay(database, database->w_sequence);
-    if (catalog_sizes(database->head.catalog).of[TABLE_MOVES] != moves)
-        sql_damaged(sql, "an episode makes a move that is not in the moves table");
+    return covered + database->episodes_replayed;
+}
+
+static void compare_with_episodes(struct database *database, struct segment *segment)
+{
+    g_autoptr(GPtrArray) rebuilt = episodes_rebuild(database, segment);
+    if (rebuilt->len != 1 ||
+        !g_bytes_equal(((struct segment *)rebuilt->pdata[0])->bytes, segment->bytes))
+        sql_damaged(&database->sql, "the episodes do not match the stored W");
+}
+
+uint64_t weights_check(struct database *database)
+{
+    uint64_t covered = visit_segments(database, compare_with_episodes);
+    return covered + episodes_replay(database, database->w_sequence);
 }
 
 static void insert_segment(struct sql *sql, const struct segment *segment)
@@ -71,7 +111,7 @@ static void insert_segment(struct sql *sql, const struct segment *segment)
     GBytes *bytes = segment->bytes;
     SQL_RUN(sql, "INSERT INTO w_segments VALUES (?, ?, ?, ?)",
             SQL_INT(segment_first_sequence(segment)), SQL_INT(segment_last_sequence(segment)),
-            SQL_INT(checksum(bytes)),
+            SQL_INT(columns_checksum(bytes)),
             SQL_BLOB(g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes)));
 }
 

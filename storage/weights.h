@@ -3,8 +3,13 @@
 
 #include "storage/database.h"
 
-/* Loads the stored segments and replays the episodes after them. */
-void weights_load(struct database *database);
+/* Loads the stored segments and replays the episodes after them. Returns the number of
+ * episodes. */
+uint64_t weights_load(struct database *database);
+
+/* Likewise, but builds each stored segment again from its episodes, compares them and keeps
+ * neither. */
+uint64_t weights_check(struct database *database);
 
 /* Stores the segments that have changed: all of them, or only up to the last full one. Call outside
  * a transaction. */

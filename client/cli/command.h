@@ -147,6 +147,8 @@ bool run_attributes_load(Invocation *invocation, GError **error);
 bool run_arena(Invocation *invocation, GError **error);
 bool run_arena_define(Invocation *invocation, GError **error);
 bool run_cognitive_map(Invocation *invocation, GError **error);
+bool run_backup(Invocation *invocation, GError **error);
+bool run_check(Invocation *invocation, GError **error);
 bool run_status(Invocation *invocation, GError **error);
 bool run_map_load(Invocation *invocation, GError **error);
 bool run_map_show(Invocation *invocation, GError **error);

@@ -13,6 +13,13 @@ static const char *phrase_until(int64_t expires_us)
     return expires_us ? phrase_time(expires_us) : "it is released";
 }
 
+static void warn_if_not_durable(bool not_durable)
+{
+    if (not_durable)
+        complain("warning: in effect, but not durable: enad cannot write its database, and a "
+                 "restart before it can would undo this");
+}
+
 static bool read_closure(Invocation *invocation, Closure *closure, GError **error)
 {
     Enad__V1__InhibitNodeRequest *request = &closure->request;
@@ -80,6 +87,7 @@ bool run_inhibit(Invocation *invocation, GError **error)
     if (!response)
         return false;
     const Enad__V1__InhibitNodeResponse *reply = response->inhibit_node;
+    warn_if_not_durable(reply->not_durable);
     if (reply->unknown_node)
         warn_of_unknown_node(reply->unknown_node);
     if (reply->unknown_edge)
@@ -98,6 +106,7 @@ bool run_renew(Invocation *invocation, GError **error)
         return false;
     g_autoptr(Response) response =
         call_daemon(invocation->client, REQUEST(RENEW, renew, &request), error);
+    warn_if_not_durable(response && response->renew->not_durable);
     if (response && !print_if_json(invocation, &response->renew->base))
         say("Renewed until %s.", phrase_until(response->renew->expires_us));
     return response != NULL;
@@ -130,6 +139,7 @@ bool run_release(Invocation *invocation, GError **error)
     g_autoptr(Response) before = fetch_inhibitions(invocation->client, error);
     g_autoptr(Response) response =
         before ? call_daemon(invocation->client, REQUEST(RELEASE, release, &request), error) : NULL;
+    warn_if_not_durable(response && response->release->not_durable);
     if (response && !print_if_json(invocation, &response->release->base))
         print_released(request.inhibition_id, before->list_inhibitions);
     return response != NULL;

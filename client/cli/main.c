@@ -21,6 +21,8 @@ static const Command COMMANDS[] = {
     {"forget", "[ID...]", 0, UINT_MAX, "Delete episodes by ID, tag or age", run_forget},
     {"cognitive-map", "", 0, 0, "Lay the nodes out on a sphere", run_cognitive_map},
     {"status", "", 0, 0, "Show the daemon's counters", run_status},
+    {"backup", "FILE", 1, 1, "Copy the database while enad serves", run_backup},
+    {"check", "", 0, 0, "Verify the database and its stored W", run_check},
     {.name = "Closures"},
     {"inhibit", "[NODE]", 0, 1, "Close a node, an edge or a region", run_inhibit},
     {"renew", "INHIBITION SPAN", 2, 2, "Keep it for this long from now", run_renew},

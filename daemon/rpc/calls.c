@@ -28,6 +28,8 @@ static const struct call_type *const CALLS[] = {
     CALL(RENEW),
     CALL(WATCH_INHIBITIONS),
     CALL(FORGET_EPISODES),
+    CALL(BACKUP),
+    CALL(CHECK),
 };
 
 const struct call_type *call_type_find(uint32_t field)

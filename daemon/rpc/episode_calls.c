@@ -121,6 +121,9 @@ static bool check_forgetting(struct call *call, GError **error)
     const Enad__V1__ForgetEpisodesRequest *request = call->request;
     if (request->context && request->context->n_prefer)
         return FAIL(error, INVALID_ARGUMENT, "context.prefer cannot choose episodes to forget");
+    if (request->context && request->context->max_age_seconds != 0)
+        return FAIL(error, INVALID_ARGUMENT,
+                    "context.max_age_seconds would forget the newest episodes: use before_us");
     return check_count("episode_ids", request->n_episode_ids, MAX_BATCH_EPISODES, error) &&
            check_context(request->context, error);
 }

@@ -30,7 +30,9 @@ static void describe_daemon(struct call *call)
         (double)(g_get_monotonic_time() - service->started_us) / G_USEC_PER_SEC;
     result->decisions =
         MIN(store.decisions + decision_log_unflushed(service->decisions), store.max_decisions);
-    result->decisions_lost = decision_log_lost(service->decisions);
+    result->decisions_lost = decision_log_lost(service->decisions) + store.decisions_lost;
+    result->storage_error = arena_strdup(&call->arena, store.failure);
+    result->inhibitions_not_durable = store.inhibitions_unstored;
     result->connections = service->session_count;
     result->database_bytes = store.database_bytes;
     result->resident_bytes = resident_bytes;

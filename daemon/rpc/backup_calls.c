@@ -1,0 +1,24 @@
+/* Backup and check. Both read a snapshot on a worker, so that neither plans nor writes wait. */
+#include "daemon/rpc/calls.h"
+#include "storage/check.h"
+
+static bool copy_part(struct call *call, const struct workspace *workspace)
+{
+    if (!workspace->effort->insists)
+        return false;
+    const Enad__V1__BackupRequest *request = call->request;
+    backups_continue(store_backups(call->service->store), request->backup_id, &call->arena,
+                     call->result, workspace->error);
+    return true;
+}
+
+const struct call_type CALL_BACKUP = {.role = ROLE(ADMIN), .think = copy_part};
+
+static bool check_everything(struct call *call, const struct workspace *workspace)
+{
+    check_database(store_path(call->service->store), workspace->effort->abandoned, &call->arena,
+                   call->result, workspace->error);
+    return true;
+}
+
+const struct call_type CALL_CHECK = {.role = ROLE(ADMIN), .think = check_everything, .slow = true};

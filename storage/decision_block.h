@@ -1,0 +1,52 @@
+/* Decisions are kept in blocks, which makes logging one nearly free. */
+#pragma once
+
+#include "daemon/memory/basis.h"
+#include "daemon/memory/memory.h"
+
+/* Decisions with consecutive IDs, made under the same inhibitions. */
+struct decision_block {
+    uint64_t first_id;
+    uint32_t count;
+    uint64_t version;
+    int64_t first_time_us;
+    int64_t last_time_us;
+    struct closures *closures;
+    /* As the schema describes them. */
+    GArray *move_sets;
+    GByteArray *records;
+    /* From the hash of a set to its place, so that a block holds each set once. */
+    GHashTable *set_places;
+};
+
+/* Builds a block; any thread may. */
+void decision_block_init(struct decision_block *block, uint64_t first_id,
+                         const struct memory *memory);
+void decision_block_add(struct decision_block *block, ProtobufCBinaryData decision,
+                        const struct basis *basis, int64_t time_us);
+/* The copy shares its contents, so add to neither. Clear and free it. */
+struct decision_block *decision_block_copy(const struct decision_block *block);
+void decision_block_clear(struct decision_block *block);
+
+static inline size_t decision_block_bytes(const struct decision_block *block)
+{
+    return block->records->len + block->move_sets->len * sizeof(uint32_t);
+}
+
+struct past_decision {
+    Enad__V1__Decision *decision;
+    struct basis basis;
+    /* The inhibitions that it was made under. */
+    struct closures *closures;
+};
+
+struct block_bytes {
+    ProtobufCBinaryData move_sets;
+    ProtobufCBinaryData records;
+};
+
+struct block_bytes decision_block_contents(const struct decision_block *block);
+
+/* Sets the decision and its basis. Returns false if the bytes are malformed. */
+bool decision_block_unpack(struct block_bytes bytes, uint64_t index, uint32_t move_count,
+                           struct arena *arena, struct past_decision *past);
