@@ -152,12 +152,12 @@ bool run_token_revoke(Invocation *invocation, GError **error)
     if (!parse_arguments(invocation, OPTION_TABLES(options), error))
         return false;
     const char *name = invocation->operands[0];
-    if (g_str_has_prefix(name, TOKEN_PREFIX))
-        return USAGE_ERROR(error, "give the token's name, as 'enactl token list' shows it");
     g_autoptr(TokenTable) table = open_table(tokens, error);
     if (!table)
         return false;
     const TokenLine *line = token_table_find(table, name);
+    if (!line && g_str_has_prefix(name, TOKEN_PREFIX))
+        return USAGE_ERROR(error, "give the token's name, as 'enactl token list' shows it");
     if (!line)
         return FAIL(error, NOT_FOUND, "%s has no token named '%s'", table->path, name);
     if (!token_table_remove(table, name, error))

@@ -32,7 +32,7 @@ static TokenLine parse_line(const char *text)
         strtok_r(NULL, " \t\r", &rest))
         return line;
     for (size_t i = 0; i < G_N_ELEMENTS(TOKEN_ROLES); i++)
-        if (g_str_equal(role, TOKEN_ROLES[i]))
+        if (g_ascii_strcasecmp(role, TOKEN_ROLES[i]) == 0)
             line.role = TOKEN_ROLES[i];
     return line;
 }

@@ -5,7 +5,7 @@ import pytest
 
 pytest.register_assert_rewrite("harness", "oracle", "support")
 
-from harness import Daemon, Enactl  # noqa: E402
+from harness import Credentials, Daemon, Enactl  # noqa: E402
 from support import contents, run  # noqa: E402
 
 
@@ -26,9 +26,9 @@ def start_daemon(tmp_path):
     numbers = itertools.count(1)
     with contextlib.ExitStack() as running:
 
-        def start(*options, db=None, env=None):
+        def start(*options, db=None, **settings):
             db = db or tmp_path / f"site{next(numbers)}.db"
-            return running.enter_context(Daemon(db, *options, env=env))
+            return running.enter_context(Daemon(db, *options, **settings))
 
         yield start
 
@@ -47,6 +47,17 @@ def client(daemon):
 @pytest.fixture
 def enactl(daemon):
     return Enactl(daemon)
+
+
+@pytest.fixture
+def credentials(tmp_path):
+    return Credentials(tmp_path / "credentials")
+
+
+@pytest.fixture
+def secured(start_daemon, credentials):
+    """A daemon that wants TLS and a token."""
+    return start_daemon(credentials=credentials)
 
 
 @pytest.fixture

@@ -8,6 +8,7 @@ import threading
 
 import pytest
 
+from harness import Credentials
 from harness.programs import BUILD_DIR, SOURCE_DIR, environment, run_program
 
 
@@ -43,10 +44,10 @@ def program(library):
 
 
 @contextlib.contextmanager
-def session(program, address):
+def session(program, *arguments):
     """Yields a function that runs one of library_user's commands and returns its outcome."""
     pipes = dict(stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True, bufsize=1)
-    with subprocess.Popen([program, address], env=environment(), **pipes) as process:
+    with subprocess.Popen([program, *arguments], env=environment(), **pipes) as process:
 
         def ask(command):
             print(command, file=process.stdin)
@@ -54,6 +55,18 @@ def session(program, address):
 
         yield ask
     assert process.returncode == 0
+
+
+def reach(daemon, name="admin"):
+    """library_user's arguments."""
+    if not daemon.credentials:
+        return [daemon.address]
+    return [daemon.address, daemon.credentials.certificate, daemon.credentials.token_file(name)]
+
+
+@pytest.fixture(params=["plain", "TLS"])
+def daemon(request, start_daemon):
+    return request.getfixturevalue("secured") if request.param == "TLS" else start_daemon()
 
 
 @contextlib.contextmanager
@@ -85,7 +98,7 @@ def test_only_the_api_is_exported(library):
 
 
 def test_calls_outlive_a_restart(program, daemon):
-    with session(program, daemon.address) as ask:
+    with session(program, *reach(daemon)) as ask:
         assert ask("unkeyed") == "ok"
         daemon.restart(kill=True, same_port=True)
         assert ask("unkeyed") == "ok"
@@ -95,7 +108,7 @@ def test_calls_outlive_a_restart(program, daemon):
 
 
 def test_a_subscription_runs_beside_calls_and_outlives_a_restart(program, daemon):
-    with session(program, daemon.address) as ask:
+    with session(program, *reach(daemon)) as ask:
         assert ask("subscribe") == "misuse"
         assert ask("peek") == "0 ok"
         assert ask("peek") == "unchanged"
@@ -110,9 +123,34 @@ def test_a_subscription_runs_beside_calls_and_outlives_a_restart(program, daemon
 
 
 def test_a_pipeline_longer_than_the_buffers_does_not_stall(program, daemon):
-    with session(program, daemon.address) as ask:
+    with session(program, *reach(daemon)) as ask:
         assert ask("pipeline") == "ok"
         assert ask("receive") == "misuse"
+
+
+def test_a_revoked_token_is_told_apart_and_its_file_can_be_replaced(program, secured, credentials):
+    credentials.add("r1", "robot")
+    with session(program, *reach(secured, "r1")) as ask:
+        assert ask("forget") == "refused"
+        assert ask("watch") == "0 ok"
+        credentials.revoke("r1")
+        assert ask("watch") == "unauthenticated"
+        assert ask("unkeyed") == "unauthenticated"
+        credentials.token_file("r1").unlink()
+        assert ask("unkeyed") == "misuse"
+        credentials.add("r1", "robot")
+        assert ask("unkeyed") == "ok"
+        assert ask("watch") == "0 ok"
+    assert secured.client.status().episodes == 1
+
+
+def test_the_server_is_verified_again_at_each_connection(program, secured, tmp_path):
+    with session(program, *reach(secured)) as ask:
+        assert ask("read") == "ok"
+        assert ask("watch") == "0 ok"
+        secured.options = Credentials(tmp_path / "other").daemon_options
+        secured.restart(same_port=True)
+        assert [ask(each) for each in ("unkeyed", "pipeline", "watch")] == ["untrusted"] * 3
 
 
 @pytest.mark.parametrize(

@@ -2,6 +2,7 @@
 
 from .client import CallError, Client, frame
 from .clock import FakeDate
+from .credentials import Credentials, enactl_offline
 from .daemon import Daemon, temporary_daemon
 from .enactl import Enactl
 from .programs import BUILD_DIR, ENACTL, ENAD, PATIENCE_SECONDS, SOURCE_DIR, run_program, wait_until
@@ -11,6 +12,7 @@ __all__ = [
     "BUILD_DIR",
     "CallError",
     "Client",
+    "Credentials",
     "Daemon",
     "ENACTL",
     "ENAD",
@@ -18,6 +20,7 @@ __all__ = [
     "FakeDate",
     "PATIENCE_SECONDS",
     "SOURCE_DIR",
+    "enactl_offline",
     "frame",
     "pb",
     "run_program",

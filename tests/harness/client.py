@@ -30,9 +30,12 @@ class CallError(Exception):
 class Client:
     """One connection. Wherever a message is expected, a dict of its fields will do."""
 
-    def __init__(self, host, port):
+    def __init__(self, host, port, tls=None):
+        """`tls` is an ssl.SSLContext."""
         self.socket = socket.create_connection((host, port), timeout=PATIENCE_SECONDS)
         self.socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        if tls:
+            self.socket = tls.wrap_socket(self.socket, server_hostname=host)
         self._reader = self.socket.makefile("rb")
         self._request_ids = itertools.count(1)
 

@@ -17,9 +17,14 @@ READY_LINE = re.compile(r"listening on \S+:(\d+)\s")
 class Daemon:
     """As a context manager it starts the daemon, and demands a clean exit at the end."""
 
-    def __init__(self, db, *options, env=None):
+    def __init__(self, db, *options, env=None, credentials=None, launcher=(), host=HOST):
+        """With `credentials` it wants TLS and a token. `launcher` goes before its command line."""
         self.db = Path(db)
-        self.options = [str(option) for option in options]
+        self.credentials = credentials
+        self.launcher = launcher
+        self.host = host
+        secured = credentials.daemon_options if credentials else []
+        self.options = [str(option) for option in (*secured, *options)]
         self.port = 0
         self.process = None
         self._env = env
@@ -36,11 +41,11 @@ class Daemon:
 
     @property
     def endpoint(self):
-        return HOST, self.port
+        return self.host, self.port
 
     @property
     def address(self):
-        return f"{HOST}:{self.port}"
+        return f"{self.host}:{self.port}"
 
     @property
     def log(self):
@@ -53,16 +58,20 @@ class Daemon:
         self._client = self._client or self.connect()
         return self._client
 
-    def connect(self):
-        self._connections.append(Client(*self.endpoint))
-        return self._connections[-1]
+    def connect(self, name="admin"):
+        """If the daemon has credentials, it presents the token of this name, unless None."""
+        client = Client(*self.endpoint, self.credentials and self.credentials.client_context())
+        self._connections.append(client)
+        if self.credentials and name:
+            client.call("authenticate", token=self.credentials.token(name))
+        return client
 
     def start(self, same_port=False):
         assert not self.process, "already running"
-        address = self.address if same_port else f"{HOST}:0"
+        address = self.address if same_port else f"{self.host}:0"
         with self._log_path.open("w") as log:
             self.process = subprocess.Popen(
-                [ENAD, "--listen", address, "--db", self.db, *self.options],
+                [*self.launcher, ENAD, "--listen", address, "--db", self.db, *self.options],
                 stdin=subprocess.DEVNULL,
                 stderr=log,
                 env=environment(self._env),

@@ -16,9 +16,20 @@ PATIENCE_SECONDS = 60
 
 SANITIZER_REPORT = re.compile(r"(ERROR|WARNING): \w+Sanitizer|: runtime error: |-CRITICAL \*\*")
 
+# A developer's own daemon and token must play no part.
+OUTSIDE_SETTINGS = {
+    "ENAD_CA",
+    "ENAD_SERVER",
+    "ENAD_TLS",
+    "ENAD_TOKEN",
+    "ENAD_TOKEN_FILE",
+    "ENAD_TOKENS",
+    "NOTIFY_SOCKET",
+}
+
 
 def environment(extra=None):
-    inherited = {name: value for name, value in os.environ.items() if name != "NOTIFY_SOCKET"}
+    inherited = {name: value for name, value in os.environ.items() if name not in OUTSIDE_SETTINGS}
     return {
         **inherited,
         "UBSAN_OPTIONS": "halt_on_error=1:print_stacktrace=1",

@@ -1,5 +1,5 @@
 /* A user of the installed libenad, for tests/e2e/test_library.py. Each line of input is a command,
- * and each line of output its result. */
+ * and each line of output its result. The arguments are ADDRESS [CA_FILE TOKEN_FILE]. */
 #include <enad.h>
 #include <poll.h>
 #include <stdio.h>
@@ -115,9 +115,14 @@ static EnadResult run(EnadClient *client, const char *command)
 
 int main(int argc, char **argv)
 {
-    static const char *const results[] = {"ok",      "refused",      "misuse",    "unreachable",
-                                          "timeout", "disconnected", "bad reply", "unchanged"};
+    static const char *const results[] = {"ok",        "refused",        "misuse",    "unreachable",
+                                          "timeout",   "disconnected",   "bad reply", "unchanged",
+                                          "untrusted", "unauthenticated"};
     EnadClient *client = enad_client_new(argc > 1 ? argv[1] : "");
+    if (argc > 3) {
+        enad_use_tls(client, argv[2]);
+        enad_set_token_file(client, argv[3]);
+    }
     char command[32];
     while (fgets(command, sizeof command, stdin)) {
         puts(results[run(client, command)]);
