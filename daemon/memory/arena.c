@@ -10,9 +10,6 @@ enum {
     /* From this size on an allocation is a block of its own, so that the decoder's scratch tables
      * can be given back at once. */
     LARGE_BYTES = 1 << 10,
-    /* Enough for a full frame of one-letter names. Frames of empty messages want five times that.
-     */
-    MAX_UNPACKED_BYTES = 12 * MAX_FRAME_BYTES,
 };
 
 struct arena_block {
@@ -44,7 +41,7 @@ void *arena_alloc(struct arena *arena, size_t bytes)
     if (bytes >= LARGE_BYTES) {
         header = (size_t *)add_block(arena, sizeof(size_t) + bytes);
     } else {
-        if (padded > arena->free_bytes) {
+        if (!arena->free_space || padded > arena->free_bytes) {
             arena->free_bytes = CLAMP(arena->held_bytes, FIRST_BLOCK_BYTES, MAX_BLOCK_BYTES);
             arena->free_space = add_block(arena, arena->free_bytes);
         }
@@ -125,17 +122,25 @@ static void free_if_large(void *data, void *allocation)
     g_free(block);
 }
 
-void *arena_unpack(struct arena *arena, const ProtobufCMessageDescriptor *type,
-                   const uint8_t *bytes, size_t length, GError **error)
+void *arena_unpack_within(struct arena *arena, size_t room, const ProtobufCMessageDescriptor *type,
+                          const uint8_t *bytes, size_t length, GError **error)
 {
-    struct budget budget = {arena, arena->held_bytes + MAX_UNPACKED_BYTES, false};
+    struct budget budget = {arena, arena->held_bytes + room, false};
     ProtobufCAllocator allocator = {alloc_within_budget, free_if_large, &budget};
     ProtobufCMessage *message = protobuf_c_message_unpack(type, &allocator, length, bytes);
     if (!message && budget.exceeded)
-        (void)FAIL(error, LIMIT_EXCEEDED, "the message has too many parts: send smaller ones");
+        (void)FAIL(error, LIMIT_EXCEEDED,
+                   "the message has too many parts for the memory there is: send smaller ones");
     else if (!message)
         (void)FAIL(error, INVALID_ARGUMENT, "the bytes are not a valid %s", type->name);
     return message;
+}
+
+void *arena_unpack(struct arena *arena, const ProtobufCMessageDescriptor *type,
+                   const uint8_t *bytes, size_t length, GError **error)
+{
+    return arena_unpack_within(arena, (size_t)UNPACKED_PER_BYTE * MAX_FRAME_BYTES, type, bytes,
+                               length, error);
 }
 
 ProtobufCBinaryData arena_pack(struct arena *arena, const ProtobufCMessage *message)

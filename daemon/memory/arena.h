@@ -36,7 +36,17 @@ bool same_message(const ProtobufCMessage *a, const ProtobufCMessage *b);
     ((Enad__V1__##Type *)arena_message(arena, &enad__v1__##name##__descriptor))
 void *arena_message(struct arena *arena, const ProtobufCMessageDescriptor *type);
 
-/* Decodes a message within a memory budget. Returns NULL and an error if that fails. */
+enum {
+    /* Enough for a frame of one-letter names. */
+    UNPACKED_PER_BYTE = 12,
+    /* A frame of empty messages. */
+    MOST_UNPACKED_PER_BYTE = 5 * UNPACKED_PER_BYTE,
+};
+
+/* Decodes a message into at most `room` bytes. Returns NULL and an error if that fails. */
+void *arena_unpack_within(struct arena *arena, size_t room, const ProtobufCMessageDescriptor *type,
+                          const uint8_t *bytes, size_t length, GError **error);
+/* With the room that the largest frame gets. */
 void *arena_unpack(struct arena *arena, const ProtobufCMessageDescriptor *type,
                    const uint8_t *bytes, size_t length, GError **error);
 

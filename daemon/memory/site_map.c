@@ -143,8 +143,7 @@ struct site_map *site_map_new(const Enad__V1__SiteMap *definition, struct catalo
     if (check_text("format", definition->format, MAX_NAME_BYTES, error) &&
         add_all(&builder, "nodes", definition->n_nodes, MAX_MAP_NODES, add_node, error) &&
         add_all(&builder, "edges", definition->n_edges, MAX_MAP_EDGES, add_edge, error) &&
-        add_all(&builder, "stations", definition->n_stations, MAX_MAP_NODES, add_station, error) &&
-        catalog_check_limits(catalog, error))
+        add_all(&builder, "stations", definition->n_stations, MAX_MAP_NODES, add_station, error))
         return map;
     site_map_unref(map);
     return NULL;

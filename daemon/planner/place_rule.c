@@ -123,12 +123,12 @@ static bool follow_vote(const struct query *query, GArray *corners, struct plan 
     g_autoptr(GArray) options = options_new();
     const double *utilities = NULL;
     uint32_t layer = selection_layer_count(&query->selection);
-    while (options->len == 0 && layer-- > 0) {
-        utilities = find_utilities(query, layer);
+    do {
+        utilities = find_utilities(query, --layer);
         if (!utilities)
             return false;
         list_candidates(query, utilities, path_at(corners, 0), options);
-    }
+    } while (options->len == 0 && layer > 0);
     if (options->len == 0) {
         plan->response->no_route =
             no_route_new(query->arena, CAUSE(NO_EVIDENCE),

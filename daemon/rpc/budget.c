@@ -6,6 +6,7 @@
 #include <unistd.h>
 #include <uv.h>
 
+#include "daemon/memory/arena.h"
 #include "proto/contract.h"
 
 enum {
@@ -25,7 +26,8 @@ static uint64_t control_group_limit(void)
     if (group)
         group[strcspn(group, "\n")] = '\0';
     for (char *slash = group; slash; slash = strrchr(group, '/')) {
-        *slash = slash == group ? *slash : '\0';
+        if (slash != group)
+            *slash = '\0';
         g_autofree char *path =
             g_strconcat("/sys/fs/cgroup", group + strlen("0::"), "/memory.max", NULL);
         g_autofree char *text = NULL;
@@ -60,26 +62,45 @@ struct budget budget_new(uint64_t total, uint64_t cache)
     };
 }
 
-static bool is_over(const struct budget *budget)
+/* Negative if the process uses more than it may. */
+static int64_t bytes_left(const struct budget *budget)
 {
     g_autofree char *text = NULL;
     if (!g_file_get_contents("/proc/self/statm", &text, NULL, NULL))
-        return false;
+        return (int64_t)budget->total;
     char *rest;
-    uint64_t page_bytes = (uint64_t)getpagesize();
-    uint64_t addresses = g_ascii_strtoull(text, &rest, 10) * page_bytes;
-    uint64_t resident = g_ascii_strtoull(rest, NULL, 10) * page_bytes;
-    return resident > budget->total || (budget->addresses && addresses > budget->addresses);
+    int64_t addresses = g_ascii_strtoll(text, &rest, 10) * getpagesize();
+    int64_t left = (int64_t)budget->total - g_ascii_strtoll(rest, NULL, 10) * getpagesize();
+    return budget->addresses ? MIN(left, (int64_t)budget->addresses - addresses) : left;
+}
+
+size_t budget_decoding_room(const struct budget *budget, size_t length)
+{
+    int64_t room = (int64_t)budget->request * UNPACKED_PER_BYTE;
+    if (length <= MAX_INLINE_REQUEST_BYTES)
+        return (size_t)room;
+    /* A full memory may be overdrawn by an eighth, so that most requests still get their own
+     * answer. */
+    int64_t left = bytes_left(budget) + (int64_t)budget->total / 8;
+    return (size_t)CLAMP(left, 0, room);
+}
+
+size_t budget_charge(const struct budget *budget, size_t length)
+{
+    return length <= MAX_INLINE_REQUEST_BYTES
+               ? 0
+               : MIN(length * (MOST_UNPACKED_PER_BYTE / UNPACKED_PER_BYTE), budget->request);
 }
 
 bool budget_check(const struct budget *budget, GError **error)
 {
-    if (!is_over(budget))
+    if (bytes_left(budget) >= 0)
         return true;
     /* Some of it may only be free memory that has not been given back. */
     malloc_trim(0);
-    return !is_over(budget) || FAIL(error, LIMIT_EXCEEDED,
-                                    "enad has reached its limit of %" PRIu64
-                                    " MiB of memory: forget old episodes, or raise max-memory-mb",
-                                    budget->total >> 20);
+    return bytes_left(budget) >= 0 ||
+           FAIL(error, LIMIT_EXCEEDED,
+                "enad has reached its limit of %" PRIu64
+                " MiB of memory: forget old episodes, or raise max-memory-mb",
+                budget->total >> 20);
 }

@@ -5,6 +5,11 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+/* Larger requests are decoded on a worker. */
+enum {
+    MAX_INLINE_REQUEST_BYTES = 32 << 10
+};
+
 /* In bytes. */
 struct budget {
     uint64_t total;
@@ -23,3 +28,9 @@ struct budget budget_new(uint64_t total, uint64_t cache);
 
 /* Fails if the process is using more than it may. */
 bool budget_check(const struct budget *budget, GError **error);
+
+/* What a request of this length may take once it is decoded. */
+size_t budget_decoding_room(const struct budget *budget, size_t length);
+
+/* How much of `requests` it holds while under way, were it made of the costliest parts. */
+size_t budget_charge(const struct budget *budget, size_t length);

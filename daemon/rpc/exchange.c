@@ -47,8 +47,9 @@ static void decode(struct exchange *exchange, const uint8_t *bytes)
 {
     struct call *call = &exchange->call;
     GError **error = &exchange->job.error;
-    Enad__V1__Request *request =
-        arena_unpack(&call->arena, &enad__v1__request__descriptor, bytes, exchange->length, error);
+    size_t room = budget_decoding_room(&call->service->budget, exchange->length);
+    Enad__V1__Request *request = arena_unpack_within(
+        &call->arena, room, &enad__v1__request__descriptor, bytes, exchange->length, error);
     if (!request)
         return;
     exchange->id = request->id;

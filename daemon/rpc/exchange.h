@@ -4,11 +4,6 @@
 #include "daemon/rpc/calls.h"
 #include "daemon/rpc/reply.h"
 
-/* Larger requests are decoded on a worker. */
-enum {
-    MAX_INLINE_REQUEST_BYTES = 32 << 10
-};
-
 enum stage {
     DECODING,
     /* Waiting for earlier calls. */

@@ -84,16 +84,17 @@ size_t session_max_request(const struct session *session)
                                         : session->service->budget.request;
 }
 
-static size_t large_bytes(size_t length)
+static size_t charge(const struct session *session, size_t length)
 {
-    return length > MAX_INLINE_REQUEST_BYTES ? length : 0;
+    return budget_charge(&session->service->budget, length);
 }
 
 bool session_make_room(struct session *session, size_t length)
 {
     const struct service *service = session->service;
-    session->waits_for_room = large_bytes(length) && length <= session_max_request(session) &&
-                              service->request_bytes + length > service->budget.requests;
+    session->waits_for_room =
+        charge(session, length) && length <= session_max_request(session) &&
+        service->request_bytes + charge(session, length) > service->budget.requests;
     update_sleep(session);
     return !session->waits_for_room;
 }
@@ -168,8 +169,8 @@ static void advance(struct session *session)
         if (!session->closed)
             send_reply(session, first);
         session->open_bytes -= first->length;
-        session->service->request_bytes -= large_bytes(first->length);
-        if (large_bytes(first->length) && session->service->sleepers.length)
+        session->service->request_bytes -= charge(session, first->length);
+        if (charge(session, first->length) && session->service->sleepers.length)
             uv_async_send(&session->service->jobs_finished);
         g_queue_unlink(&session->exchanges, &first->link);
         exchange_free(first);
@@ -203,7 +204,7 @@ static struct exchange *open_exchange(struct session *session)
 void session_submit(struct session *session, const uint8_t *bytes, size_t length)
 {
     session->open_bytes += length;
-    session->service->request_bytes += large_bytes(length);
+    session->service->request_bytes += charge(session, length);
     exchange_decode(open_exchange(session), bytes, length);
     advance(session);
 }

@@ -151,6 +151,8 @@ struct settings {
 static void drive(struct run *run, struct connection *connections, struct settings settings,
                   int poller)
 {
+    if (settings.connections == 0)
+        return;
     g_autoptr(GRand) random = g_rand_new_with_seed(1);
     int64_t due = now_ns();
     int64_t deadline = due + (int64_t)(settings.seconds * 1e9);
