@@ -11,6 +11,13 @@ SECURE = """
     enad --config /etc/enad/enad.conf --check-config
     systemctl restart enad
 """
+RESTORE = """
+    systemctl stop enad.socket enad
+    mv /var/lib/enad/site.db* "$(mktemp -d /var/lib/enad/old-XXXX)"
+    install -m 600 site-backup.db /var/lib/enad/site.db
+    systemctl start enad
+    enactl check
+"""
 
 
 def override(gateway, unit, settings):
@@ -92,12 +99,18 @@ def test_tokens_are_added_and_revoked_without_a_restart(gateway):
     gateway(f"{status} /etc/enad/admin.token")
     assert gateway.service("MainPID") == process
     assert gateway("cat amr-7.token") not in gateway("journalctl")
-    as_enad = "setpriv --reuid enad --regid enad --clear-groups"
-    assert gateway(f"{as_enad} find /etc/enad -type f -readable -printf '%f\n' | sort").split() == [
-        "enad.conf",
-        "tokens",
-    ]
-    assert gateway(f"{as_enad} find /etc/enad -writable") == ""
+    find_as_enad = "cd /etc/enad; setpriv --reuid enad --regid enad --clear-groups find"
+    assert gateway(f"{find_as_enad} -type f -readable | sort") == "./enad.conf\n./tokens"
+    assert gateway(f"{find_as_enad} -writable") == ""
+
+
+def test_a_backup_is_restored(gateway):
+    gateway.learn()
+    gateway("enactl check && enactl backup site-backup.db; enactl forget --everything")
+    assert not gateway.remembers()
+    gateway(RESTORE)
+    assert gateway.remembers()
+    gateway("enactl imprint lab dock")
 
 
 def test_the_sandbox_leaves_the_boot_id_readable(gateway):
