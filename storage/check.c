@@ -27,12 +27,13 @@ static void check_references(struct sql *sql)
 
 static void check_trajectories(struct sql *sql)
 {
-    g_autoptr(Rows) rows =
-        SQL_QUERY(sql, "SELECT poses, id FROM trajectories LEFT JOIN episodes USING (sequence)");
+    g_autoptr(Rows) rows = SQL_QUERY(
+        sql,
+        "SELECT poses, poses_checksum, id FROM trajectories LEFT JOIN episodes USING (sequence)");
     while (sql_next(sql, rows)) {
         struct arena arena = {0};
         if (!column_message(sql, rows, 0, &enad__v1__episode__descriptor, &arena) ||
-            !sqlite3_column_int64(rows, 1))
+            !sqlite3_column_int64(rows, 2))
             sql_damaged(sql, "a trajectory lacks its poses or its episode");
         arena_clear(&arena);
     }

@@ -7,32 +7,22 @@
 void *column_message(struct sql *sql, Rows *rows, int column,
                      const ProtobufCMessageDescriptor *type, struct arena *arena)
 {
-    if (sqlite3_column_type(rows, column) == SQLITE_NULL)
-        return NULL;
     const uint8_t *bytes = sqlite3_column_blob(rows, column);
-    void *message =
-        arena_unpack(arena, type, bytes, (size_t)sqlite3_column_bytes(rows, column), NULL);
-    if (!message)
-        sql_damaged(sql, "a stored message is malformed");
+    size_t length = (size_t)sqlite3_column_bytes(rows, column);
+    bool intact = checksum(bytes, length, 0) == (uint64_t)sqlite3_column_int64(rows, column + 1);
+    void *message = intact ? arena_unpack(arena, type, bytes, length, NULL) : NULL;
+    if (!message) {
+        g_autofree char *what = g_strdup_printf("a stored %s is invalid", type->short_name);
+        sql_damaged(sql, what);
+    }
     return message;
-}
-
-void *column_checked_message(struct sql *sql, Rows *rows, int column,
-                             const ProtobufCMessageDescriptor *type, struct arena *arena)
-{
-    const void *bytes = sqlite3_column_blob(rows, column);
-    if (checksum(bytes, (size_t)sqlite3_column_bytes(rows, column), 0) ==
-        (uint64_t)sqlite3_column_int64(rows, column + 1))
-        return column_message(sql, rows, column, type, arena);
-    sql_damaged(sql, "the map, the arena or an inhibition fails its checksum");
-    return NULL;
 }
 
 void *documents_read(struct sql *sql, const ProtobufCMessageDescriptor *type, struct arena *arena)
 {
     g_autoptr(Rows) rows = SQL_QUERY(sql, "SELECT message, checksum FROM documents WHERE type = ?",
                                      SQL_TEXT(type->name));
-    return sql_next(sql, rows) ? column_checked_message(sql, rows, 0, type, arena) : NULL;
+    return sql_next(sql, rows) ? column_message(sql, rows, 0, type, arena) : NULL;
 }
 
 void documents_write(struct sql *sql, const ProtobufCMessage *message)

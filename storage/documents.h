@@ -4,12 +4,9 @@
 #include "daemon/memory/arena.h"
 #include "storage/sql.h"
 
-/* All return NULL if there is none, or after a failure. */
+/* Both return NULL if there is none, or after a failure. The next column holds the checksum. */
 void *column_message(struct sql *sql, Rows *rows, int column,
                      const ProtobufCMessageDescriptor *type, struct arena *arena);
-/* The checksum is in the next column. */
-void *column_checked_message(struct sql *sql, Rows *rows, int column,
-                             const ProtobufCMessageDescriptor *type, struct arena *arena);
 void *documents_read(struct sql *sql, const ProtobufCMessageDescriptor *type, struct arena *arena);
 
 void documents_write(struct sql *sql, const ProtobufCMessage *message);

@@ -29,8 +29,8 @@ static struct inhibition *parse_row(struct database *database, Rows *rows)
 {
     static const Enad__V1__Inhibition MALFORMED = ENAD__V1__INHIBITION__INIT;
     struct arena scratch = {0};
-    const Enad__V1__Inhibition *record = column_checked_message(
-        &database->sql, rows, 5, &enad__v1__inhibition__descriptor, &scratch);
+    const Enad__V1__Inhibition *record =
+        column_message(&database->sql, rows, 5, &enad__v1__inhibition__descriptor, &scratch);
     struct inhibition *inhibition = inhibition_new(record ? record : &MALFORMED);
     arena_clear(&scratch);
     inhibition->row = sqlite3_column_int64(rows, 0);

@@ -2,10 +2,13 @@
 
 #include "daemon/memory/map_difference.h"
 #include "proto/contract.h"
+#include "storage/checksum.h"
 #include "storage/documents.h"
 
-static void load_aliases(struct database *database)
+/* Returns their checksum. */
+static uint64_t load_aliases(struct database *database)
 {
+    uint64_t sum = 0;
     struct site *site = &database->head.site;
     uint32_t bound = catalog_sizes(database->head.catalog).of[TABLE_NODES];
     g_hash_table_unref(site->aliases);
@@ -14,12 +17,14 @@ static void load_aliases(struct database *database)
     while (sql_next(&database->sql, rows)) {
         uint32_t node = (uint32_t)sqlite3_column_int(rows, 0);
         uint32_t new_node = (uint32_t)sqlite3_column_int(rows, 1);
+        sum += checksum(&new_node, sizeof(new_node), node);
         if (MIN(node, new_node) == NOWHERE || MAX(node, new_node) >= bound ||
             site_resolve(site, new_node) == node)
             sql_damaged(&database->sql, "an alias is malformed");
         else
             g_hash_table_insert(site->aliases, GUINT_TO_POINTER(node), GUINT_TO_POINTER(new_node));
     }
+    return sum;
 }
 
 void layout_load(struct database *database)
@@ -31,7 +36,9 @@ void layout_load(struct database *database)
         !(database->head.site.map = site_map_new(definition, database->head.catalog, NULL)))
         sql_damaged(&database->sql, "the map is malformed");
     arena_clear(&scratch);
-    load_aliases(database);
+    if (load_aliases(database) !=
+        (uint64_t)SQL_RUN(&database->sql, "SELECT aliases_checksum FROM site"))
+        sql_damaged(&database->sql, "the aliases fail their checksum");
 }
 
 static void note_change(struct head *head)
@@ -116,7 +123,8 @@ bool layout_rename(struct database *database, const Enad__V1__RenameNodeRequest 
     database_begin(database);
     if (*request->new_name ? add_alias(database, node, request, &refusal)
                            : remove_alias(database, node, request->node, &refusal)) {
-        load_aliases(database);
+        uint64_t sum = load_aliases(database);
+        SQL_RUN(&database->sql, "UPDATE site SET aliases_checksum = ?", SQL_INT(sum));
         note_change(&database->head);
     }
     if (!database_commit(database, error))

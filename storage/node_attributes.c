@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "proto/contract.h"
+#include "storage/checksum.h"
 
 enum {
     MAX_ATTRIBUTES = 1000000
@@ -15,8 +16,10 @@ static int highest_first(const void *left, const void *right)
     return (a < b) - (a > b);
 }
 
-static void load_attribute(struct database *database, GHashTable *attributes, const char *name)
+/* This and the next return a checksum of what they read. */
+static uint64_t load_attribute(struct database *database, GHashTable *attributes, const char *name)
 {
+    uint64_t sum = 0;
     g_autoptr(GArray) entries = g_array_new(false, false, sizeof(struct attribute));
     g_autoptr(Rows) rows = SQL_QUERY(
         &database->sql, "SELECT node, value FROM node_attributes WHERE name = ?", SQL_TEXT(name));
@@ -25,20 +28,31 @@ static void load_attribute(struct database *database, GHashTable *attributes, co
             catalog_find(database->head.catalog, TABLE_NODES, sql_text(rows, 0)),
             sqlite3_column_double(rows, 1)};
         g_array_append_val(entries, entry);
+        sum += checksum(&entry.value, sizeof(entry.value), entry.node);
     }
     g_array_sort(entries, highest_first);
     if (entries->len)
         g_hash_table_insert(attributes, g_strdup(name), g_steal_pointer(&entries));
+    return checksum(name, strlen(name), sum);
+}
+
+static uint64_t load_all(struct database *database)
+{
+    uint64_t sum = 0;
+    g_autoptr(Rows) names = SQL_QUERY(&database->sql, "SELECT DISTINCT name FROM node_attributes");
+    GHashTable *attributes = attributes_new();
+    while (sql_next(&database->sql, names))
+        sum += load_attribute(database, attributes, sql_text(names, 0));
+    g_hash_table_unref(database->head.site.attributes);
+    database->head.site.attributes = attributes;
+    return sum;
 }
 
 void node_attributes_load(struct database *database)
 {
-    g_autoptr(Rows) names = SQL_QUERY(&database->sql, "SELECT DISTINCT name FROM node_attributes");
-    GHashTable *attributes = attributes_new();
-    while (sql_next(&database->sql, names))
-        load_attribute(database, attributes, sql_text(names, 0));
-    g_hash_table_unref(database->head.site.attributes);
-    database->head.site.attributes = attributes;
+    if (load_all(database) !=
+        (uint64_t)SQL_RUN(&database->sql, "SELECT attributes_checksum FROM site"))
+        sql_damaged(&database->sql, "the node attributes fail their checksum");
 }
 
 /* From each node that has other names to all of them. */
@@ -98,7 +112,8 @@ bool node_attributes_set(struct database *database,
                     MAX_ATTRIBUTES, error) &&
         catalog_check_limits(catalog, error);
     if (fits) {
-        node_attributes_load(database);
+        uint64_t sum = load_all(database);
+        SQL_RUN(sql, "UPDATE site SET attributes_checksum = ?", SQL_INT(sum));
         database->head.version.number++;
     } else {
         SQL_RUN(sql, "ROLLBACK TO attributes");

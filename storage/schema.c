@@ -176,8 +176,11 @@ void schema_accept(struct sql *sql)
 
 static void expect_ok(struct sql *sql, Rows *rows)
 {
-    if (sql_next(sql, rows) && !g_str_equal(sql_text(rows, 0), "ok"))
-        sql_damaged(sql, sql_text(rows, 0));
+    const char *verdict = sql_next(sql, rows) ? sql_text(rows, 0) : "ok";
+    /* SQLite gives a line for the database, and then one for the fault. */
+    const char *line_end = strrchr(verdict, '\n');
+    if (!g_str_equal(verdict, "ok"))
+        sql_damaged(sql, line_end ? line_end + 1 : verdict);
     sqlite3_reset(rows);
 }
 

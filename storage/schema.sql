@@ -5,10 +5,12 @@ CREATE TABLE site (
     imprints INTEGER NOT NULL, -- the last episodes.sequence given out
     key_seed INTEGER NOT NULL, -- for the hashes of keys in w_segments
     decision_bytes INTEGER NOT NULL,
-    episodes INTEGER NOT NULL,        -- how many there are
-    catalog_checksum INTEGER NOT NULL -- over all names, annotations, codes and moves
+    episodes INTEGER NOT NULL,         -- how many there are
+    catalog_checksum INTEGER NOT NULL, -- over all names, annotations, codes and moves
+    aliases_checksum INTEGER NOT NULL,
+    attributes_checksum INTEGER NOT NULL
 );
-INSERT INTO site VALUES (0, 0, random(), 0, 0, 0);
+INSERT INTO site VALUES (0, 0, random(), 0, 0, 0, 0, 0);
 
 CREATE TABLE nodes (id INTEGER PRIMARY KEY, name TEXT NOT NULL);
 CREATE TABLE action_names (id INTEGER PRIMARY KEY, name TEXT NOT NULL);
@@ -63,7 +65,9 @@ CREATE TABLE revisions (
 CREATE TABLE trajectories (
     sequence INTEGER PRIMARY KEY REFERENCES episodes,
     fingerprint BLOB NOT NULL, -- pairs of a 32-bit place cell and its highest activity as a float
-    poses BLOB NOT NULL        -- an enad.v1.Episode with only its poses and their times
+    fingerprint_checksum INTEGER NOT NULL,
+    poses BLOB NOT NULL, -- an enad.v1.Episode with only its poses and their times
+    poses_checksum INTEGER NOT NULL
 );
 
 CREATE TABLE codes (

@@ -2,12 +2,16 @@
 
 #include "daemon/memory/trajectory.h"
 #include "proto/contract.h"
+#include "storage/checksum.h"
 #include "storage/documents.h"
 
 static void load_fingerprint(struct database *database, Rows *rows)
 {
     const void *activities = sqlite3_column_blob(rows, 1);
     size_t count = (size_t)sqlite3_column_bytes(rows, 1) / sizeof(struct activity);
+    if (checksum(activities, count * sizeof(struct activity), 0) !=
+        (uint64_t)sqlite3_column_int64(rows, 2))
+        sql_damaged(&database->sql, "a trajectory fails its checksum");
     struct fingerprint *fingerprint =
         g_malloc(sizeof(*fingerprint) + count * sizeof(struct activity));
     *fingerprint = (struct fingerprint){(uint64_t)sqlite3_column_int64(rows, 0), (uint32_t)count};
@@ -31,7 +35,8 @@ void trajectories_load(struct database *database)
         sql_damaged(&database->sql, "the arena is malformed");
     arena_clear(&scratch);
     g_autoptr(Rows) rows = SQL_QUERY(
-        &database->sql, "SELECT sequence, fingerprint FROM trajectories ORDER BY sequence");
+        &database->sql,
+        "SELECT sequence, fingerprint, fingerprint_checksum FROM trajectories ORDER BY sequence");
     while (sql_next(&database->sql, rows))
         load_fingerprint(database, rows);
 }
@@ -85,9 +90,11 @@ void trajectories_insert(struct database *database, uint64_t sequence,
     copy_trajectory(&trajectory, episode);
     struct arena scratch = {0};
     ProtobufCBinaryData poses = arena_pack(&scratch, &trajectory.base);
-    SQL_RUN(&database->sql, "INSERT INTO trajectories VALUES (?, ?, ?)", SQL_INT(sequence),
-            SQL_BLOB(fingerprint->activities, fingerprint->count * sizeof(struct activity)),
-            SQL_BLOB(poses.data, poses.len));
+    size_t length = fingerprint->count * sizeof(struct activity);
+    SQL_RUN(&database->sql, "INSERT INTO trajectories VALUES (?, ?, ?, ?, ?)", SQL_INT(sequence),
+            SQL_BLOB(fingerprint->activities, length),
+            SQL_INT(checksum(fingerprint->activities, length, 0)), SQL_BLOB(poses.data, poses.len),
+            SQL_INT(checksum(poses.data, poses.len, 0)));
     arena_clear(&scratch);
 }
 
@@ -97,7 +104,8 @@ void trajectories_restore(struct database *database, uint64_t sequence, struct a
     if (!database->head.site.space)
         return;
     g_autoptr(Rows) rows = SQL_QUERY(
-        &database->sql, "SELECT poses FROM trajectories WHERE sequence = ?", SQL_INT(sequence));
+        &database->sql, "SELECT poses, poses_checksum FROM trajectories WHERE sequence = ?",
+        SQL_INT(sequence));
     const Enad__V1__Episode *trajectory =
         sql_next(&database->sql, rows)
             ? column_message(&database->sql, rows, 0, &enad__v1__episode__descriptor, arena)

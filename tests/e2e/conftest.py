@@ -3,8 +3,9 @@ import itertools
 
 import pytest
 
-pytest.register_assert_rewrite("harness", "oracle", "support")
+pytest.register_assert_rewrite("faults", "harness", "oracle", "support")
 
+from faults.switchboard import Switchboard  # noqa: E402
 from harness import Credentials, Daemon, Enactl  # noqa: E402
 from support import contents, run  # noqa: E402
 
@@ -70,3 +71,9 @@ def guarded(daemon):
     assert contents(daemon.client) == before
     daemon.restart()
     assert contents(daemon.client) == before
+
+
+@pytest.fixture
+def board(tmp_path):
+    """Controls the disk of a daemon that is started with `env=board.env`."""
+    return Switchboard(tmp_path)

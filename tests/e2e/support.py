@@ -4,7 +4,7 @@ import contextlib
 
 import pytest
 
-from harness import CallError, frame, pb, run_program
+from harness import ENAD, CallError, frame, pb, run_program
 
 INVALID = pb.ERROR_CODE_INVALID_ARGUMENT
 NOT_FOUND = pb.ERROR_CODE_NOT_FOUND
@@ -55,3 +55,23 @@ def contents(client):
     status = client.status()
     counts = status.memory_version, status.episodes, status.steps, status.nodes, status.actions
     return counts, client.episodes(), client.inhibitions()
+
+
+def assert_does_not_start(*options):
+    result = run_program(ENAD, *options)
+    assert result.returncode != 0
+    assert result.stderr and "listening on" not in result.stderr
+    return result.stderr
+
+
+def assert_refused_untouched(db):
+    def files():
+        wal = db.with_name(f"{db.name}-wal")
+        filled = [each for each in (db, wal) if each.exists() and each.stat().st_size]
+        return [(each.read_bytes(), each.stat().st_mtime_ns) for each in filled]
+
+    before = files()
+    message = assert_does_not_start("--listen", "127.0.0.1:0", "--db", db)
+    assert db.name in message
+    assert files() == before
+    return message

@@ -102,6 +102,16 @@ def test_after_a_reboot_the_date_decides_up_to_the_full_time(start_daemon, date,
     assert all(begun - 0.01 <= each <= time.time() for each in origins)
 
 
+def test_episodes_stamped_by_a_wrong_clock_do_not_make_the_others_old(start_daemon, date):
+    daemon = start_daemon("--retain-days", 30, env=date.env)
+    daemon.client.imprint(*[run("A B")] * 100)
+    date.set_offset(YEAR)
+    daemon.client.imprint(*[run("A B")] * 5)
+    daemon.restart()
+    assert daemon.client.status().episodes == 105
+    assert "check the clock" in daemon.log
+
+
 def test_a_date_far_ahead_does_not_make_retention_wipe_the_memory(start_daemon, date):
     daemon = start_daemon("--retain-days", 7, env=date.env)
     daemon.client.imprint(run("A B"), run("B C"))

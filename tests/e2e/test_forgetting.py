@@ -144,3 +144,8 @@ def test_bad_retention_options_are_refused(tmp_path, option):
         where = "--listen", "127.0.0.1:0", "--db", tmp_path / "site.db"
         result = run_program(ENAD, *where, option, value)
         assert result.returncode != 0 and option in result.stderr
+
+
+def test_a_maximum_age_is_refused_since_it_would_forget_the_newest(guarded):
+    with refused(pb.ERROR_CODE_INVALID_ARGUMENT):
+        guarded.call("forget_episodes", context={"max_age_seconds": 3600})

@@ -83,3 +83,10 @@ def test_a_slip_seen_outside_the_context_vetoes_the_action(client):
     client.inhibit("stairs")
     for rule in pb.Rule.values():
         assert client.plan("A", "G", context={"none": ["wet"]}, rule=rule).action == "C"
+
+
+def test_a_release_counts_what_remains_under_the_nodes_other_name(client):
+    client.imprint(run("A old"))
+    client.inhibit("old")
+    client.call("rename_node", node="old", new_name="new")
+    assert client.release(client.inhibit("new")).remaining == 1

@@ -5,27 +5,8 @@ import socket
 
 import pytest
 
-from harness import ENAD, PATIENCE_SECONDS, run_program
-from support import run, sqlite
-
-
-def assert_does_not_start(*options):
-    result = run_program(ENAD, *options)
-    assert result.returncode != 0
-    assert result.stderr and "listening on" not in result.stderr
-    return result.stderr
-
-
-def assert_refused_untouched(db):
-    def files():
-        wal = db.with_name(f"{db.name}-wal")
-        return [(each.read_bytes(), each.stat().st_mtime_ns) for each in (db, wal) if each.exists()]
-
-    before = files()
-    message = assert_does_not_start("--listen", "127.0.0.1:0", "--db", db)
-    assert db.name in message
-    assert files() == before
-    return message
+from harness import PATIENCE_SECONDS, run_program
+from support import assert_does_not_start, assert_refused_untouched, run, sqlite
 
 
 def test_a_second_daemon_is_refused_under_any_name_of_the_file(daemon, tmp_path):

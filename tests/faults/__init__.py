@@ -1,0 +1,1 @@
+"""Kills, power cuts and failing disks, and a model of what must survive them."""
