@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from harness import Daemon
+from harness import Credentials, Daemon
 
 from . import calls, contention, planning, storing, workloads
 from .peers import Redis
@@ -15,7 +15,7 @@ from .report import Report, duration
 from .workloads import Workload
 
 FLEET_SHAPE, FLEET_EPISODES = (100, 100), 1_000_000
-PARTS = ["round-trips", "peers", "new-goals", "storing", "fleet", "disturbances", "calls", "scale"]
+PARTS = "round-trips peers new-goals storing fleet disturbances tls calls scale".split()
 
 
 class Bench:
@@ -74,7 +74,9 @@ def measure_workload(bench, workload, nodes, parts):
         planning.warm_up(daemon, nodes, goals, bench.rng)
         bench.settle()
         if {"round-trips", "peers"} & parts:
-            round_trip = planning.measure_round_trips(bench, daemon, workload, nodes, goals)
+            round_trip = planning.measure_round_trips(
+                bench, daemon, bench.redis, workload, nodes, goals
+            )
         if "peers" in parts:
             planning.measure_published_peers(bench, daemon, workload, nodes, goals, round_trip)
         if "new-goals" in parts:
@@ -87,6 +89,18 @@ def measure_workload(bench, workload, nodes, parts):
             contention.measure_fleet(bench, daemon, workload, nodes, goals)
         if "disturbances" in parts and is_fleet and workload.timed:
             contention.measure_disturbances(bench, daemon, workload, nodes, goals)
+    if "tls" in parts and workload.name == "fleet, docks" and workload.timed:
+        measure_tls(bench, workload, nodes, goals)
+
+
+def measure_tls(bench, workload, nodes, goals):
+    credentials = Credentials(bench.path("credentials"))
+    with Daemon(bench.fresh_database("site")) as daemon:
+        storing.imprint(bench, daemon, workload)
+    with Daemon(daemon.db, credentials=credentials) as daemon, Redis(credentials) as redis:
+        planning.warm_up(daemon, nodes, goals, bench.rng)
+        bench.settle()
+        planning.measure_round_trips(bench, daemon, redis, workload, nodes, goals)
 
 
 def measure_scale(bench, name, shape, millions):

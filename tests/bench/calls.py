@@ -88,6 +88,8 @@ def time_writes(bench, daemon, runs):
 
 def time_commands(bench, daemon, workload):
     yield "enactl status", time_command(daemon, "status", repeats=REPEATS)
+    yield "enactl backup", time_command(daemon, "backup", bench.fresh_database("backup"))
+    yield "enactl check", time_command(daemon, "check")
     yield "enactl cognitive-map", time_command(daemon, "cognitive-map", "--all", "shift0")
     yield "enactl export", time_command(daemon, "export", bench.path("export.jsonl"))
     rows = "".join(f"n{origin},n{end},10\n" for origin, end in workload.edges().tolist())

@@ -1,8 +1,5 @@
 """The slowest answers while the memory changes, or while another client is greedy."""
 
-import sqlite3
-import subprocess
-import sys
 import time
 from dataclasses import replace
 
@@ -10,6 +7,7 @@ import numpy as np
 
 from harness import pb
 
+from .calls import time_command
 from .planning import plan_request, random_trips, warm_up
 from .report import duration
 from .tools import BATCH, convert, drive, driving, encode
@@ -17,7 +15,6 @@ from .workloads import ROBOTS
 
 PLANS_PER_ROBOT_SECOND = 2
 IMPRINTS_PER_SECOND = 100
-BACKUP = "import sqlite3, sys; sqlite3.connect(sys.argv[1]).backup(sqlite3.connect(sys.argv[2]))"
 
 
 def more_runs(bench, workload, count, batch):
@@ -110,10 +107,8 @@ def disturbances(bench, daemon, workload, nodes):
     ), seconds
     sphere = [encode("get_cognitive_map", {"context": {"all": ["shift0", "load0"]}})]
     yield "a cognitive map", lambda: drive(daemon, sphere), seconds
-    copy = [sys.executable, "-c", BACKUP, daemon.db, bench.fresh_database("backup")]
-    yield f"a backup by SQLite {sqlite3.sqlite_version}", lambda: subprocess.run(
-        copy, check=True
-    ), seconds
+    backup = bench.fresh_database("backup")
+    yield "a backup", lambda: time_command(daemon, "backup", backup), seconds
     frames = more_runs(bench, workload, workload.episodes // 2, BATCH)
     yield "a bulk import", lambda: drive(daemon, frames, depth=4), seconds
 

@@ -1,4 +1,4 @@
-/* drive enad|redis PORT CONNECTIONS DEPTH RATE SECONDS REQUESTS TIMES [REPLIES]
+/* drive enad|redis[+tls] PORT CONNECTIONS DEPTH RATE SECONDS REQUESTS TIMES [REPLIES]
  *
  * Sends ready-made requests to a server on loopback, so that enad and Redis meet the same client.
  * REQUESTS holds each as a 32-bit length and its bytes. Each connection keeps up to DEPTH under
@@ -9,6 +9,7 @@
 #include <hiredis/hiredis.h>
 #include <math.h>
 #include <netinet/tcp.h>
+#include <openssl/ssl.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -27,6 +28,8 @@ struct connection {
     GByteArray *input;
     GByteArray *output;
     redisReader *redis;
+    /* The socket, or TLS over it. */
+    BIO *stream;
 };
 
 struct timing {
@@ -49,15 +52,24 @@ static int64_t now_ns(void)
     return now.tv_sec * 1000000000 + now.tv_nsec;
 }
 
-static void open_connection(struct connection *connection, uint16_t port, bool redis, int poller)
+static void open_connection(struct connection *connection, uint16_t port, const char *protocol,
+                            int poller)
 {
-    *connection =
-        (struct connection){socket(AF_INET, SOCK_STREAM, 0), G_QUEUE_INIT, g_byte_array_new(),
-                            g_byte_array_new(), redis ? redisReaderCreate() : NULL};
+    bool redis = g_str_has_prefix(protocol, "redis");
+    *connection = (struct connection){
+        socket(AF_INET, SOCK_STREAM, 0),    G_QUEUE_INIT, g_byte_array_new(), g_byte_array_new(),
+        redis ? redisReaderCreate() : NULL, NULL};
     struct sockaddr_in address = {AF_INET, htons(port), .sin_addr = {htonl(INADDR_LOOPBACK)}};
     if (connect(connection->socket, (struct sockaddr *)&address, sizeof(address)) != 0)
         g_error("cannot connect: %s", g_strerror(errno));
     setsockopt(connection->socket, IPPROTO_TCP, TCP_NODELAY, &(int){1}, sizeof(int));
+    connection->stream = BIO_new_socket(connection->socket, BIO_CLOSE);
+    if (g_str_has_suffix(protocol, "+tls")) {
+        SSL_CTX *context = SSL_CTX_new(TLS_client_method());
+        SSL_CTX_set_read_ahead(context, true);
+        connection->stream = BIO_push(BIO_new_ssl(context, true), connection->stream);
+        SSL_CTX_free(context);
+    }
     epoll_ctl(poller, EPOLL_CTL_ADD, connection->socket,
               &(struct epoll_event){EPOLLIN, {.ptr = connection}});
 }
@@ -76,8 +88,9 @@ static void queue_request(struct run *run, struct connection *connection, int64_
 
 static void flush(struct connection *connection)
 {
-    if (connection->output->len && write(connection->socket, connection->output->data,
-                                         connection->output->len) != connection->output->len)
+    if (connection->output->len &&
+        BIO_write(connection->stream, connection->output->data, (int)connection->output->len) !=
+            (int)connection->output->len)
         g_error("cannot send: %s", g_strerror(errno));
     g_byte_array_set_size(connection->output, 0);
 }
@@ -113,7 +126,7 @@ static void take_frames(struct run *run, struct connection *connection, int64_t 
 static void receive(struct run *run, struct connection *connection)
 {
     static char bytes[1 << 16];
-    ssize_t length = read(connection->socket, bytes, sizeof(bytes));
+    int length = BIO_read(connection->stream, bytes, sizeof(bytes));
     int64_t end = now_ns();
     if (length <= 0)
         g_error("the server closed the connection");
@@ -199,8 +212,7 @@ int main(int argc, char **argv)
     static struct connection connections[4096];
     g_assert(settings.connections <= G_N_ELEMENTS(connections));
     for (size_t i = 0; i < settings.connections; i++)
-        open_connection(&connections[i], (uint16_t)strtoul(argv[2], NULL, 10),
-                        g_str_equal(argv[1], "redis"), poller);
+        open_connection(&connections[i], (uint16_t)strtoul(argv[2], NULL, 10), argv[1], poller);
     drive(&run, connections, settings, poller);
     return (run.replies && fclose(run.replies) != 0) ||
            !g_file_set_contents_full(argv[8], timings->data,

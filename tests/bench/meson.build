@@ -3,7 +3,7 @@ igraph = dependency('igraph', required: false, disabler: true, include_type: 'sy
 
 tools = {
   'convert': [memory_dep],
-  'drive': [glib, hiredis, libm],
+  'drive': [glib, hiredis, libm, openssl],
   'igraph_peer': [glib, igraph],
   'sqlite_peer': [glib, sqlite],
 }

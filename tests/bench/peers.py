@@ -73,12 +73,25 @@ class Vote:
 class Redis:
     protocol = "redis"
 
+    def __init__(self, credentials=None):
+        """With `credentials` it speaks TLS."""
+        self.credentials = credentials
+
     def __enter__(self):
         with socket.create_server(("127.0.0.1", 0)) as probe:
             self.port = probe.getsockname()[1]
         options = ["--bind", "127.0.0.1", "--port", str(self.port), "--save", ""]
+        if self.credentials:
+            options += ["--port", "0", "--tls-port", str(self.port), "--tls-auth-clients", "no"]
+            options += ["--tls-cert-file", self.credentials.certificate]
+            options += ["--tls-key-file", self.credentials.key]
         self.process = subprocess.Popen(["redis-server", *options], stdout=subprocess.DEVNULL)
-        self.client = redis.Redis("127.0.0.1", self.port)
+        self.client = redis.Redis(
+            "127.0.0.1",
+            self.port,
+            ssl=bool(self.credentials),
+            ssl_ca_certs=self.credentials and str(self.credentials.certificate),
+        )
         wait_until(self._answers, "Redis answers")
         self._script = self.client.script_load(VOTE_SCRIPT)
         return self

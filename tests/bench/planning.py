@@ -6,7 +6,7 @@ from harness import pb
 
 from .peers import Vote, time_igraph
 from .report import duration, ratio
-from .tools import apart, drive, encode
+from .tools import Timings, apart, drive, encode
 from .workloads import SHIFTS
 
 GOALS = 32
@@ -48,7 +48,7 @@ def warm_up(daemon, nodes, goals, rng):
     trips = [
         (rng.choice(nodes[nodes != goal]), goal, shift) for goal in goals for shift in range(SHIFTS)
     ]
-    drive(daemon, [plan_request(*trip) for trip in trips])
+    drive_as_robot(daemon, [plan_request(*trip) for trip in trips])
 
 
 def question_mixes(bench, nodes, goals):
@@ -66,20 +66,27 @@ def question_mixes(bench, nodes, goals):
     yield "any start", from_anywhere
 
 
-def measure_round_trips(bench, daemon, workload, nodes, goals):
+def drive_as_robot(daemon, requests):
+    if not daemon.credentials:
+        return drive(daemon, requests, keep=True)
+    greeting = encode("authenticate", {"token": daemon.credentials.token("admin")})
+    return Timings(*(column[1:] for column in drive(daemon, [greeting, *requests], keep=True)))
+
+
+def measure_round_trips(bench, daemon, redis, workload, nodes, goals):
     """Takes turns with PING, so that both see the same machine."""
-    redis, count = bench.redis, bench.size(2000)
+    count = bench.size(2000)
     for mix, make_requests in question_mixes(bench, nodes, goals):
         ours, pings = [], []
         with apart(daemon, redis):
             for _ in range(ROUNDS):
                 pings.append(drive(redis, [redis.encode("PING")] * count).latencies)
-                timings = drive(daemon, make_requests(count), keep=True)
+                timings = drive_as_robot(daemon, make_requests(count))
                 assert_full_answers(timings)
                 ours.append(timings.latencies)
         median, ping = np.median(np.concatenate(ours)), np.median(np.concatenate(pings))
         cells = {
-            "Workload": str(workload),
+            "Workload": f"{workload}, TLS" if daemon.credentials else str(workload),
             "Questions": mix,
             "Plan-step": duration(median),
             "PING": duration(ping),

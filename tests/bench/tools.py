@@ -68,7 +68,7 @@ def driving(server, requests, connections=1, depth=1, rate=0, seconds=LONGEST_SE
             encoded = b"".join(struct.pack("<I", len(request)) + request for request in requests)
             requests = Path(directory, "requests")
             requests.write_bytes(encoded)
-        protocol = getattr(server, "protocol", "enad")
+        protocol = getattr(server, "protocol", "enad") + ("+tls" if server.credentials else "")
         settings = [protocol, server.port, connections, depth, rate, seconds, requests, times]
         outcome = []
         with subprocess.Popen([TOOLS / "drive", *map(str, settings + [replies] * keep)]) as process:

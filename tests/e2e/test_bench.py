@@ -6,7 +6,7 @@ from harness import BUILD_DIR, SOURCE_DIR, run_program
 
 
 def test_a_trial_run_prints_the_tables():
-    parts = ["round-trips", "peers", "new-goals", "storing", "fleet", "disturbances", "calls"]
+    parts = "round-trips peers new-goals storing fleet disturbances tls calls".split()
     options = ["--scale", 0.002, "--workload", "docks, timed", "--parts", *parts]
     result = run_program(
         sys.executable,
