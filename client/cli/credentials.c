@@ -68,10 +68,11 @@ static void print_next_steps(const char *directory, const char *const *paths, co
     say("1. Start the daemon with them:");
     say("     enad --db site.db --listen %s --tls-cert %s --tls-key %s --tokens %s",
         phrase_shell_word(listen), certificate, phrase_shell_word(paths[KEY]), tokens);
-    say("   Or put these under [enad] in its configuration file, and restart it:");
+    /* Relative, because systemd hands the service copies of enad.conf and of these two files. */
+    say("   Or set these under [enad] in %s/enad.conf, and restart it:", directory);
     say("     listen = %s", listen);
-    say("     tls-cert = %s", paths[CERTIFICATE]);
-    say("     tls-key = %s", paths[KEY]);
+    say("     tls-cert = %s", FILES[CERTIFICATE].name);
+    say("     tls-key = %s", FILES[KEY].name);
     say("     tokens = %s", paths[TOKENS]);
     say("2. Use it from this machine:");
     say("     export ENAD_CA=%s ENAD_TOKEN_FILE=%s", certificate,

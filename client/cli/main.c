@@ -121,6 +121,11 @@ static bool dispatch(Invocation *invocation, int argc, char **argv, GError **err
     }
     if (!invocation->arguments)
         return USAGE_ERROR(error, "no command given");
+    if (g_str_equal(invocation->arguments[0], "help") && !invocation->arguments[1]) {
+        g_autofree char *help = g_option_context_get_help(context, true, NULL);
+        fputs(help, stdout);
+        return true;
+    }
     invocation->command = take_command(invocation->arguments);
     if (!invocation->command)
         return reject_command(invocation->arguments[0], error);

@@ -19,11 +19,14 @@ bool run_status(Invocation *invocation, GError **error)
             phrase_count(status->map_edges, "edge"));
     else
         say("Site map:     none");
-    say("Inhibitions:  %s", phrase_id(status->inhibitions));
+    say("Inhibitions:  %s%s", phrase_id(status->inhibitions),
+        status->inhibitions_not_durable ? " (not durable)" : "");
     say("Decisions:    %s kept, %s lost", phrase_id(status->decisions),
         phrase_id(status->decisions_lost));
     say("Size:         %.1f MB on disk, %.1f MB resident", (double)status->database_bytes / 1e6,
         (double)status->resident_bytes / 1e6);
     say("At the start: %s replayed", phrase_count(status->episodes_replayed, "episode"));
+    if (*status->storage_error)
+        say("CANNOT WRITE: %s", status->storage_error);
     return true;
 }

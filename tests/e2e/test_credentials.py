@@ -44,7 +44,8 @@ def test_the_printed_steps_work_as_they_stand(tmp_path):
     assert credentials.token("admin") not in credentials.advice
     (start,) = (shlex.split(line)[1:] for line in lines if line.startswith("enad "))
     assert run_program(ENAD, *start, "--check-config", cwd=tmp_path).returncode == 0
-    config = tmp_path / "enad.conf"
+    config = credentials.directory / "enad.conf"
+    assert str(config) in credentials.advice
     config.write_text("\n".join(["[enad]", *(line for line in lines if " = " in line)]))
     steps = [line for line in lines if line.startswith(("export ", "enactl "))]
     assert "ENAD_SERVER=gateway.example:7433" in steps[-1]
@@ -150,3 +151,8 @@ def test_commands_at_the_same_time_lose_no_change(credentials):
     with ThreadPoolExecutor(len(names)) as pool:
         list(pool.map(lambda name: credentials.add(name, "robot"), names))
     assert set(listed(credentials)) == {"admin", *names}
+
+
+def test_the_commands_can_be_found():
+    assert "credentials init DIR" in enactl_offline("help").stdout
+    assert "token add, token list, token revoke" in enactl_offline("token", expect=2).stderr
