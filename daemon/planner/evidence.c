@@ -38,12 +38,16 @@ static bool gather(const struct scales *scales, size_t max_terms, struct evidenc
     return true;
 }
 
-bool evidence_gather(const struct query *query, const struct claim *claim, size_t max_terms,
+bool evidence_gather(const struct query *query, struct claim *claim, size_t max_terms,
                      struct evidence *evidence)
 {
     struct scales scales;
     bool finished = scales_open(&scales, query, claim) && gather(&scales, max_terms, evidence);
     scales_close(&scales);
+    if (finished) {
+        claim->peaks = scales.peaks;
+        claim->peak_count = scales.peak_count;
+    }
     return finished;
 }
 

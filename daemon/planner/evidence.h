@@ -13,7 +13,7 @@ struct evidence {
 };
 
 /* Lists at most `max_terms`. */
-bool evidence_gather(const struct query *query, const struct claim *claim, size_t max_terms,
+bool evidence_gather(const struct query *query, struct claim *claim, size_t max_terms,
                      struct evidence *evidence);
 
 uint64_t *evidence_ids(const struct evidence *evidence, struct arena *arena);

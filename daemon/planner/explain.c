@@ -50,6 +50,8 @@ static void *derive_contributors(const void *old, G_GNUC_UNUSED struct version t
         .end = canonical_node(
             query.topology, catalog_find(query.memory->catalog, TABLE_NODES, response->next_node)),
         .layer = decision->cites_preferred ? LAYER_PREFERRED : LAYER_ACTIVE,
+        .peaks = decision->code_peaks,
+        .peak_count = decision->n_code_peaks,
     };
     struct evidence evidence;
     if (!evidence_gather(&query, &claim, G_MAXINT, &evidence))

@@ -52,6 +52,8 @@ void plan_rest_on(struct plan *plan, const struct query *query, const struct cla
     plan->basis = (struct basis){
         {claim->action_moves, claim->end_moves, claim->goal_moves, query->blocked_moves}};
     plan->decision->cites_preferred = claim->layer == LAYER_PREFERRED;
+    plan->decision->code_peaks = claim->peaks;
+    plan->decision->n_code_peaks = claim->peak_count;
 }
 
 size_t plan_max_episode_ids(const Enad__V1__PlanStepRequest *request)

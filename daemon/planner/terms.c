@@ -200,18 +200,24 @@ static double weigh_place(const struct scales *scales, struct episode episode)
     return goal > 0 ? goal * place_state(scales->query, episode, scales->end_levels) : 0;
 }
 
-static bool find_peak(const struct query *query, const Enad__V1__Code *code,
-                      struct code_state *state)
+static bool find_peak(struct scales *scales, const Enad__V1__Code *code, struct code_state *state)
 {
+    const struct query *query = scales->query;
     *state = (struct code_state){code_probe_new(query->memory, code, query->arena), 0};
     struct scan scan;
-    if (!query_scan(query, &scan,
-                    (struct scan_filter){.every_episode = true, .through = query->last_sequence}))
+    if (scales->peak_count < scales->claim->peak_count) {
+        state->peak = scales->claim->peaks[scales->peak_count];
+    } else if (query_scan(
+                   query, &scan,
+                   (struct scan_filter){.every_episode = true, .through = query->last_sequence})) {
+        for (struct episode episode; state->peak < code->n_bits && scan_next(&scan, &episode);) {
+            uint32_t count = code_probe_count(&state->probe, episode);
+            state->peak = MAX(state->peak, count);
+        }
+    } else {
         return false;
-    for (struct episode episode; state->peak < code->n_bits && scan_next(&scan, &episode);) {
-        uint32_t count = code_probe_count(&state->probe, episode);
-        state->peak = MAX(state->peak, count);
     }
+    scales->peaks[scales->peak_count++] = state->peak;
     return true;
 }
 
@@ -221,8 +227,9 @@ static bool prepare_codes(struct scales *scales)
     const Enad__V1__PlanStepRequest *request = query->request;
     scales->filter.sieve = (struct sieve){0};
     scales->goal_states = ARENA_ARRAY(query->arena, struct code_state, request->n_goal_codes);
+    scales->peaks = ARENA_ARRAY(query->arena, uint32_t, request->n_goal_codes + 1);
     for (size_t i = 0; i < request->n_goal_codes; i++)
-        if (!find_peak(query, request->goal_codes[i], &scales->goal_states[i]))
+        if (!find_peak(scales, request->goal_codes[i], &scales->goal_states[i]))
             return false;
     const Enad__V1__Code *end = code_of_node(query->memory->catalog, query->memory->sizes,
                                              scales->claim->end, query->arena);
@@ -230,7 +237,7 @@ static bool prepare_codes(struct scales *scales)
         return true;
     scales->filter.every_episode = true;
     scales->end_state = ARENA_ARRAY(query->arena, struct code_state, 1);
-    return find_peak(query, end, scales->end_state);
+    return find_peak(scales, end, scales->end_state);
 }
 
 static void flip_marks(const struct query *query, struct ids moves, enum mark mark)

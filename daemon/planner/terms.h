@@ -16,6 +16,10 @@ struct claim {
     uint32_t vote;
     /* Optional: no other episodes have a term. */
     struct sieve sieve;
+    /* The peaks of the goal codes, then of the end's. They are found when the claim is first
+     * weighed, and kept, since forgetting can lower them. */
+    uint32_t *peaks;
+    size_t peak_count;
 };
 
 /* `action` is 0 if no episode took it. */
@@ -35,6 +39,8 @@ struct scales {
     struct scan_filter filter;
     struct code_state *goal_states;
     struct code_state *end_state;
+    uint32_t *peaks;
+    size_t peak_count;
     /* Per place cell. */
     float *goal_levels;
     float *end_levels;

@@ -60,6 +60,18 @@ def test_a_code_as_near_to_two_known_ones_is_unknown(client):
     assert ask(client, code(shared + [100]), block(1)).episode_count == 1
 
 
+def test_lesser_episodes_never_stand_in_for_forgotten_ones_in_an_explanation(client):
+    half_the_goal = code(block(2).bits[: ONES // 2] + block(9).bits[: ONES // 2])
+    best, _ = client.imprint(
+        {"codes": [block(0), block(1), block(2)]}, {"codes": [block(0), block(1), half_the_goal]}
+    )
+    reply = ask(client, block(0), block(2), rule=pb.RULE_OUTCOME)
+    assert reply.episode_ids == [best]
+    client.call("forget_episodes", episode_ids=[best])
+    explanation = client.explain(reply.decision_id)
+    assert (explanation.episode_ids, explanation.forgotten_episode_ids) == ([], [best])
+
+
 def state(observed, walks):
     """What stands in for the code's column of Q."""
     overlaps = numpy.array([len(observed & frozenset().union(*walk)) for walk in walks])
