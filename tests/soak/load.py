@@ -70,6 +70,13 @@ def survey(client, rng):
     client.call("get_cognitive_map", context={"all": ["checked"]})
 
 
+def back_up_and_check(client, rng):
+    part = client.call("backup")
+    while not part.total_bytes:
+        part = client.call("backup", backup_id=part.backup_id)
+    assert client.call("check").damage == ""
+
+
 def visit_and_vanish(client, rng):
     """A short connection that leaves while its last request is under way."""
     with Client(*client.socket.getpeername()) as visitor:
@@ -90,6 +97,7 @@ ACTORS = [
     (close_and_reopen, 0.5),
     (curate, 0.3),
     (survey, 10),
+    (back_up_and_check, 15),
     (visit_and_vanish, 0.05),
 ]
 

@@ -1,3 +1,5 @@
-# Only ./dev races builds these.
-shared_module('glib_annotations', 'glib_annotations.c', dependencies: glib, build_by_default: false)
-executable('planted_race', 'planted_race.c', dependencies: glib, build_by_default: false)
+# Other builds only know of them, for clang-tidy.
+has_tsan = get_option('b_sanitize') == 'thread'
+shared_module('glib_annotations', 'glib_annotations.c', dependencies: glib,
+  build_by_default: has_tsan)
+executable('planted_race', 'planted_race.c', dependencies: glib, build_by_default: has_tsan)

@@ -1,0 +1,1 @@
+"""libFuzzer campaigns on the frame handler and on the file readers."""
