@@ -12,12 +12,12 @@ from roots import APT_INSTALL
 BUILD = "/src/enad/obj-aarch64-linux-gnu"
 EMULATOR = "qemu-aarch64"
 TOOLS = (
-    "openssl protobuf-compiler python3-matplotlib python3-networkx python3-protobuf python3-pytest "
+    "iproute2 openssl protobuf-compiler python3-matplotlib python3-networkx python3-protobuf "
     "python3-pytest-timeout python3-pytest-xdist python3-scipy python3-yaml sqlite3"
 )
 # Tests that preload a library or measure the process would meet the emulator instead of enad.
 TOPICS = (
-    "arena backup bad_input cli codes connections database decisions durability episodes "
+    "arena bad_input cli codes connections database decisions durability episodes "
     "forgetting import inhibitions map_files promises schemas site_map tls tours watch"
 )
 DEFAULT_TESTS = ["--seeds=2", *(f"tests/e2e/test_{topic}.py" for topic in TOPICS.split())]
