@@ -27,6 +27,8 @@ def bare_debian():
         ROOTS_DIR.mkdir(mode=0o700, exist_ok=True)
         subprocess.run(["debootstrap", "--variant=minbase", "bookworm", draft], check=True)
         (draft / "etc/dpkg/dpkg.cfg.d/throwaway").write_text("force-unsafe-io\n")
+        # Debian's installer writes this, and debootstrap does not.
+        (draft / "etc/hosts").write_text("127.0.0.1 localhost\n")
         draft.rename(path)
     return path
 
