@@ -77,6 +77,12 @@ void chain_add_link(struct chain *chain, uint32_t to, double chance)
         return;
     struct link link = {to, chance};
     g_array_append_val(chain->links, link);
+    /* The likeliest comes first. */
+    struct link *links = &g_array_index(chain->links, struct link, state->first_link);
+    if (chance > links[0].chance) {
+        links[state->link_count] = links[0];
+        links[0] = link;
+    }
     state->link_count++;
     state->leaving += chance;
 }
@@ -90,8 +96,8 @@ struct visit {
     uint32_t below;
 };
 
-/* Tarjan's strongly connected components, without recursion. A loop's states come out in the order
- * in which the search left them, successors first, which is the order that suits sweeps. */
+/* Tarjan's strongly connected components, without recursion. Each state of a loop comes out after
+ * its likeliest successor, which is the order that suits sweeps. */
 static void find_loops_from(struct chain *chain, struct visit *visits, uint32_t root,
                             GArray *waiting)
 {
@@ -108,11 +114,13 @@ static void find_loops_from(struct chain *chain, struct visit *visits, uint32_t 
                 at = to;
             } else {
                 visit->lowest = MIN(visit->lowest, visits[to].lowest);
-                visit->next_link++;
+                if (visit->next_link++ == 0)
+                    id_array_add(waiting, at);
             }
             continue;
         }
-        id_array_add(waiting, at);
+        if (state->link_count == 0)
+            id_array_add(waiting, at);
         if (visit->lowest == visit->number) {
             for (uint32_t i = visit->below; i < waiting->len; i++) {
                 uint32_t member = g_array_index(waiting, uint32_t, i);

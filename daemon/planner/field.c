@@ -180,14 +180,18 @@ VECTORIZED static void search(const struct guide *guide, struct field *field, bo
 
 static void clear_field(void *data)
 {
-    g_free(((struct field *)data)->next_moves);
+    struct field *field = data;
+    g_free(field->next_moves);
+    g_free(field->prospects);
 }
 
 static struct field *build_field(const struct guide *guide, bool whole)
 {
     const struct topology *topology = guide->query->topology;
     if (!effort_spend(guide->query->effort,
-                      (uint64_t)topology->move_count * EFFORT_PER_MOVE_SEARCHED +
+                      (uint64_t)topology->move_count * (guide->graph->forking_actions
+                                                            ? EFFORT_PER_STATE
+                                                            : EFFORT_PER_MOVE_SEARCHED) +
                           (votes_set_prices(guide)
                                ? guide->votes->strong_actions.count * EFFORT_PER_STRONG_ACTION
                                : 0)))
@@ -198,7 +202,9 @@ static struct field *build_field(const struct guide *guide, bool whole)
     field->votes_serial = guide->votes->derived.serial;
     field->veto_signature = guide->query->veto_signature;
     field->next_moves = g_new0(_Atomic uint32_t, topology->node_count);
-    field->derived.bytes += topology->node_count * sizeof(uint32_t);
+    field->derived.bytes +=
+        topology->node_count *
+        (sizeof(uint32_t) + (guide->graph->forking_actions ? sizeof(struct prospect) : 0));
     g_autoptr(GArray) order = guide->graph->forking_actions ? id_array_new() : NULL;
     search(guide, field, whole || order, order);
     if (order && !policy_iterate(guide, ids_of(order), field->cost_to_go))

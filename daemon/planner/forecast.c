@@ -3,20 +3,47 @@
 #include "daemon/planner/chain.h"
 #include "daemon/planner/guided.h"
 
-/* The given steps are the first states of the chain. The nodes that they lead to follow. */
+/* A chain whose first states are the given steps. The nodes that they lead to follow. */
 struct outlook {
     const struct guide *guide;
     struct chain *chain;
     uint32_t step_count;
     GArray *nodes;
-    /* From node to state, which is never 0. */
+    /* From node to state, which is never 0. NULL if the states are all nodes, in order. */
     GHashTable *states;
-    /* Of double, per state: the seconds of a try, or -1 at a goal. */
-    GArray *seconds;
+    /* Of struct part, per state. */
+    GArray *parts;
 };
+
+/* What a state adds to a trip: a try of so many seconds, or an end. */
+struct part {
+    bool is_try;
+    double seconds;
+    struct prospect end;
+};
+
+static struct outlook outlook_new(const struct guide *guide, uint32_t step_count)
+{
+    return (struct outlook){guide,
+                            chain_new(),
+                            step_count,
+                            id_array_new(),
+                            step_count ? g_hash_table_new(NULL, NULL) : NULL,
+                            g_array_new(false, false, sizeof(struct part))};
+}
+
+static void outlook_clear(struct outlook *outlook)
+{
+    chain_free(outlook->chain);
+    g_array_unref(outlook->nodes);
+    g_clear_pointer(&outlook->states, g_hash_table_unref);
+    g_array_unref(outlook->parts);
+}
 
 static uint32_t state_of(struct outlook *outlook, uint32_t node)
 {
+    if (!outlook->states)
+        return node;
     uint32_t state = GPOINTER_TO_UINT(g_hash_table_lookup(outlook->states, GUINT_TO_POINTER(node)));
     if (!state) {
         state = outlook->step_count + outlook->nodes->len;
@@ -26,11 +53,10 @@ static uint32_t state_of(struct outlook *outlook, uint32_t node)
     return state;
 }
 
-static void add_end(struct outlook *outlook, bool arrived)
+static void add_end(struct outlook *outlook, struct prospect prospect)
 {
-    double seconds = arrived ? -1 : 0;
     chain_add_state(outlook->chain, 1);
-    g_array_append_val(outlook->seconds, seconds);
+    g_array_append_vals(outlook->parts, &(struct part){.end = prospect}, 1);
 }
 
 /* `planned` is the state after the expected outcome, or 0 for that node's own. */
@@ -38,8 +64,8 @@ static void add_try(struct outlook *outlook, const struct option *option, uint32
 {
     const struct topology *topology = outlook->guide->query->topology;
     const struct graph *graph = outlook->guide->graph;
-    double seconds = graph_seconds(graph, option->action);
-    g_array_append_val(outlook->seconds, seconds);
+    struct part part = {.is_try = true, .seconds = graph_seconds(graph, option->action)};
+    g_array_append_val(outlook->parts, part);
     chain_add_state(outlook->chain, 0);
     chain_add_link(outlook->chain, planned ? planned : state_of(outlook, option->next),
                    option->chance);
@@ -53,69 +79,103 @@ static void add_try(struct outlook *outlook, const struct option *option, uint32
     }
 }
 
-static bool explore(struct outlook *outlook, const struct option *steps)
+static bool add_node(struct outlook *outlook, uint32_t node)
 {
     const struct guide *guide = outlook->guide;
-    for (uint32_t i = 0; i < outlook->step_count; i++)
-        add_try(outlook, &steps[i], i + 1 < outlook->step_count ? i + 1 : 0);
-    for (uint32_t i = 0; i < outlook->nodes->len; i++) {
-        if (!effort_spend(guide->query->effort, 2UL * EFFORT_PER_STATE))
-            return false;
-        uint32_t node = g_array_index(outlook->nodes, uint32_t, i);
-        double cost_to_go = guide->field->cost_to_go[node];
-        if (cost_to_go == 0 || isinf(cost_to_go)) {
-            add_end(outlook, cost_to_go == 0);
-            continue;
-        }
-        uint32_t move = guided_next_move(guide, node);
-        if (!move)
-            return false;
-        struct option option = option_of_move(guide, move);
-        add_try(outlook, &option, 0);
+    if (!effort_spend(guide->query->effort, 2UL * EFFORT_PER_STATE))
+        return false;
+    double cost_to_go = guide->field->cost_to_go[node];
+    if (cost_to_go == 0 || isinf(cost_to_go)) {
+        add_end(outlook, (struct prospect){.arrival = cost_to_go == 0});
+        return true;
     }
+    uint32_t move = guided_next_move(guide, node);
+    if (!move)
+        return false;
+    struct option option = option_of_move(guide, move);
+    add_try(outlook, &option, 0);
     return true;
 }
 
-static bool solve(const struct outlook *outlook, Enad__V1__PlanStepResponse *response)
+/* Returns the prospect of each state, or NULL on giving up. */
+static struct prospect *solve(const struct outlook *outlook)
 {
     struct effort *effort = outlook->guide->query->effort;
-    const double *seconds = (const double *)outlook->seconds->data;
-    size_t count = outlook->seconds->len;
+    const struct part *parts = (const struct part *)outlook->parts->data;
+    size_t count = outlook->parts->len;
     g_autofree double *gain = g_new0(double, 4 * count);
     double *arrival = gain + count;
     double *steps = arrival + count;
-    double *time = steps + count;
+    double *seconds = steps + count;
 
     for (size_t i = 0; i < count; i++)
-        gain[i] = seconds[i] < 0;
+        gain[i] = parts[i].end.arrival;
     if (!chain_solve(outlook->chain, gain, arrival, effort))
-        return false;
-    if (arrival[0] == 0)
-        return true;
-    /* A try counts as far as the trip that it belongs to arrives. */
+        return NULL;
     for (size_t i = 0; i < count; i++)
-        gain[i] = seconds[i] < 0 ? 0 : arrival[i];
+        gain[i] = parts[i].is_try ? arrival[i] : parts[i].end.steps;
     if (!chain_solve(outlook->chain, gain, steps, effort))
-        return false;
+        return NULL;
     for (size_t i = 0; i < count; i++)
-        gain[i] *= MAX(seconds[i], 0);
-    if (!chain_solve(outlook->chain, gain, time, effort))
+        gain[i] = parts[i].is_try ? arrival[i] * parts[i].seconds : parts[i].end.seconds;
+    if (!chain_solve(outlook->chain, gain, seconds, effort))
+        return NULL;
+    struct prospect *prospects = g_new(struct prospect, count);
+    for (size_t i = 0; i < count; i++)
+        prospects[i] = (struct prospect){arrival[i], steps[i], seconds[i]};
+    return prospects;
+}
+
+/* Where actions fork a robot may get anywhere, so one solution serves every start. */
+static const struct prospect *obtain_prospects(const struct guide *guide)
+{
+    struct prospect *known = guide->field->prospects;
+    if (known)
+        return known;
+    uint32_t count = guide->query->topology->node_count;
+    if (!effort_spend(guide->query->effort, (uint64_t)count * EFFORT_PER_STATE))
+        return NULL;
+    struct outlook outlook = outlook_new(guide, 0);
+    uint32_t node = 0;
+    while (node < count && add_node(&outlook, node))
+        node++;
+    struct prospect *prospects = node == count ? solve(&outlook) : NULL;
+    outlook_clear(&outlook);
+    if (!prospects || atomic_compare_exchange_strong(&guide->field->prospects, &known, prospects))
+        return prospects;
+    g_free(prospects);
+    return known;
+}
+
+static bool explore(struct outlook *outlook, const struct option *steps)
+{
+    const struct prospect *known = NULL;
+    if (outlook->guide->graph->forking_actions && !(known = obtain_prospects(outlook->guide)))
         return false;
-    response->arrival_chance = clearly_less(arrival[0], 1) ? arrival[0] : 1;
-    response->expected_steps = steps[0] / arrival[0];
-    response->expected_seconds = time[0] / arrival[0];
+    for (uint32_t i = 0; i < outlook->step_count; i++)
+        add_try(outlook, &steps[i], i + 1 < outlook->step_count ? i + 1 : 0);
+    for (uint32_t i = 0; i < outlook->nodes->len; i++) {
+        uint32_t node = g_array_index(outlook->nodes, uint32_t, i);
+        if (known)
+            add_end(outlook, known[node]);
+        else if (!add_node(outlook, node))
+            return false;
+    }
     return true;
 }
 
 bool forecast(const struct guide *guide, const struct option *steps, uint32_t step_count,
               Enad__V1__PlanStepResponse *response)
 {
-    g_autoptr(Chain) chain = chain_new();
-    g_autoptr(GArray) nodes = id_array_new();
-    g_autoptr(GHashTable) states = g_hash_table_new(NULL, NULL);
-    g_autoptr(GArray) seconds = g_array_new(false, false, sizeof(double));
-    struct outlook outlook = {guide, chain, step_count, nodes, states, seconds};
-    return explore(&outlook, steps) && solve(&outlook, response);
+    struct outlook outlook = outlook_new(guide, step_count);
+    g_autofree struct prospect *first = explore(&outlook, steps) ? solve(&outlook) : NULL;
+    outlook_clear(&outlook);
+    if (first && first->arrival > 0) {
+        response->arrival_chance = clearly_less(first->arrival, 1) ? first->arrival : 1;
+        response->expected_steps = first->steps / first->arrival;
+        response->expected_seconds = first->seconds / first->arrival;
+    }
+    return first;
 }
 
 static inline void add_step(const struct guide *guide, uint32_t move,

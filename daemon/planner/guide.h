@@ -6,6 +6,13 @@
 #include "daemon/planner/graph.h"
 #include "daemon/planner/votes.h"
 
+/* What lies ahead of a robot. A trip that does not arrive counts 0 steps and seconds. */
+struct prospect {
+    double arrival;
+    double steps;
+    double seconds;
+};
+
 struct field {
     struct derived derived;
     uint64_t graph_serial;
@@ -16,6 +23,8 @@ struct field {
     double horizon;
     /* Per node, the move that routes make there, once a request has worked that out; or 0. */
     _Atomic uint32_t *next_moves;
+    /* Per node, where actions fork, once a request has worked them out; or NULL. */
+    struct prospect *_Atomic prospects;
     /* Per node; INFINITY where there is no way on. Every other node but a goal has a usable action
      * with an outcome that is strictly lower. */
     double cost_to_go[];

@@ -43,11 +43,12 @@ struct budget budget_new(uint64_t total, uint64_t cache)
 {
     struct rlimit space;
     bool limited = getrlimit(RLIMIT_AS, &space) == 0 && space.rlim_cur != RLIM_INFINITY;
-    uint64_t addresses = limited ? space.rlim_cur / 4 * 3 : 0;
+    /* Buffers reserve up to twice what they hold, so addresses need the wider margin. */
+    uint64_t addresses = limited ? space.rlim_cur / 8 * 5 : 0;
     if (total == 0) {
         uint64_t group = control_group_limit();
         total = MIN(uv_get_total_memory(), group) / 4 * 3;
-        total = limited ? MIN(total, addresses) : total;
+        total = limited ? MIN(total, space.rlim_cur / 4 * 3) : total;
     }
     /* Each thread's own heap would reserve 64 MiB of addresses. */
     if (limited)
@@ -102,5 +103,5 @@ bool budget_check(const struct budget *budget, GError **error)
            FAIL(error, LIMIT_EXCEEDED,
                 "enad has reached its limit of %" PRIu64
                 " MiB of memory: forget old episodes, or raise max-memory-mb",
-                budget->total >> 20);
+                MIN(budget->total, budget->addresses ? budget->addresses : UINT64_MAX) >> 20);
 }

@@ -61,6 +61,8 @@ def time_uncertain(bench, daemon, runs):
     ends = bench.rng.choice(runs[:, -1], (REPEATS, 2))
     asks = [{"node": f"n{a}", "goals": [f"n{b}"], "context": {"all": ["shift1"]}} for a, b in ends]
     yield "new goal, uncertain actions", median_seconds(daemon, "plan_step", asks)
+    asks = [{**ask, "goals": asks[0]["goals"]} for ask in asks]
+    yield "goal seen before, uncertain actions", median_seconds(daemon, "plan_step", asks)
     yield "forget the slips by tag", median_seconds(
         daemon, "forget_episodes", [{"context": {"all": ["slip"]}}]
     )

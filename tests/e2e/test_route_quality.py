@@ -1,5 +1,9 @@
 """The routes that the paper and the design call for, with default settings."""
 
+import itertools
+import random
+
+import numpy
 import pytest
 
 from figures.random_graph import MAX_EXCESS_STEPS, measure_random_graph
@@ -77,3 +81,38 @@ def test_a_vetoed_habit_does_not_upset_the_prices_of_the_other_actions(client, i
     client.imprint(run("A pit", actions=["door"]), run("G S"), run("pit A"))
     fields = {"goal_episodes": {"ids": models}} if imitate else {}
     assert client.route("S", "G", avoid=["pit"], **fields) == ["S", "A", "B", "G"]
+
+
+def test_a_large_site_where_every_action_may_slip_gets_the_best_routes_and_true_forecasts(client):
+    """A torus, so that no try stays put and is forgiven. Its loops are too large to eliminate."""
+    side, tries, rng = 18, 8, random.Random(0)
+    cells = list(itertools.product(range(side), repeat=2))
+    chances = numpy.zeros((len(cells), 4, len(cells)))
+    episodes = []
+    for origin, (x, y) in enumerate(cells):
+        around = [(x + 1, y), (x - 1, y), (x, y + 1), (x, y - 1)]
+        ends = [cells.index((x % side, y % side)) for x, y in around]
+        for action, aim in enumerate(ends):
+            slips = rng.choices([end for end in ends if end != aim], k=2)
+            for end in [aim] * (tries - 2) + slips:
+                chances[origin, action, end] += 1 / tries
+                episodes.append(
+                    {
+                        "nodes": [str(origin), str(end)],
+                        "actions": [f"go{action}"],
+                        "key": str(len(episodes)),
+                    }
+                )
+    client.imprint(*episodes)
+    chances[0] = 0
+    fewest = numpy.zeros(len(cells))
+    for _ in range(500):
+        fewest[1:] = 1 + (chances @ fewest).min(axis=1)[1:]
+
+    replies = [client.plan(str(start), "0") for start in range(1, len(cells))]
+    followed = numpy.array(
+        [chances[i, int(each.action[2:]), 1:] for i, each in enumerate(replies, 1)]
+    )
+    steps = numpy.linalg.solve(numpy.eye(len(replies)) - followed, numpy.ones(len(replies)))
+    assert [reply.expected_steps for reply in replies] == pytest.approx(steps, rel=1e-9)
+    assert steps == pytest.approx(fewest[1:], rel=1e-9)
