@@ -44,11 +44,11 @@ struct budget budget_new(uint64_t total, uint64_t cache)
     struct rlimit space;
     bool limited = getrlimit(RLIMIT_AS, &space) == 0 && space.rlim_cur != RLIM_INFINITY;
     /* Buffers reserve up to twice what they hold, so addresses need the wider margin. */
-    uint64_t addresses = limited ? space.rlim_cur / 8 * 5 : 0;
+    uint64_t addresses = limited ? space.rlim_cur / 2 : 0;
     if (total == 0) {
         uint64_t group = control_group_limit();
         total = MIN(uv_get_total_memory(), group) / 4 * 3;
-        total = limited ? MIN(total, space.rlim_cur / 4 * 3) : total;
+        total = limited ? MIN(total, addresses) : total;
     }
     /* Each thread's own heap would reserve 64 MiB of addresses. */
     if (limited)
@@ -80,10 +80,9 @@ size_t budget_decoding_room(const struct budget *budget, size_t length)
     int64_t room = (int64_t)budget->request * UNPACKED_PER_BYTE;
     if (length <= MAX_INLINE_REQUEST_BYTES)
         return (size_t)room;
-    /* A full memory may be overdrawn by an eighth, so that most requests still get their own
-     * answer. */
-    int64_t left = bytes_left(budget) + (int64_t)budget->total / 8;
-    return (size_t)CLAMP(left, 0, room);
+    /* Even a full memory decodes an ordinary request, so that it gets its own answer. */
+    int64_t left = MAX(bytes_left(budget), 4 * (int64_t)length);
+    return (size_t)MIN(left, room);
 }
 
 size_t budget_charge(const struct budget *budget, size_t length)
