@@ -6,6 +6,7 @@ import time
 from pathlib import Path
 
 from . import campaigns
+from .switchboard import Operation
 
 PARTS = ["kills", "power", "countdown"]
 
@@ -22,6 +23,7 @@ def main():
     parser = argparse.ArgumentParser(prog="./dev faults", description=__doc__)
     parser.add_argument("--only", choices=PARTS)
     parser.add_argument("--crashes", type=int, default=1000, help="kills, and power cuts")
+    parser.add_argument("--stride", type=int, default=1, help="fail only every Nth allocation")
     parser.add_argument("--seed", type=int, default=0)
     options = parser.parse_args()
     parts = [options.only] if options.only else PARTS
@@ -32,7 +34,8 @@ def main():
         report("Power cuts", campaigns.power_cuts, options.crashes, options.seed)
     for operation, fault, lasting in campaigns.COUNTDOWNS if "countdown" in parts else []:
         title = f"{operation.name} {fault.name} {'lasting' if lasting else 'once'}"
-        report(title.capitalize(), campaigns.countdown, operation, fault, lasting)
+        stride = options.stride if operation == Operation.ALLOCATION else 1
+        report(title.capitalize(), campaigns.countdown, operation, fault, lasting, stride)
 
 
 main()

@@ -62,9 +62,6 @@ def crash_repeatedly(daemon, count, seed, crash):
             else:
                 daemon.kill()
                 counts["crashes"] += 1
-                counts["with a write in doubt"] += any(
-                    writer.possible_state is not None for writer in fleet.writers
-                )
             check = fleet.verify(daemon.start().client)
             counts["checks of a stored W"] += check.w_segments > 0
     return counts + fleet.outcomes
