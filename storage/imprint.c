@@ -145,7 +145,9 @@ static bool find_repeats(struct batch *batch, GError **error)
 
 static bool check_poses(const struct batch *batch, GError **error)
 {
+    size_t trajectories = batch->database->head.fingerprints.count;
     for (size_t i = 0; i < batch->count; i++) {
+        trajectories += batch->episodes[i]->n_poses > 0;
         for (size_t pose = 0; pose < batch->episodes[i]->n_poses; pose++) {
             if (!space_check_pose(batch->database->head.site.space, "the pose",
                                   batch->episodes[i]->poses[pose], error)) {
@@ -154,7 +156,8 @@ static bool check_poses(const struct batch *batch, GError **error)
             }
         }
     }
-    return true;
+    return trajectories <= SHELF_CAPACITY ||
+           FAIL(error, LIMIT_EXCEEDED, "a database holds at most %d trajectories", SHELF_CAPACITY);
 }
 
 static struct ids add_names(struct batch *batch, enum table table, char **names, size_t count)

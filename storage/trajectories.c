@@ -17,7 +17,7 @@ static void load_fingerprint(struct database *database, Rows *rows)
     *fingerprint = (struct fingerprint){(uint64_t)sqlite3_column_int64(rows, 0), (uint32_t)count};
     if (count)
         memcpy(fingerprint->activities, activities, count * sizeof(struct activity));
-    catalog_append(database->head.catalog, TABLE_FINGERPRINTS, NULL, fingerprint);
+    fingerprints_add(&database->head.fingerprints, fingerprint);
     for (size_t i = 0; i < count; i++)
         if (!database->head.site.space ||
             fingerprint->activities[i].cell >= database->head.site.space->cells.count)
@@ -85,7 +85,7 @@ void trajectories_insert(struct database *database, uint64_t sequence,
 {
     struct fingerprint *fingerprint = trajectory_fingerprint(database->head.site.space, episode);
     fingerprint->sequence = sequence;
-    catalog_append(database->head.catalog, TABLE_FINGERPRINTS, NULL, fingerprint);
+    fingerprints_add(&database->head.fingerprints, fingerprint);
     Enad__V1__Episode trajectory = ENAD__V1__EPISODE__INIT;
     copy_trajectory(&trajectory, episode);
     struct arena scratch = {0};

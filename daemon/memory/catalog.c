@@ -22,7 +22,6 @@ static const struct {
     [TABLE_ANNOTATIONS] = {"distinct combinations of tags and rating", 16000000},
     [TABLE_REVISIONS] = {"changes to tags and ratings", 16000000},
     [TABLE_CODES] = {"distinct codes", 1000000},
-    [TABLE_FINGERPRINTS] = {"trajectories", 16000000},
     [TABLE_ACTIONS] = {"distinct actions", 8000000},
     [TABLE_MOVES] = {"distinct outcomes of actions", 8000000},
 };

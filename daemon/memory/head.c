@@ -23,6 +23,7 @@ void head_clear(struct head *head)
     g_clear_pointer(&head->closures, closures_unref);
     g_array_unref(head->move_uses);
     site_unref(head->site);
+    fingerprints_unref(head->fingerprints);
     g_ptr_array_unref(head->inhibitions);
     g_ptr_array_unref(head->segments);
     catalog_free(head->catalog);
@@ -100,7 +101,9 @@ void head_shrink_segment(struct head *head, uint32_t index, struct segment *rema
 {
     if (remainder)
         count_segment(head, remainder, +1);
-    count_segment(head, head->segments->pdata[index], -1);
+    const struct segment *whole = head->segments->pdata[index];
+    count_segment(head, whole, -1);
+    head->forgotten += whole->episode_count - (remainder ? remainder->episode_count : 0);
     g_ptr_array_remove_index(head->segments, index);
     if (remainder)
         g_ptr_array_insert(head->segments, (gint)index, remainder);
@@ -208,6 +211,24 @@ static void renew_topology(struct head *head)
     g_clear_pointer(&head->closures, closures_unref);
 }
 
+static bool is_remembered(const void *memory, uint64_t sequence)
+{
+    struct episode episode;
+    return memory_seek(memory, sequence, &episode) &&
+           episode_get(episode, COLUMN_SEQUENCE) == sequence;
+}
+
+/* That copies them all, so it waits until a good share may go. */
+static void thin_out_fingerprints(struct head *head, const struct memory *memory)
+{
+    if (head->forgotten <= head->fingerprints.count / 8)
+        return;
+    struct fingerprints all = head->fingerprints;
+    head->fingerprints = fingerprints_select(all, is_remembered, memory);
+    head->forgotten = 0;
+    fingerprints_unref(all);
+}
+
 struct memory *head_publish(struct head *head)
 {
     struct catalog_sizes sizes = catalog_sizes(head->catalog);
@@ -235,6 +256,8 @@ struct memory *head_publish(struct head *head)
         memory->episode_count += segment->episode_count;
         memory->step_count += segment_move_count(segment) - segment->episode_count;
     }
+    thin_out_fingerprints(head, memory);
+    memory->fingerprints = fingerprints_ref(head->fingerprints);
     return memory;
 }
 
@@ -242,6 +265,7 @@ void head_revert(struct head *head, const struct memory *memory)
 {
     head->version = memory->version;
     catalog_truncate(head->catalog, memory->sizes);
+    head->fingerprints.count = memory->fingerprints.count;
     site_unref(head->site);
     head->site = site_ref(memory->site);
     g_ptr_array_set_size(head->inhibitions, 0);

@@ -11,6 +11,9 @@ struct head {
     /* Of struct inhibition, oldest first. Set `closures` to NULL after changing them. */
     GPtrArray *inhibitions;
     struct site site;
+    struct fingerprints fingerprints;
+    /* Episodes forgotten since the fingerprints were last thinned out. */
+    uint64_t forgotten;
     /* Per move, how many episodes made it. */
     GArray *move_uses;
     /* Kept from one version to the next. */

@@ -11,6 +11,7 @@ static void clear_memory(void *data)
     topology_unref(memory->topology);
     closures_unref(memory->closures);
     site_unref(memory->site);
+    fingerprints_unref(memory->fingerprints);
     g_ptr_array_unref(memory->segments);
 }
 
@@ -133,20 +134,4 @@ GHashTable *memory_annotations_at(const struct memory *memory, uint64_t version)
                             GUINT_TO_POINTER(revision->before));
     }
     return annotations;
-}
-
-const struct fingerprint *memory_fingerprint(const struct memory *memory, uint64_t sequence)
-{
-    for (uint32_t low = 1, high = memory->sizes.of[TABLE_FINGERPRINTS]; low < high;) {
-        uint32_t middle = low + (high - low) / 2;
-        const struct fingerprint *fingerprint =
-            catalog_entry(memory->catalog, TABLE_FINGERPRINTS, middle);
-        if (fingerprint->sequence == sequence)
-            return fingerprint;
-        if (fingerprint->sequence < sequence)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return NULL;
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "daemon/memory/closures.h"
+#include "daemon/memory/fingerprints.h"
 #include "daemon/memory/segment.h"
 #include "daemon/memory/topology.h"
 
@@ -23,6 +24,7 @@ struct memory {
     struct topology *topology;
     struct closures *closures;
     struct site site;
+    struct fingerprints fingerprints;
     /* In sequence order. */
     GPtrArray *segments;
     uint64_t episode_count;
@@ -53,9 +55,6 @@ uint32_t memory_first_revision_after(const struct memory *memory, uint64_t versi
 /* From the sequence number of each episode that has been revised since `version` to the annotation
  * that it had then. NULL if there is none. */
 GHashTable *memory_annotations_at(const struct memory *memory, uint64_t version);
-
-/* NULL unless the episode is a trajectory. */
-const struct fingerprint *memory_fingerprint(const struct memory *memory, uint64_t sequence);
 
 static inline char *node_name(const struct memory *memory, uint32_t node)
 {

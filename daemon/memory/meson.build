@@ -5,6 +5,7 @@ memory_lib = static_library(
   'closures.c',
   'codes.c',
   'draft.c',
+  'fingerprints.c',
   'folding.c',
   'geometry.c',
   'groups.c',

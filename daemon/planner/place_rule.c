@@ -29,7 +29,8 @@ static double *find_utilities(const struct query *query, enum layer layer)
                            ? place_state(query, episode, goal)
                            : 0;
         const struct fingerprint *fingerprint =
-            state > 0 ? memory_fingerprint(query->memory, episode_get(episode, COLUMN_SEQUENCE))
+            state > 0 ? fingerprints_find(query->memory->fingerprints,
+                                          episode_get(episode, COLUMN_SEQUENCE))
                       : NULL;
         for (uint32_t i = 0; fingerprint && i < fingerprint->count; i++)
             by_cell[fingerprint->activities[i].cell] += state * fingerprint->activities[i].level;

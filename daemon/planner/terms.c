@@ -184,7 +184,7 @@ float *place_levels(const struct query *query, struct point point)
 double place_state(const struct query *query, struct episode episode, const float *levels)
 {
     const struct fingerprint *fingerprint =
-        memory_fingerprint(query->memory, episode_get(episode, COLUMN_SEQUENCE));
+        fingerprints_find(query->memory->fingerprints, episode_get(episode, COLUMN_SEQUENCE));
     double state = 0;
     for (uint32_t i = 0; fingerprint && i < fingerprint->count; i++)
         state += (double)fingerprint->activities[i].level * levels[fingerprint->activities[i].cell];

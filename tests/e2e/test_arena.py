@@ -201,3 +201,19 @@ def test_an_arena_shows_its_defaults_and_is_fixed_by_the_first_trajectory(client
         assert client.call("define_arena", arena=same).arena == arena
     with refused(INVALID, pb.ERROR_CODE_CONFLICT):
         client.call("define_arena", arena={**ROOM, "clearance": 0.2})
+
+
+def test_the_published_vote_counts_just_the_trajectories_that_forgetting_left(daemon):
+    _, tracks, ids = explore_maze(daemon.client, numpy.random.default_rng(0))
+
+    def votes():
+        ends = [(track[0], track[-1]) for track in tracks]
+        replies = [steer(daemon.client, *pair, rule=pb.RULE_OUTCOME) for pair in ends]
+        return [(reply.utility, list(reply.episode_ids)) for reply in replies]
+
+    daemon.client.call("forget_episodes", episode_ids=ids[::2])
+    added = daemon.client.imprint({"poses": poses(tracks[0])})
+    before_restart = votes()
+    assert {each for _, cited in before_restart for each in cited} == {*ids[1::2], *added}
+    daemon.restart()
+    assert votes() == before_restart
