@@ -202,7 +202,8 @@ static int64_t keep_house(struct store *store)
     retry_backlog(store);
     backups_drop_idle(store->backups);
     apply_retention(store, false);
-    int64_t wait_us = MIN(inhibitions_keep_time(database), G_TIME_SPAN_HOUR);
+    int64_t wait_us = inhibitions_keep_time(database);
+    wait_us = MIN(wait_us, G_TIME_SPAN_HOUR);
     int64_t now = g_get_monotonic_time();
     if (database->memory != store->memory)
         report(store, &(GQueue)G_QUEUE_INIT);

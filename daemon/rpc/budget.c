@@ -81,8 +81,8 @@ size_t budget_decoding_room(const struct budget *budget, size_t length)
     if (length <= MAX_INLINE_REQUEST_BYTES)
         return (size_t)room;
     /* Even a full memory decodes an ordinary request, so that it gets its own answer. */
-    int64_t left = MAX(bytes_left(budget), 4 * (int64_t)length);
-    return (size_t)MIN(left, room);
+    int64_t left = bytes_left(budget);
+    return (size_t)MIN(MAX(left, 4 * (int64_t)length), room);
 }
 
 size_t budget_charge(const struct budget *budget, size_t length)
