@@ -57,9 +57,8 @@ def fill(client, rng):
 
 
 def hostile_frames(cap_bytes):
-    """Frames that are just let in and decode to many times their size, and some that never end."""
-    largest = min(16 * MIB, cap_bytes * 3 // 4 // 32)
-    for size in 30_000, largest // 2, largest - 16:
+    """Frames near the limit that decode to many times their size, and some that never end."""
+    for size in 30_000, *(min(16 * MIB, cap_bytes // share) - 16 for share in (128, 64, 32)):
         for call, part in (
             ("imprint", b"\x0a\x00"),
             ("plan_step", b"\x12\x00"),
