@@ -112,22 +112,25 @@ bool run_renew(Invocation *invocation, GError **error)
     return response != NULL;
 }
 
-/* The reply names only a node, which would make a released edge sound like an open node. */
-static void print_released(uint64_t id, const Enad__V1__ListInhibitionsResponse *before)
+/* The reply counts only what still closes a whole node. The release stands even if this fails. */
+static size_t count_alike(EnadClient *client, const char *closed)
 {
-    const char *closed = NULL;
-    for (size_t i = 0; i < before->n_inhibitions; i++)
-        if (before->inhibitions[i]->id == id)
-            closed = phrase_closed(before->inhibitions[i]);
-    size_t others = 0;
-    for (size_t i = 0; closed && i < before->n_inhibitions; i++)
-        others += before->inhibitions[i]->id != id &&
-                  g_str_equal(phrase_closed(before->inhibitions[i]), closed);
+    g_autoptr(Response) list = fetch_inhibitions(client, NULL);
+    size_t count = 0;
+    for (size_t i = 0; list && i < list->list_inhibitions->n_inhibitions; i++)
+        count += g_str_equal(phrase_closed(list->list_inhibitions->inhibitions[i]), closed);
+    return count;
+}
+
+static void print_released(EnadClient *client, const Enad__V1__ReleaseResponse *reply)
+{
+    const char *closed = reply->released ? phrase_closed(reply->released) : reply->node;
+    size_t others = reply->remaining ? reply->remaining : count_alike(client, closed);
     if (others)
-        say("Released, but %s is still closed by %s.", closed,
+        say("Released, but %s is still closed by %s.", reply->remaining ? reply->node : closed,
             phrase_count(others, "other inhibition"));
     else
-        say("Released the closure%s.", closed ? phrase(" of %s", closed) : "");
+        say("Released the closure of %s.", closed);
 }
 
 bool run_release(Invocation *invocation, GError **error)
@@ -136,11 +139,10 @@ bool run_release(Invocation *invocation, GError **error)
     if (!parse_arguments(invocation, NULL, error) ||
         !parse_id("an inhibition", invocation->operands[0], &request.inhibition_id, error))
         return false;
-    g_autoptr(Response) before = fetch_inhibitions(invocation->client, error);
     g_autoptr(Response) response =
-        before ? call_daemon(invocation->client, REQUEST(RELEASE, release, &request), error) : NULL;
+        call_daemon(invocation->client, REQUEST(RELEASE, release, &request), error);
     warn_if_not_durable(response && response->release->not_durable);
     if (response && !print_if_json(invocation, &response->release->base))
-        print_released(request.inhibition_id, before->list_inhibitions);
+        print_released(invocation->client, response->release);
     return response != NULL;
 }
