@@ -116,7 +116,11 @@ void catalog_save(struct sql *sql, const struct catalog *catalog, struct catalog
 
 static uint64_t entry_checksum(const struct catalog *catalog, enum table table, uint32_t id)
 {
-    uint64_t seed = (uint64_t)table << 32 | id;
+    /* Part of the file format, unlike the order of `enum table`. */
+    static const uint64_t SALTS[TABLE_COUNT] = {
+        [TABLE_NODES] = 0,       [TABLE_LABELS] = 1, [TABLE_TAGS] = 2,
+        [TABLE_ANNOTATIONS] = 3, [TABLE_CODES] = 5,  [TABLE_MOVES] = 8};
+    uint64_t seed = SALTS[table] << 32 | id;
     if (table < NAME_TABLE_COUNT) {
         const char *name = catalog_name(catalog, table, id);
         return checksum(name, strlen(name), seed);
