@@ -3,7 +3,7 @@
 
 static void measure_in_space(struct topology *topology, const struct space *space)
 {
-    topology->positions = g_new(struct point, topology->node_count);
+    topology->positions = g_new0(struct point, topology->node_count);
     for (uint32_t node = 0; node < topology->node_count; node++)
         topology->positions[node] = (struct point){NAN, NAN};
     for (uint32_t i = 0; i < space->waypoints.count; i++)

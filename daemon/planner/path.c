@@ -32,8 +32,7 @@ static bool try_curve(const struct query *query, const struct point *corner, dou
         point_between(*corner, corner[1], reach / point_distance(*corner, corner[1]));
     int chords = (int)CLAMP(ceil(turn_at(corner[-1], *corner, corner[1]) / TURN_PER_CHORD), 1,
                             MAX_CURVE_POINTS - 1);
-    struct point curve[MAX_CURVE_POINTS] = {{0}};
-    curve[0] = first;
+    struct point curve[MAX_CURVE_POINTS] = {first};
     for (int i = 1; i <= chords; i++) {
         double share = (double)i / chords;
         curve[i] = point_between(point_between(first, *corner, share),
