@@ -31,6 +31,7 @@ struct cache {
     GQueue order;
     size_t bytes;
     size_t max_bytes;
+    size_t ceiling;
     uint32_t min_results;
 };
 
@@ -75,6 +76,11 @@ struct cache *cache_new(size_t max_bytes, uint32_t min_results)
     cache->max_bytes = max_bytes;
     cache->min_results = min_results;
     return cache;
+}
+
+void cache_set_ceiling(struct cache *cache, size_t bytes)
+{
+    cache->ceiling = bytes;
 }
 
 static size_t slot_bytes(const struct slot *slot)
@@ -144,6 +150,8 @@ static void keep(struct cache *cache, struct cache_key key, struct edition editi
         slot->previous = slot->latest;
     slot->latest = (struct edition){edition.version, derived_ref(edition.result)};
     cache->bytes += slot_bytes(slot);
+    size_t room = MIN(key.recipe->room_for * edition.result->bytes, cache->ceiling);
+    cache->max_bytes = MAX(cache->max_bytes, room);
     while (cache->bytes > cache->max_bytes && cache->order.length > cache->min_results)
         drop(cache, cache->order.tail->data);
 }

@@ -28,10 +28,13 @@ struct recipe {
     derive_fn *derive;
     /* Optional: whether a result for the current version is enough for this request. */
     bool (*suffices)(const void *result, void *data);
+    /* Optional: the cache grows, up to its ceiling, until this many of them would fit. */
+    uint32_t room_for;
 };
 
 /* The last `min_results` stay, however large. */
 struct cache *cache_new(size_t max_bytes, uint32_t min_results);
+void cache_set_ceiling(struct cache *cache, size_t bytes);
 void cache_free(struct cache *cache);
 
 struct cache_key {

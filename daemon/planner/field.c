@@ -239,6 +239,6 @@ static void *derive_field(const void *old, G_GNUC_UNUSED struct version then, vo
 
 struct field *field_obtain(const struct guide *guide)
 {
-    static const struct recipe RECIPE = {derive_field, suffices};
+    static const struct recipe RECIPE = {.derive = derive_field, .suffices = suffices};
     return query_obtain(guide->query, KEY_JOURNEY, &RECIPE, (void *)guide);
 }

@@ -283,7 +283,8 @@ static void *derive_graph(const void *old, struct version then, void *data)
     return update.graph;
 }
 
-static const struct recipe RECIPE = {.derive = derive_graph};
+/* A graph is too dear to build for each request, however large the site. */
+static const struct recipe RECIPE = {.derive = derive_graph, .room_for = 8};
 
 struct graph *graph_obtain(struct query *query)
 {

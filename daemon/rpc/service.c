@@ -55,6 +55,7 @@ struct service *service_open(uv_loop_t *loop, struct service_options options, GE
     service->tokens = options.tokens;
     service->cache =
         cache_new(service->budget.cache - service->budget.cache / ANSWER_SHARE, RESULTS_PER_PLAN);
+    cache_set_ceiling(service->cache, service->budget.total / 4);
     service->answers = cache_new(service->budget.cache / ANSWER_SHARE, 0);
     service->store =
         store_open(options.store, (struct store_hooks){prepare_version, wake_loop, service}, error);
