@@ -1,0 +1,23 @@
+libuv = dependency('libuv')
+openssl = dependency('openssl', version: '>=3.0')
+
+rpc_lib = static_library(
+  'rpc',
+  'access.c',
+  'backup_calls.c',
+  'budget.c',
+  'calls.c',
+  'decision_log.c',
+  'episode_calls.c',
+  'exchange.c',
+  'inhibition_calls.c',
+  'plan_calls.c',
+  'reply.c',
+  'service.c',
+  'session.c',
+  'site_calls.c',
+  'status_call.c',
+  'tokens.c',
+  dependencies: [planner_dep, storage_dep, libuv, openssl],
+)
+rpc_dep = declare_dependency(link_with: rpc_lib, dependencies: [planner_dep, storage_dep, libuv, openssl])
