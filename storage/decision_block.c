@@ -102,24 +102,41 @@ static bool unpack_basis(ProtobufCBinaryData bytes, const struct record_header *
     return true;
 }
 
+bool decision_block_next(ProtobufCBinaryData *records, struct decision_record *record)
+{
+    struct record_header header;
+    if (records->len < sizeof(header))
+        return false;
+    memcpy(&header, records->data, sizeof(header));
+    if (header.length > records->len - sizeof(header))
+        return false;
+    *record =
+        (struct decision_record){header.time_us, {header.length, records->data + sizeof(header)}};
+    records->data += sizeof(header) + header.length;
+    records->len -= sizeof(header) + header.length;
+    return true;
+}
+
+Enad__V1__Decision *decision_record_unpack(struct decision_record record, struct arena *arena)
+{
+    Enad__V1__Decision *decision = arena_unpack(arena, &enad__v1__decision__descriptor,
+                                                record.encoded.data, record.encoded.len, NULL);
+    if (!decision || !decision->request || !decision->response || !decision->memory)
+        return NULL;
+    decision->time_us = record.time_us;
+    return decision;
+}
+
 bool decision_block_unpack(struct block_bytes bytes, uint64_t index, uint32_t move_count,
                            struct arena *arena, struct past_decision *past)
 {
-    const uint8_t *records = bytes.records.data;
-    size_t size = bytes.records.len;
-    struct record_header header;
-    for (size_t at = 0; size - at >= sizeof(header); at += header.length) {
-        memcpy(&header, records + at, sizeof(header));
-        at += sizeof(header);
-        if (header.length > size - at)
-            break;
+    for (struct decision_record record; decision_block_next(&bytes.records, &record);) {
         if (index-- > 0)
             continue;
-        Enad__V1__Decision *decision = past->decision =
-            arena_unpack(arena, &enad__v1__decision__descriptor, records + at, header.length, NULL);
-        if (decision)
-            decision->time_us = header.time_us;
-        return decision && decision->request && decision->response && decision->memory &&
+        struct record_header header;
+        memcpy(&header, record.encoded.data - sizeof(header), sizeof(header));
+        past->decision = decision_record_unpack(record, arena);
+        return past->decision &&
                unpack_basis(bytes.move_sets, &header, move_count, arena, &past->basis);
     }
     return false;

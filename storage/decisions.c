@@ -22,6 +22,7 @@ enum {
     /* What a held block takes beside its contents, roughly. */
     HELD_BLOCK_OVERHEAD = 512,
     MAX_BLOCKS_STORED_AT_ONCE = 16,
+    MAX_SEARCH_US = 4000,
     INHIBITIONS_FIELD = 3,
     MOVE_SETS_FIELD,
     RECORDS_FIELD,
@@ -154,15 +155,21 @@ static ProtobufCBinaryData column_bytes(Rows *rows, int column)
     return (ProtobufCBinaryData){(size_t)sqlite3_column_bytes(rows, column), data};
 }
 
+static bool read_block(Rows *rows, struct block_bytes *bytes)
+{
+    *bytes = (struct block_bytes){column_bytes(rows, MOVE_SETS_FIELD),
+                                  column_bytes(rows, RECORDS_FIELD)};
+    return block_checksum(*bytes) == (uint64_t)sqlite3_column_int64(rows, CHECKSUM_FIELD);
+}
+
 static bool unpack_row(struct database *database, Rows *rows, uint64_t index, struct arena *arena,
                        struct past_decision *past)
 {
-    struct block_bytes bytes = {column_bytes(rows, MOVE_SETS_FIELD),
-                                column_bytes(rows, RECORDS_FIELD)};
+    struct block_bytes bytes;
     uint32_t move_count = catalog_sizes(database->head.catalog).of[TABLE_MOVES];
     int64_t *ids;
     size_t count;
-    if (block_checksum(bytes) != (uint64_t)sqlite3_column_int64(rows, CHECKSUM_FIELD) ||
+    if (!read_block(rows, &bytes) ||
         !decision_block_unpack(bytes, index, move_count, arena, past) ||
         !parse_numbers(sql_text(rows, INHIBITIONS_FIELD), arena, &ids, &count)) {
         sql_damaged(&database->sql, "a decision is malformed");
@@ -210,6 +217,59 @@ bool decisions_read(struct database *database, uint64_t id, struct arena *arena,
                     id);
     past->decision->response->decision_id = id;
     return true;
+}
+
+static void search_stored(struct database *database, uint64_t first_ordinal, uint64_t oldest,
+                          struct decision_search *search)
+{
+    g_autoptr(Rows) rows =
+        SQL_QUERY(&database->sql, SELECT_BLOCKS "WHERE first_ordinal = ?", SQL_INT(first_ordinal));
+    struct block_bytes bytes;
+    if (!sql_next(&database->sql, rows))
+        return;
+    if (read_block(rows, &bytes))
+        decision_search_block(search,
+                              (struct searched_block){(uint64_t)sqlite3_column_int64(rows, 0),
+                                                      first_ordinal, bytes.records},
+                              oldest);
+    else
+        sql_damaged(&database->sql, "a decision is malformed");
+}
+
+bool decisions_search(struct database *database, struct decision_search *search)
+{
+    int64_t deadline = g_get_monotonic_time() + MAX_SEARCH_US;
+    uint64_t ordinal = database->decisions.next + database->held_decisions;
+    uint64_t oldest = ordinal - decisions_kept(database);
+    search->below = MIN(search->below, ordinal);
+    for (const GList *link = database->held_blocks.tail; link; link = link->prev) {
+        const struct decision_block *block = link->data;
+        ordinal -= block->count;
+        if (ordinal >= search->below)
+            continue;
+        decision_search_block(search,
+                              (struct searched_block){block->first_id, ordinal,
+                                                      decision_block_contents(block).records},
+                              oldest);
+        if (search->count == search->room || g_get_monotonic_time() > deadline)
+            return search->below > oldest;
+    }
+    /* The clock may have been set back, so the order of the blocks says nothing of their times. */
+    g_autoptr(Rows) rows =
+        SQL_QUERY(&database->sql,
+                  "SELECT first_ordinal, last_time_us >= ? AND first_time_us < ? FROM decisions "
+                  "WHERE first_ordinal < ? ORDER BY first_ordinal DESC",
+                  SQL_INT(search->since_us), SQL_INT(search->before_us), SQL_INT(search->below));
+    while (search->below > oldest && sql_next(&database->sql, rows)) {
+        ordinal = (uint64_t)sqlite3_column_int64(rows, 0);
+        if (sqlite3_column_int(rows, 1))
+            search_stored(database, ordinal, oldest, search);
+        else
+            search->below = ordinal;
+        if (search->count == search->room || g_get_monotonic_time() > deadline)
+            return search->below > oldest;
+    }
+    return false;
 }
 
 uint64_t decisions_check(struct database *database)

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "storage/database.h"
-#include "storage/decision_block.h"
+#include "storage/decision_search.h"
 
 void decisions_load(struct database *database);
 
@@ -15,6 +15,9 @@ void decisions_drop_held(struct database *database);
 
 bool decisions_read(struct database *database, uint64_t id, struct arena *arena,
                     struct past_decision *past, GError **error);
+
+/* Holds up the writer for a few milliseconds at most. Returns whether there is more to search. */
+bool decisions_search(struct database *database, struct decision_search *search);
 
 /* Verifies every block, and returns the number of decisions. */
 uint64_t decisions_check(struct database *database);

@@ -13,6 +13,7 @@ storage_lib = static_library(
   'check.c',
   'database.c',
   'decision_block.c',
+  'decision_search.c',
   'decisions.c',
   'documents.c',
   'episodes.c',

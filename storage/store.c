@@ -32,6 +32,7 @@ struct store {
     int64_t next_retry;
     /* Large writes leave freed memory behind, which is given back once they have ended. */
     uint64_t steps_at_trim;
+    struct histogram commits;
 
     /* Guards the rest. */
     GMutex lock;
@@ -54,6 +55,7 @@ static void report(struct store *store, GQueue *jobs)
             (uint64_t)SQL_RUN(&database->sql, "PRAGMA page_count") * database->page_bytes,
         .episodes_replayed = database->episodes_replayed,
         .decisions_lost = database->decisions_lost,
+        .commits = store->commits,
         .inhibitions_unstored = database->inhibitions_unstored,
     };
     if (database->trouble.message)
@@ -113,6 +115,14 @@ static void fail_jobs(struct database *database, GQueue *jobs, const GError *fai
     database_end_diskless(database);
 }
 
+static bool commit(struct store *store, GError **error)
+{
+    int64_t began = g_get_monotonic_time();
+    bool committed = database_commit(&store->database, error);
+    histogram_add(&store->commits, g_get_monotonic_time() - began);
+    return committed;
+}
+
 static void run_jobs(struct store *store, struct job *job)
 {
     struct database *database = &store->database;
@@ -130,7 +140,7 @@ static void run_jobs(struct store *store, struct job *job)
     g_autoptr(GError) failure = NULL;
     if (!writes && !sql_finish(&database->sql, &failure))
         trouble_note_failure(&database->trouble, failure->message);
-    if (failure || (writes && !database_commit(database, &failure)))
+    if (failure || (writes && !commit(store, &failure)))
         fail_jobs(database, &group, failure);
     report(store, &group);
 }

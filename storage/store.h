@@ -2,6 +2,7 @@
  * writes together, and publishes each new version of memory before it reports their jobs done. */
 #pragma once
 
+#include "daemon/memory/histogram.h"
 #include "storage/backup.h"
 #include "storage/database.h"
 #include "storage/forgetting.h"
@@ -27,6 +28,7 @@ struct store_status {
     uint64_t database_bytes;
     uint64_t episodes_replayed;
     uint64_t decisions_lost;
+    struct histogram commits;
     bool inhibitions_unstored;
     /* Empty while writes succeed. */
     char failure[256];

@@ -161,9 +161,9 @@ char **catalog_tag_names(const struct catalog *catalog, uint32_t annotation, str
     return names;
 }
 
-bool catalog_tag_in_use(const struct catalog *catalog, uint32_t tag)
+uint32_t catalog_tag_uses(const struct catalog *catalog, uint32_t tag)
 {
-    return g_atomic_int_get(&name_at(catalog, TABLE_TAGS, tag)->uses) > 0;
+    return (uint32_t)g_atomic_int_get(&name_at(catalog, TABLE_TAGS, tag)->uses);
 }
 
 void catalog_count_tags(struct catalog *catalog, uint32_t annotation, int episodes)

@@ -71,7 +71,8 @@ const struct annotation *catalog_annotation(const struct catalog *catalog, uint3
 /* In the order of their bytes. */
 char **catalog_tag_names(const struct catalog *catalog, uint32_t annotation, struct arena *arena,
                          size_t *count);
-bool catalog_tag_in_use(const struct catalog *catalog, uint32_t tag);
+/* How many episodes have it in the newest memory. */
+uint32_t catalog_tag_uses(const struct catalog *catalog, uint32_t tag);
 
 /* For the writer. Each returns the entry's ID, adding it if need be. */
 uint32_t catalog_add_name(struct catalog *catalog, enum table table, const char *text);

@@ -48,7 +48,7 @@ bool memory_find_place(const struct memory *memory, const char *name, GArray *no
 uint32_t memory_find_tag(const struct memory *memory, const char *name)
 {
     uint32_t tag = find_name(memory, TABLE_TAGS, name);
-    return catalog_tag_in_use(memory->catalog, tag) ? tag : 0;
+    return catalog_tag_uses(memory->catalog, tag) ? tag : 0;
 }
 
 /* What an action answers to. Each counts only if no action answers to one before it. */

@@ -11,6 +11,7 @@ memory_lib = static_library(
   'groups.c',
   'hash.c',
   'head.c',
+  'histogram.c',
   'ids.c',
   'map_difference.c',
   'memory.c',

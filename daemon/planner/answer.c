@@ -13,12 +13,18 @@ static struct answer *encode(const struct plan *plan)
     Enad__V1__Decision decision = *plan->decision;
     brief.n_route = brief.n_path = 0;
     decision.response = &brief;
+    if (decision.request->dry_run) {
+        plan->response->candidates = decision.candidates;
+        plan->response->n_candidates = decision.n_candidates;
+        plan->response->reason = decision.reason;
+    }
     size_t bytes = enad__v1__plan_step_response__get_packed_size(plan->response) +
                    enad__v1__decision__get_packed_size(&decision);
     for (int part = 0; part < BASIS_PART_COUNT; part++)
         bytes += plan->basis.moves[part].count * sizeof(uint32_t);
 
     struct answer *answer = derived_new(sizeof(*answer) + bytes, NULL);
+    answer->cause = brief.no_route ? brief.no_route->cause : ENAD__V1__CAUSE__CAUSE_UNSPECIFIED;
     uint32_t *next = answer->storage;
     for (int part = 0; part < BASIS_PART_COUNT; part++) {
         answer->basis.moves[part] = (struct ids){next, plan->basis.moves[part].count};

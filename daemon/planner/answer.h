@@ -7,6 +7,8 @@
 struct answer {
     struct derived derived;
     struct basis basis;
+    /* Unspecified if there is a route. */
+    Enad__V1__Cause cause;
     /* A PlanStepResponse and a Decision, both without the decision's ID or time. */
     ProtobufCBinaryData response;
     ProtobufCBinaryData decision;

@@ -30,6 +30,9 @@ static const struct call_type *const CALLS[] = {
     CALL(FORGET_EPISODES),
     CALL(BACKUP),
     CALL(CHECK),
+    CALL(LIST_DECISIONS),
+    CALL(LIST_TAGS),
+    CALL(GET_METRICS),
 };
 
 const struct call_type *call_type_find(uint32_t field)

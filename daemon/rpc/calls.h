@@ -58,12 +58,13 @@ bool check_context(const Enad__V1__Context *context, GError **error);
 bool check_page(struct call *call, uint32_t size, const char *token, GError **error);
 
 extern const struct call_type CALL_IMPRINT, CALL_GET_EPISODE, CALL_LIST_EPISODES,
-    CALL_ANNOTATE_EPISODES, CALL_FORGET_EPISODES;
-extern const struct call_type CALL_PLAN_STEP, CALL_EXPLAIN, CALL_GET_COGNITIVE_MAP;
+    CALL_ANNOTATE_EPISODES, CALL_FORGET_EPISODES, CALL_LIST_TAGS;
+extern const struct call_type CALL_PLAN_STEP, CALL_GET_COGNITIVE_MAP;
+extern const struct call_type CALL_EXPLAIN, CALL_LIST_DECISIONS;
 extern const struct call_type CALL_INHIBIT_NODE, CALL_RELEASE, CALL_LIST_INHIBITIONS, CALL_RENEW,
     CALL_WATCH_INHIBITIONS;
 extern const struct call_type CALL_BACKUP, CALL_CHECK;
-extern const struct call_type CALL_GET_STATUS;
+extern const struct call_type CALL_GET_STATUS, CALL_GET_METRICS;
 extern const struct call_type CALL_SET_NODE_ATTRIBUTES, CALL_LIST_NODE_ATTRIBUTES,
     CALL_DEFINE_ARENA, CALL_GET_ARENA, CALL_LOAD_MAP, CALL_GET_MAP, CALL_LIST_EDGES,
     CALL_RENAME_NODE;

@@ -135,3 +135,30 @@ static bool store_forgetting(struct call *call, struct database *database, GErro
 
 const struct call_type CALL_FORGET_EPISODES = {
     .role = ROLE(ADMIN), .check = check_forgetting, .store = store_forgetting};
+
+static bool check_list_tags(struct call *call, GError **error)
+{
+    return check_page(call, 0, ((Enad__V1__ListTagsRequest *)call->request)->page_token, error);
+}
+
+static bool list_tags(struct call *call, const struct workspace *workspace)
+{
+    const struct memory *memory = workspace->memory;
+    Enad__V1__ListTagsResponse *result = call->result;
+    uint64_t first = MAX(call->page_start, 1);
+    uint64_t end = MIN(first + MAX_PAGE_SIZE, memory->sizes.of[TABLE_TAGS]);
+    result->tags = ARENA_ARRAY(&call->arena, Enad__V1__TagCount *, MAX(first, end) - first);
+    for (uint64_t tag = first; tag < end; tag++) {
+        Enad__V1__TagCount *count = NEW_MESSAGE(&call->arena, TagCount, tag_count);
+        count->tag = catalog_name(memory->catalog, TABLE_TAGS, (uint32_t)tag);
+        count->episodes = catalog_tag_uses(memory->catalog, (uint32_t)tag);
+        if (count->episodes)
+            result->tags[result->n_tags++] = count;
+    }
+    if (end < memory->sizes.of[TABLE_TAGS])
+        result->next_page_token = arena_printf(&call->arena, "%" G_GUINT64_FORMAT, end);
+    return true;
+}
+
+const struct call_type CALL_LIST_TAGS = {
+    .role = ROLE(ROBOT), .check = check_list_tags, .think = list_tags};

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "daemon/rpc/decision_log.h"
+#include "daemon/rpc/metrics.h"
 #include "proto/contract.h"
 
 enum {
@@ -24,6 +25,7 @@ struct exchange *exchange_new(struct service *service, struct exchange_owner own
         .call = {service, .role = caller->role},
         .owner = owner,
         .stage = HELD,
+        .started_us = g_get_monotonic_time(),
         .link.data = exchange,
     };
     exchange->call.caller = *caller->name ? arena_strdup(&exchange->call.arena, caller->name) : "";
@@ -113,6 +115,11 @@ static void finish(struct exchange *exchange)
     if (!exchange->job.error && exchange->call.type->finish)
         exchange->call.type->finish(&exchange->call);
     exchange->stage = ANSWERED;
+    /* News for a watcher answers no request. */
+    if (exchange->call.request || exchange->job.error)
+        metrics_count_call(exchange->call.service->metrics,
+                           exchange->call.type ? exchange->field : 0, exchange->job.error,
+                           g_get_monotonic_time() - exchange->started_us);
 }
 
 static void think_elsewhere(struct exchange *exchange);

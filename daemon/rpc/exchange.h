@@ -31,6 +31,7 @@ struct exchange {
     uint32_t field;
     uint8_t *bytes;
     size_t length;
+    int64_t started_us;
     int rethinks;
     GList link;
 };

@@ -1,13 +1,11 @@
-/* Plan-step, explain and the cognitive map. */
+/* Plan-step and the cognitive map. */
 #include "daemon/planner/cognitive_map.h"
-#include "daemon/planner/explain.h"
 #include "daemon/rpc/calls.h"
 #include "daemon/rpc/decision_log.h"
+#include "daemon/rpc/metrics.h"
 #include "proto/contract.h"
-#include "storage/decisions.h"
 
 enum {
-    DEFAULT_CONTRIBUTORS = 1000,
     MAX_CEILINGS = 16,
     MAX_GOAL_CODES = 64,
     MAX_TOUR_GOALS = 256,
@@ -117,47 +115,19 @@ static bool think_plan(struct call *call, const struct workspace *workspace)
     return call->answer || *workspace->error;
 }
 
-static void log_plan(struct call *call)
+static void finish_plan(struct call *call)
 {
+    const struct answer *answer = call->answer;
     Enad__V1__PlanStepResponse *result = call->result;
-    result->decision_id = decision_log_add(call->service->decisions, call->answer, call->memory);
+    if (((Enad__V1__PlanStepRequest *)call->request)->dry_run)
+        return;
+    result->decision_id = decision_log_add(call->service->decisions, answer, call->memory);
+    if (answer->cause)
+        metrics_count_no_route(call->service->metrics, answer->cause);
 }
 
 const struct call_type CALL_PLAN_STEP = {
-    .role = ROLE(ROBOT), .check = check_plan, .think = think_plan, .finish = log_plan};
-
-static bool check_explain(struct call *call, GError **error)
-{
-    const Enad__V1__ExplainRequest *request = call->request;
-    return check_page(call, request->page_size, request->page_token, error);
-}
-
-static bool fetch_decision(struct call *call, struct database *database, GError **error)
-{
-    const Enad__V1__ExplainRequest *request = call->request;
-    return decisions_read(database, request->decision_id, &call->arena, &call->past, error);
-}
-
-static bool think_explain(struct call *call, const struct workspace *workspace)
-{
-    if (!workspace->effort->insists)
-        return false;
-    const Enad__V1__ExplainRequest *request = call->request;
-    Enad__V1__ExplainResponse *result = call->result;
-    result->decision = call->past.decision;
-    result->inhibitions = closures_list(call->past.closures, &call->arena, &result->n_inhibitions);
-    explain_page(workspace, &call->past.basis, call->page_start,
-                 request->page_size ? request->page_size : DEFAULT_CONTRIBUTORS, result);
-    return true;
-}
-
-const struct call_type CALL_EXPLAIN = {
-    .role = ROLE(ROBOT),
-    .check = check_explain,
-    .store = fetch_decision,
-    .think = think_explain,
-    .reads_decisions = true,
-};
+    .role = ROLE(ROBOT), .check = check_plan, .think = think_plan, .finish = finish_plan};
 
 static bool check_cognitive_map(struct call *call, GError **error)
 {

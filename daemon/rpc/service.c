@@ -2,6 +2,7 @@
 
 #include "daemon/planner/graph.h"
 #include "daemon/rpc/decision_log.h"
+#include "daemon/rpc/metrics.h"
 #include "daemon/rpc/session.h"
 
 enum {
@@ -65,6 +66,7 @@ struct service *service_open(uv_loop_t *loop, struct service_options options, GE
         return NULL;
     }
     service->decisions = decision_log_new(service);
+    service->metrics = metrics_new();
     service->started_us = g_get_monotonic_time();
     uv_async_init(loop, &service->jobs_finished, finish_jobs);
     service->jobs_finished.data = service;
@@ -85,6 +87,7 @@ void service_close(struct service *service)
     store_close(service->store);
     free_caches(service);
     decision_log_close(service->decisions);
+    metrics_free(service->metrics);
     uv_close((uv_handle_t *)&service->token_timer, NULL);
     uv_close((uv_handle_t *)&service->jobs_finished, NULL);
     uv_run(service->loop, UV_RUN_DEFAULT);

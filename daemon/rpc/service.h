@@ -24,6 +24,7 @@ struct service {
     /* Apart, so that many small answers cannot push out what they are made from. */
     struct cache *answers;
     struct decision_log *decisions;
+    struct metrics *metrics;
     /* Keeps the loop running only while the writer has jobs. */
     uv_async_t jobs_finished;
     uint32_t jobs_out;

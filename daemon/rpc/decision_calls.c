@@ -1,0 +1,71 @@
+/* Finding and explaining past decisions. */
+#include "daemon/planner/explain.h"
+#include "daemon/rpc/calls.h"
+#include "proto/contract.h"
+
+enum {
+    DEFAULT_CONTRIBUTORS = 1000,
+    DEFAULT_DECISIONS = 100,
+    MAX_DECISIONS = 1000,
+};
+
+static bool check_explain(struct call *call, GError **error)
+{
+    const Enad__V1__ExplainRequest *request = call->request;
+    return check_page(call, request->page_size, request->page_token, error);
+}
+
+static bool fetch_decision(struct call *call, struct database *database, GError **error)
+{
+    const Enad__V1__ExplainRequest *request = call->request;
+    return decisions_read(database, request->decision_id, &call->arena, &call->past, error);
+}
+
+static bool think_explain(struct call *call, const struct workspace *workspace)
+{
+    if (!workspace->effort->insists)
+        return false;
+    const Enad__V1__ExplainRequest *request = call->request;
+    Enad__V1__ExplainResponse *result = call->result;
+    result->decision = call->past.decision;
+    result->inhibitions = closures_list(call->past.closures, &call->arena, &result->n_inhibitions);
+    explain_page(workspace, &call->past.basis, call->page_start,
+                 request->page_size ? request->page_size : DEFAULT_CONTRIBUTORS, result);
+    return true;
+}
+
+const struct call_type CALL_EXPLAIN = {
+    .role = ROLE(ROBOT),
+    .check = check_explain,
+    .store = fetch_decision,
+    .think = think_explain,
+    .reads_decisions = true,
+};
+
+static bool check_search(struct call *call, GError **error)
+{
+    const Enad__V1__ListDecisionsRequest *request = call->request;
+    return check_text("robot", request->robot, MAX_NAME_BYTES, error) &&
+           check_text("node", request->node, MAX_NAME_BYTES, error) &&
+           check_date("since_us", request->since_us, error) &&
+           check_date("before_us", request->before_us, error) &&
+           check_count("page_size", request->page_size, MAX_DECISIONS, error) &&
+           check_page(call, 0, request->page_token, error);
+}
+
+static bool search(struct call *call, struct database *database, G_GNUC_UNUSED GError **error)
+{
+    const Enad__V1__ListDecisionsRequest *request = call->request;
+    Enad__V1__ListDecisionsResponse *result = call->result;
+    struct decision_search search = decision_search_begin(
+        request, call->page_start, request->page_size ? request->page_size : DEFAULT_DECISIONS,
+        &call->arena);
+    if (decisions_search(database, &search))
+        result->next_page_token = arena_printf(&call->arena, "%" G_GUINT64_FORMAT, search.below);
+    result->decisions = search.found;
+    result->n_decisions = search.count;
+    return true;
+}
+
+const struct call_type CALL_LIST_DECISIONS = {
+    .role = ROLE(ROBOT), .check = check_search, .store = search, .reads_decisions = true};
