@@ -1,0 +1,157 @@
+"""The calls that a robot makes."""
+
+import time
+import uuid
+from collections.abc import Iterable
+
+from . import pb
+from ._caller import Caller
+from ._closure import Closure
+from ._endpoint import Endpoint, FilePath
+from ._errors import Misuse
+from ._subscription import Subscription
+
+MAX_PAGE_SIZE = 10_000
+
+
+def name_list(what: str, names: Iterable[str]) -> list[str]:
+    if isinstance(names, str):
+        raise Misuse(f"{what} takes a list of names: write [{names!r}]")
+    return list(names)
+
+
+def identify(episode: pb.Episode) -> None:
+    """An episode with a key of its own keeps a start of 0, which no later repeat contradicts."""
+    if not (episode.key or episode.id):
+        episode.key = uuid.uuid4().hex
+        episode.start_time_us = episode.start_time_us or time.time_ns() // 1000
+
+
+class Client:
+    """A blocking client, which threads may share. The first call connects.
+
+    Settings that are left out come from ENAD_SERVER, ENAD_CA, ENAD_TLS, ENAD_TOKEN_FILE and
+    ENAD_TOKEN. `timeout` is the seconds that a whole call may take, unless it gives its own.
+    `robot` is stored with each decision, and checked against scoped closures.
+    """
+
+    def __init__(
+        self,
+        address: str | None = None,
+        *,
+        robot: str = "",
+        timeout: float = 30.0,
+        ca: FilePath | None = None,
+        tls: bool = False,
+        token: str | None = None,
+        token_file: FilePath | None = None,
+        cleartext_token: bool = False,
+    ) -> None:
+        self.robot = robot
+        self._endpoint = Endpoint(address, ca, tls, token, token_file, cleartext_token)
+        self._caller = Caller(self._endpoint, timeout)
+
+    def __enter__(self) -> "Client":
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        """Closes the idle connections. A later call connects again."""
+        self._caller.close()
+
+    def call(self, request: pb.Request, *, timeout: float | None = None) -> pb.Response:
+        """Makes any call of enad.proto. The result is in the field of the call's name."""
+        return self._caller.call(request, self._caller.deadline(timeout))
+
+    def imprint(self, *episodes: pb.Episode, timeout: float | None = None) -> list[int]:
+        """Stores the episodes, all or none, and returns their IDs.
+
+        One without a key gets a key and a start time, in place. So after any failure the same
+        objects can be imprinted again, and are stored once.
+        """
+        for episode in episodes:
+            identify(episode)
+        request = pb.Request(imprint=pb.ImprintRequest(episodes=episodes))
+        return list(self.call(request, timeout=timeout).imprint.episode_ids)
+
+    def plan(
+        self,
+        node: str = "",
+        *goals: str,
+        context: pb.Context | None = None,
+        avoid: Iterable[str] = (),
+        options: pb.PlanStepRequest | None = None,
+        timeout: float | None = None,
+    ) -> pb.PlanStepResponse:
+        """The next action toward any of the goals. "No route" is a status, not an exception.
+
+        `options` holds any further fields of the request.
+        """
+        request = pb.Request()
+        step = request.plan_step
+        step.node = node
+        step.goals.extend(goals)
+        step.robot = self.robot
+        if context is not None:
+            step.context.CopyFrom(context)
+        if avoid:
+            step.avoid.extend(name_list("avoid", avoid))
+        if options is not None:
+            step.MergeFrom(options)
+        return self._caller.call(request, self._caller.deadline(timeout)).plan_step
+
+    def route(
+        self,
+        node: str = "",
+        *goals: str,
+        context: pb.Context | None = None,
+        avoid: Iterable[str] = (),
+        options: pb.PlanStepRequest | None = None,
+        timeout: float | None = None,
+    ) -> pb.PlanStepResponse:
+        """As `plan`, with every step in the reply's `route`."""
+        whole = pb.PlanStepRequest(want_route=True)
+        if options is not None:
+            whole.MergeFrom(options)
+        return self.plan(node, *goals, context=context, avoid=avoid, options=whole, timeout=timeout)
+
+    def explain(self, decision_id: int, *, timeout: float | None = None) -> pb.ExplainResponse:
+        """A past decision as it stood, with the contributors of all pages."""
+        deadline = self._caller.deadline(timeout)
+        request = pb.Request(
+            explain=pb.ExplainRequest(decision_id=decision_id, page_size=MAX_PAGE_SIZE)
+        )
+        whole = page = self._caller.call(request, deadline).explain
+        while page.next_page_token:
+            request.explain.page_token = page.next_page_token
+            page = self._caller.call(request, deadline).explain
+            whole.episode_ids.extend(page.episode_ids)
+            whole.contributors.extend(page.contributors)
+        whole.next_page_token = ""
+        return whole
+
+    def inhibit(
+        self,
+        node: str = "",
+        *,
+        reason: str = "",
+        ttl_seconds: float = 0,
+        options: pb.InhibitNodeRequest | None = None,
+        timeout: float | None = None,
+    ) -> Closure:
+        """Closes the node now. As a context manager, the result releases it at the end.
+
+        `options` holds any further fields of the request, such as an edge or a scope.
+        """
+        request = pb.InhibitNodeRequest(
+            node=node, reason=reason, ttl_seconds=ttl_seconds, owner=self.robot
+        )
+        if options is not None:
+            request.MergeFrom(options)
+        return Closure(self._caller, request, timeout)
+
+    def subscribe(self, *, timeout: float | None = None) -> Subscription:
+        """Follows the closures in force. `timeout` is for getting the first list."""
+        return Subscription(self._endpoint, self._caller.deadline(timeout))
