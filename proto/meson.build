@@ -18,3 +18,41 @@ proto_dep = declare_dependency(
   include_directories: [root_include, include_directories('.')],
   dependencies: [protobuf_c, glib],
 )
+
+# The daemon also serves gRPC's own health and reflection services. Debian's grpc-proto has them.
+grpc_protos = '/usr/share/grpc-proto'
+grpc_generated = []
+foreach name, directory : {
+  'health': grpc_protos / 'grpc/health/v1',
+  'reflection': grpc_protos / 'grpc/reflection/v1',
+  'outline': meson.current_source_dir(),
+}
+  grpc_generated += custom_target(
+    name + '.pb-c',
+    input: directory / name + '.proto',
+    output: [name + '.pb-c.c', name + '.pb-c.h'],
+    command: [protoc, '--proto_path=' + directory, '--c_out=@OUTDIR@', name + '.proto'],
+  )
+endforeach
+
+descriptors = custom_target(
+  input: 'enad/v1/enad.proto',
+  output: 'descriptors.pb',
+  command: [
+    protoc,
+    '--proto_path=@CURRENT_SOURCE_DIR@',
+    '--proto_path=' + grpc_protos,
+    '--include_source_info',
+    '--descriptor_set_out=@OUTPUT@',
+    'enad/v1/enad.proto',
+    'grpc/health/v1/health.proto',
+    'grpc/reflection/v1/reflection.proto',
+    'grpc/reflection/v1alpha/reflection.proto',
+  ],
+)
+grpc_generated += custom_target(
+  input: descriptors,
+  output: 'descriptors.inc.h',
+  command: [find_program('python3'), files('embed.py'), 'DESCRIPTORS', '@INPUT@'],
+  capture: true,
+)

@@ -2,8 +2,15 @@ net_lib = static_library(
   'net',
   'connection.c',
   'endpoint.c',
+  'grpc.c',
+  'grpc_call.c',
+  'grpc_stream.c',
+  'plain.c',
+  'reflection.c',
   'server.c',
   'tls.c',
-  dependencies: rpc_dep,
+  'wire.c',
+  grpc_generated,
+  dependencies: [rpc_dep, dependency('libnghttp2'), dependency('libsystemd')],
 )
 net_dep = declare_dependency(link_with: net_lib, dependencies: rpc_dep)

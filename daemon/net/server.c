@@ -14,8 +14,8 @@ static bool make_room(struct server *server)
 {
     for (GList *link = server->connections.head;
          link && server->open_connections >= server->options.max_connections; link = link->next)
-        if (!connection_facts(link->data).has_been_served)
-            connection_close(link->data);
+        if (!connection_has_been_served(link->data))
+            connection_dismiss(link->data);
     return server->open_connections < server->options.max_connections;
 }
 
@@ -31,11 +31,10 @@ static void accept_connection(uv_stream_t *listener, int status)
 static void end_overdue(uv_timer_t *patrol)
 {
     struct server *server = patrol->data;
-    for (GList *link = server->connections.head; link; link = link->next) {
-        struct connection_facts facts = connection_facts(link->data);
-        if (!facts.has_been_served && uv_now(patrol->loop) - facts.opened_ms > TOKEN_DEADLINE_MS)
-            connection_close(link->data);
-    }
+    for (GList *link = server->connections.head; link; link = link->next)
+        if (uv_now(patrol->loop) - connection_facts(link->data).opened_ms > TOKEN_DEADLINE_MS &&
+            !connection_has_been_served(link->data))
+            connection_dismiss(link->data);
 }
 
 bool server_start(struct server *server, struct service *service, struct server_options options,

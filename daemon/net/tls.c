@@ -25,6 +25,18 @@ static int refuse_pass_phrase(G_GNUC_UNUSED char *buffer, G_GNUC_UNUSED int size
     return -1;
 }
 
+/* gRPC clients insist on it. The first bytes still decide the framing. */
+static int agree_on_http2(G_GNUC_UNUSED SSL *tls, const unsigned char **chosen,
+                          unsigned char *chosen_length, const unsigned char *offers,
+                          unsigned offers_length, G_GNUC_UNUSED void *data)
+{
+    static const unsigned char HTTP2[] = {2, 'h', '2'};
+    return SSL_select_next_proto((unsigned char **)chosen, chosen_length, HTTP2, sizeof(HTTP2),
+                                 offers, offers_length) == OPENSSL_NPN_NEGOTIATED
+               ? SSL_TLSEXT_ERR_OK
+               : SSL_TLSEXT_ERR_NOACK;
+}
+
 SSL_CTX *tls_context_new(const char *certificate, const char *key, GError **error)
 {
     SSL_CTX *context = SSL_CTX_new(TLS_server_method());
@@ -35,6 +47,7 @@ SSL_CTX *tls_context_new(const char *certificate, const char *key, GError **erro
     SSL_CTX_set_session_cache_mode(context, SSL_SESS_CACHE_OFF);
     SSL_CTX_set_num_tickets(context, 0);
     SSL_CTX_set_mode(context, SSL_MODE_RELEASE_BUFFERS);
+    SSL_CTX_set_alpn_select_cb(context, agree_on_http2, NULL);
     SSL_CTX_set_default_passwd_cb(context, refuse_pass_phrase);
     if (check_step(SSL_CTX_use_certificate_chain_file(context, certificate), "tls-cert",
                    certificate, error) &&

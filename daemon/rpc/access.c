@@ -1,5 +1,7 @@
 #include "daemon/rpc/access.h"
 
+#include <openssl/crypto.h>
+
 #include "proto/contract.h"
 
 void access_init(struct access *access, const struct service *service)
@@ -20,17 +22,53 @@ static void adopt(struct access *access, const struct token *token)
     access->token.name = g_strdup(access->token.name);
 }
 
+void access_grant_for_call(struct access *access, const struct token *caller)
+{
+    access->is_per_call = true;
+    if (caller)
+        adopt(access, caller);
+    access->has_been_served = !access_needs_token(access);
+}
+
+static const struct token *find_afresh(struct service *service, const char *hash)
+{
+    /* A token may be newer than the last look at the file. */
+    service->tokens_changed |= tokens_refresh(service->tokens);
+    return tokens_find(service->tokens, hash);
+}
+
+const struct token *bearer_token(struct bearer *bearer, const struct tokens *tokens)
+{
+    if (bearer->token && bearer->edition != tokens_edition(tokens))
+        bearer->token = tokens_find(tokens, bearer->hash);
+    bearer->edition = tokens_edition(tokens);
+    return bearer->token;
+}
+
+const struct token *bearer_present(struct bearer *bearer, struct service *service,
+                                   const char *secret)
+{
+    struct bearer next;
+    token_hash(secret, next.hash);
+    if (bearer_token(bearer, service->tokens) &&
+        CRYPTO_memcmp(next.hash, bearer->hash, TOKEN_HASH_CHARACTERS) == 0)
+        return bearer->token;
+    next.token = find_afresh(service, next.hash);
+    next.edition = tokens_edition(service->tokens);
+    if (next.token)
+        *bearer = next;
+    return next.token;
+}
+
 static void authenticate(struct access *access, struct call *call)
 {
     const Enad__V1__AuthenticateRequest *request = call->request;
     Enad__V1__AuthenticateResponse *result = call->result;
     struct service *service = call->service;
-    if (service->tokens) {
+    if (service->tokens && (*request->token || !access->is_per_call)) {
         char hash[TOKEN_HASH_CHARACTERS + 1];
         token_hash(request->token, hash);
-        /* A token may be newer than the last look at the file. */
-        service->tokens_changed |= tokens_refresh(service->tokens);
-        adopt(access, tokens_find(service->tokens, hash));
+        adopt(access, find_afresh(service, hash));
     }
     result->name = arena_strdup(&call->arena, access->token.name);
     result->role = access->token.role;

@@ -10,10 +10,30 @@ struct access {
     bool has_been_served;
     /* It has been refused for want of a token. */
     bool expelled;
+    /* The token came with the call, so Authenticate need not repeat it. */
+    bool is_per_call;
 };
+
+/* The last token that a connection's calls came with, so that the next need no search. */
+struct bearer {
+    char hash[TOKEN_HASH_CHARACTERS + 1];
+    /* As of this edition of the tokens. */
+    const struct token *token;
+    uint64_t edition;
+};
+
+/* NULL if it is not known, and then the bearer keeps its last. Valid until the tokens change. */
+const struct token *bearer_present(struct bearer *bearer, struct service *service,
+                                   const char *secret);
+
+/* The last, or NULL if there is none or it has been revoked. */
+const struct token *bearer_token(struct bearer *bearer, const struct tokens *tokens);
 
 void access_init(struct access *access, const struct service *service);
 void access_clear(struct access *access);
+
+/* A NULL `caller` changes no role. */
+void access_grant_for_call(struct access *access, const struct token *caller);
 
 /* Answers an Authenticate, and sets the error of any exchange that comes without a valid token. */
 void access_admit(struct access *access, struct exchange *exchange);

@@ -32,12 +32,17 @@ struct exchange *exchange_new(struct service *service, struct exchange_owner own
     return exchange;
 }
 
+const struct call_type *exchange_find_call(uint32_t field)
+{
+    return field == ENAD__V1__REQUEST__CALL_AUTHENTICATE ? &CALL_AUTHENTICATE
+                                                         : call_type_find(field);
+}
+
 bool exchange_set_call(struct exchange *exchange, uint32_t field)
 {
     struct call *call = &exchange->call;
     exchange->field = field;
-    call->type =
-        field == ENAD__V1__REQUEST__CALL_AUTHENTICATE ? &CALL_AUTHENTICATE : call_type_find(field);
+    call->type = exchange_find_call(field);
     if (call->type)
         call->result = arena_message(&call->arena, protobuf_c_message_descriptor_get_field(
                                                        &enad__v1__response__descriptor, field)
@@ -45,22 +50,41 @@ bool exchange_set_call(struct exchange *exchange, uint32_t field)
     return call->type;
 }
 
+static void *unpack(struct exchange *exchange, const ProtobufCMessageDescriptor *type,
+                    const uint8_t *bytes)
+{
+    struct call *call = &exchange->call;
+    size_t room = budget_decoding_room(&call->service->budget, exchange->length);
+    return arena_unpack_within(&call->arena, room, type, bytes, exchange->length,
+                               &exchange->job.error);
+}
+
+static void *unpack_envelope(struct exchange *exchange, const uint8_t *bytes)
+{
+    Enad__V1__Request *request = unpack(exchange, &enad__v1__request__descriptor, bytes);
+    if (!request)
+        return NULL;
+    exchange->id = request->id;
+    /* All members of a oneof share one pointer. */
+    if (exchange_set_call(exchange, request->call_case))
+        return request->imprint;
+    (void)FAIL(&exchange->job.error, UNKNOWN_CALL,
+               "the request holds no call that this enad knows");
+    return NULL;
+}
+
 static void decode(struct exchange *exchange, const uint8_t *bytes)
 {
     struct call *call = &exchange->call;
     GError **error = &exchange->job.error;
-    size_t room = budget_decoding_room(&call->service->budget, exchange->length);
-    Enad__V1__Request *request = arena_unpack_within(
-        &call->arena, room, &enad__v1__request__descriptor, bytes, exchange->length, error);
-    if (!request)
+    call->request = call->type ? unpack(exchange,
+                                        protobuf_c_message_descriptor_get_field(
+                                            &enad__v1__request__descriptor, exchange->field)
+                                            ->descriptor,
+                                        bytes)
+                               : unpack_envelope(exchange, bytes);
+    if (!call->request)
         return;
-    exchange->id = request->id;
-    if (!exchange_set_call(exchange, request->call_case)) {
-        (void)FAIL(error, UNKNOWN_CALL, "the request holds no call that this enad knows");
-        return;
-    }
-    /* All members of a oneof share one pointer. */
-    call->request = request->imprint;
     if (call->role < call->type->role)
         (void)FAIL(error, PERMISSION_DENIED, "this call needs the role %s, and the token's is %s",
                    role_name(call->type->role), role_name(call->role));
@@ -102,12 +126,10 @@ static void think_on_worker(uv_work_t *work)
 {
     struct exchange *exchange = work->data;
     become_worker();
-    for (int restarts = 0; !think(exchange, INT64_MAX, restarts >= MAX_RESTARTS); restarts++) {
-        if (*exchange->owner.gone) {
-            (void)FAIL(&exchange->job.error, UNSPECIFIED, "nobody waits for the answer");
+    for (int restarts = 0; !*exchange->owner.gone; restarts++)
+        if (think(exchange, INT64_MAX, restarts >= MAX_RESTARTS))
             return;
-        }
-    }
+    (void)FAIL(&exchange->job.error, UNSPECIFIED, "nobody waits for the answer");
 }
 
 static void finish(struct exchange *exchange)
@@ -153,15 +175,22 @@ static void think_elsewhere(struct exchange *exchange)
     uv_queue_work(exchange->call.service->loop, &exchange->work, think_on_worker, after_thinking);
 }
 
+static bool finish_on_loop(struct exchange *exchange)
+{
+    const struct call_type *type = exchange->call.type;
+    bool is_done = exchange->job.error || !type->think ||
+                   (!type->slow && think(exchange, MAX_INLINE_EFFORT_NS, false));
+    if (is_done)
+        finish(exchange);
+    return is_done;
+}
+
 static void begin_thinking(struct exchange *exchange)
 {
     const struct call_type *type = exchange->call.type;
     GQueue *slow_calls = &exchange->call.service->slow_calls;
-    if (exchange->job.error || !type->think ||
-        (!type->slow && think(exchange, MAX_INLINE_EFFORT_NS, false))) {
-        finish(exchange);
+    if (finish_on_loop(exchange))
         return;
-    }
     if (type->slow)
         g_queue_push_tail(slow_calls, exchange);
     if (!type->slow || slow_calls->length == 1)
@@ -222,6 +251,11 @@ void exchange_run(struct exchange *exchange)
         decision_log_flush(call->service->decisions);
     exchange->job = (struct job){.run = run_job, .done = after_job, .writes = call->type->writes};
     service_submit(call->service, &exchange->job);
+}
+
+bool exchange_run_on_loop(struct exchange *exchange)
+{
+    return (exchange->job.error || !exchange->call.type->store) && finish_on_loop(exchange);
 }
 
 struct reply exchange_reply(const struct exchange *exchange, Enad__V1__Error *error)

@@ -39,17 +39,25 @@ struct exchange {
 /* It has no stages: it concerns the session and not the memory. */
 extern const struct call_type CALL_AUTHENTICATE;
 
+/* Like call_type_find, with Authenticate. */
+const struct call_type *exchange_find_call(uint32_t field);
+
 /* Held, and without a call so far. */
 struct exchange *exchange_new(struct service *service, struct exchange_owner owner,
                               const struct token *caller);
 void exchange_free(struct exchange *exchange);
 
-/* Either decodes a Request, or names a call that needs none. */
-void exchange_decode(struct exchange *exchange, const uint8_t *bytes, size_t length);
+/* By the number of its field in Request. Returns false if there is no such call. */
 bool exchange_set_call(struct exchange *exchange, uint32_t field);
+
+/* Decodes a Request or, if the call has been set, that call's own message. */
+void exchange_decode(struct exchange *exchange, const uint8_t *bytes, size_t length);
 
 /* It may be answered when this returns. */
 void exchange_run(struct exchange *exchange);
+
+/* Answers it if that needs no other thread. Otherwise returns false, and it has had no effect. */
+bool exchange_run_on_loop(struct exchange *exchange);
 
 /* For an answered one. The reply may point to `error`. */
 struct reply exchange_reply(const struct exchange *exchange, Enad__V1__Error *error);

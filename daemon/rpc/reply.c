@@ -18,6 +18,29 @@ static uint8_t *put_varint(uint8_t *at, uint64_t value)
     return at;
 }
 
+static const Enad__V1__Error TOO_LARGE = {
+    .base = PROTOBUF_C_MESSAGE_INIT(&enad__v1__error__descriptor),
+    .code = ENAD__V1__ERROR_CODE__ERROR_CODE_LIMIT_EXCEEDED,
+    .message = "the reply would not fit in a frame: ask for less",
+};
+
+static size_t result_length(const struct reply *reply)
+{
+    return reply->encoded.len + protobuf_c_message_get_packed_size(reply->message);
+}
+
+static bool fits(size_t length)
+{
+    return length + MAX_ENVELOPE_BYTES <= MAX_FRAME_BYTES;
+}
+
+static uint8_t *put_result(uint8_t *at, const struct reply *reply)
+{
+    if (reply->encoded.len)
+        at = mempcpy(at, reply->encoded.data, reply->encoded.len);
+    return at + protobuf_c_message_pack(reply->message, at);
+}
+
 static void append(const struct reply *reply, size_t length, GByteArray *out)
 {
     size_t start = out->len;
@@ -27,22 +50,28 @@ static void append(const struct reply *reply, size_t length, GByteArray *out)
         at = put_varint(put_varint(at, ID_FIELD << 3 | PROTOBUF_C_WIRE_TYPE_VARINT), reply->id);
     at = put_varint(put_varint(at, reply->field << 3 | PROTOBUF_C_WIRE_TYPE_LENGTH_PREFIXED),
                     length);
-    if (reply->encoded.len)
-        at = mempcpy(at, reply->encoded.data, reply->encoded.len);
-    at += protobuf_c_message_pack(reply->message, at);
-    g_byte_array_set_size(out, (guint)(at - out->data));
+    g_byte_array_set_size(out, (guint)(put_result(at, reply) - out->data));
 }
 
 void reply_append(const struct reply *reply, GByteArray *out)
 {
-    size_t length = reply->encoded.len + protobuf_c_message_get_packed_size(reply->message);
-    if (length + MAX_ENVELOPE_BYTES <= MAX_FRAME_BYTES) {
+    size_t length = result_length(reply);
+    if (fits(length))
         append(reply, length, out);
-        return;
-    }
-    Enad__V1__Error error = ENAD__V1__ERROR__INIT;
-    error.code = ENAD__V1__ERROR_CODE__ERROR_CODE_LIMIT_EXCEEDED;
-    error.message = "the reply would not fit in a frame: ask for less";
-    append(&(struct reply){reply->id, ENAD__V1__RESPONSE__RESULT_ERROR, .message = &error.base},
-           enad__v1__error__get_packed_size(&error), out);
+    else
+        append(&(struct reply){reply->id, ENAD__V1__RESPONSE__RESULT_ERROR,
+                               .message = &TOO_LARGE.base},
+               enad__v1__error__get_packed_size(&TOO_LARGE), out);
+}
+
+const Enad__V1__Error *reply_append_result(const struct reply *reply, GByteArray *out)
+{
+    if (reply->field == ENAD__V1__RESPONSE__RESULT_ERROR)
+        return (const Enad__V1__Error *)reply->message;
+    size_t length = result_length(reply);
+    if (!fits(length))
+        return &TOO_LARGE;
+    g_byte_array_set_size(out, (guint)(out->len + length));
+    put_result(out->data + out->len - length, reply);
+    return NULL;
 }

@@ -16,3 +16,6 @@ struct reply {
 
 /* Appends the Response, or one with an error if it would not fit in a frame. */
 void reply_append(const struct reply *reply, GByteArray *out);
+
+/* Appends the result alone. If there is none to give, it returns the error that takes its place. */
+const Enad__V1__Error *reply_append_result(const struct reply *reply, GByteArray *out);

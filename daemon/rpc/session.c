@@ -24,8 +24,9 @@ struct session {
     struct access access;
     /* The exchange, if any, that has no request but only an error for the client. */
     const struct exchange *refusal;
+    bool closed;
     /* Workers read this. */
-    atomic_bool closed;
+    atomic_bool abandoned;
 };
 
 struct session *session_new(struct service *service, struct session_peer peer)
@@ -36,7 +37,14 @@ struct session *session_new(struct service *service, struct session_peer peer)
     session->link.data = session;
     access_init(&session->access, service);
     g_queue_push_tail_link(&service->sessions, &session->link);
-    service->session_count++;
+    return session;
+}
+
+struct session *session_new_for_call(struct service *service, struct session_peer peer,
+                                     const struct token *caller)
+{
+    struct session *session = session_new(service, peer);
+    access_grant_for_call(&session->access, caller);
     return session;
 }
 
@@ -56,13 +64,23 @@ static void free_session(struct session *session)
     g_free(session);
 }
 
-void session_close(struct session *session)
+static void stop_watching(struct session *session)
 {
-    session->service->session_count--;
-    session->closed = true;
-    session->waits_for_room = false;
     g_clear_pointer(&session->watched, closures_unref);
     update_sleep(session);
+}
+
+void session_abandon(struct session *session)
+{
+    session->abandoned = true;
+    session->waits_for_room = false;
+    stop_watching(session);
+}
+
+void session_close(struct session *session)
+{
+    session_abandon(session);
+    session->closed = true;
     g_queue_unlink(&session->service->sessions, &session->link);
     if (session_is_idle(session))
         free_session(session);
@@ -133,17 +151,12 @@ static void keep_watching(struct session *session, const struct exchange *exchan
 
 static void send_reply(struct session *session, const struct exchange *exchange)
 {
-    if (!exchange->job.error && exchange->call.type->watches && !session->access.expelled)
+    if (!exchange->job.error && exchange->call.type->watches && !session->access.expelled &&
+        !session->abandoned)
         keep_watching(session, exchange);
     Enad__V1__Error error;
     struct reply reply = exchange_reply(exchange, &error);
     session->peer.send(session->peer.data, &reply);
-}
-
-static void stop_watching(struct session *session)
-{
-    g_clear_pointer(&session->watched, closures_unref);
-    update_sleep(session);
 }
 
 static void start(struct session *session, struct exchange *exchange)
@@ -157,6 +170,16 @@ static void start(struct session *session, struct exchange *exchange)
     exchange_run(exchange);
 }
 
+static void retire(struct session *session, struct exchange *exchange)
+{
+    session->open_bytes -= exchange->length;
+    session->service->request_bytes -= charge(session, exchange->length);
+    if (charge(session, exchange->length) && session->service->sleepers.length)
+        uv_async_send(&session->service->jobs_finished);
+    g_queue_unlink(&session->exchanges, &exchange->link);
+    exchange_free(exchange);
+}
+
 /* Starts what may start and sends what may be sent. */
 static void advance(struct session *session)
 {
@@ -168,12 +191,7 @@ static void advance(struct session *session)
             return;
         if (!session->closed)
             send_reply(session, first);
-        session->open_bytes -= first->length;
-        session->service->request_bytes -= charge(session, first->length);
-        if (charge(session, first->length) && session->service->sleepers.length)
-            uv_async_send(&session->service->jobs_finished);
-        g_queue_unlink(&session->exchanges, &first->link);
-        exchange_free(first);
+        retire(session, first);
     }
 }
 
@@ -190,7 +208,7 @@ static void carry_on(void *data)
 static struct exchange *new_exchange(struct session *session)
 {
     return exchange_new(session->service,
-                        (struct exchange_owner){carry_on, session, &session->closed},
+                        (struct exchange_owner){carry_on, session, &session->abandoned},
                         &session->access.token);
 }
 
@@ -201,12 +219,37 @@ static struct exchange *open_exchange(struct session *session)
     return exchange;
 }
 
-void session_submit(struct session *session, const uint8_t *bytes, size_t length)
+static void decode(struct session *session, struct exchange *exchange, const uint8_t *bytes,
+                   size_t length)
 {
     session->open_bytes += length;
     session->service->request_bytes += charge(session, length);
-    exchange_decode(open_exchange(session), bytes, length);
+    exchange_decode(exchange, bytes, length);
+}
+
+void session_submit(struct session *session, const uint8_t *bytes, size_t length)
+{
+    decode(session, open_exchange(session), bytes, length);
     advance(session);
+}
+
+bool session_submit_call(struct session *session, uint32_t field, const uint8_t *bytes,
+                         size_t length, bool may_occupy)
+{
+    if (!may_occupy && length > MAX_INLINE_REQUEST_BYTES)
+        return false;
+    struct exchange *exchange = open_exchange(session);
+    exchange_set_call(exchange, field);
+    decode(session, exchange, bytes, length);
+    if (!may_occupy && !exchange->call.type->writes) {
+        access_admit(&session->access, exchange);
+        if (!exchange_run_on_loop(exchange)) {
+            retire(session, exchange);
+            return false;
+        }
+    }
+    advance(session);
+    return true;
 }
 
 void session_refuse(struct session *session, GError *error)

@@ -15,6 +15,14 @@ struct session_peer {
 
 struct session *session_new(struct service *service, struct session_peer peer);
 
+/* For a single call, which came with its token. A NULL `caller` has none. */
+struct session *session_new_for_call(struct service *service, struct session_peer peer,
+                                     const struct token *caller);
+
+/* Nobody waits for its replies any more: slow work stops, and so does any watch. The peer still
+ * gets a reply to each call under way, once that is over. */
+void session_abandon(struct session *session);
+
 /* Calls under way finish unheard. */
 void session_close(struct session *session);
 
@@ -24,6 +32,12 @@ bool session_is_idle(const struct session *session);
 
 /* Takes one encoded Request. The bytes are not needed afterwards. */
 void session_submit(struct session *session, const uint8_t *bytes, size_t length);
+
+/* Takes the message of the call with this field number in Request. Unless `may_occupy`, it declines
+ * a large message, and a read that would occupy another thread: then it returns false, and nothing
+ * has happened. */
+bool session_submit_call(struct session *session, uint32_t field, const uint8_t *bytes,
+                         size_t length, bool may_occupy);
 
 /* Answers, in its turn, a request that could not be read. Takes `error` over. */
 void session_refuse(struct session *session, GError *error);

@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 
 #include "proto/contract.h"
+#include "proto/token_lines.h"
 
 static const char *const ROLE_NAMES[] = {
     [ENAD__V1__ROLE__ROLE_UNSPECIFIED] = "stranger",
@@ -18,6 +19,7 @@ struct tokens {
     /* Of the file as it was read. */
     struct stat status;
     GArray *entries;
+    uint64_t edition;
 };
 
 const char *role_name(Enad__V1__Role role)
@@ -31,7 +33,7 @@ static bool parse_line(struct tokens *tokens, char *line, GHashTable *names, GEr
     char *rest;
     char *words[4];
     for (size_t i = 0; i < G_N_ELEMENTS(words); i++)
-        words[i] = strtok_r(i ? NULL : line, " \t\r", &rest);
+        words[i] = strtok_r(i ? NULL : line, " \t", &rest);
     if (!words[0] || *words[0] == '#')
         return true;
     if (!words[2] || words[3])
@@ -57,10 +59,11 @@ static bool parse_line(struct tokens *tokens, char *line, GHashTable *names, GEr
 static bool read_file(struct tokens *tokens, GError **error)
 {
     g_array_set_size(tokens->entries, 0);
+    tokens->edition++;
     g_autofree char *text = NULL;
     if (!g_file_get_contents(tokens->path, &text, NULL, error))
         return false;
-    g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
+    g_auto(GStrv) lines = split_token_lines(text);
     g_autoptr(GHashTable) names = g_hash_table_new(g_str_hash, g_str_equal);
     bool valid = true;
     for (int i = 0; lines[i]; i++) {
@@ -115,6 +118,11 @@ bool tokens_refresh(struct tokens *tokens)
         g_warning("%s", error->message);
     g_message("the tokens file has changed, and now admits %u", tokens->entries->len);
     return true;
+}
+
+uint64_t tokens_edition(const struct tokens *tokens)
+{
+    return tokens->edition;
 }
 
 void token_hash(const char *text, char hash[TOKEN_HASH_CHARACTERS + 1])

@@ -24,6 +24,9 @@ void tokens_free(struct tokens *tokens);
  * logged and admits nobody. */
 bool tokens_refresh(struct tokens *tokens);
 
+/* It changes whenever the file is read. */
+uint64_t tokens_edition(const struct tokens *tokens);
+
 void token_hash(const char *text, char hash[TOKEN_HASH_CHARACTERS + 1]);
 
 /* NULL if there is none. Valid until the next refresh. The time taken does not depend on the hash.

@@ -1,0 +1,12 @@
+"""Tokens files as editors save them."""
+
+import pytest
+
+
+@pytest.mark.parametrize("line_end", [b"\r", b"\r\n"])
+def test_line_ends_make_no_difference(start_daemon, credentials, line_end):
+    credentials.add("amr-7", "robot")
+    credentials.tokens.write_bytes(credentials.tokens.read_bytes().replace(b"\n", line_end))
+    daemon = start_daemon(credentials=credentials)
+    for name in "admin", "amr-7":
+        assert daemon.connect(None).call("authenticate", token=credentials.token(name)).name == name
