@@ -43,6 +43,15 @@ static inline uint64_t packed_get(const struct packed *column, size_t index)
     return column->base + (word & column->mask);
 }
 
+/* A value of at most 32 bits, less the base. With a constant `width` of 2 that is a single load. */
+G_ALWAYS_INLINE static inline uint32_t packed_offset(const struct packed *column, size_t index,
+                                                     uint32_t width)
+{
+    uint32_t word;
+    memcpy(&word, column->bytes + index * width, sizeof(word));
+    return width == 2 ? (uint16_t)word : word & (uint32_t)column->mask;
+}
+
 void packed_append_u32(GByteArray *out, const uint32_t *values, size_t count);
 void packed_append_i64(GByteArray *out, const int64_t *values, size_t count);
 

@@ -25,9 +25,9 @@ struct scan_filter {
 };
 
 enum {
-    SCAN_BATCH = 128,
+    SCAN_BATCH = 256,
     /* How many episodes ahead of the reader their moves are fetched. */
-    SCAN_AHEAD = 16,
+    SCAN_AHEAD = 40,
 };
 
 /* Large, so keep it on the stack and never zero it. */

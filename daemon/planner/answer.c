@@ -50,7 +50,7 @@ static void *derive_answer(G_GNUC_UNUSED const void *old, G_GNUC_UNUSED struct v
 struct answer *answer_obtain(const struct workspace *workspace, struct cache *answers,
                              Enad__V1__PlanStepRequest *request)
 {
-    static const struct recipe RECIPE = {.derive = derive_answer};
+    static const struct recipe RECIPE = {.derive = derive_answer, .rarely_recurs = true};
     ProtobufCBinaryData key = arena_pack(workspace->arena, &request->base);
     return cache_obtain(answers, (struct cache_key){&RECIPE, key.data, key.len},
                         workspace->memory->version, workspace->effort,

@@ -6,7 +6,12 @@
 
 enum {
     SLOT_OVERHEAD_BYTES = 128,
-    IN_USE_SECONDS = 5,
+    IN_USE_US = 5 * G_USEC_PER_SEC,
+    /* A result that is fetched again this soon is probably still serving its first request. */
+    SAME_REQUEST_US = 20 * 1000,
+    /* Results on trial may always fill one part in so many. */
+    TRIAL_SHARE = 4,
+    SIGHTINGS = 1 << 13,
 };
 
 struct edition {
@@ -14,12 +19,20 @@ struct edition {
     struct derived *result;
 };
 
+struct tier {
+    /* The most recently used first. */
+    GQueue order;
+    size_t bytes;
+};
+
 struct slot {
     struct cache_key key;
     struct edition latest;
     /* Kept while `latest` is ahead of what requests see. It mostly shares the other's memory. */
     struct edition previous;
-    time_t used;
+    int64_t made_us;
+    int64_t used_us;
+    struct tier *tier;
     GList link;
     uint8_t key_bytes[];
 };
@@ -27,9 +40,12 @@ struct slot {
 struct cache {
     GMutex lock;
     GHashTable *slots;
-    /* The most recently used first. */
-    GQueue order;
-    size_t bytes;
+    /* A result is on trial until a second request uses it. Those go first, so that a client which
+     * varies every request cannot push out what the others rely on. */
+    struct tier on_trial;
+    struct tier proven;
+    /* Hashes of keys whose results were not kept. */
+    uint32_t sightings[SIGHTINGS];
     size_t max_bytes;
     size_t ceiling;
     uint32_t min_results;
@@ -88,20 +104,46 @@ static size_t slot_bytes(const struct slot *slot)
     return sizeof(*slot) + SLOT_OVERHEAD_BYTES + slot->key.length + slot->latest.result->bytes;
 }
 
+static void leave_tier(struct slot *slot)
+{
+    slot->tier->bytes -= slot_bytes(slot);
+    g_queue_unlink(&slot->tier->order, &slot->link);
+}
+
+static void enter_tier(struct slot *slot, struct tier *tier)
+{
+    slot->tier = tier;
+    tier->bytes += slot_bytes(slot);
+    g_queue_push_head_link(&tier->order, &slot->link);
+}
+
 static void drop(struct cache *cache, struct slot *slot)
 {
-    cache->bytes -= slot_bytes(slot);
+    leave_tier(slot);
     g_hash_table_remove(cache->slots, slot);
-    g_queue_unlink(&cache->order, &slot->link);
     derived_unref(slot->latest.result);
     derived_unref(slot->previous.result);
     g_free(slot);
 }
 
+static void trim(struct cache *cache)
+{
+    while (cache->on_trial.bytes + cache->proven.bytes > cache->max_bytes) {
+        bool trial_has_surplus = cache->on_trial.order.length > cache->min_results;
+        if (cache->proven.order.length > cache->min_results &&
+            (!trial_has_surplus || cache->on_trial.bytes < cache->max_bytes / TRIAL_SHARE))
+            drop(cache, cache->proven.order.tail->data);
+        else if (trial_has_surplus)
+            drop(cache, cache->on_trial.order.tail->data);
+        else
+            return;
+    }
+}
+
 void cache_free(struct cache *cache)
 {
-    while (cache->order.tail)
-        drop(cache, cache->order.tail->data);
+    cache->max_bytes = cache->min_results = 0;
+    trim(cache);
     g_hash_table_unref(cache->slots);
     g_mutex_clear(&cache->lock);
     g_free(cache);
@@ -116,9 +158,11 @@ static struct edition fetch(struct cache *cache, const struct cache_key *key, st
     if (!slot)
         return (struct edition){0};
     if (!ahead) {
-        slot->used = time(NULL);
-        g_queue_unlink(&cache->order, &slot->link);
-        g_queue_push_head_link(&cache->order, &slot->link);
+        int64_t now_us = g_get_monotonic_time();
+        bool proven = slot->tier == &cache->proven || now_us - slot->made_us > SAME_REQUEST_US;
+        slot->used_us = now_us;
+        leave_tier(slot);
+        enter_tier(slot, proven ? &cache->proven : &cache->on_trial);
     }
     if (slot->latest.version.number <= now.number)
         g_clear_pointer(&slot->previous.result, derived_unref);
@@ -127,33 +171,48 @@ static struct edition fetch(struct cache *cache, const struct cache_key *key, st
     return edition;
 }
 
-static struct slot *add_slot(struct cache *cache, struct cache_key key)
+static void add_slot(struct cache *cache, struct cache_key key, struct edition edition)
 {
     struct slot *slot = g_malloc(sizeof(*slot) + key.length);
-    *slot = (struct slot){key, .used = time(NULL), .link.data = slot};
+    *slot = (struct slot){key, edition, .link.data = slot};
+    slot->made_us = slot->used_us = g_get_monotonic_time();
     slot->key.bytes = memcpy(slot->key_bytes, key.bytes, key.length);
     g_hash_table_add(cache->slots, slot);
-    g_queue_push_head_link(&cache->order, &slot->link);
-    return slot;
+    enter_tier(slot, &cache->on_trial);
+}
+
+static bool is_second_sighting(struct cache *cache, const struct cache_key *key)
+{
+    uint32_t hash = hash_key(key);
+    bool seen = cache->sightings[hash % SIGHTINGS] == hash;
+    cache->sightings[hash % SIGHTINGS] = hash;
+    return seen;
+}
+
+static void replace(struct slot *slot, struct edition edition, bool ahead)
+{
+    slot->tier->bytes += edition.result->bytes - slot->latest.result->bytes;
+    derived_unref(ahead ? slot->previous.result : slot->latest.result);
+    if (ahead)
+        slot->previous = slot->latest;
+    slot->latest = edition;
 }
 
 static void keep(struct cache *cache, struct cache_key key, struct edition edition, bool ahead)
 {
     G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&cache->lock);
     struct slot *slot = g_hash_table_lookup(cache->slots, &key);
-    if (slot && slot->latest.version.number > edition.version.number)
+    if (slot ? slot->latest.version.number > edition.version.number
+             : key.recipe->rarely_recurs && !is_second_sighting(cache, &key))
         return;
-    cache->bytes -= slot ? slot_bytes(slot) : 0;
-    slot = slot ? slot : add_slot(cache, key);
-    derived_unref(ahead ? slot->previous.result : slot->latest.result);
-    if (ahead)
-        slot->previous = slot->latest;
-    slot->latest = (struct edition){edition.version, derived_ref(edition.result)};
-    cache->bytes += slot_bytes(slot);
+    derived_ref(edition.result);
+    if (slot)
+        replace(slot, edition, ahead);
+    else
+        add_slot(cache, key, edition);
     size_t room = MIN(key.recipe->room_for * edition.result->bytes, cache->ceiling);
     cache->max_bytes = MAX(cache->max_bytes, room);
-    while (cache->bytes > cache->max_bytes && cache->order.length > cache->min_results)
-        drop(cache, cache->order.tail->data);
+    trim(cache);
 }
 
 void *cache_obtain(struct cache *cache, struct cache_key key, struct version now,
@@ -179,11 +238,15 @@ GPtrArray *cache_list_in_use(struct cache *cache, const struct recipe *recipe, u
 {
     G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&cache->lock);
     GPtrArray *results = g_ptr_array_new_with_free_func(derived_unref);
-    time_t now = time(NULL);
-    for (GList *link = cache->order.head; link && results->len < max_count; link = link->next) {
-        const struct slot *slot = link->data;
-        if (slot->key.recipe == recipe && llabs(now - slot->used) <= IN_USE_SECONDS)
-            g_ptr_array_add(results, derived_ref(slot->latest.result));
+    int64_t since_us = g_get_monotonic_time() - IN_USE_US;
+    const struct tier *tiers[] = {&cache->proven, &cache->on_trial};
+    for (size_t i = 0; i < G_N_ELEMENTS(tiers); i++) {
+        for (GList *link = tiers[i]->order.head; link && results->len < max_count;
+             link = link->next) {
+            const struct slot *slot = link->data;
+            if (slot->key.recipe == recipe && slot->used_us >= since_us)
+                g_ptr_array_add(results, derived_ref(slot->latest.result));
+        }
     }
     return results;
 }

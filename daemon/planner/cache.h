@@ -30,9 +30,11 @@ struct recipe {
     bool (*suffices)(const void *result, void *data);
     /* Optional: the cache grows, up to its ceiling, until this many of them would fit. */
     uint32_t room_for;
+    /* It is kept only once it has been asked for twice. */
+    bool rarely_recurs;
 };
 
-/* The last `min_results` stay, however large. */
+/* The last `min_results` new ones stay, and as many reused ones, however large. */
 struct cache *cache_new(size_t max_bytes, uint32_t min_results);
 void cache_set_ceiling(struct cache *cache, size_t bytes);
 void cache_free(struct cache *cache);
@@ -46,5 +48,5 @@ struct cache_key {
 void *cache_obtain(struct cache *cache, struct cache_key key, struct version now,
                    const struct effort *effort, void *data);
 
-/* References to the results of one kind that requests have used lately, the last first. */
+/* References to the results of one kind that requests have used lately. */
 GPtrArray *cache_list_in_use(struct cache *cache, const struct recipe *recipe, uint32_t max_count);

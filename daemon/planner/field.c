@@ -1,6 +1,7 @@
 /* Computes the expected cost to go from every node. */
 #include "daemon/planner/frontier.h"
 #include "daemon/planner/policy.h"
+#include "daemon/planner/routes.h"
 
 enum {
     EFFORT_PER_STRONG_ACTION = 24
@@ -181,7 +182,7 @@ VECTORIZED static void search(const struct guide *guide, struct field *field, bo
 static void clear_field(void *data)
 {
     struct field *field = data;
-    g_free(field->next_moves);
+    routes_free(field->routes);
     g_free(field->prospects);
 }
 
@@ -201,10 +202,10 @@ static struct field *build_field(const struct guide *guide, bool whole)
     field->graph_serial = guide->graph->derived.serial;
     field->votes_serial = guide->votes->derived.serial;
     field->veto_signature = guide->query->veto_signature;
-    field->next_moves = g_new0(_Atomic uint32_t, topology->node_count);
+    field->routes = routes_new(topology->node_count);
     field->derived.bytes +=
         topology->node_count *
-        (sizeof(uint32_t) + (guide->graph->forking_actions ? sizeof(struct prospect) : 0));
+        (ROUTES_BYTES_PER_NODE + (guide->graph->forking_actions ? sizeof(struct prospect) : 0));
     g_autoptr(GArray) order = guide->graph->forking_actions ? id_array_new() : NULL;
     search(guide, field, whole || order, order);
     if (order && !policy_iterate(guide, ids_of(order), field->cost_to_go))

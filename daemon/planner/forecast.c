@@ -1,7 +1,8 @@
 #include "daemon/planner/forecast.h"
 
 #include "daemon/planner/chain.h"
-#include "daemon/planner/guided.h"
+#include "daemon/planner/option.h"
+#include "daemon/planner/routes.h"
 
 /* A chain whose first states are the given steps. The nodes that they lead to follow. */
 struct outlook {
@@ -89,7 +90,7 @@ static bool add_node(struct outlook *outlook, uint32_t node)
         add_end(outlook, (struct prospect){.arrival = cost_to_go == 0});
         return true;
     }
-    uint32_t move = guided_next_move(guide, node);
+    uint32_t move = routes_next_move(guide, node);
     if (!move)
         return false;
     struct option option = option_of_move(guide, move);

@@ -21,8 +21,7 @@ struct field {
     /* A search may stop once it has all that one request needs. Costs from here on are then too
      * high. */
     double horizon;
-    /* Per node, the move that routes make there, once a request has worked that out; or 0. */
-    _Atomic uint32_t *next_moves;
+    struct routes *routes;
     /* Per node, where actions fork, once a request has worked them out; or NULL. */
     struct prospect *_Atomic prospects;
     /* Per node; INFINITY where there is no way on. Every other node but a goal has a usable action

@@ -156,33 +156,3 @@ const struct option *guided_choose(const struct guide *guide, uint32_t node, boo
     }
     return options_winner(options);
 }
-
-uint32_t guided_next_move(const struct guide *guide, uint32_t node)
-{
-    _Atomic uint32_t *known = &guide->field->next_moves[node];
-    uint32_t move = atomic_load_explicit(known, memory_order_relaxed);
-    if (move || !effort_spend(guide->query->effort, 3UL * EFFORT_PER_STATE))
-        return move;
-    g_autoptr(GArray) options = options_new();
-    move = guided_choose(guide, node, false, options)->move;
-    /* Threads that race here store the same. */
-    atomic_store_explicit(known, move, memory_order_relaxed);
-    return move;
-}
-
-bool guided_complete_route(const struct guide *guide, uint32_t node, GArray *moves)
-{
-    uint32_t chunk[64];
-    uint32_t count = 0;
-    for (; guide->field->cost_to_go[node] > 0;
-         node = guide->query->topology->moves[chunk[count++]].to) {
-        if (count == G_N_ELEMENTS(chunk)) {
-            g_array_append_vals(moves, chunk, count);
-            count = 0;
-        }
-        if (!(chunk[count] = guided_next_move(guide, node)))
-            return false;
-    }
-    g_array_append_vals(moves, chunk, count);
-    return true;
-}

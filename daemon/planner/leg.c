@@ -6,6 +6,7 @@
 #include "daemon/planner/no_route.h"
 #include "daemon/planner/published.h"
 #include "daemon/planner/rationale.h"
+#include "daemon/planner/routes.h"
 #include "daemon/planner/subgoal.h"
 #include "proto/contract.h"
 
@@ -164,7 +165,7 @@ static bool find_route(const struct guide *guide, GArray *route, GArray *moves, 
 {
     const struct query *query = guide->query;
     bool want_route = query->request->want_route;
-    if (query_is_guided(query) ? !guided_complete_route(guide, option_at(route, 0)->next, moves)
+    if (query_is_guided(query) ? !routes_follow(guide, option_at(route, 0)->next, moves)
                                : want_route && !published_complete_route(guide, route))
         return false;
     uint32_t *nodes = ARENA_ARRAY(query->arena, uint32_t, route->len + moves->len);
@@ -225,6 +226,7 @@ static bool choose(const struct guide *guide, struct plan *plan)
     const struct query *query = guide->query;
     g_autoptr(GArray) options = options_new();
     const struct option *winner = NULL;
+    prefetch_description(guide);
     if (query_is_guided(query))
         winner = guided_choose(guide, query->node, !query->journey.later, options);
     else if (!published_choose(guide, options, &winner))

@@ -31,6 +31,7 @@ planner_lib = static_library(
   'rationale.c',
   'reach.c',
   'recent.c',
+  'routes.c',
   'subgoal.c',
   'terms.c',
   'tour.c',

@@ -101,6 +101,19 @@ static int compare_options(const void *left, const void *right, void *winner)
     return option_beats(a, b, NULL) ? -1 : 1;
 }
 
+void prefetch_description(const struct guide *guide)
+{
+    const struct query *query = guide->query;
+    FOR_EACH_ID (action, actions_at(query->topology, query->node)) {
+        prefetch(graph_estimate(guide->graph, action));
+        prefetch(action_name(query->memory, action));
+        FOR_EACH_ID (move, moves_of(query->topology, action)) {
+            prefetch(PAGES_GET(&guide->graph->tallies[LAYER_ACTIVE], struct tally, move));
+            prefetch(node_name(query->memory, query->topology->moves[move].to));
+        }
+    }
+}
+
 void describe_choice(const struct guide *guide, const GArray *options, const struct option *winner,
                      Enad__V1__Decision *decision)
 {

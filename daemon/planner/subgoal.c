@@ -1,28 +1,45 @@
 #include "daemon/planner/subgoal.h"
 
+/* Ranks are bytes, so that their table stays in the processor's nearest cache. On a longer route
+ * several nodes share a rank, and the search is repeated among those of the best. */
 struct ranking {
-    /* Per move, the place on the route of the node where it ends, from 1; or 0. */
-    const uint32_t *ranks;
-    const uint8_t *marks;
+    const struct query *query;
     struct ids action_moves;
+    struct ids route;
+    uint32_t nodes_per_rank;
+    /* Per move, the rank of the node where it ends, from 1; or 0 if that is below `farthest`. */
+    uint8_t *ranks;
+    /* The highest rank reached so far, and the episodes that did. */
+    uint32_t farthest;
+    GArray *reachers;
 };
 
 /* All zeros, and to be left so. Clearing a fresh table would take longer than the search. */
-static uint32_t *borrow_ranks(uint32_t count)
+static uint8_t *borrow_ranks(uint32_t count)
 {
     static GPrivate key = G_PRIVATE_INIT((GDestroyNotify)g_array_unref);
     GArray *table = g_private_get(&key);
     if (!table)
-        g_private_set(&key, table = g_array_new(false, true, sizeof(uint32_t)));
-    return (uint32_t *)g_array_set_size(table, MAX(table->len, count))->data;
+        g_private_set(&key, table = g_array_new(false, true, sizeof(uint8_t)));
+    return (uint8_t *)g_array_set_size(table, MAX(table->len, count))->data;
 }
 
-static void rank_moves(const struct topology *topology, struct ids route, uint32_t step,
-                       uint32_t *ranks)
+static struct ids nodes_of_rank(const struct ranking *ranking, uint32_t rank)
 {
-    for (uint32_t i = 0; i < route.count; i++)
-        FOR_EACH_ID (move, moves_into(topology, route.at[i]))
-            ranks[move] = step * (i + 1);
+    uint32_t first = MIN((rank - 1) * ranking->nodes_per_rank, ranking->route.count);
+    return (struct ids){ranking->route.at + first,
+                        MIN(ranking->nodes_per_rank, ranking->route.count - first)};
+}
+
+/* Enters the ranks from `farthest` up to `end` in the table, or takes them out. */
+static void enter_ranks(const struct ranking *ranking, uint32_t end, bool present)
+{
+    struct groups moves_by_end = ranking->query->topology->moves_by_end;
+    uint8_t *restrict ranks = ranking->ranks;
+    for (uint32_t rank = ranking->farthest; rank < end; rank++)
+        FOR_EACH_ID (node, nodes_of_rank(ranking, rank))
+            FOR_EACH_ID (move, groups_get(&moves_by_end, node))
+                ranks[move] = present ? (uint8_t)rank : 0;
 }
 
 static bool is_among(struct ids moves, uint32_t move)
@@ -33,45 +50,79 @@ static bool is_among(struct ids moves, uint32_t move)
     return found;
 }
 
-/* The highest rank of a node that the episode reached after the action. */
-static uint32_t farthest_rank(const struct ranking *ranking, struct episode episode)
+/* The highest rank of a node that the episode reached after the action. Most episodes touch no
+ * ranked node at all, and most of the others only before the action. */
+G_ALWAYS_INLINE static inline uint8_t rank_by_width(const struct ranking *ranking,
+                                                    struct packed moves, struct range range,
+                                                    uint32_t width)
 {
-    struct range range = episode_moves(episode);
-    uint32_t farthest = 0;
-    bool after_action = false;
-    for (uint32_t i = range.begin + 1; i < range.end; i++) {
-        uint32_t move = episode_move_at(episode, i);
-        uint32_t rank = ranking->ranks[move];
-        after_action = (after_action || is_among(ranking->action_moves, move)) &&
-                       !(ranking->marks[move] & MARK_BLOCKED);
-        farthest = MAX(farthest, after_action ? rank : 0);
+    const uint8_t *ranks = ranking->ranks;
+    uint8_t any = 0;
+#pragma GCC unroll 8
+    for (size_t i = range.begin + 1; i < range.end; i++)
+        any |= (ranks + moves.base)[packed_offset(&moves, i, width)];
+    if (!any)
+        return 0;
+    while (!is_among(ranking->action_moves,
+                     (uint32_t)moves.base + packed_offset(&moves, range.begin, width)))
+        range.begin++;
+    const uint8_t *marks = ranking->query->blocked_moves.count ? ranking->query->marks : NULL;
+    uint8_t farthest = 0;
+    uint8_t open = 0;
+    for (size_t i = range.begin; i < range.end; i++) {
+        uint32_t move = (uint32_t)moves.base + packed_offset(&moves, i, width);
+        open = !marks                                  ? UINT8_MAX
+               : marks[move] & MARK_BLOCKED            ? 0
+               : is_among(ranking->action_moves, move) ? UINT8_MAX
+                                                       : open;
+        farthest = MAX(farthest, ranks[move] & open);
     }
     return farthest;
 }
 
-/* No less than farthest_rank, and far quicker: it ignores the order of the moves. */
-G_ALWAYS_INLINE static inline uint32_t highest_rank(const uint32_t *ranks, const uint8_t *moves,
-                                                    size_t width, uint32_t count)
+G_ALWAYS_INLINE static inline uint8_t farthest_rank(const struct ranking *ranking,
+                                                    struct episode episode)
 {
-    uint32_t highest = 0;
-    for (uint32_t i = 0; i < count; i++) {
-        uint32_t move = 0;
-        memcpy(&move, moves + i * width, width);
-        highest = MAX(highest, ranks[move]);
-    }
-    return highest;
+    struct packed moves = episode.segment->columns[COLUMN_MOVE];
+    struct range range = episode_moves(episode);
+    return moves.width == 2 ? rank_by_width(ranking, moves, range, 2)
+                            : rank_by_width(ranking, moves, range, moves.width);
 }
 
-static uint32_t bound_rank(const struct ranking *ranking, struct episode episode)
+static void add_reacher(struct ranking *ranking, struct episode episode, uint8_t rank)
 {
-    const struct packed *column = &episode.segment->columns[COLUMN_MOVE];
-    struct range range = episode_moves(episode);
-    const uint32_t *ranks = ranking->ranks + column->base;
-    const uint8_t *moves = packed_address(column, range.begin + 1);
-    uint32_t count = range.end - range.begin - 1;
-    if (column->width == 2)
-        return highest_rank(ranks, moves, 2, count);
-    return column->width == 3 ? highest_rank(ranks, moves, 3, count) : UINT32_MAX;
+    if (rank > ranking->farthest) {
+        g_array_set_size(ranking->reachers, 0);
+        enter_ranks(ranking, rank, false);
+        ranking->farthest = rank;
+    }
+    g_array_append_val(ranking->reachers, episode);
+    prefetch(packed_address(&episode.segment->columns[COLUMN_START], episode.index));
+    prefetch(packed_address(&episode.segment->columns[COLUMN_ID], episode.index));
+}
+
+static inline void consider(struct ranking *ranking, struct episode episode)
+{
+    uint8_t rank = farthest_rank(ranking, episode);
+    if (rank)
+        add_reacher(ranking, episode, rank);
+}
+
+/* Cuts the route down to its best rank, by the earlier reachers and what is left of the scan. */
+static void narrow(struct ranking *ranking, struct scan *scan)
+{
+    g_autoptr(GArray) earlier = ranking->reachers;
+    ranking->reachers = g_array_sized_new(false, false, sizeof(struct episode), 16);
+    ranking->nodes_per_rank = (ranking->route.count + UINT8_MAX - 1) / UINT8_MAX;
+    ranking->farthest = 1;
+    uint32_t end = MIN(ranking->route.count, UINT8_MAX) + 1;
+    enter_ranks(ranking, end, true);
+    for (uint32_t i = 0; earlier && i < earlier->len; i++)
+        consider(ranking, g_array_index(earlier, struct episode, i));
+    for (struct episode episode; scan_next(scan, &episode);)
+        consider(ranking, episode);
+    enter_ranks(ranking, end, false);
+    ranking->route = nodes_of_rank(ranking, ranking->farthest);
 }
 
 bool subgoal_find(const struct query *query, struct claim *claim, struct ids route,
@@ -83,25 +134,13 @@ bool subgoal_find(const struct query *query, struct claim *claim, struct ids rou
                                          .selection = &query->selection,
                                          .layer = claim->layer}))
         return false;
-    uint32_t *ranks = borrow_ranks(query->topology->move_count);
-    rank_moves(query->topology, route, 1, ranks);
-    struct ranking ranking = {ranks, query->marks, claim->action_moves};
-    g_autoptr(GArray) reachers = g_array_sized_new(false, false, sizeof(struct episode), 16);
-    uint32_t farthest = 1;
-    for (struct episode episode; scan_next(&scan, &episode);) {
-        uint32_t rank =
-            bound_rank(&ranking, episode) >= farthest ? farthest_rank(&ranking, episode) : 0;
-        if (rank < farthest)
-            continue;
-        if (rank > farthest)
-            g_array_set_size(reachers, 0);
-        farthest = rank;
-        g_array_append_val(reachers, episode);
-        prefetch(packed_address(&episode.segment->columns[COLUMN_START], episode.index));
-        prefetch(packed_address(&episode.segment->columns[COLUMN_ID], episode.index));
-    }
-    rank_moves(query->topology, route, 0, ranks);
+    struct ranking ranking = {query, claim->action_moves, route,
+                              .ranks = borrow_ranks(query->topology->move_count)};
+    do
+        narrow(&ranking, &scan);
+    while (ranking.route.count > 1 && ranking.reachers->len);
 
+    g_autoptr(GArray) reachers = ranking.reachers;
     g_autoptr(GArray) terms = terms_new();
     struct shortlist list = {.terms = terms, .limit = max_terms};
     for (uint32_t i = 0; i < reachers->len; i++)
@@ -110,7 +149,7 @@ bool subgoal_find(const struct query *query, struct claim *claim, struct ids rou
     *evidence = (struct evidence){reachers->len, reachers->len,
                                   arena_copy_array(query->arena, terms), terms->len};
     if (reachers->len) {
-        *subgoal = route.at[farthest - 1];
+        *subgoal = ranking.route.at[0];
         claim->goal_moves = moves_into(query->topology, *subgoal);
     }
     return true;

@@ -57,6 +57,19 @@ START_TEST(the_cache_drops_what_was_used_least_recently)
     cache_free(cache);
 }
 
+START_TEST(a_flood_of_new_results_spares_those_that_were_reused)
+{
+    struct cache *cache = cache_new(32 << 10, 0);
+    obtain(cache, 0, 1, true);
+    g_usleep(30 * 1000);
+    obtain(cache, 0, 1, true);
+    for (uint8_t key = 1; key <= 100; key++)
+        obtain(cache, key, 1, true);
+    obtain(cache, 0, 1, true);
+    ck_assert_int_eq(derivations, 101);
+    cache_free(cache);
+}
+
 START_TEST(the_cache_never_answers_for_an_older_version)
 {
     struct cache *cache = cache_new(32 << 10, 0);
@@ -99,6 +112,7 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, chains_are_solved_at_every_size_of_loop, 0,
                         G_N_ELEMENTS(RING_SIZES));
     tcase_add_test(tests, the_cache_drops_what_was_used_least_recently);
+    tcase_add_test(tests, a_flood_of_new_results_spares_those_that_were_reused);
     tcase_add_test(tests, the_cache_never_answers_for_an_older_version);
     tcase_add_test(tests, giving_up_at_any_point_leaves_the_answer_the_same);
 }
