@@ -111,7 +111,7 @@ void page_options_init(PageOptions *options)
         .entries =
             {
                 INT_OPTION("limit", &options->limit,
-                           "How many episodes (default: 20, all with --json; 0: all)"),
+                           "How many to show (default: 20, all with --json; 0: all)"),
                 TEXT_OPTION("page-token", &options->token, "TOKEN",
                             "Go on where a listing stopped"),
             },

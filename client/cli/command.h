@@ -132,6 +132,7 @@ bool run_episodes(Invocation *invocation, GError **error);
 bool run_plan(Invocation *invocation, GError **error);
 bool run_route(Invocation *invocation, GError **error);
 bool run_explain(Invocation *invocation, GError **error);
+bool run_decisions(Invocation *invocation, GError **error);
 bool run_inhibit(Invocation *invocation, GError **error);
 bool run_release(Invocation *invocation, GError **error);
 bool run_inhibitions(Invocation *invocation, GError **error);

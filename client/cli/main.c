@@ -9,6 +9,7 @@ static const Command COMMANDS[] = {
     {.name = "Planning"},
     {"plan", "FROM [GOAL...]", 1, UINT_MAX, "Choose the next action toward a goal", run_plan},
     {"route", "FROM [GOAL...]", 1, UINT_MAX, "Show the whole way to a goal", run_route},
+    {"decisions", "", 0, 0, "Search past decisions by robot, node and time", run_decisions},
     {"explain", "DECISION", 1, 1, "Show why a decision came out as it did", run_explain},
     {"replay", "LOG|-", 1, 1, "Compare enad with plain routers on a log", run_replay},
     {.name = "Memory"},

@@ -10,6 +10,7 @@ enactl_sources = files(
   'connection_options.c',
   'context_options.c',
   'credentials.c',
+  'decisions.c',
   'episodes.c',
   'explain.c',
   'export.c',

@@ -1,12 +1,15 @@
 #include "client/lib/repeatable.h"
 
+bool is_identified(const Enad__V1__Episode *episode)
+{
+    return episode->id || (episode->key && *episode->key);
+}
+
 static bool is_repeatable_imprint(const Enad__V1__ImprintRequest *imprint)
 {
-    for (size_t i = 0; i < imprint->n_episodes && !imprint->dry_run; i++) {
-        const Enad__V1__Episode *episode = imprint->episodes[i];
-        if (!episode->id && !(episode->key && *episode->key))
+    for (size_t i = 0; i < imprint->n_episodes && !imprint->dry_run; i++)
+        if (!is_identified(imprint->episodes[i]))
             return false;
-    }
     return true;
 }
 
@@ -31,6 +34,9 @@ bool is_repeatable(const Enad__V1__Request *request)
     case ENAD__V1__REQUEST__CALL_GET_MAP:
     case ENAD__V1__REQUEST__CALL_LIST_EDGES:
     case ENAD__V1__REQUEST__CALL_CHECK:
+    case ENAD__V1__REQUEST__CALL_LIST_DECISIONS:
+    case ENAD__V1__REQUEST__CALL_LIST_TAGS:
+    case ENAD__V1__REQUEST__CALL_GET_METRICS:
         return true;
     default:
         return false;
