@@ -68,6 +68,15 @@ const char *enad_last_error(const EnadClient *client);
 EnadResult enad_call(EnadClient *client, const Enad__V1__Request *request,
                      Enad__V1__Response **response);
 
+/* enad_call for a plan-step toward one goal. `options` is NULL, or holds the other fields. */
+EnadResult enad_plan(EnadClient *client, const char *node, const char *goal,
+                     const Enad__V1__PlanStepRequest *options, Enad__V1__Response **response);
+
+/* enad_call for an imprint of one episode. `response` may be NULL. An episode without a key is sent
+ * with a new one, which covers this call's own resending. To try again later, give it a key. */
+EnadResult enad_imprint(EnadClient *client, const Enad__V1__Episode *episode,
+                        Enad__V1__Response **response);
+
 /* Pipelining: send any number of requests, then receive their responses in order. Nothing is
  * resent, and a closed connection drops all the responses that were still due. */
 EnadResult enad_send(EnadClient *client, const Enad__V1__Request *request);
