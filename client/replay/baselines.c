@@ -37,19 +37,28 @@ static int compare_by_cost(const void *one, const void *other, void *data)
     return (left > right) - (left < right);
 }
 
-static void search_from_goal(Baseline *baseline, Junction *goal)
+static void begin_search(Baseline *baseline, Junction *goal)
 {
     unsigned count = g_hash_table_size(baseline->roads->junctions);
-    g_free(baseline->next_road);
-    baseline->next_road = g_new0(const Road *, count);
+    baseline_clear(baseline);
     baseline->goal = goal;
-    g_autofree double *costs = g_new(double, count);
+    baseline->next_road = g_new0(const Road *, count);
+    baseline->costs = g_new(double, count);
     for (unsigned i = 0; i < count; i++)
-        costs[i] = i == goal->index ? 0 : INFINITY;
-    g_autoptr(GTree) frontier = g_tree_new_with_data(compare_by_cost, costs);
-    g_tree_insert(frontier, goal, NULL);
+        baseline->costs[i] = i == goal->index ? 0 : INFINITY;
+    baseline->frontier = g_tree_new_with_data(compare_by_cost, baseline->costs);
+    g_tree_insert(baseline->frontier, goal, NULL);
+}
+
+/* Goes on until the way from `start` can get no cheaper. */
+static void search_up_to(Baseline *baseline, const Junction *start)
+{
+    GTree *frontier = baseline->frontier;
+    double *costs = baseline->costs;
     while (g_tree_nnodes(frontier)) {
         const Junction *nearest = g_tree_node_key(g_tree_node_first(frontier));
+        if (costs[nearest->index] >= costs[start->index])
+            return;
         g_tree_remove(frontier, nearest);
         for (unsigned i = 0; i < nearest->incoming->len; i++) {
             const Road *road = nearest->incoming->pdata[i];
@@ -68,9 +77,12 @@ Plan baseline_plan(Baseline *baseline, const char *start, const char *goal)
 {
     const Junction *here = g_hash_table_lookup(baseline->roads->junctions, start);
     Junction *end = g_hash_table_lookup(baseline->roads->junctions, goal);
-    if (end && end != baseline->goal)
-        search_from_goal(baseline, end);
-    if (!here || !end || !baseline->next_road[here->index])
+    if (!here || !end)
+        return (Plan){0};
+    if (end != baseline->goal)
+        begin_search(baseline, end);
+    search_up_to(baseline, here);
+    if (!baseline->next_road[here->index])
         return (Plan){0};
     Plan plan = {.nodes = g_ptr_array_new()};
     g_ptr_array_add(plan.nodes, (char *)here->name);
@@ -86,4 +98,6 @@ Plan baseline_plan(Baseline *baseline, const char *start, const char *goal)
 void baseline_clear(Baseline *baseline)
 {
     g_free(baseline->next_road);
+    g_free(baseline->costs);
+    g_clear_pointer(&baseline->frontier, g_tree_destroy);
 }

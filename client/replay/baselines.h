@@ -18,13 +18,16 @@ typedef struct {
     double seconds;
 } Plan;
 
-/* Remembers the ways to its last goal. */
+/* Remembers its search for the last goal. */
 typedef struct {
     const Roads *roads;
     Router router;
     const Junction *goal;
     /* By junction. */
     const Road **next_road;
+    double *costs;
+    /* The junctions from which the search goes on. */
+    GTree *frontier;
 } Baseline;
 
 Plan baseline_plan(Baseline *baseline, const char *start, const char *goal);

@@ -5,6 +5,9 @@ enum {
     SEGMENT_WORDS = SEGMENT_MAX_EPISODES / WORD_BITS,
     CACHE_LINE_BYTES = 64,
     MAX_PREFETCHED_SEGMENTS = 32,
+    /* With no more postings, or episodes that pass, than these, sorting beats a table of bits. */
+    MAX_SIFTED_POSTINGS = 1024,
+    MAX_SORTED_EPISODES = 32,
     /* With more, every episode is assumed to be met. */
     MAX_MEASURED_MOVES = 256,
 };
@@ -74,6 +77,28 @@ static struct range postings_within(const struct segment *segment, uint32_t move
     return list;
 }
 
+/* As merge_lists, where the filter's sieve leaves few. Returns false if it does not. */
+static bool sift_lists(const struct scan *scan, struct range window, uint16_t *out, uint32_t *count)
+{
+    struct packed postings = scan->segment->columns[COLUMN_POSTING];
+    struct sequencer sequencer = segment_sequencer(scan->segment);
+    uint32_t passed[MAX_SIFTED_POSTINGS];
+    uint32_t read = 0;
+    uint32_t kept = 0;
+    FOR_EACH_ID (move, scan->filter.moves) {
+        struct range list = postings_within(scan->segment, move, window);
+        if ((read += list.end - list.begin) >= MAX_SIFTED_POSTINGS || kept > MAX_SORTED_EPISODES)
+            return false;
+        for (uint32_t i = list.begin; i < list.end; i++) {
+            passed[kept] = (uint32_t)packed_get(&postings, i);
+            kept += sieve_has(scan->filter.sieve, sequence_at(sequencer, passed[kept]));
+        }
+    }
+    FOR_EACH_ID (index, ids_make_set(passed, kept))
+        out[(*count)++] = (uint16_t)index;
+    return true;
+}
+
 /* Lists the episodes of several moves once each, in order. */
 VECTORIZED static uint32_t merge_lists(const struct scan *scan, struct range window, uint16_t *out)
 {
@@ -122,7 +147,7 @@ static void open_segment(struct scan *scan)
     if (filter->every_episode)
         for (uint32_t index = window.begin; index < window.end; index++)
             scan->merged[count++] = (uint16_t)index;
-    else
+    else if (!filter->sieve.words || !sift_lists(scan, window, scan->merged, &count))
         count = merge_lists(scan, window, scan->merged);
     /* A column is read in whole words. */
     memset(scan->merged + count, 0, 4 * sizeof(uint16_t));
