@@ -12,17 +12,11 @@ from google.protobuf import descriptor_pb2
 
 from fuzz.frame_seeds import CONVERSATIONS
 from harness import PATIENCE_SECONDS, CallError, pb, run_program, wait_until
-from harness.grpc_client import PLANNER, GrpcClient, HealthResponse, path, request_type
+from harness.grpc_client import METHODS, PLANNER, GrpcClient, HealthResponse, path, request_type
 from support import run
 
 Code = grpc.StatusCode
 SERVING = HealthResponse.SERVING
-METHODS = {
-    field.name: method.name
-    for field in pb.Request.DESCRIPTOR.fields
-    for method in PLANNER.methods
-    if field.message_type == method.input_type
-}
 
 
 @pytest.fixture

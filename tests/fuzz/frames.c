@@ -1,9 +1,8 @@
 /* Sends frames through a session to a new database. Each must get a well-formed reply that is no
  * storage error, and afterwards the database must pass its check and open again. */
-#include <glib/gstdio.h>
-
 #include "daemon/rpc/session.h"
 #include "tests/fuzz/frame_list.h"
+#include "tests/fuzz/scratch_service.h"
 #include "tests/fuzz/target.h"
 
 enum id_kind {
@@ -101,18 +100,6 @@ static void converse(struct service *service, const GPtrArray *frames)
     session_close(session);
 }
 
-static struct service *open_service(uv_loop_t *loop, const char *path)
-{
-    struct service_options options = {
-        .store = {.path = path, .max_decisions = 8, .retention.episodes = 32},
-        .cache_bytes = 1 << 20,
-    };
-    g_autoptr(GError) error = NULL;
-    struct service *service = service_open(loop, options, &error);
-    g_assert_no_error(error);
-    return service;
-}
-
 static GBytes *check_request(void)
 {
     Enad__V1__Request request = ENAD__V1__REQUEST__INIT;
@@ -126,13 +113,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     g_autoptr(GPtrArray) frames = split_frames(data, size);
     g_ptr_array_add(frames, check_request());
-    g_autofree char *directory = g_dir_make_tmp("enad-fuzz-XXXXXX", NULL);
-    g_autofree char *path = g_build_filename(directory, "site.db", NULL);
-    struct service *service = open_service(uv_default_loop(), path);
-    converse(service, frames);
-    service_close(service);
-    service_close(open_service(uv_default_loop(), path));
-    g_remove(path);
-    g_rmdir(directory);
+    struct scratch scratch = scratch_open();
+    converse(scratch.service, frames);
+    scratch_close(&scratch);
     return 0;
 }

@@ -12,5 +12,6 @@ executable(
   link_with: static_library('mutator', 'frame_mutator.c', dependencies: memory_dep),
   link_args: has_fuzzer ? '-Wl,--undefined=LLVMFuzzerCustomMutator' : [],
 )
+executable('wire', 'wire.c', dependencies: [driver, net_dep])
 executable('readers', 'readers.c', dependencies: [driver, client_dep],
   link_args: '-Wl,--wrap=text_open')

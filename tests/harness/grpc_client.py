@@ -10,6 +10,13 @@ from .programs import PATIENCE_SECONDS
 from .schema import pb
 
 PLANNER = pb.DESCRIPTOR.services_by_name["Planner"]
+# By the name of the call's field in Request.
+METHODS = {
+    field.name: method.name
+    for field in pb.Request.DESCRIPTOR.fields
+    for method in PLANNER.methods
+    if field.message_type == method.input_type
+}
 HEALTH_CHECK = "/grpc.health.v1.Health/Check"
 HEALTH_WATCH = "/grpc.health.v1.Health/Watch"
 CHANNEL_OPTIONS = {
