@@ -9,6 +9,7 @@
 #include "client/credentials/private_file.h"
 #include "client/formats/text.h"
 #include "client/lib/openssl_error.h"
+#include "proto/token_lines.h"
 
 enum {
     SECRET_BYTES = 32,
@@ -61,7 +62,7 @@ static bool read_lines(TokenTable *table, GError **error)
         return FAIL(error, INVALID_ARGUMENT, "%s is not a regular file", table->path);
     if (!g_file_get_contents(table->path, &text, &size, error))
         return false;
-    g_auto(GStrv) texts = g_strsplit(text, "\n", -1);
+    g_auto(GStrv) texts = split_token_lines(text);
     bool has_entry = false;
     bool has_fault = false;
     for (char **one = texts; *one && (one[1] || **one); one++) {

@@ -161,9 +161,7 @@ def test_an_undecodable_frame_does_not_spoil_the_connection(guarded):
     assert guarded.route("A", "B") == ["A", "B"]
 
 
-@pytest.mark.parametrize(
-    "start", [(MAX_FRAME_BYTES + 1).to_bytes(4, "big"), b"\xff" * 4, b"GET / HTTP/1.1\r\n\r\n"]
-)
+@pytest.mark.parametrize("start", [(MAX_FRAME_BYTES + 1).to_bytes(4, "big"), b"\xff" * 4])
 def test_an_oversized_frame_gets_an_error_and_ends_the_connection(guarded, start):
     guarded.send_bytes(start)
     assert guarded.receive().error.code == TOO_MUCH

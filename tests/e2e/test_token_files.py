@@ -10,3 +10,5 @@ def test_line_ends_make_no_difference(start_daemon, credentials, line_end):
     daemon = start_daemon(credentials=credentials)
     for name in "admin", "amr-7":
         assert daemon.connect(None).call("authenticate", token=credentials.token(name)).name == name
+    credentials.revoke("amr-7")
+    assert b"amr-7" not in credentials.tokens.read_bytes()
