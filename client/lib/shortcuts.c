@@ -34,9 +34,9 @@ EnadResult enad_imprint(EnadClient *client, const Enad__V1__Episode *episode,
                         Enad__V1__Response **response)
 {
     Enad__V1__Episode keyed = *episode;
-    g_autofree char *key = NULL;
-    if (!is_identified(episode))
-        keyed.key = key = new_key();
+    g_autofree char *key = is_identified(episode) ? NULL : new_key();
+    if (key)
+        keyed.key = key;
     Enad__V1__ImprintRequest imprint = ENAD__V1__IMPRINT_REQUEST__INIT;
     imprint.episodes = (Enad__V1__Episode *[]){&keyed};
     imprint.n_episodes = 1;
