@@ -123,7 +123,11 @@ class Endpoint:
 
         with contextlib.suppress(OSError, UnicodeError):
             return look_up(socket.AI_NUMERICHOST)
-        threading.Thread(target=report, name="enad resolver", daemon=True).start()
+        try:
+            threading.Thread(target=report, name="enad resolver", daemon=True).start()
+        except RuntimeError:
+            # Python 3.12 starts no thread while it exits, which is when a recorder may flush.
+            report()
         try:
             return found.result(seconds_until(deadline))
         except (OSError, UnicodeError, futures.TimeoutError) as error:

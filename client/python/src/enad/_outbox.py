@@ -23,13 +23,16 @@ class Unsent(Error):
 
 
 class Outbox:
-    """A thread sends them, for as long as there are any."""
+    """A thread sends them. It starts early, since Python 3.12 starts none while it exits."""
 
     def __init__(self, client: Client) -> None:
         self._client = client
         self._change = threading.Condition()
         self._episodes: deque[pb.Episode] = deque()
         self._failure: Error | None = None
+        self._is_open = True
+        self._has_thread = False
+        self._start()
 
     def __len__(self) -> int:
         return len(self._episodes)
@@ -38,19 +41,36 @@ class Outbox:
         identify(episode)
         with self._change:
             self._episodes.append(episode)
-            if len(self._episodes) == 1:
-                threading.Thread(target=self._send_all, name="enad recorder", daemon=True).start()
+            self._start()
+            self._change.notify_all()
+
+    def close(self) -> None:
+        """Lets the thread end once all is sent."""
+        with self._change:
+            self._is_open = False
+            self._change.notify_all()
 
     def flush(self, timeout: float) -> None:
         with self._change:
             if not self._change.wait_for(lambda: not self._episodes, wait_limit(timeout)):
                 raise Unsent(list(self._episodes), self._failure) from self._failure
 
+    def _start(self) -> None:
+        if not self._has_thread:
+            self._has_thread = True
+            threading.Thread(target=self._send_all, name="enad recorder", daemon=True).start()
+
+    def _next_episode(self) -> pb.Episode | None:
+        with self._change:
+            self._change.wait_for(lambda: self._episodes or not self._is_open)
+            self._has_thread = bool(self._episodes)
+            return self._episodes[0] if self._episodes else None
+
     def _send_all(self) -> None:
         pauses = growing_pauses()
-        while True:
+        while (episode := self._next_episode()) is not None:
             try:
-                self._client.imprint(self._episodes[0])
+                self._client.imprint(episode)
             except Error as error:
                 self._note(error)
                 time.sleep(next(pauses))
@@ -58,10 +78,8 @@ class Outbox:
             pauses = growing_pauses()
             with self._change:
                 self._episodes.popleft()
-                if not self._episodes:
-                    self._failure = None
-                    self._change.notify_all()
-                    return
+                self._failure = None
+                self._change.notify_all()
 
     def _note(self, error: Error) -> None:
         if not isinstance(self._failure, type(error)):

@@ -137,10 +137,11 @@ class Recorder:
         self._outbox.flush(self._timeout if timeout is None else timeout)
 
     def close(self) -> None:
-        """Finishes the run and flushes. Until this has succeeded, it also runs at exit."""
+        """Finishes the run and flushes. If the program never calls this, it runs at exit."""
         self.finish()
-        self.flush()
+        self._outbox.close()
         atexit.unregister(self.close)
+        self.flush()
 
     @staticmethod
     def _checked_tags(tags: Iterable[str]) -> list[str]:
