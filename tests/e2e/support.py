@@ -39,6 +39,16 @@ def assert_each_refused(client, requests, code, mark_bytes=MARK.encode()):
     assert not wrong, "\n".join(wrong)
 
 
+def assert_same_replies(replies, others):
+    """Expectations come from iteration, so their last bits are free. Nothing else is."""
+    for reply, other in zip(replies, others, strict=True):
+        for name in "expected_seconds", "expected_steps", "arrival_chance":
+            assert getattr(reply, name) == pytest.approx(getattr(other, name), rel=1e-9)
+            setattr(reply, name, getattr(other, name))
+        reply.decision_id = other.decision_id
+        assert reply == other
+
+
 def names(count):
     return [str(number) for number in range(count)]
 

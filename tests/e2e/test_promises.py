@@ -13,6 +13,7 @@ from oracle.sites import RandomSite
 from oracle.situation import Situation, outcome_counts
 from oracle.tours import check_tour
 from oracle.trial import Trial, blaming
+from support import assert_same_replies
 
 GUIDED = [pb.RULE_UNSPECIFIED, pb.RULE_GUIDED]
 PUBLISHED = list(TERMS)
@@ -137,14 +138,7 @@ def test_following_single_steps_arrives_without_a_cycle(trial, site, features):
 
 
 def assert_same_answers(requests, *daemons):
-    """Expectations come from iteration, so their last bits are free. Nothing else is."""
-    replies = [daemon.client.pipeline("plan_step", requests) for daemon in daemons]
-    for reply, other in zip(*replies):
-        for name in "expected_seconds", "expected_steps", "arrival_chance":
-            assert getattr(reply, name) == pytest.approx(getattr(other, name), rel=1e-9)
-            setattr(reply, name, getattr(other, name))
-        reply.decision_id = other.decision_id
-        assert str(reply) == str(other)
+    assert_same_replies(*(daemon.client.pipeline("plan_step", requests) for daemon in daemons))
 
 
 def test_answers_are_the_same_whatever_the_order_of_arrival(start_daemon, site):
