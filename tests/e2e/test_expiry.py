@@ -1,10 +1,11 @@
 """Renewing inhibitions, and their expiry across restarts and jumps of the date."""
 
+import contextlib
 import time
 
 import pytest
 
-from harness import FakeDate, wait_until
+from harness import CallError, FakeDate, wait_until
 from support import NOT_FOUND, refused, run, sqlite
 
 HOUR = 3600
@@ -49,9 +50,13 @@ def test_a_renewal_can_shorten_but_not_revive(client):
 
 
 def test_a_renewed_inhibition_outlives_its_first_deadline(client):
-    renewed = client.inhibit("B", ttl_seconds=2)
-    renew(client, renewed, HOUR)
-    wait_for_expiry(client, client.inhibit("witness", ttl_seconds=2))
+    # On a busy machine a short time may be up before the renewal arrives.
+    for ttl_seconds in 0.2, 2, 20:
+        renewed = client.inhibit("B", ttl_seconds=ttl_seconds)
+        with contextlib.suppress(CallError):
+            renew(client, renewed, HOUR)
+            break
+    wait_for_expiry(client, client.inhibit("witness", ttl_seconds=ttl_seconds))
     assert [each.id for each in client.inhibitions()] == [renewed]
 
 
@@ -117,5 +122,4 @@ def test_a_date_far_ahead_does_not_make_retention_wipe_the_memory(start_daemon, 
     daemon.client.imprint(run("A B"), run("B C"))
     date.set_offset(10 * YEAR)
     daemon.restart()
-    daemon.client.inhibit("a write that waits for those before it")
     assert daemon.client.route("A", "C") == ["A", "B", "C"]

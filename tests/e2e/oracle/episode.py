@@ -1,5 +1,6 @@
 """Episodes as lists of tries."""
 
+import functools
 from collections import defaultdict
 from typing import NamedTuple, Optional
 
@@ -31,7 +32,7 @@ class Episode:
         # The visits. A pause is not one.
         self.nodes = [resolve(message.nodes[0])] + [each.end for each in self.tries if each.end]
 
-    @property
+    @functools.cached_property
     def actions(self):
         return {attempt.action for attempt in self.tries}
 

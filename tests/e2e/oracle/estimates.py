@@ -1,7 +1,6 @@
 """What the episodes say about each action's time and outcomes."""
 
 import math
-import statistics
 
 from .situation import outcome_counts, tries_by_action
 
@@ -12,8 +11,8 @@ RECENT_TRIES = 32
 EPISODES_TO_FORGIVE = 16
 
 
-def seconds_of(tries):
-    return [each.milliseconds / 1000 for each in tries if each.milliseconds is not None]
+def times_of(tries):
+    return [each.milliseconds for each in tries if each.milliseconds is not None]
 
 
 def oldest_first(tries):
@@ -33,9 +32,10 @@ def weight_of(times):
 
 
 def mean_and_variance(times):
-    """The variance is that of the mean."""
-    variance = statistics.variance(times) / weight_of(times) if len(times) > 1 else 0
-    return statistics.fmean(times), variance
+    """In seconds, from whole milliseconds. The variance is that of the mean."""
+    count, total = len(times), sum(times)
+    squares = sum((count * each - total) ** 2 for each in times) / (1000 * count) ** 2
+    return total / (1000 * count), squares / max(count - 1, 1) / weight_of(times)
 
 
 def present_timing(times, recent_times):
@@ -75,9 +75,9 @@ class Estimate:
             end: (theirs[end] + count / len(real)) / (len(preferred) + 1)
             for end, count in outcome_counts(real).items()
         }
-        self.is_preferred = bool(preferred and (seconds_of(preferred) or not seconds_of(real)))
+        self.is_preferred = bool(preferred and (times_of(preferred) or not times_of(real)))
         sample = preferred if self.is_preferred else real
-        self.times = seconds_of(sample)
+        self.times = times_of(sample)
         self.caution = 1 + 0.5 / math.sqrt(len(self.times or sample) or 1)
         recent = []
         if len(self.times) > RECENT_TRIES:
@@ -87,7 +87,7 @@ class Estimate:
             self.chances = {end: p * len(real) / len(active) for end, p in self.chances.items()}
             self.chances[assumed.end] = 1 / len(active)
         self.mean, self.standard_error = (
-            present_timing(self.times, seconds_of(recent)) if self.times else (None, 0)
+            present_timing(self.times, times_of(recent)) if self.times else (None, 0)
         )
 
     @property

@@ -44,6 +44,7 @@ class GuidedRule:
         self.request = situation.request
         self.prices = Prices(situation)
         self.estimates = self.prices.estimates
+        self._leaving = functools.cache(self._leaving)
         self.hops = situation.nodes_with_a_route(situation.open_tries)
         self.usable = {node: [] for node in self.hops if node not in situation.goals}
         for action in situation.open_tries:

@@ -14,7 +14,8 @@ class Prices:
         self.layout = situation.layout
         # Expectations count every try. Prices leave out a lone failure of long ago.
         self.observed = estimate_actions(situation)
-        self.estimates = estimate_actions(situation, forgiven_failures(situation))
+        forgiven = forgiven_failures(situation)
+        self.estimates = estimate_actions(situation, forgiven) if forgiven else self.observed
         means = {action: each.mean for action, each in self.estimates.items() if each.times}
         mean_length = self.layout.mean_length()
         self.knows_seconds = bool(means or mean_length)
@@ -35,7 +36,7 @@ class Prices:
         return estimates[action].mean or assumed or self.typical_step
 
     def reached_after(self, action, targets, episodes):
-        return [each for each in episodes if self._reaches(each, action, targets)]
+        return [e for e in episodes if action in e.actions and self._reaches(e, action, targets)]
 
     def _reaches(self, episode, action, targets):
         on_the_way = False
