@@ -4,7 +4,7 @@ import numpy
 import pytest
 
 from experiments import maze_geometry as maze
-from experiments.maze import poses
+from experiments.maze import FLOOR_PLAN, poses
 from harness import pb
 from support import INVALID, refused
 
@@ -52,11 +52,9 @@ def distance_from(region, path):
 
 
 def explore_maze(client, rng, **settings):
-    walls = [dict(zip(("x0", "y0", "x1", "y1"), wall.flat)) for wall in maze.WALLS]
-    arena = {"bounds": {"max_x": maze.SIDE, "max_y": maze.SIDE}, "walls": walls, **settings}
-    arena = client.call("define_arena", arena=arena).arena
+    client.call("define_arena", arena=FLOOR_PLAN | settings)
     tracks = maze.explore(12, 150, rng)
-    return arena, tracks, client.imprint(*({"poses": poses(track)} for track in tracks))
+    return tracks, client.imprint(*({"poses": poses(track)} for track in tracks))
 
 
 @pytest.fixture
@@ -87,7 +85,7 @@ def test_published_utilities_are_products_of_place_cell_states(client):
     rng = numpy.random.default_rng(2)
     cells, waypoints = rng.uniform(0, maze.SIDE, (150, 2)), maze.clear_points(80, rng)
     settings = {"place_cells": poses(cells), "waypoints": poses(waypoints), "field_scale": 0.4}
-    _, tracks, episode_ids = explore_maze(client, rng, **settings)
+    tracks, episode_ids = explore_maze(client, rng, **settings)
 
     def activities(places):
         activity = numpy.exp(-numpy.linalg.norm(places[:, None] - cells, axis=-1) / 0.4)
@@ -99,6 +97,7 @@ def test_published_utilities_are_products_of_place_cell_states(client):
     q = numpy.array([activities(track).max(axis=0) for track in tracks])
     states = activities(waypoints) @ q.T
     tasks = maze.clear_points(60, rng).reshape(-1, 2, 2)
+    explained = 0
     for here, goal in tasks[~maze.is_clear(tasks[:, 0], tasks[:, 1])]:
         in_sight = numpy.flatnonzero(maze.is_clear(here, waypoints))
         nearest = in_sight[numpy.linalg.norm(waypoints[in_sight] - here, axis=1).argmin()]
@@ -113,6 +112,8 @@ def test_published_utilities_are_products_of_place_cell_states(client):
             cited = {c.episode_id: c.weight for c in client.explain(reply.decision_id).contributors}
             expected = {each: term for each, term in zip(episode_ids, terms[winner]) if term}
             assert cited == pytest.approx(expected, rel=1e-4)
+            explained += 1
+    assert explained >= 5
 
 
 @pytest.mark.parametrize("follow", [whole_path, path_by_asking])
@@ -204,7 +205,7 @@ def test_an_arena_shows_its_defaults_and_is_fixed_by_the_first_trajectory(client
 
 
 def test_the_published_vote_counts_just_the_trajectories_that_forgetting_left(daemon):
-    _, tracks, ids = explore_maze(daemon.client, numpy.random.default_rng(0))
+    tracks, ids = explore_maze(daemon.client, numpy.random.default_rng(0))
 
     def votes():
         ends = [(track[0], track[-1]) for track in tracks]

@@ -2,7 +2,6 @@
 
 import contextlib
 import socket
-import struct
 from concurrent.futures import ThreadPoolExecutor
 
 from harness import frame, pb, wait_until
@@ -105,15 +104,15 @@ def test_a_frame_cut_short_changes_nothing(daemon, client):
         cut.send_bytes(imprint_frame(1, "A B")[:length])
         cut.socket.shutdown(socket.SHUT_WR)
         assert all(response.HasField("error") for response in iter(cut.receive, None))
+    client.inhibit("a write that waits for those before it")
     assert client.status().episodes == 0
 
 
 def test_clients_that_vanish_with_requests_in_flight_are_forgotten(daemon, client):
-    reset_on_close = struct.pack("ii", 1, 0)
     client.imprint(run("A B"))
     for number in range(40):
         with contextlib.closing(daemon.connect()) as vanishing:
-            vanishing.socket.setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, reset_on_close)
+            vanishing.reset_on_close()
             decision_id = vanishing.plan("A", "B").decision_id
             if number % 2:
                 vanishing.send("explain", decision_id=decision_id)

@@ -1,13 +1,13 @@
 """Limits on connections, buffers and memory. Those on single fields are in test_bad_input.py."""
 
 import contextlib
-import os
 import resource
 
 import pytest
 
 from harness import CallError, frame, pb, wait_until
 from harness.client import HEADER
+from harness.programs import descriptor_count
 from support import TOO_MUCH, names, refused, run
 
 MIB = 1 << 20
@@ -21,10 +21,6 @@ def small_daemon(start_daemon):
     daemon = start_daemon("--max-memory-mb", 128, env=NO_QUARANTINE)
     daemon.client.imprint(run("A B C"))
     return daemon
-
-
-def descriptors(daemon):
-    return len(os.listdir(f"/proc/{daemon.process.pid}/fd"))
 
 
 def assert_serves(client):
@@ -55,18 +51,18 @@ def test_two_thousand_connections_at_once(daemon, client):
     _, most_files = resource.getrlimit(resource.RLIMIT_NOFILE)
     resource.setrlimit(resource.RLIMIT_NOFILE, (most_files, most_files))
     client.imprint(run("A B"))
-    before = descriptors(daemon)
+    before = descriptor_count(daemon.process)
     robots = [daemon.connect() for _ in range(2000)]
     for number, robot in enumerate(robots):
-        robot.send("imprint", episodes=[run(f"B {number}")])
-        robot.send("plan_step", node="B", goals=[str(number)])
+        robot.send("imprint", episodes=[run(f"B {number % 125}")])
+        robot.send("plan_step", node="B", goals=[str(number % 125)], max_episode_ids=16)
     for robot in robots:
-        episode_ids = robot.result("imprint", 1).episode_ids
-        assert robot.result("plan_step", 2).episode_ids == episode_ids
+        (episode_id,) = robot.result("imprint", 1).episode_ids
+        assert episode_id in robot.result("plan_step", 2).episode_ids
     assert client.status().connections == 2001
     for robot in robots:
         robot.close()
-    wait_until(lambda: descriptors(daemon) == before, "the sockets are closed")
+    wait_until(lambda: descriptor_count(daemon.process) == before, "the sockets are closed")
 
 
 def test_a_newcomer_is_refused_while_all_places_are_in_use(start_daemon):

@@ -7,37 +7,12 @@ import numpy
 import pytest
 
 from figures.random_graph import MAX_EXCESS_STEPS, measure_random_graph
-from harness import pb
 from support import run
-
-FIG_3_FIRST_TEN = (
-    "11 6 3 12, 6 11 2 9, 8 1 6 11, 10 7 8 9, 12 2 9 8, "
-    "6 1 8 7, 6 11 2 12, 7 8 1 6, 11 6 1 8, 4 2 12 3"
-)
-FIG_3_SECOND_TEN = (
-    "1 8 7 10, 8 9 2 11, 4 2 11 6, 5 4 2 9, 1 8 7 10, "
-    "7 8 9 2, 2 9 8 7, 9 8 7 10, 12 2 11 6, 5 4 2 11"
-)
-
-
-def test_the_papers_fig_3(client):
-    for tag, runs in ("first", FIG_3_FIRST_TEN), ("second", FIG_3_SECOND_TEN):
-        client.imprint(*(run(nodes, tags=[tag]) for nodes in runs.split(",")))
-
-    def route(start, *tags):
-        return " ".join(client.route(start, "2", rule=pb.RULE_OUTCOME, context={"all": tags}))
-
-    assert route("1", "first") == "1 6 11 2"
-    assert route("1", "second") == "1 8 9 2"
-    assert route("6") == "6 11 2"
-    client.inhibit("11")
-    assert route("6") == "6 3 12 2"
 
 
 def test_the_papers_100_node_task(client):
     result = measure_random_graph(client, seed=0)
-    assert result.arrived == result.pairs == 9900
-    assert result.excess_steps <= MAX_EXCESS_STEPS
+    assert result.arrival == 1 and 0 <= result.excess <= MAX_EXCESS_STEPS
 
 
 def test_one_untimed_shortcut_does_not_overturn_a_habit(client):

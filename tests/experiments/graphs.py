@@ -14,6 +14,7 @@ from .scores import mean_score, score, trips_of_paths, trips_of_policy
 
 RUNS = 10
 FIG_2_RULES = {"outcome": pb.RULE_OUTCOME, "graded": pb.RULE_GRADED}
+FIG_2E_WALK_STEPS = 16
 DIRECTED_RULES = {"first action": pb.RULE_FIRST_ACTION, "pair count": pb.RULE_PAIR_COUNT}
 # The paper names no generator. This density gives about its Dijkstra mean of 3.734.
 DIRECTED_EDGE_CHANCE = 0.08
@@ -89,7 +90,7 @@ def report_small_graph(report, rng):
 
 
 def report_large_graph(report, rng):
-    run = measure_graph(worlds.random_graph(100, 0.03, rng), 100_000, 16, FIG_2_RULES, rng)
+    run = measure_graph(worlds.fig_2e_graph(rng), 100_000, FIG_2E_WALK_STEPS, FIG_2_RULES, rng)
     report_comparisons(report, "Fig 2E", [run], {})
 
 

@@ -9,6 +9,10 @@ from harness import pb, temporary_daemon
 from . import maze_geometry as geometry
 from .report import BASELINE_COLOUR, DEFAULT_COLOUR, PUBLISHED_COLOUR, percent
 
+FLOOR_PLAN = {
+    "bounds": {"max_x": geometry.SIDE, "max_y": geometry.SIDE},
+    "walls": [dict(zip(("x0", "y0", "x1", "y1"), wall.flat)) for wall in geometry.WALLS],
+}
 PAPER_TASKS = np.array([[(1.5, 0.5), (3.5, 4.5)], [(4.5, 1.5), (1.5, 1.5)]])
 GOAL_TOLERANCE = 0.03
 EPISODES_PER_IMPRINT = 250
@@ -46,8 +50,7 @@ def poses(points):
 def teach_maze(client, size, rng):
     """The arena has the paper's settings, which are not all the daemon's defaults."""
     arena = pb.Arena(
-        bounds={"max_x": geometry.SIDE, "max_y": geometry.SIDE},
-        walls=[dict(zip(("x0", "y0", "x1", "y1"), wall.flat)) for wall in geometry.WALLS],
+        **FLOOR_PLAN,
         clearance=geometry.CLEARANCE,
         goal_tolerance=GOAL_TOLERANCE,
         waypoints=poses(geometry.clear_points(500, rng)),

@@ -7,6 +7,8 @@ import numpy as np
 import scipy.stats
 from matplotlib.figure import Figure
 
+from harness.tables import markdown_table
+
 COLUMNS = ("Task", "Paper", "Published rule", "arrive", "Default", "arrive", "Optimum")
 PUBLISHED_COLOUR, VARIANT_COLOUR, DEFAULT_COLOUR, BASELINE_COLOUR = (
     "#d55e00",
@@ -27,11 +29,6 @@ PLOT_STYLE = {
 def percent(share):
     """Only a full share reads 100%."""
     return "100%" if share > 1 - 1e-9 else f"{min(share, 0.9999):.2%}"
-
-
-def markdown_table(columns, rows):
-    lines = ["| " + " | ".join(map(str, cells)) + " |" for cells in (columns, *rows)]
-    return "\n".join([lines[0], "|---" * len(columns) + "|", *lines[1:]])
 
 
 class Report:

@@ -101,6 +101,10 @@ def random_graph(size, edge_chance, rng, directed=False):
     return from_graph(graph)
 
 
+def fig_2e_graph(rng):
+    return random_graph(100, 0.03, rng)
+
+
 def pre_mdp(size, rng):
     """Two actions a node, each with two distinct outcomes other than the node."""
     offsets = np.array([rng.choice(size - 1, 2, replace=False) + 1 for _ in range(2 * size)])

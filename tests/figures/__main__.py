@@ -5,13 +5,14 @@ import statistics
 import sys
 from pathlib import Path
 
+from experiments.report import percent
 from harness import temporary_daemon
 
 from . import changing_site, sample_maps
 from .office_robot import measure_office_robot
 from .random_graph import MAX_EXCESS_STEPS, measure_random_graph
 from .taxi import measure_taxi
-from .verdict import verdict
+from .trials import on_new_daemons, verdict
 
 GRAPH_SEEDS = range(10)
 TAXI_SEEDS = range(3)
@@ -34,34 +35,27 @@ def report_office_robot(data):
 
 def report_taxi(data):
     print("Taxi trips, 20,000 imprinted and the rest held out at random")
-    scores = []
-    for seed in TAXI_SEEDS:
-        with temporary_daemon() as daemon:
-            result = measure_taxi(daemon.client, data / "taxi", seed)
-        scores.append(result.f1)
+    results = on_new_daemons(measure_taxi, TAXI_SEEDS, directory=data / "taxi")
+    for seed, result in zip(TAXI_SEEDS, results):
         print(
             f"  split {seed}: {result.arrived} of {result.held_out} arrive,"
             f" mean edge F1 {result.f1:.4f} (fewest hops: {result.fewest_hops_f1:.4f})"
         )
-    return verdict(f"F1 of at least {MIN_TAXI_F1} on every split", min(scores) >= MIN_TAXI_F1)
+    is_met = all(result.f1 >= MIN_TAXI_F1 for result in results)
+    return verdict(f"F1 of at least {MIN_TAXI_F1} on every split", is_met)
 
 
 def report_random_graphs():
     print("The paper's 100-node task, 3 walks a node (simulated)")
-    results = []
-    for seed in GRAPH_SEEDS:
-        with temporary_daemon() as daemon:
-            result = measure_random_graph(daemon.client, seed)
-        results.append(result)
+    results = on_new_daemons(measure_random_graph, GRAPH_SEEDS)
+    for seed, result in zip(GRAPH_SEEDS, results):
         print(
-            f"  graph {seed}: {result.arrived} of {result.pairs} arrive,"
-            f" {result.excess_steps:+.3%} steps over Dijkstra"
+            f"  graph {seed}: {percent(result.arrival)} arrive,"
+            f" {result.excess:+.3%} steps over Dijkstra"
         )
-    excess = statistics.fmean(result.excess_steps for result in results)
+    excess = statistics.fmean(result.excess for result in results)
     print(f"  mean: {excess:+.3%}")
-    is_met = (
-        all(result.arrived == result.pairs for result in results) and excess <= MAX_EXCESS_STEPS
-    )
+    is_met = all(result.arrival == 1 for result in results) and excess <= MAX_EXCESS_STEPS
     return verdict(f"all arrive, within {MAX_EXCESS_STEPS:.1%} of Dijkstra", is_met)
 
 
@@ -71,7 +65,7 @@ def main():
     data = parser.parse_args().data
     for name in "office-robot", "taxi", "maps":
         if not (data / name).is_dir():
-            parser.error(f"{data / name} is missing: docs/testing.md says where to get it")
+            parser.error(f"{data / name} is missing: docs/quality.md says where to get it")
     verdicts = [report_office_robot(data), report_taxi(data), report_random_graphs()]
     verdicts += [report() for report in changing_site.REPORTS]
     verdicts += [report(data / "maps") for report in sample_maps.REPORTS]

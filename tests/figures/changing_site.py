@@ -3,22 +3,12 @@
 import itertools
 import statistics
 
-from harness import temporary_daemon
-
 from . import corridors, shifts
-from .verdict import verdict
+from .trials import on_new_daemons, verdict
 
 WAREHOUSE_SEEDS = range(5)
 SEEDS = range(10)
 FLIP_JOBS = 500
-
-
-def on_new_daemons(measure, seeds, **settings):
-    results = []
-    for seed in seeds:
-        with temporary_daemon() as daemon:
-            results.append(measure(daemon.client, seed=seed, **settings))
-    return results
 
 
 def summary(counts):

@@ -3,8 +3,8 @@
 from harness import pb
 
 
-def drive(client, trips, **fields):
-    """The nodes visited on each (start, goal) trip, or None where the robot does not arrive.
+def follow_advice(client, trips, **fields):
+    """The nodes visited on each (start, goal) trip, until the advice ends or leads back.
 
     The same request gets the same answer, so each is asked once, and a return is an endless loop.
     """
@@ -19,10 +19,15 @@ def drive(client, trips, **fields):
         unasked = onward - next_node.keys()
 
     def follow(node, goal):
-        path = []
-        while node and node not in path:
+        path = [node]
+        while path.count(node) == 1 and (node := next_node[node, goal]):
             path.append(node)
-            node = next_node[node, goal]
-        return path if path[-1] == goal else None
+        return path
 
     return [follow(*trip) for trip in trips]
+
+
+def drive(client, trips, **fields):
+    """The same, with None where the robot does not arrive."""
+    paths = follow_advice(client, trips, **fields)
+    return [path if path[-1] == goal else None for path, (_, goal) in zip(paths, trips)]

@@ -1,6 +1,7 @@
 """Whether real maps load whole, and bind the planner. Their edges are read here too, without
 enactl, so that its readers are measured."""
 
+import itertools
 import json
 import random
 from collections import Counter
@@ -11,7 +12,8 @@ import yaml
 
 from harness import Enactl, pb, temporary_daemon
 
-from .verdict import verdict
+from .robot import follow_advice
+from .trials import verdict
 
 CLOSURE_ROUNDS = 50
 TRIPS_PER_ROUND = 40
@@ -83,22 +85,11 @@ def report_loading(maps):
     return verdict("no edge lost or invented", all_whole)
 
 
-def walk(client, start, goal, **fields):
-    """The steps that plan-step advises, one by one, and whether they arrive."""
-    steps = []
-    while True:
-        reply = client.plan(start, goal, **fields)
-        if reply.status != pb.STATUS_MOVE or (start, reply.next_node) in steps:
-            return steps, reply.status == pb.STATUS_AT_GOAL
-        steps.append((start, reply.next_node))
-        start = reply.next_node
-
-
 def score_trips(client, allowed, trips, **fields):
     """Compares with Dijkstra's algorithm on the graph of the allowed edges."""
     score = Counter()
-    for start, goal in trips:
-        steps, arrived = walk(client, start, goal, **fields)
+    for (start, goal), path in zip(trips, follow_advice(client, trips, **fields)):
+        steps, arrived = list(itertools.pairwise(path)), path[-1] == goal
         reachable = goal in networkx.single_source_dijkstra_path_length(allowed, start)
         score.update(trips=1, reachable=reachable, mismatched=arrived != reachable)
         score.update(steps=len(steps), forbidden=sum(not allowed.has_edge(*s) for s in steps))
@@ -137,7 +128,7 @@ def report_closures(maps):
             closures += [client.inhibit(start, to_node=end) for start, end in edges]
             allowed = site.copy()
             allowed.remove_edges_from(edges + list(site.in_edges(nodes)))
-            trips = [chance.sample(sorted(site), 2) for _ in range(TRIPS_PER_ROUND)]
+            trips = [tuple(chance.sample(sorted(site), 2)) for _ in range(TRIPS_PER_ROUND)]
             score.update(score_trips(client, allowed, trips))
             for closure in closures:
                 client.release(closure)

@@ -49,6 +49,10 @@ class Client:
         self._reader.close()
         self.socket.close()
 
+    def reset_on_close(self):
+        """Makes it vanish as a crashed client does, without a goodbye."""
+        self.socket.setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, struct.pack("ii", 1, 0))
+
     def send_bytes(self, data):
         self.socket.sendall(data)
 

@@ -61,6 +61,10 @@ def run_program(*command, stdin="", env=None, cwd=None, timeout=PATIENCE_SECONDS
     return result
 
 
+def descriptor_count(process):
+    return len(os.listdir(f"/proc/{process.pid}/fd"))
+
+
 def wait_until(condition, what):
     """Polls until `condition()` is true, and returns its value."""
     deadline = time.monotonic() + PATIENCE_SECONDS

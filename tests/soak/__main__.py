@@ -1,11 +1,11 @@
 """./dev soak: memory and descriptors must stay flat under the mixed load."""
 
 import argparse
-import os
 import sys
 from statistics import median
 
 from harness import temporary_daemon
+from harness.programs import descriptor_count
 
 from .load import DAEMON_OPTIONS, mixed_load
 
@@ -20,7 +20,7 @@ ALLOWED_DESCRIPTOR_GROWTH = 2
 
 def sample(daemon):
     status = daemon.client.status()
-    descriptors = len(os.listdir(f"/proc/{daemon.process.pid}/fd"))
+    descriptors = descriptor_count(daemon.process)
     return status.resident_bytes / 2**20, descriptors, status.database_bytes / 2**20
 
 

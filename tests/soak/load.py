@@ -2,8 +2,6 @@
 
 import contextlib
 import random
-import socket
-import struct
 import threading
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
@@ -81,7 +79,7 @@ def visit_and_vanish(client, rng):
     """A short connection that leaves while its last request is under way."""
     with Client(*client.socket.getpeername()) as visitor:
         visitor.call("watch_inhibitions")
-        visitor.socket.setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, struct.pack("ii", 1, 0))
+        visitor.reset_on_close()
         cold = frame(pb.Request(plan_step=any_plan(rng) | {"avoid": [any_node(rng)]}))
         write = frame(pb.Request(imprint={"episodes": [job(rng)]}))
         visitor.send_bytes(rng.choice([cold, write + cold, write[:-1], frame(rng.randbytes(50))]))
