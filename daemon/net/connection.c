@@ -210,13 +210,14 @@ static void serve(struct connection *connection, const uint8_t *fresh, size_t le
 
 void connection_wind_down(struct connection *connection)
 {
-    wire_wind_down(&connection->wire);
+    wire_wind_down(&connection->wire, PARTING_DAEMON_STOPS);
     serve(connection, NULL, 0);
 }
 
 void connection_dismiss(struct connection *connection)
 {
-    connection_wind_down(connection);
+    wire_wind_down(&connection->wire, PARTING_CLIENT_DISMISSED);
+    serve(connection, NULL, 0);
     connection_close(connection);
 }
 

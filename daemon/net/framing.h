@@ -39,6 +39,11 @@ struct outlook {
     size_t held_bytes;
 };
 
+enum parting {
+    PARTING_DAEMON_STOPS,
+    PARTING_CLIENT_DISMISSED,
+};
+
 struct framing {
     void *(*open)(struct service *service, struct carrier *carrier);
     /* Does what can be done now, and returns how many of the bytes it has used. */
@@ -46,7 +51,7 @@ struct framing {
     /* The bytes are those that `serve` has left. */
     struct outlook (*outlook)(void *state, const uint8_t *bytes, size_t length);
     /* From now on it takes no more requests. */
-    void (*wind_down)(void *state);
+    void (*wind_down)(void *state, enum parting parting);
     /* Whether the client has made a valid request, with a token if one is needed. */
     bool (*has_been_served)(void *state);
     /* Calls under way finish unheard. */

@@ -75,10 +75,11 @@ static size_t serve(void *state, const uint8_t *bytes, size_t length)
     struct grpc *grpc = state;
     struct channel *channel = &grpc->channel;
     grpc->has_more_to_do = channel->has_waiting_call = false;
-    if (length && !grpc->closes_us)
-        transport_receive(grpc->transport, bytes, length);
-    if (grpc->closes_us || channel->carrier->at_end)
+    if (grpc->closes_us)
         return length;
+    size_t used = transport_receive(grpc->transport, bytes, length);
+    if (channel->carrier->at_end)
+        return used;
     bool has_moved = advance_calls(grpc);
     size_t queued = channel->carrier->output->len;
     guint calls = grpc->calls.length;
@@ -88,7 +89,7 @@ static size_t serve(void *state, const uint8_t *bytes, size_t length)
     grpc->has_more_to_do |= has_moved && channel->has_waiting_call;
     if (transport_is_over(grpc->transport))
         grpc->closes_us = g_get_monotonic_time() + LINGER_US;
-    return length;
+    return used;
 }
 
 static struct outlook outlook(void *state, G_GNUC_UNUSED const uint8_t *bytes,
@@ -109,7 +110,7 @@ static struct outlook outlook(void *state, G_GNUC_UNUSED const uint8_t *bytes,
     };
 }
 
-static void wind_down(void *state)
+static void wind_down(void *state, enum parting parting)
 {
     struct grpc *grpc = state;
     if (grpc->winding_down || grpc->closes_us)
@@ -117,7 +118,7 @@ static void wind_down(void *state)
     grpc->winding_down = true;
     transport_go_away(grpc->transport);
     for (GList *link = grpc->calls.head; link; link = link->next)
-        grpc_call_wind_down(link->data);
+        grpc_call_wind_down(link->data, parting);
 }
 
 static bool has_been_served(void *state)
@@ -137,6 +138,7 @@ static void close_grpc(void *state)
     struct grpc *grpc = state;
     transport_free(grpc->transport);
     g_queue_clear_full(&grpc->calls, (GDestroyNotify)grpc_call_free);
+    bearer_clear(&grpc->channel.bearer);
     g_free(grpc);
 }
 

@@ -320,12 +320,16 @@ bool grpc_call_advance(struct grpc_call *call)
     return true;
 }
 
-void grpc_call_wind_down(struct grpc_call *call)
+void grpc_call_wind_down(struct grpc_call *call, enum parting parting)
 {
-    if (call->has_reported_serving)
+    bool stops = parting == PARTING_DAEMON_STOPS;
+    if (stops && call->has_reported_serving)
         send_health(call, HEALTH(NOT_SERVING));
     if (!call->is_running)
-        stream_end(call->stream, GRPC_UNAVAILABLE, "enad is closing the connection");
+        stream_end(call->stream, GRPC_UNAVAILABLE,
+                   stops
+                       ? "enad is stopping"
+                       : "enad closes a connection that holds no token or has made no valid call");
 }
 
 struct grpc_call_facts grpc_call_facts(const struct grpc_call *call)

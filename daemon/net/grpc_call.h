@@ -31,7 +31,7 @@ void grpc_call_free(struct grpc_call *call);
 bool grpc_call_advance(struct grpc_call *call);
 
 /* Ends it, unless it is a single request that is being answered. */
-void grpc_call_wind_down(struct grpc_call *call);
+void grpc_call_wind_down(struct grpc_call *call, enum parting parting);
 
 struct grpc_call_facts {
     /* It can be freed. */

@@ -4,6 +4,7 @@
 #include <string.h>
 
 enum {
+    HTTP2_HEADER_BYTES = 9,
     MAX_METADATA_BYTES = 16 << 10,
     /* HTTP/2 counts this much more for each header. */
     BYTES_PER_HEADER = 32,
@@ -14,6 +15,9 @@ enum {
     /* Messages leave room below MAX_UNSENT_BYTES, so that pings and cancellations are still read.
      */
     MAX_UNSENT_DATA_BYTES = MAX_UNSENT_BYTES / 4,
+    /* Each missed deadline is a reset, and a control loop can outrun nghttp2's own 33 a second. */
+    MAX_RESETS_PER_SECOND = 1000,
+    MAX_RESET_BURST = 10 * MAX_RESETS_PER_SECOND,
 };
 
 #define HEADER(name, value)                                                                        \
@@ -28,6 +32,10 @@ struct transport {
     void *data;
     /* The stream whose headers are arriving. */
     struct stream *opening;
+    /* Of the frame that is arriving, or at first of the preface. */
+    size_t frame_bytes_left;
+    bool skips_frame;
+    uint32_t newest_id;
     bool is_paused;
     bool is_broken;
 };
@@ -134,9 +142,15 @@ void stream_send(struct stream *stream, const struct reply *reply)
                             &(nghttp2_data_provider){{.ptr = stream}, give_output});
 }
 
+static uint32_t read_number(const uint8_t *bytes)
+{
+    uint32_t number;
+    memcpy(&number, bytes, sizeof(number));
+    return GUINT32_FROM_BE(number);
+}
+
 int64_t stream_next_length(struct stream *stream)
 {
-    uint32_t length;
     if (stream->input->len < MESSAGE_HEADER_BYTES)
         return -1;
     if (stream->input->data[0]) {
@@ -144,8 +158,7 @@ int64_t stream_next_length(struct stream *stream)
                    "enad takes no compressed messages: turn compression off");
         return -1;
     }
-    memcpy(&length, stream->input->data + 1, sizeof(length));
-    return GUINT32_FROM_BE(length);
+    return read_number(stream->input->data + 1);
 }
 
 void stream_invite(struct stream *stream, size_t length)
@@ -322,6 +335,7 @@ static nghttp2_session *open_http2(struct transport *transport)
     nghttp2_session_callbacks_set_on_stream_close_callback(callbacks, after_closing);
     nghttp2_option_set_no_auto_window_update(option, true);
     nghttp2_option_set_no_closed_streams(option, true);
+    nghttp2_option_set_stream_reset_rate_limit(option, MAX_RESET_BURST, MAX_RESETS_PER_SECOND);
     if (nghttp2_session_server_new2(&http2, callbacks, transport, option) < 0)
         g_error("out of memory");
     nghttp2_option_del(option);
@@ -333,7 +347,8 @@ struct transport *transport_new(struct carrier *carrier,
                                 void (*accept)(void *data, struct stream *stream), void *data)
 {
     struct transport *transport = g_new(struct transport, 1);
-    *transport = (struct transport){open_http2(transport), carrier, accept, .data = data};
+    *transport = (struct transport){open_http2(transport), carrier, accept, data,
+                                    .frame_bytes_left = NGHTTP2_CLIENT_MAGIC_LEN};
     const nghttp2_settings_entry settings[] = {
         {NGHTTP2_SETTINGS_MAX_CONCURRENT_STREAMS, MAX_STREAMS},
         {NGHTTP2_SETTINGS_MAX_HEADER_LIST_SIZE, MAX_METADATA_BYTES},
@@ -350,10 +365,35 @@ void transport_free(struct transport *transport)
     g_free(transport);
 }
 
-void transport_receive(struct transport *transport, const uint8_t *bytes, size_t length)
+/* gRPC's C core resets a call that is cancelled before its headers have left. nghttp2 would end the
+ * connection for that, with all its other calls, so it is not shown such a frame. */
+static void begin_frame(struct transport *transport, const uint8_t *header)
 {
-    if (!transport->is_broken)
-        transport->is_broken = nghttp2_session_mem_recv(transport->http2, bytes, length) < 0;
+    uint32_t length = read_number(header) >> CHAR_BIT;
+    uint8_t type = header[3];
+    uint32_t id = read_number(header + 5) & INT32_MAX;
+    transport->frame_bytes_left = HTTP2_HEADER_BYTES + length;
+    transport->skips_frame =
+        type == NGHTTP2_RST_STREAM && length == sizeof(uint32_t) && id > transport->newest_id;
+    if (type == NGHTTP2_HEADERS)
+        transport->newest_id = MAX(transport->newest_id, id);
+}
+
+size_t transport_receive(struct transport *transport, const uint8_t *bytes, size_t length)
+{
+    size_t used = 0;
+    while (used < length && !transport->is_broken) {
+        if (transport->frame_bytes_left == 0 && length - used < HTTP2_HEADER_BYTES)
+            return used;
+        if (transport->frame_bytes_left == 0)
+            begin_frame(transport, bytes + used);
+        size_t part = MIN(length - used, transport->frame_bytes_left);
+        transport->is_broken = !transport->skips_frame &&
+                               nghttp2_session_mem_recv(transport->http2, bytes + used, part) < 0;
+        transport->frame_bytes_left -= part;
+        used += part;
+    }
+    return length;
 }
 
 bool transport_send(struct transport *transport)

@@ -59,7 +59,8 @@ struct transport *transport_new(struct carrier *carrier,
 /* Its streams can then only be freed. */
 void transport_free(struct transport *transport);
 
-void transport_receive(struct transport *transport, const uint8_t *bytes, size_t length);
+/* Returns how many bytes it used: all but the start of a frame's header. */
+size_t transport_receive(struct transport *transport, const uint8_t *bytes, size_t length);
 
 /* Fills the carrier's output. Returns whether there is more to send once that has gone. */
 bool transport_send(struct transport *transport);

@@ -126,7 +126,7 @@ static struct outlook outlook(void *state, const uint8_t *bytes, size_t length)
     };
 }
 
-static void wind_down(void *state)
+static void wind_down(void *state, G_GNUC_UNUSED enum parting parting)
 {
     ((struct plain *)state)->winding_down = true;
 }

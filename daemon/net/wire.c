@@ -41,10 +41,10 @@ void wire_close(struct wire *wire)
     g_byte_array_unref(wire->carrier.output);
 }
 
-void wire_wind_down(struct wire *wire)
+void wire_wind_down(struct wire *wire, enum parting parting)
 {
     wire->is_framing_known = true;
-    wire->framing->wind_down(wire->state);
+    wire->framing->wind_down(wire->state, parting);
 }
 
 void wire_turn_away(struct wire *wire, GError *error)
@@ -76,7 +76,7 @@ static void choose_framing(struct wire *wire, const uint8_t *start)
             continue;
         g_byte_array_append(wire->carrier.output, (const uint8_t *)HTTP1_REPLY,
                             strlen(HTTP1_REPLY));
-        wire_wind_down(wire);
+        wire_wind_down(wire, PARTING_CLIENT_DISMISSED);
     }
 }
 

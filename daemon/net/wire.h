@@ -25,7 +25,7 @@ void wire_close(struct wire *wire);
 void wire_serve(struct wire *wire, const uint8_t *fresh, size_t length);
 struct outlook wire_outlook(const struct wire *wire);
 
-void wire_wind_down(struct wire *wire);
+void wire_wind_down(struct wire *wire, enum parting parting);
 
 /* Before any bytes have been served: sends the error in a plain frame, and winds down. Takes
  * `error` over. */

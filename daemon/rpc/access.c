@@ -48,16 +48,25 @@ const struct token *bearer_token(struct bearer *bearer, const struct tokens *tok
 const struct token *bearer_present(struct bearer *bearer, struct service *service,
                                    const char *secret)
 {
+    size_t length = strlen(secret);
+    if (bearer_token(bearer, service->tokens) && strlen(bearer->secret) == length &&
+        CRYPTO_memcmp(secret, bearer->secret, length) == 0)
+        return bearer->token;
     struct bearer next;
     token_hash(secret, next.hash);
-    if (bearer_token(bearer, service->tokens) &&
-        CRYPTO_memcmp(next.hash, bearer->hash, TOKEN_HASH_CHARACTERS) == 0)
-        return bearer->token;
     next.token = find_afresh(service, next.hash);
+    if (!next.token)
+        return NULL;
+    next.secret = g_strdup(secret);
     next.edition = tokens_edition(service->tokens);
-    if (next.token)
-        *bearer = next;
+    bearer_clear(bearer);
+    *bearer = next;
     return next.token;
+}
+
+void bearer_clear(struct bearer *bearer)
+{
+    g_free(bearer->secret);
 }
 
 static void authenticate(struct access *access, struct call *call)

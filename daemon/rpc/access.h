@@ -14,13 +14,17 @@ struct access {
     bool is_per_call;
 };
 
-/* The last token that a connection's calls came with, so that the next need no search. */
+/* The last token that a connection's calls came with, so that the next need no hashing and no
+ * search. */
 struct bearer {
+    char *secret;
     char hash[TOKEN_HASH_CHARACTERS + 1];
     /* As of this edition of the tokens. */
     const struct token *token;
     uint64_t edition;
 };
+
+void bearer_clear(struct bearer *bearer);
 
 /* NULL if it is not known, and then the bearer keeps its last. Valid until the tokens change. */
 const struct token *bearer_present(struct bearer *bearer, struct service *service,

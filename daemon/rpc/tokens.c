@@ -61,8 +61,12 @@ static bool read_file(struct tokens *tokens, GError **error)
     g_array_set_size(tokens->entries, 0);
     tokens->edition++;
     g_autofree char *text = NULL;
-    if (!g_file_get_contents(tokens->path, &text, NULL, error))
+    size_t size;
+    if (!g_file_get_contents(tokens->path, &text, &size, error))
         return false;
+    if (strlen(text) != size)
+        return FAIL(error, INVALID_ARGUMENT, "%s has a NUL byte: save it as UTF-8 text",
+                    tokens->path);
     g_auto(GStrv) lines = split_token_lines(text);
     g_autoptr(GHashTable) names = g_hash_table_new(g_str_hash, g_str_equal);
     bool valid = true;

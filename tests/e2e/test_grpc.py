@@ -151,7 +151,7 @@ def test_a_stop_is_announced_and_ends_the_streams(daemon, robot):
     daemon.process.send_signal(signal.SIGTERM)
     assert next(health).status == HealthResponse.NOT_SERVING
     for stream in health, closures:
-        with failing(Code.UNAVAILABLE, "closing"):
+        with failing(Code.UNAVAILABLE, "stopping"):
             next(stream)
     assert daemon.process.wait(PATIENCE_SECONDS) == 0
 
@@ -208,7 +208,7 @@ def test_a_stranger_gives_way_and_a_robot_does_not(start_daemon, credentials, co
     daemon.client.inhibit("A")
     assert closed_nodes(closures) == ["A"]
     with failing(Code.UNAVAILABLE):
-        list(health)
+        next(health)
 
 
 def test_a_client_without_tls_does_not_get_far_enough_to_send_its_token(secured):

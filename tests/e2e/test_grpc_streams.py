@@ -10,7 +10,16 @@ import pytest
 from faults.switchboard import Fault, Operation
 from harness import PATIENCE_SECONDS, http2, pb, wait_until
 from harness.grpc_client import HEALTH_CHECK, path
-from harness.http2 import END_STREAM, Http2Client, Kind, frame, headers, message, number_frame
+from harness.http2 import (
+    END_STREAM,
+    Http2Client,
+    Kind,
+    cancel,
+    frame,
+    headers,
+    message,
+    number_frame,
+)
 from support import INVALID, TOO_MUCH, names, run
 
 OK, DEADLINE_EXCEEDED, UNIMPLEMENTED, INTERNAL = 0, 4, 12, 13
@@ -100,7 +109,7 @@ def test_broken_http2_ends_the_connection_with_a_reason(raw, nonsense):
 def test_streams_beyond_the_limit_are_refused_for_a_retry(raw):
     watches = [raw.start(path("WatchInhibitions"), b"") for _ in range(128)]
     assert raw.call(HEALTH_CHECK, b"").reset == http2.REFUSED_STREAM
-    raw.send(number_frame(Kind.RST_STREAM, watches[0], http2.CANCEL))
+    raw.send(cancel(watches[0]))
     assert is_healthy(raw)
 
 
@@ -139,7 +148,7 @@ def test_slow_plans_hold_up_nothing_else_and_stop_when_given_up(daemon, client, 
     assert client.explain(client.call("plan_step", near).decision_id).episode_ids
     assert not any(raw.streams[tour].is_over for tour in tours)
 
-    raw.send(b"".join(number_frame(Kind.RST_STREAM, tour, http2.CANCEL) for tour in tours))
+    raw.send(b"".join(cancel(tour) for tour in tours))
     wait_until(lambda: plans(client) == (3 + 2, 2), "the two that had begun are given up")
     assert (
         raw.call(path("PlanStep"), long_tour, {"grpc-timeout": "300m"}).status == DEADLINE_EXCEEDED
@@ -198,7 +207,7 @@ def test_large_requests_of_one_connection_take_turns(small_daemon):
     first, second = announce(raw, 3 * MIB), announce(raw, 3 * MIB)
     assert raw.streams[first].window > 3 * MIB > raw.streams[second].window
     assert raw.call(path("Imprint"), IMPRINT).status == OK
-    raw.send(number_frame(Kind.RST_STREAM, first, http2.CANCEL))
+    raw.send(cancel(first))
     raw.read_until(lambda: raw.streams[second].window > 3 * MIB)
 
 
@@ -220,10 +229,24 @@ def test_calls_that_are_cancelled_at_once_leave_nothing_behind(daemon, raw, clie
         stream_id = raw.start(path(method), request)
         if number % 3:
             raw.sync()
-        raw.send(number_frame(Kind.RST_STREAM, stream_id, http2.CANCEL))
+        raw.send(cancel(stream_id))
     assert raw.call(path("Explain"), decision).status == OK
     raw.socket.shutdown(socket.SHUT_RDWR)
     wait_until(lambda: client.status().connections == 1, "the connection is closed")
+
+
+def test_a_few_thousand_cancellations_do_not_end_the_connection(raw):
+    for _ in range(3000):
+        stream_id = raw.new_id()
+        raw.send(headers(stream_id, HEALTH_CHECK))
+        raw.send(cancel(stream_id))
+    assert is_healthy(raw) and raw.goaway_code is None
+
+
+def test_a_call_that_is_cancelled_before_its_headers_harms_no_other(raw):
+    """grpcio does this now and then, against the rules of HTTP/2."""
+    raw.send(cancel(raw.new_id()))
+    assert is_healthy(raw)
 
 
 def test_a_write_under_way_at_a_stop_is_still_answered(start_daemon, board):

@@ -69,7 +69,7 @@ static void converse(struct client *client, const uint8_t *bytes, size_t size)
     if (g_rand_boolean(client->random))
         return;
     if (g_rand_boolean(client->random))
-        wire_wind_down(&client->wire);
+        wire_wind_down(&client->wire, PARTING_DAEMON_STOPS);
     settle(client);
     client->wire.carrier.at_end = true;
     g_assert(settle(client).wants_close);

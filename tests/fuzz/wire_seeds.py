@@ -37,7 +37,7 @@ def streams_with_a_small_window():
             request(11, path("InhibitNode"), message(pb.InhibitNodeRequest(node="A"))),
             http2.headers(13, path("Imprint")) + http2.frame(Kind.DATA, 13, b"\0\0\1\0\0"),
             *(number_frame(Kind.WINDOW_UPDATE, stream, 1 << 20) for stream in (1, 7, 9)),
-            number_frame(Kind.RST_STREAM, 11, http2.CANCEL),
+            http2.cancel(11),
             http2.frame(Kind.PING, 0, bytes(8)),
         ]
     )

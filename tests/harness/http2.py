@@ -26,6 +26,10 @@ def number_frame(kind, stream_id, number):
     return frame(kind, stream_id, struct.pack(">I", number))
 
 
+def cancel(stream_id):
+    return number_frame(Kind.RST_STREAM, stream_id, CANCEL)
+
+
 def opening(stream_window=LARGEST_WINDOW_BYTES):
     """The connection's own window never fills."""
     return (
