@@ -51,6 +51,7 @@ client_lib = static_library(
   'formats/json_writer.c',
   'formats/lists.c',
   'formats/message_frames.c',
+  'formats/message_json.c',
   'formats/numbers.c',
   'formats/output_file.c',
   'formats/record.c',
@@ -115,6 +116,8 @@ client_lib = static_library(
 client_dep = declare_dependency(link_with: client_lib, dependencies: client_deps)
 
 subdir('cli')
+subdir('web')
 
 # The programs are linked here so that they are built as client/NAME.
 enactl = executable('enactl', enactl_sources, dependencies: client_dep, install: true)
+enad_web = executable('enad-web', web_sources, dependencies: [client_dep, web_deps], install: true)

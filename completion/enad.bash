@@ -1,4 +1,4 @@
-# Bash completion for enad and enactl. Commands and options come from --help.
+# Bash completion for enad, enad-web and enactl. Commands and options come from --help.
 
 # Prints the commands that begin with the words $2, each less those words, with its operands.
 _enad_commands() {
@@ -46,7 +46,7 @@ _enad() {
         fi
     done <<<"$options"
 
-    if [[ $cur == -* || ${program##*/} == enad ]]; then
+    if [[ $cur == -* || ${program##*/} == enad* ]]; then
         _enad_offer "$(cut -d= -f1 <<<"$options")"
         return
     fi
@@ -57,4 +57,4 @@ _enad() {
     [[ ! ${command[*]} ]] || _enad_offer_value "$(grep -v '^[a-z]' <<<"$form")"
 }
 
-complete -F _enad enad enactl
+complete -F _enad enad enad-web enactl

@@ -1,2 +1,4 @@
 completions = get_option('datadir') / 'bash-completion/completions'
-install_data('enad.bash', 'enad.bash', rename: ['enad', 'enactl'], install_dir: completions)
+foreach program : ['enad', 'enad-web', 'enactl']
+  install_data('enad.bash', rename: program, install_dir: completions)
+endforeach

@@ -1,12 +1,13 @@
 pages = {'enad.conf.5': sample_config}
 if not meson.is_cross_build()
-  pages += {'enad.8': enad, 'enactl.1': enactl}
+  pages += {'enad.8': enad, 'enactl.1': enactl, 'enad-web.8': enad_web}
 else
   emulator = find_program('qemu-' + host_machine.cpu_family(), native: true, required: false)
   if emulator.found()
     pages += {'enad.8': [emulator, enad], 'enactl.1': [emulator, enactl]}
+    pages += {'enad-web.8': [emulator, enad_web]}
   else
-    warning('enad(8) and enactl(1) are made from --help, which needs qemu-user')
+    warning('The programs\' man pages are made from --help, which needs qemu-user')
   endif
 endif
 

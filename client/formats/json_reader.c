@@ -120,9 +120,11 @@ bool json_has_half_a_character(const char *json, size_t size)
     static GRegex *half;
     if (!memchr(json, '\\', size))
         return false;
-    if (!half)
-        half = g_regex_new("(?:\\\\\\\\|\\\\ud[89ab]..\\\\ud[c-f]..)(*SKIP)(*FAIL)|\\\\ud[89a-f]",
-                           G_REGEX_CASELESS | G_REGEX_RAW, 0, NULL);
+    if (g_once_init_enter(&half))
+        g_once_init_leave(
+            &half,
+            g_regex_new("(?:\\\\\\\\|\\\\ud[89ab]..\\\\ud[c-f]..)(*SKIP)(*FAIL)|\\\\ud[89a-f]",
+                        G_REGEX_CASELESS | G_REGEX_RAW, 0, NULL));
     return g_regex_match_full(half, json, (gssize)size, 0, 0, NULL, NULL);
 }
 

@@ -90,7 +90,7 @@ double as_number(GError **problem, const Value *value, const char *what)
     return 0;
 }
 
-static bool as_flag(GError **problem, const Value *value, const char *what)
+bool as_flag(GError **problem, const Value *value, const char *what)
 {
     bool flag = false;
     if (value && !parse_flag(as_text(problem, value, what), &flag))

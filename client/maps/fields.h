@@ -14,6 +14,7 @@ Value *as_object(GError **problem, Value *value, const char *what);
 const char *as_text(GError **problem, const Value *value, const char *what);
 /* A number in quotes will do. */
 double as_number(GError **problem, const Value *value, const char *what);
+bool as_flag(GError **problem, const Value *value, const char *what);
 
 Value *find_list(GError **problem, const Value *object, const char *key);
 Value *need_list(GError **problem, const Value *object, const char *key);

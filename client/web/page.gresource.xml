@@ -1,0 +1,32 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<gresources>
+  <gresource prefix="/enad/page">
+    <file>answer.js</file>
+    <file>api.js</file>
+    <file>camera.js</file>
+    <file>closures.js</file>
+    <file>context_editor.js</file>
+    <file>decision_search.js</file>
+    <file>dom.js</file>
+    <file>icon.svg</file>
+    <file>index.html</file>
+    <file>layout.js</file>
+    <file>main.js</file>
+    <file>marks.js</file>
+    <file>monitor.js</file>
+    <file>panes.js</file>
+    <file>pen.js</file>
+    <file>phrases.js</file>
+    <file>roads.js</file>
+    <file>shading.js</file>
+    <file>site.js</file>
+    <file>site_picture.js</file>
+    <file>sphere.js</file>
+    <file>stage.js</file>
+    <file>state.js</file>
+    <file>stress.js</file>
+    <file>style.css</file>
+    <file>time.js</file>
+    <file>views.js</file>
+  </gresource>
+</gresources>

@@ -1,0 +1,184 @@
+// The parts of enad.proto that the page reads, as JSON. IDs are strings, since they exceed 2^53.
+
+type Pose = { x: number; y: number };
+type Region = { min_x: number; min_y: number; max_x: number; max_y: number };
+type Arena = {
+  bounds: Region;
+  walls: { x0: number; y0: number; x1: number; y1: number }[];
+  waypoints: Pose[];
+};
+type SiteMap = {
+  nodes: { name: string; position?: Pose; floor: string }[];
+  edges: { from_node: string; to_node: string }[];
+  stations: { name: string; nodes: string[] }[];
+};
+type EdgeEstimate = {
+  from_node: string;
+  to_node: string;
+  action: string;
+  tries: number;
+  seconds: number;
+  measured: boolean;
+  map_index: number;
+};
+type Episode = {
+  id: string;
+  nodes: string[];
+  poses: Pose[];
+  tags: string[];
+  start_time_us: number;
+};
+type TagCount = { tag: string; episodes: number };
+
+type Context = {
+  all?: string[];
+  any?: string[];
+  none?: string[];
+  prefer?: string[];
+  min_rating?: number;
+  admit_unrated?: boolean;
+  since_us?: number;
+  before_us?: number;
+  max_age_seconds?: number;
+};
+type PlanRequest = {
+  node?: string;
+  goals?: string[];
+  pose?: Pose;
+  goal_pose?: Pose;
+  context?: Context;
+  rule?: string;
+  robot?: string;
+  vehicle?: { type: string; load: string; load_set: string };
+  avoid?: string[];
+  avoid_actions?: { node: string; name: string }[];
+  avoid_regions?: Region[];
+  available_actions?: string[];
+  ceilings?: { attribute: string; max: number }[];
+  goal_episodes?: { ids: string[]; tags: string[] };
+  visit_all?: boolean;
+  want_route?: boolean;
+  max_episode_ids?: number;
+};
+type Veto = {
+  kind: string;
+  action?: { node: string; name: string };
+  closed_node: string;
+  episode_id: string;
+  inhibition_ids: string[];
+  attribute?: { name: string; value: number };
+};
+type Candidate = {
+  action: string;
+  vote: number;
+  cost: number;
+  seconds: number;
+  veto?: Veto;
+  outcomes: { node: string; count: number }[];
+};
+type RouteStep = {
+  node: string;
+  action: string;
+  next_node: string;
+  seconds: number;
+  chance: number;
+  episode_count: number;
+  map_only: boolean;
+};
+type Plan = {
+  status: string;
+  action: string;
+  next_node: string;
+  next_pose?: Pose;
+  episode_ids: string[];
+  episode_count: number;
+  subgoal: string;
+  expected_seconds: number;
+  expected_steps: number;
+  arrival_chance: number;
+  route: RouteStep[];
+  path: Pose[];
+  no_route?: { cause: string; message: string; vetoes: Veto[] };
+  unknown_tags: string[];
+  unknown_nodes: { name: string; near_names: string[] }[];
+  prefer_fell_back: boolean;
+  map_only: boolean;
+  candidates: Candidate[];
+  reason: string;
+};
+type Inhibition = {
+  id: string;
+  node: string;
+  to_node: string;
+  action: string;
+  region?: Region;
+  reason: string;
+  expires_us: number;
+  no_transit: boolean;
+  scope?: { vehicle_types: string[]; robots: string[]; tags: string[] };
+  owner: string;
+  author: string;
+};
+type Contributor = { episode_id: string; weight?: number; tags: string[]; start_time_us: number };
+type Explanation = {
+  contributors: Contributor[];
+  decision: {
+    time_us: number;
+    request: PlanRequest;
+    response: Plan;
+    candidates: Candidate[];
+    reason: string;
+  };
+  inhibitions: Inhibition[];
+  forgotten_count: number;
+  forgotten_episode_ids: string[];
+};
+type DecisionSummary = {
+  decision_id: string;
+  time_us: number;
+  robot: string;
+  node: string;
+  goals: string[];
+  goal_count: number;
+  status: string;
+  action: string;
+  cause: string;
+};
+type CognitiveMap = {
+  points: { node: string; x: number; y: number; z: number }[];
+  links: number[];
+  explained_variance: number[];
+  episode_count: number;
+  unknown_tags: string[];
+};
+type Status = {
+  memory_version: number;
+  episodes: number;
+  nodes: number;
+  map_nodes: number;
+  storage_error: string;
+  replication?: Replication;
+};
+type Replication = {
+  site: string;
+  connected: boolean;
+  error: string;
+  unsent_changes: number;
+  unread_records: number;
+  lag_seconds: number;
+};
+
+/** The reply to each call that enad-web passes on. */
+type Replies = {
+  explain: Explanation;
+  get_arena: { arena: Arena };
+  get_cognitive_map: CognitiveMap;
+  get_episode: { episode: Episode };
+  get_map: { map: SiteMap };
+  get_status: Status;
+  list_decisions: { decisions: DecisionSummary[]; next_page_token: string };
+  list_edges: { edges: EdgeEstimate[]; next_page_token: string };
+  list_inhibitions: { inhibitions: Inhibition[] };
+  list_tags: { tags: TagCount[]; next_page_token: string };
+  plan_step: Plan;
+};

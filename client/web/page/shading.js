@@ -1,0 +1,77 @@
+// Colours edges by traffic or by time, on a logarithmic scale.
+
+import { element } from "./dom.js";
+import { numberText, spanText } from "./phrases.js";
+
+/** @typedef {import("./site.js").Edge} Edge */
+
+export const UNUSED_COLOUR = "#d2d7df";
+
+const MEASURES = {
+  traffic: {
+    title: "Tries",
+    unused: "none",
+    colours: ["#a3c8f5", "#7eaee9", "#5b93da", "#3f76bf", "#27579f", "#173a73"],
+    of: (/** @type {Edge} */ edge) => edge.tries,
+    text: numberText,
+  },
+  time: {
+    title: "Time",
+    unused: "not timed",
+    colours: ["#9bd6a0", "#6cc2a6", "#45a9a8", "#2f82a0", "#34598e", "#35306b"],
+    of: (/** @type {Edge} */ edge) => (edge.measured ? edge.seconds : 0),
+    text: spanText,
+  },
+};
+
+/** @param {string} background */
+export function swatch(background) {
+  const box = element("i");
+  box.style.background = background;
+  return box;
+}
+
+export class Shading {
+  /**
+   * One scale for all these sets of edges, so that they can be compared.
+   * @param {"traffic" | "time"} kind @param {import("./site.js").Edges[]} sets
+   */
+  constructor(kind, sets) {
+    this.kind = kind;
+    this.measure = MEASURES[kind];
+    const values = sets.flatMap((edges) => [...edges.values()].map(this.measure.of));
+    const sorted = Float64Array.from(values.filter((value) => value > 0)).sort();
+    // A few extremes would leave one colour for all the rest.
+    const outliers = Math.floor(sorted.length / 100);
+    this.low = sorted[outliers] ?? 0;
+    this.high = sorted[sorted.length - 1 - outliers] ?? 0;
+  }
+
+  /**
+   * An index into the colours, or -1.
+   * @param {Edge} [edge]
+   */
+  level(edge) {
+    const value = edge ? this.measure.of(edge) : 0;
+    if (!value) return -1;
+    const count = this.measure.colours.length;
+    const share =
+      this.high > this.low ? Math.log(value / this.low) / Math.log(this.high / this.low) : 0.5;
+    return Math.max(0, Math.min(count - 1, Math.floor(share * count)));
+  }
+
+  legend() {
+    const { title, unused, colours, text } = this.measure;
+    return [
+      this.high > 0 &&
+        element(
+          "span",
+          {},
+          `${title} ${text(this.low)} `,
+          colours.map(swatch),
+          ` ${text(this.high)}`,
+        ),
+      element("span", {}, swatch(UNUSED_COLOUR), ` ${unused}`),
+    ];
+  }
+}

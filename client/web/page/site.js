@@ -1,0 +1,233 @@
+// The site as it is drawn: nodes with a place on a floor, and the edges between them.
+
+import { allPages, call, ifAbsent, keep } from "./api.js";
+import { fillIn, layOut, rangeOf } from "./layout.js";
+
+/**
+ * @typedef {object} Floor
+ * @property {string} name
+ * @property {number[]} nodes
+ * @property {Region} bounds
+ * @property {number} spacing The usual length of an edge.
+ * @property {boolean} surveyed Its positions are in metres, and not made up.
+ * @property {Arena} [arena]
+ *
+ * @typedef {object} Edge One direction between two nodes.
+ * @property {number} from
+ * @property {number} to
+ * @property {string[]} actions
+ * @property {number} tries
+ * @property {number} seconds
+ * @property {boolean} measured
+ *
+ * @typedef {Map<number, Edge>} Edges By Site.key.
+ * @typedef {Pose & {floor: Floor}} Spot
+ * @typedef {{position?: Pose, floor: string}} Placement
+ */
+
+const ARENA_FLOOR = "Arena";
+const byName = new Intl.Collator("en", { numeric: true }).compare;
+
+/** @param {Context} context */
+async function estimatesIn(context) {
+  const pages = await allPages("list_edges", { context });
+  return pages.flatMap((page) => page.edges);
+}
+
+/**
+ * The map keeps the names that it was loaded with.
+ * @param {SiteMap} map @param {EdgeEstimate[]} estimates
+ */
+function renamingsOf(map, estimates) {
+  /** @type {Map<string, string>} */
+  const renamed = new Map();
+  for (const estimate of estimates)
+    for (const end of /** @type {const} */ (["from_node", "to_node"])) {
+      const old = map.edges[estimate.map_index]?.[end] ?? estimate[end];
+      if (old !== estimate[end]) renamed.set(old, estimate[end]);
+    }
+  return renamed;
+}
+
+/** @type {Map<string, {graph: string, places: Pose[]}>} The latest layout of each floor. */
+const layouts = new Map();
+let siteCount = 0;
+
+export class Site {
+  /** @param {EdgeEstimate[]} estimates @param {SiteMap} [map] @param {Arena} [arena] */
+  constructor(estimates, map, arena) {
+    this.serial = siteCount++;
+    const renamed = map ? renamingsOf(map, estimates) : new Map();
+    /** @type {Map<string, Placement>} */
+    const placements = new Map();
+    for (const { from_node, to_node } of estimates)
+      placements.set(from_node, { floor: "" }).set(to_node, { floor: "" });
+    arena?.waypoints.forEach((position, i) =>
+      placements.set(`arena/${i}`, { position, floor: ARENA_FLOOR }),
+    );
+    for (const node of map?.nodes ?? []) placements.set(renamed.get(node.name) ?? node.name, node);
+
+    this.names = [...placements.keys()].sort().sort(byName);
+    this.index = new Map(this.names.map((name, i) => [name, i]));
+    for (const [old, name] of renamed) this.index.set(old, this.index.get(name) ?? 0);
+    this.stations = new Map(map?.stations.map(({ name, nodes }) => [name, nodes]));
+    this.edges = this.edgesFrom(estimates);
+    /** @type {number[][]} In either direction. */
+    this.neighbours = this.names.map(() => []);
+    for (const { from, to } of this.edges.values()) {
+      this.neighbours[from].push(to);
+      if (!this.edges.has(this.key(to, from))) this.neighbours[to].push(from);
+    }
+    for (const others of this.neighbours) others.sort((a, b) => a - b);
+
+    this.x = new Float64Array(this.names.length);
+    this.y = new Float64Array(this.names.length);
+    /** @type {Map<string, number[]>} */
+    const members = new Map();
+    this.names.forEach((name, node) => {
+      const { position, floor } = /** @type {Placement} */ (placements.get(name));
+      this.x[node] = position?.x ?? NaN;
+      this.y[node] = position?.y ?? NaN;
+      if (!members.get(floor)?.push(node)) members.set(floor, [node]);
+    });
+    /** @type {Floor[]} By node. */
+    this.floorOf = new Array(this.names.length);
+    this.floors = [...members]
+      .sort(([a], [b]) => byName(a, b))
+      .map(([name, nodes]) =>
+        this.makeFloor(name, nodes, name === ARENA_FLOOR ? arena : undefined),
+      );
+    this.arenaFloor = this.floors.find((floor) => floor.arena);
+  }
+
+  /** @param {string} name @param {number[]} nodes @param {Arena} [arena] */
+  makeFloor(name, nodes, arena) {
+    const { x, y } = this;
+    const placed = nodes.filter((node) => !Number.isNaN(x[node]));
+    const isSpread = placed.some((node) => x[node] !== x[placed[0]] || y[node] !== y[placed[0]]);
+    const surveyed = !!arena || (isSpread && 2 * placed.length >= nodes.length);
+    /** @type {Floor} */
+    const floor = { name, nodes, arena, surveyed, spacing: 1, bounds: this.boundsOf(placed) };
+    for (const node of nodes) this.floorOf[node] = floor;
+    if (surveyed) {
+      floor.spacing = this.spacingOf(floor);
+      fillIn(this, this.neighbours, nodes, floor.spacing);
+    } else {
+      this.layOutOnce(floor);
+    }
+    floor.bounds = arena?.bounds ?? this.boundsOf(nodes);
+    return floor;
+  }
+
+  /** @param {Floor} floor */
+  layOutOnce({ name, nodes }) {
+    const graph = JSON.stringify(nodes.map((node) => [node, this.neighbours[node]]));
+    const last = layouts.get(name);
+    if (last?.graph === graph) {
+      last.places.forEach(({ x, y }, i) => ([this.x[nodes[i]], this.y[nodes[i]]] = [x, y]));
+      return;
+    }
+    layOut(this, this.neighbours, nodes);
+    layouts.set(name, { graph, places: nodes.map((n) => ({ x: this.x[n], y: this.y[n] })) });
+  }
+
+  /** @param {number[]} nodes @returns {Region} */
+  boundsOf(nodes) {
+    return boundsAround(nodes.map((node) => ({ x: this.x[node], y: this.y[node] })));
+  }
+
+  /** @param {Floor} floor */
+  spacingOf(floor) {
+    const { x, y } = this;
+    const lengths = floor.nodes.flatMap((a) =>
+      this.neighbours[a]
+        .filter((b) => this.floorOf[b] === floor)
+        .map((b) => Math.hypot(x[a] - x[b], y[a] - y[b])),
+    );
+    const sorted = Float64Array.from(lengths.filter((length) => length > 0)).sort();
+    const { min_x, min_y, max_x, max_y } = floor.bounds;
+    const span = Math.max(max_x - min_x, max_y - min_y);
+    return sorted[sorted.length >> 1] ?? (span / Math.sqrt(floor.nodes.length) || 1);
+  }
+
+  /** @param {number} from @param {number} to */
+  key(from, to) {
+    return from * this.names.length + to;
+  }
+
+  /**
+   * Parallel edges become one.
+   * @param {EdgeEstimate[]} estimates @returns {Edges}
+   */
+  edgesFrom(estimates) {
+    /** @type {Edges} */
+    const edges = new Map();
+    for (const { from_node, to_node, action, tries, seconds, measured } of estimates) {
+      const [from, to] = [this.index.get(from_node), this.index.get(to_node)];
+      if (from === undefined || to === undefined || from === to) continue;
+      const edge = edges.get(this.key(from, to));
+      if (!edge) {
+        edges.set(this.key(from, to), { from, to, actions: [action], tries, seconds, measured });
+        continue;
+      }
+      edge.actions.push(action);
+      edge.tries += tries;
+      if (measured && (!edge.measured || seconds < edge.seconds))
+        Object.assign(edge, { seconds, measured });
+    }
+    return edges;
+  }
+
+  /** @param {Context} context */
+  async edgesIn(context = {}) {
+    if (!Object.keys(context).length) return this.edges;
+    const key = `edges ${this.serial} ${JSON.stringify(context)}`;
+    return keep(key, async () => this.edgesFrom(await estimatesIn(context)));
+  }
+
+  /**
+   * Undefined if it is not on the site.
+   * @param {string | Pose | undefined} place @returns {Spot | undefined}
+   */
+  spot(place) {
+    if (typeof place !== "string")
+      return place && this.arenaFloor && { ...place, floor: this.arenaFloor };
+    const node = this.index.get(place);
+    if (node === undefined) return undefined;
+    return { x: this.x[node], y: this.y[node], floor: this.floorOf[node] };
+  }
+
+  /**
+   * The node where an action leads, by the edges.
+   * @param {string} name @param {string} action
+   */
+  endOf(name, action) {
+    const from = this.index.get(name) ?? -1;
+    const to = this.neighbours[from]?.find((next) =>
+      this.edges.get(this.key(from, next))?.actions.includes(action),
+    );
+    return to === undefined ? undefined : this.names[to];
+  }
+
+  /** @param {string} name A node or a station. */
+  nodesOf(name) {
+    return (!this.index.has(name) && this.stations.get(name)) || [name];
+  }
+}
+
+/** @param {Pose[]} places @returns {Region} */
+export function boundsAround(places) {
+  const across = rangeOf(places.map((place) => place.x));
+  const up = rangeOf(places.map((place) => place.y));
+  return { min_x: across.min, min_y: up.min, max_x: across.max, max_y: up.max };
+}
+
+export const loadSite = () =>
+  keep("site", async () => {
+    const [estimates, map, arena] = await Promise.all([
+      estimatesIn({}),
+      call("get_map").catch(ifAbsent),
+      call("get_arena").catch(ifAbsent),
+    ]);
+    return new Site(estimates, map?.map, arena?.arena);
+  });

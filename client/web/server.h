@@ -1,0 +1,16 @@
+/* HTTP, on libmicrohttpd: a thread for each connection, and a daemon connection for each call. */
+#pragma once
+
+#include "client/cli/connection_options.h"
+#include "client/web/guard.h"
+
+typedef struct {
+    Guard guard;
+    const ConnectionOptions *daemon;
+    /* PEM texts, or NULL for plain HTTP. */
+    char *certificate;
+    char *key;
+} Server;
+
+/* Takes over the listening socket. `server` must last until MHD_stop_daemon. */
+struct MHD_Daemon *server_start(Server *server, int listener, GError **error);

@@ -1,0 +1,1 @@
+"""Measures the inspector, and takes its screenshot."""
