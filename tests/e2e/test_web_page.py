@@ -1,6 +1,5 @@
 """The inspector as a person uses it, in Chromium."""
 
-import contextlib
 import datetime
 import http.server
 import math
