@@ -4,7 +4,8 @@
 #include "daemon/planner/routes.h"
 
 enum {
-    EFFORT_PER_STRONG_ACTION = 24
+    EFFORT_PER_STRONG_ACTION = 24,
+    EFFORT_PER_FORK = 300,
 };
 
 /* The graph's arrival costs, with the changes that one journey makes to them. */
@@ -92,15 +93,6 @@ static double highest_cost_needed(const struct guide *guide, const double *cost_
     return highest;
 }
 
-/* Costs are never negative, so their bits compare as they do. On integers the compiler can choose
- * without a branch, and these choices are too even for the processor to guess. */
-static inline uint64_t bits_of(double cost)
-{
-    uint64_t bits;
-    memcpy(&bits, &cost, sizeof(bits));
-    return bits;
-}
-
 struct label {
     double cost;
     uint32_t node;
@@ -126,8 +118,7 @@ static inline struct label *relax(const struct groups *arrivals, const double *c
     const uint32_t *origins = arrivals->members;
     for (uint32_t place = arrivals->first[settled.node], end = arrivals->first[settled.node + 1];
          place < end; place++) {
-        /* A tiny step must not vanish in a huge sum. */
-        uint64_t cost = MAX(bits_of(settled.cost + costs[place]), bits_of(settled.cost) + 1);
+        uint64_t cost = bits_of(cost_before(settled.cost, costs[place]));
         uint32_t origin = origins[place];
         uint64_t known = bits_of(cost_to_go[origin]);
         uint64_t lower = cost < known;
@@ -141,13 +132,12 @@ static inline struct label *relax(const struct groups *arrivals, const double *c
 }
 
 /* Dijkstra's search, backward from the goals. With an `order` it lists the nodes there. */
-VECTORIZED static void search(const struct guide *guide, struct field *field, bool whole,
-                              GArray *order)
+VECTORIZED static void search(struct tariff tariff, struct field *field, bool whole, GArray *order)
 {
+    const struct guide *guide = tariff.guide;
     const struct query *query = guide->query;
     for (uint32_t node = 0; node < query->topology->node_count; node++)
         field->cost_to_go[node] = INFINITY;
-    struct tariff tariff = tariff_new(guide);
     struct frontier frontier;
     frontier_init(&frontier, MIN(tariff.cheapest, G_MAXFLOAT),
                   (size_t)arrival_count(query->topology) + query->goals.count);
@@ -170,13 +160,11 @@ VECTORIZED static void search(const struct guide *guide, struct field *field, bo
             prefetch(&arrivals->members[arrivals->first[lowered->node]]);
         }
         for (uint32_t i = 0; i < count && order; i++)
-            if (settled[i].cost > 0)
-                id_array_add(order, settled[i].node);
+            id_array_add(order, settled[i].node);
         if (!whole && count && highest_cost_needed(guide, field->cost_to_go) < settled[0].cost)
             field->horizon = settled[0].cost;
     }
     frontier_clear(&frontier);
-    g_free(tariff.own_costs);
 }
 
 static void clear_field(void *data)
@@ -189,13 +177,11 @@ static void clear_field(void *data)
 static struct field *build_field(const struct guide *guide, bool whole)
 {
     const struct topology *topology = guide->query->topology;
+    uint64_t forks = guide->graph->forking_actions;
+    uint64_t strong_actions = votes_set_prices(guide) ? guide->votes->strong_actions.count : 0;
     if (!effort_spend(guide->query->effort,
-                      (uint64_t)topology->move_count * (guide->graph->forking_actions
-                                                            ? EFFORT_PER_STATE
-                                                            : EFFORT_PER_MOVE_SEARCHED) +
-                          (votes_set_prices(guide)
-                               ? guide->votes->strong_actions.count * EFFORT_PER_STRONG_ACTION
-                               : 0)))
+                      (uint64_t)topology->move_count * EFFORT_PER_MOVE_SEARCHED * (forks ? 4 : 1) +
+                          forks * EFFORT_PER_FORK + strong_actions * EFFORT_PER_STRONG_ACTION))
         return NULL;
     struct field *field =
         derived_new(sizeof(*field) + topology->node_count * sizeof(double), clear_field);
@@ -205,11 +191,14 @@ static struct field *build_field(const struct guide *guide, bool whole)
     field->routes = routes_new(topology->node_count);
     field->derived.bytes +=
         topology->node_count *
-        (ROUTES_BYTES_PER_NODE + (guide->graph->forking_actions ? sizeof(struct prospect) : 0));
-    g_autoptr(GArray) order = guide->graph->forking_actions ? id_array_new() : NULL;
-    search(guide, field, whole || order, order);
-    if (order && !policy_iterate(guide, ids_of(order), field->cost_to_go))
+        (ROUTES_BYTES_PER_NODE + (graph_forks_widely(guide->graph) ? sizeof(struct prospect) : 0));
+    g_autoptr(GArray) order =
+        forks ? g_array_sized_new(false, false, sizeof(uint32_t), topology->node_count) : NULL;
+    struct tariff tariff = tariff_new(guide);
+    search(tariff, field, whole || forks, order);
+    if (forks && !policy_iterate(guide, ids_of(order), own_costs(&tariff), field->cost_to_go))
         g_clear_pointer(&field, derived_unref);
+    g_free(tariff.own_costs);
     return field;
 }
 

@@ -127,7 +127,7 @@ static struct prospect *solve(const struct outlook *outlook)
     return prospects;
 }
 
-/* Where actions fork a robot may get anywhere, so one solution serves every start. */
+/* One solution serves every start. */
 static const struct prospect *obtain_prospects(const struct guide *guide)
 {
     struct prospect *known = guide->field->prospects;
@@ -151,7 +151,7 @@ static const struct prospect *obtain_prospects(const struct guide *guide)
 static bool explore(struct outlook *outlook, const struct option *steps)
 {
     const struct prospect *known = NULL;
-    if (outlook->guide->graph->forking_actions && !(known = obtain_prospects(outlook->guide)))
+    if (graph_forks_widely(outlook->guide->graph) && !(known = obtain_prospects(outlook->guide)))
         return false;
     for (uint32_t i = 0; i < outlook->step_count; i++)
         add_try(outlook, &steps[i], i + 1 < outlook->step_count ? i + 1 : 0);

@@ -163,7 +163,7 @@ static bool reestimate(struct graph *graph, const struct query *query, struct id
         graph->traits[action] =
             (estimate->outcome_count > 0 ? TRAIT_TAKEN : 0) |
             (estimate->outcome_count > 1 ? TRAIT_UNCERTAIN : 0) |
-            (estimate->seconds > 0 ? TRAIT_TIMED : 0) |
+            (estimate->seconds > 0 ? TRAIT_TIMED : 0) | (estimate->forks ? TRAIT_FORKS : 0) |
             (estimate->length > 0 || estimate->least_seconds > 0 ? TRAIT_SURVEYED : 0);
     }
     return true;

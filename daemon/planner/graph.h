@@ -62,6 +62,7 @@ enum trait {
     TRAIT_TIMED = 4,
     /* The map gives its length or its time. */
     TRAIT_SURVEYED = 8,
+    TRAIT_FORKS = 16,
 };
 
 struct graph {
@@ -120,6 +121,12 @@ static inline double graph_chance(const struct graph *graph, uint32_t move)
 static inline uint32_t graph_tries(const struct graph *graph, uint32_t move)
 {
     return PAGES_GET(&graph->tallies[LAYER_ACTIVE], struct tally, move)->tries;
+}
+
+/* Then a robot may get almost anywhere, and otherwise it stays near its route. */
+static inline bool graph_forks_widely(const struct graph *graph)
+{
+    return graph->forking_actions > graph->taken_actions / 8;
 }
 
 /* The price of an outcome with no way on, in typical steps. A robot that lost track of where it is

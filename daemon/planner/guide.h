@@ -22,7 +22,7 @@ struct field {
      * high. */
     double horizon;
     struct routes *routes;
-    /* Per node, where actions fork, once a request has worked them out; or NULL. */
+    /* Per node, where actions fork widely, once a request has worked them out; or NULL. */
     struct prospect *_Atomic prospects;
     /* Per node; INFINITY where there is no way on. Every other node but a goal has a usable action
      * with an outcome that is strictly lower. */
@@ -83,6 +83,24 @@ static inline double guide_cost(double price, struct spread spread)
 static inline bool guide_can_use(const struct guide *guide, uint32_t action)
 {
     return guide->graph->traits[action] & TRAIT_TAKEN && !guide->query->vetoed[action];
+}
+
+/* Costs are never negative, so their bits compare as they do. On integers the compiler can choose
+ * without a branch, and these choices are too even for the processor to guess. */
+static inline uint64_t bits_of(double cost)
+{
+    uint64_t bits;
+    memcpy(&bits, &cost, sizeof(bits));
+    return bits;
+}
+
+/* The cost to go one step earlier. A tiny step must not vanish in a huge sum. */
+static inline double cost_before(double cost_to_go, double step)
+{
+    uint64_t bits = MAX(bits_of(cost_to_go + step), bits_of(cost_to_go) + 1);
+    double cost;
+    memcpy(&cost, &bits, sizeof(cost));
+    return cost;
 }
 
 /* Equal sums may round differently when their terms arrived in another order. */

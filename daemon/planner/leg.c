@@ -180,6 +180,14 @@ static bool find_route(const struct guide *guide, GArray *route, GArray *moves, 
     return true;
 }
 
+static bool passes_fork(const struct guide *guide, const struct option *first, struct ids moves)
+{
+    uint8_t traits = guide->graph->traits[first->action];
+    FOR_EACH_ID (move, guide->graph->forking_actions ? moves : (struct ids){0})
+        traits |= guide->graph->traits[guide->query->topology->moves[move].action];
+    return traits & TRAIT_FORKS;
+}
+
 static bool advise(const struct guide *guide, const struct option *winner, struct plan *plan)
 {
     const struct query *query = guide->query;
@@ -198,8 +206,8 @@ static bool advise(const struct guide *guide, const struct option *winner, struc
     adopt_first_step(plan->response);
     plan->response->next_code =
         code_of_node(query->memory->catalog, query->memory->sizes, winner->next, query->arena);
-    if (query_is_guided(query) && !guide->graph->forking_actions &&
-        !query->request->n_available_actions) {
+    if (query_is_guided(query) && !query->request->n_available_actions &&
+        !passes_fork(guide, winner, ids_of(moves))) {
         forecast_route(guide, winner, ids_of(moves), plan->response);
         return true;
     }

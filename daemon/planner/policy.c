@@ -4,165 +4,252 @@
 
 enum {
     MAX_POLICY_ROUNDS = 100,
-    /* A pass is much cheaper than an exact evaluation. */
     PASSES_PER_ROUND = 6,
+    EFFORT_PER_NODE_AND_ROUND = 30,
 };
 
 /* A smaller gain than this share of the cost is rounding. */
 static const double MIN_GAIN = 1e-12;
 
 struct outcome {
-    uint32_t state;
+    uint32_t node;
     double chance;
 };
 
-/* A usable action, with its outcomes that lead on. */
-struct choice {
+/* A usable action that can end in several other nodes. It holds what guide_spread would read, in
+ * compact arrays for the many passes. */
+struct fork {
     /* The price and the expected penalty of one try. */
     double charge;
     double onward;
     struct range outcomes;
 };
 
-/* The problem, copied into compact arrays for the many passes over it. State
- * 0 stands for the goals, and state i + 1 for the order's node i. */
-struct solver {
-    uint32_t state_count;
-    struct range *choices_of;
-    struct choice *choices;
-    struct outcome *outcomes;
-    /* Per state. */
-    const struct choice **policy;
+/* What the policy does at a node: a fork, or else a sure step. */
+struct pick {
+    double step_cost;
+    uint32_t next;
+    /* An index from 1, or 0. */
+    uint32_t fork;
 };
 
-static double cost_of(const struct solver *solver, const struct choice *choice, const double *costs)
+struct solver {
+    const struct topology *topology;
+    struct ids order;
+    /* Per arrival; INFINITY for those of forks. */
+    const double *step_costs;
+    GArray *forks;
+    GArray *outcomes;
+    /* Per node. */
+    struct range *forks_at;
+    struct pick *policy;
+};
+
+static const struct fork *fork_at(const struct solver *solver, uint32_t index)
 {
-    double total = choice->charge;
-    for (uint32_t i = choice->outcomes.begin; i < choice->outcomes.end; i++)
-        total += solver->outcomes[i].chance * costs[solver->outcomes[i].state];
-    return total / choice->onward;
+    return &g_array_index(solver->forks, struct fork, index);
 }
 
-static bool descends(const struct solver *solver, const struct choice *choice, const double *costs,
-                     uint32_t state)
+static struct outcome outcome_at(const struct solver *solver, uint32_t index)
 {
-    for (uint32_t i = choice->outcomes.begin; i < choice->outcomes.end; i++)
-        if (costs[solver->outcomes[i].state] < costs[state])
+    return g_array_index(solver->outcomes, struct outcome, index);
+}
+
+static double cost_of(const struct solver *solver, const struct fork *fork, const double *costs)
+{
+    double total = fork->charge;
+    for (uint32_t i = fork->outcomes.begin; i < fork->outcomes.end; i++)
+        total += outcome_at(solver, i).chance * costs[outcome_at(solver, i).node];
+    return total / fork->onward;
+}
+
+static bool descends(const struct solver *solver, const struct fork *fork, const double *costs,
+                     uint32_t node)
+{
+    for (uint32_t i = fork->outcomes.begin; i < fork->outcomes.end; i++)
+        if (costs[outcome_at(solver, i).node] < costs[node])
             return true;
     return false;
 }
 
-static void copy_problem(struct solver *solver, const struct guide *guide, struct ids order,
-                         const double *cost_to_go)
+static void copy_fork(struct solver *solver, const struct guide *guide, uint32_t action,
+                      const double *cost_to_go, double *step_costs)
 {
-    const struct topology *topology = guide->query->topology;
-    g_autofree uint32_t *states = g_new0(uint32_t, topology->node_count);
-    for (uint32_t i = 0; i < order.count; i++)
-        states[order.at[i]] = i + 1;
-    uint32_t choices = 0;
-    uint32_t outcomes = 0;
-    for (uint32_t node = 0; node < topology->node_count; node++) {
-        if (!states[node])
+    const struct topology *topology = solver->topology;
+    /* The vote sets no prices at a node with an uncertain action. */
+    struct fork fork = {guide_price(guide, (struct standing){0}, action),
+                        .outcomes.begin = solver->outcomes->len};
+    FOR_EACH_ID (move, moves_of(topology, action)) {
+        struct outcome outcome = {topology->moves[move].to, graph_chance(guide->graph, move)};
+        step_costs[topology->arrival_places[move]] = INFINITY;
+        if (isinf(cost_to_go[outcome.node])) {
+            fork.charge += outcome.chance * guide_penalty(guide, outcome.node);
+        } else if (outcome.chance > 0 && outcome.node != topology->actions[action].node) {
+            g_array_append_val(solver->outcomes, outcome);
+            fork.onward += outcome.chance;
+        }
+    }
+    fork.outcomes.end = solver->outcomes->len;
+    if (fork.onward > 0)
+        g_array_append_val(solver->forks, fork);
+}
+
+static void copy_forks(struct solver *solver, const struct guide *guide, const double *cost_to_go,
+                       double *step_costs)
+{
+    const struct topology *topology = solver->topology;
+    const uint8_t *traits = guide->graph->traits;
+    g_autofree bool *has_fork = g_new0(bool, topology->node_count);
+    for (uint32_t action = 1; action < topology->action_count; action++)
+        if (traits[action] & TRAIT_FORKS)
+            has_fork[topology->actions[action].node] = true;
+    FOR_EACH_ID (node, solver->order) {
+        if (!has_fork[node] || cost_to_go[node] == 0)
             continue;
-        struct standing standing = guide_standing(guide, node);
-        uint32_t first = choices;
-        FOR_EACH_ID (action, actions_at(topology, node)) {
-            if (!guide_can_use(guide, action))
-                continue;
-            struct choice choice = {guide_price(guide, standing, action), 0, {outcomes, outcomes}};
-            FOR_EACH_ID (move, moves_of(topology, action)) {
-                uint32_t end = topology->moves[move].to;
-                double chance = graph_chance(guide->graph, move);
-                if (isinf(cost_to_go[end])) {
-                    choice.charge += chance * guide_penalty(guide, end);
-                } else if (chance > 0 && end != node) {
-                    solver->outcomes[choice.outcomes.end++] = (struct outcome){states[end], chance};
-                    choice.onward += chance;
-                }
-            }
-            outcomes = choice.outcomes.end;
-            if (choice.onward > 0)
-                solver->choices[choices++] = choice;
-        }
-        solver->choices_of[states[node]] = (struct range){first, choices};
+        solver->forks_at[node].begin = solver->forks->len;
+        FOR_EACH_ID (action, actions_at(topology, node))
+            if (traits[action] & TRAIT_FORKS && guide_can_use(guide, action))
+                copy_fork(solver, guide, action, cost_to_go, step_costs);
+        solver->forks_at[node].end = solver->forks->len;
     }
 }
 
-/* Each state begins with a choice that can lower the search's cost, so that all arrive. */
-static void begin_policy(struct solver *solver, const double *costs)
+/* Returns whether that is a change. */
+static bool adopt(struct pick *pick, struct pick better)
 {
-    for (uint32_t state = 1; state < solver->state_count; state++) {
-        double lowest = INFINITY;
-        for (uint32_t i = solver->choices_of[state].begin; i < solver->choices_of[state].end; i++) {
-            const struct choice *choice = &solver->choices[i];
-            double cost = cost_of(solver, choice, costs);
-            if (cost <= lowest && descends(solver, choice, costs, state)) {
-                lowest = cost;
-                solver->policy[state] = choice;
-            }
-        }
-    }
+    bool differs = pick->fork != better.fork || pick->next != better.next ||
+                   pick->step_cost != better.step_cost;
+    *pick = better;
+    return differs;
 }
 
-static bool evaluate_policy(const struct solver *solver, double *costs, struct effort *effort)
+/* Picks what lowers the cost to go and beats `lowest`, which it lowers in turn. If that is `costs`
+ * itself, one pass carries a gain far. */
+static bool improve_policy(struct solver *solver, const double *costs, double *lowest)
 {
-    g_autoptr(Chain) chain = chain_new();
-    g_autofree double *gain = g_new0(double, solver->state_count);
-    chain_add_state(chain, 1);
-    for (uint32_t state = 1; state < solver->state_count; state++) {
-        const struct choice *choice = solver->policy[state];
-        chain_add_state(chain, 0);
-        gain[state] = choice->charge;
-        for (uint32_t i = choice->outcomes.begin; i < choice->outcomes.end; i++)
-            chain_add_link(chain, solver->outcomes[i].state, solver->outcomes[i].chance);
-    }
-    return chain_solve(chain, gain, costs, effort);
-}
-
-static bool policy_descends(const struct solver *solver, const double *costs)
-{
-    for (uint32_t state = 1; state < solver->state_count; state++)
-        if (isinf(costs[state]) || !descends(solver, solver->policy[state], costs, state))
-            return false;
-    return true;
-}
-
-/* Lowers `costs` as it goes, so that one pass carries a gain far. */
-static bool improve_policy(struct solver *solver, double *costs)
-{
+    struct groups arrivals = solver->topology->arrivals;
     bool changed = false;
-    for (uint32_t state = 1; state < solver->state_count; state++) {
-        const struct choice *before = solver->policy[state];
-        for (uint32_t i = solver->choices_of[state].begin; i < solver->choices_of[state].end; i++) {
-            double cost = cost_of(solver, &solver->choices[i], costs);
-            if (cost < costs[state] * (1 - MIN_GAIN)) {
-                solver->policy[state] = &solver->choices[i];
-                costs[state] = cost;
+    FOR_EACH_ID (node, solver->order) {
+        for (uint32_t i = solver->forks_at[node].begin; i < solver->forks_at[node].end; i++) {
+            double cost = cost_of(solver, fork_at(solver, i), costs);
+            if (cost < lowest[node] * (1 - MIN_GAIN) &&
+                descends(solver, fork_at(solver, i), costs, node)) {
+                changed |= adopt(&solver->policy[node], (struct pick){.fork = i + 1});
+                lowest[node] = cost;
             }
         }
-        changed |= solver->policy[state] != before;
+        for (uint32_t place = arrivals.first[node]; place < arrivals.first[node + 1]; place++) {
+            uint32_t origin = arrivals.members[place];
+            double cost = costs[node] + solver->step_costs[place];
+            if (cost < lowest[origin] * (1 - MIN_GAIN) && costs[node] < costs[origin]) {
+                changed |= adopt(&solver->policy[origin],
+                                 (struct pick){solver->step_costs[place], .next = node});
+                lowest[origin] = cost;
+            }
+        }
     }
     return changed;
 }
 
+/* Sure steps lead from every node to a goal or a fork, so only those need be states of a chain. */
+struct stretch {
+    double cost;
+    /* 1 + the state where it ends, or 0 if that is not yet known. State 0 stands for the goals. */
+    uint32_t end;
+};
+
+/* Lists the nodes of the states from 1 on, and all others but the goals, each after its next. */
+static void find_stretches(const struct solver *solver, struct stretch *stretches, GArray *states,
+                           uint32_t *others)
+{
+    const struct pick *policy = solver->policy;
+    /* The unlisted way ahead waits at the far end of the list. */
+    uint32_t *const bottom = others + solver->order.count;
+    FOR_EACH_ID (start, solver->order) {
+        uint32_t *ahead = bottom;
+        uint32_t node = start;
+        for (; !stretches[node].end && policy[node].next; node = policy[node].next)
+            *--ahead = node;
+        if (!stretches[node].end && policy[node].fork)
+            id_array_add(states, node);
+        if (!stretches[node].end)
+            stretches[node].end = 1 + (policy[node].fork ? states->len : 0);
+        for (; ahead < bottom; node = *others++ = *ahead++)
+            stretches[*ahead] = (struct stretch){stretches[node].cost + policy[*ahead].step_cost,
+                                                 stretches[node].end};
+    }
+    *others = NOWHERE;
+}
+
+static bool solve_forks(const struct solver *solver, const struct stretch *stretches,
+                        struct ids states, double *costs, struct effort *effort)
+{
+    g_autoptr(Chain) chain = chain_new();
+    g_autofree double *gain = g_new0(double, states.count + 1);
+    g_autofree double *solution = g_new0(double, states.count + 1);
+    chain_add_state(chain, 1);
+    for (uint32_t state = 1; state <= states.count; state++) {
+        uint32_t node = states.at[state - 1];
+        const struct fork *fork = fork_at(solver, solver->policy[node].fork - 1);
+        chain_add_state(chain, 0);
+        gain[state] = fork->charge;
+        solution[state] = costs[node];
+        for (uint32_t i = fork->outcomes.begin; i < fork->outcomes.end; i++) {
+            struct outcome outcome = outcome_at(solver, i);
+            gain[state] += outcome.chance * stretches[outcome.node].cost;
+            chain_add_link(chain, stretches[outcome.node].end - 1, outcome.chance);
+        }
+    }
+    if (!chain_solve(chain, gain, solution, effort))
+        return false;
+    for (uint32_t state = 1; state <= states.count; state++)
+        costs[states.at[state - 1]] = solution[state];
+    return true;
+}
+
+static bool evaluate_policy(const struct solver *solver, double *costs, struct effort *effort)
+{
+    g_autofree struct stretch *stretches = g_new0(struct stretch, solver->topology->node_count);
+    g_autofree uint32_t *others = g_new(uint32_t, solver->order.count);
+    g_autoptr(GArray) states = id_array_new();
+    find_stretches(solver, stretches, states, others);
+    if (!solve_forks(solver, stretches, ids_of(states), costs, effort))
+        return false;
+    for (const uint32_t *node = others; *node != NOWHERE; node++)
+        costs[*node] =
+            cost_before(costs[solver->policy[*node].next], solver->policy[*node].step_cost);
+    return true;
+}
+
+static bool policy_descends(const struct solver *solver, const double *costs)
+{
+    FOR_EACH_ID (node, solver->order) {
+        uint32_t fork = solver->policy[node].fork;
+        if (!isfinite(costs[node]) ||
+            (fork && !descends(solver, fork_at(solver, fork - 1), costs, node)))
+            return false;
+    }
+    return true;
+}
+
 /* Policy iteration. Costs replace the search's only if they descend to a goal from everywhere, so
  * arrival does not depend on convergence. */
-static bool iterate(struct solver *solver, struct ids order, double *cost_to_go,
-                    struct effort *effort)
+static bool iterate(struct solver *solver, double *cost_to_go, struct effort *effort)
 {
-    g_autofree double *costs = g_new0(double, solver->state_count);
-    for (uint32_t i = 0; i < order.count; i++)
-        costs[i + 1] = cost_to_go[order.at[i]];
-    begin_policy(solver, costs);
+    size_t bytes = solver->topology->node_count * sizeof(double);
+    g_autofree double *costs = g_memdup2(cost_to_go, bytes);
+    /* Each node begins with a pick that can lower the search's cost, so that all arrive. */
+    FOR_EACH_ID (node, solver->order)
+        costs[node] = costs[node] > 0 ? INFINITY : 0;
+    improve_policy(solver, cost_to_go, costs);
     for (int round = 0; round < MAX_POLICY_ROUNDS; round++) {
-        if (!effort_spend(effort, (uint64_t)order.count * EFFORT_PER_STATE) ||
+        if (!effort_spend(effort, (uint64_t)solver->order.count * EFFORT_PER_NODE_AND_ROUND) ||
             !evaluate_policy(solver, costs, effort))
             return false;
         if (policy_descends(solver, costs))
-            for (uint32_t i = 0; i < order.count; i++)
-                cost_to_go[order.at[i]] = costs[i + 1];
+            memcpy(cost_to_go, costs, bytes);
         int passes = 0;
-        while (passes < PASSES_PER_ROUND && improve_policy(solver, costs))
+        while (passes < PASSES_PER_ROUND && improve_policy(solver, costs, costs))
             passes++;
         if (passes == 0)
             break;
@@ -170,14 +257,15 @@ static bool iterate(struct solver *solver, struct ids order, double *cost_to_go,
     return true;
 }
 
-bool policy_iterate(const struct guide *guide, struct ids order, double *cost_to_go)
+bool policy_iterate(const struct guide *guide, struct ids order, double *arrival_costs,
+                    double *cost_to_go)
 {
     const struct topology *topology = guide->query->topology;
-    g_autofree struct range *choices_of = g_new(struct range, order.count + 1);
-    g_autofree struct choice *choices = g_new(struct choice, topology->action_count);
-    g_autofree struct outcome *outcomes = g_new(struct outcome, topology->move_count);
-    g_autofree const struct choice **policy = g_new0(const struct choice *, order.count + 1);
-    struct solver solver = {order.count + 1, choices_of, choices, outcomes, policy};
-    copy_problem(&solver, guide, order, cost_to_go);
-    return iterate(&solver, order, cost_to_go, guide->query->effort);
+    g_autoptr(GArray) forks = g_array_new(false, false, sizeof(struct fork));
+    g_autoptr(GArray) outcomes = g_array_new(false, false, sizeof(struct outcome));
+    g_autofree struct range *forks_at = g_new0(struct range, topology->node_count);
+    g_autofree struct pick *policy = g_new0(struct pick, topology->node_count);
+    struct solver solver = {topology, order, arrival_costs, forks, outcomes, forks_at, policy};
+    copy_forks(&solver, guide, cost_to_go, arrival_costs);
+    return iterate(&solver, cost_to_go, guide->query->effort);
 }
