@@ -30,6 +30,21 @@ static Enad__V1__EdgeEstimate *describe_action(const struct guide *guide, uint32
     return estimate;
 }
 
+static void list_renamings(const struct query *query, Enad__V1__ListEdgesResponse *response)
+{
+    const struct topology *topology = query->topology;
+    size_t count = MIN(g_hash_table_size(query->memory->site.aliases), MAX_PAGE_SIZE);
+    response->renamings = ARENA_ARRAY(query->arena, Enad__V1__Renaming *, count);
+    for (uint32_t node = 1; node < topology->node_count && response->n_renamings < count; node++) {
+        if (canonical_node(topology, node) == node)
+            continue;
+        Enad__V1__Renaming *renaming = NEW_MESSAGE(query->arena, Renaming, renaming);
+        renaming->node = node_name(query->memory, node);
+        renaming->new_name = node_name(query->memory, canonical_node(topology, node));
+        response->renamings[response->n_renamings++] = renaming;
+    }
+}
+
 bool list_edges(const struct workspace *workspace, Enad__V1__Context *context, uint64_t first,
                 Enad__V1__ListEdgesResponse *response)
 {
@@ -47,6 +62,8 @@ bool list_edges(const struct workspace *workspace, Enad__V1__Context *context, u
     response->unknown_tags =
         selection_unknown_tags(query.memory, context, NULL, query.arena, &response->n_unknown_tags);
     response->edges = ARENA_ARRAY(query.arena, Enad__V1__EdgeEstimate *, MAX_PAGE_SIZE);
+    if (first == 0)
+        list_renamings(&query, response);
     uint64_t next = map ? first : MAX(first, 1);
     for (; next < end && response->n_edges < MAX_PAGE_SIZE; next++) {
         Enad__V1__EdgeEstimate *estimate = describe_action(

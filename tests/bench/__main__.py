@@ -9,13 +9,13 @@ import numpy as np
 
 from harness import Credentials, Daemon
 
-from . import calls, contention, planning, storing, workloads
+from . import calls, clients, contention, planning, storing, workloads
 from .peers import Redis
 from .report import Report, duration
 from .workloads import Workload
 
 FLEET_SHAPE, FLEET_EPISODES = (100, 100), 1_000_000
-PARTS = "round-trips peers new-goals storing fleet disturbances tls calls scale".split()
+PARTS = "round-trips peers new-goals storing fleet disturbances tls clients calls scale".split()
 
 
 class Bench:
@@ -141,11 +141,13 @@ def main():
         for name, generate in list_workloads(bench, arguments.data):
             variants = [Workload(name, [], timed) for timed in (False, True)]
             variants = [each for each in variants if arguments.workload in str(each)]
-            if variants and parts - {"calls", "scale"}:
+            if variants and parts - {"clients", "calls", "scale"}:
                 blocks = generate()
                 nodes = Workload(name, blocks).connected_nodes()
                 for variant in variants:
                     measure_workload(bench, Workload(name, blocks, variant.timed), nodes, parts)
+        if "clients" in parts:
+            clients.measure_clients(bench, FLEET_SHAPE, FLEET_EPISODES)
         if "calls" in parts:
             calls.measure_calls(bench)
         if "scale" in parts:
