@@ -1,7 +1,6 @@
 #include "client/formats/episode_writer.h"
 
 #include <csv.h>
-#include <string.h>
 
 #include "client/formats/dates.h"
 
@@ -35,15 +34,22 @@ static void write_tags(yajl_gen json, const Episode *episode)
     json_strings(json, episode->tags, episode->n_tags);
 }
 
-/* From integers, which print several times faster than doubles. */
-static void write_duration(yajl_gen json, int64_t micros)
+/* Digit by digit from the last, as printf would take a third of an export's time. */
+static void write_duration(yajl_gen json, uint64_t micros)
 {
     char text[32];
-    int size = g_snprintf(text, sizeof text, "%d.%06d", (int)(micros / G_USEC_PER_SEC),
-                          (int)(micros % G_USEC_PER_SEC));
-    while (text[size - 1] == '0')
-        size--;
-    yajl_gen_number(json, text, (size_t)(text[size - 1] == '.' ? size - 1 : size));
+    char *end = text + sizeof text;
+    char *start = end;
+    int decimals = 6;
+    for (; decimals > 0 && micros % 10 == 0; decimals--)
+        micros /= 10;
+    do {
+        *--start = (char)('0' + micros % 10);
+        micros /= 10;
+        if (--decimals == 0)
+            *--start = '.';
+    } while (micros || decimals >= 0);
+    yajl_gen_number(json, start, (size_t)(end - start));
 }
 
 static void write_seconds(yajl_gen json, const Episode *episode)
@@ -55,24 +61,15 @@ static void write_seconds(yajl_gen json, const Episode *episode)
             yajl_gen_null(json);
             untimed++;
         } else {
-            write_duration(json, seconds_to_micros(episode->seconds[i]));
+            write_duration(json, (uint64_t)seconds_to_micros(episode->seconds[i]));
         }
     }
     yajl_gen_array_close(json);
 }
 
-/* With as many digits as it takes to read the same number back. */
-static void write_exactly(yajl_gen json, double value)
-{
-    char text[G_ASCII_DTOSTR_BUF_SIZE];
-    if (g_ascii_strtod(g_ascii_formatd(text, sizeof text, "%.15g", value), NULL) != value)
-        g_ascii_dtostr(text, sizeof text, value);
-    yajl_gen_number(json, text, strlen(text));
-}
-
 static void write_rating(yajl_gen json, const Episode *episode)
 {
-    write_exactly(json, episode->rating);
+    json_double(json, episode->rating);
 }
 
 static void write_codes(yajl_gen json, const Episode *episode)
@@ -92,8 +89,8 @@ static void write_poses(yajl_gen json, const Episode *episode)
     yajl_gen_array_open(json);
     for (size_t i = 0; i < episode->n_poses; i++) {
         yajl_gen_array_open(json);
-        write_exactly(json, episode->poses[i]->x);
-        write_exactly(json, episode->poses[i]->y);
+        json_double(json, episode->poses[i]->x);
+        json_double(json, episode->poses[i]->y);
         yajl_gen_array_close(json);
     }
     yajl_gen_array_close(json);

@@ -1,5 +1,6 @@
 #include "client/formats/numbers.h"
 
+#include <float.h>
 #include <math.h>
 #include <string.h>
 
@@ -24,19 +25,46 @@ int64_t seconds_to_micros(double seconds)
 
 static size_t count_digits(const char *text)
 {
-    size_t count = 0;
-    while (g_ascii_isdigit(text[count]))
-        count++;
-    return count;
+    return strspn(text, "0123456789");
 }
 
-/* Fails if the mark after the first `whole` digits may be separating thousands. */
-static bool check_mark(NumberStyle *style, const char *text, size_t whole, GError **error)
+/* The digits at the start of a text, before and after a point or a comma. */
+typedef struct {
+    size_t whole;
+    size_t decimals;
+    /* 0 if there is none. */
+    char mark;
+    /* All of them as one number, which wraps around if they are many. */
+    uint64_t number;
+    const char *end;
+} Digits;
+
+static size_t take_digits(Digits *digits)
 {
-    char mark = text[whole];
-    if (mark == style->decimal_mark)
+    const char *start = digits->end;
+    for (; *digits->end >= '0' && *digits->end <= '9'; digits->end++)
+        digits->number = 10 * digits->number + (uint64_t)(*digits->end - '0');
+    return (size_t)(digits->end - start);
+}
+
+static Digits scan_digits(const char *text)
+{
+    Digits digits = {.end = text};
+    digits.whole = take_digits(&digits);
+    if (*digits.end == '.' || *digits.end == ',') {
+        digits.mark = *digits.end++;
+        digits.decimals = take_digits(&digits);
+    }
+    return digits;
+}
+
+/* Fails if the mark may be separating thousands. */
+static bool check_mark(NumberStyle *style, const char *text, const Digits *digits, GError **error)
+{
+    char mark = digits->mark;
+    if (!mark || mark == style->decimal_mark)
         return true;
-    if (whole == 0 || whole > 3 || *text == '0' || count_digits(text + whole + 1) != 3) {
+    if (digits->whole == 0 || digits->whole > 3 || *text == '0' || digits->decimals != 3) {
         if (!style->decimal_mark)
             style->decimal_mark = mark;
         return true;
@@ -54,22 +82,34 @@ static bool check_mark(NumberStyle *style, const char *text, size_t whole, GErro
                 text);
 }
 
-bool parse_number(NumberStyle *style, const char *text, double *value, const char **rest,
-                  GError **error)
+static bool parse_any_number(const char *text, size_t whole, double *value, const char **rest,
+                             GError **error)
 {
-    size_t whole = count_digits(text);
-    char mark = text[whole];
-    if ((mark == '.' || mark == ',') && !check_mark(style, text, whole, error))
-        return false;
-    g_autofree char *with_point = mark == ',' ? g_strdup(text) : NULL;
+    g_autofree char *with_point = text[whole] == ',' ? g_strdup(text) : NULL;
     if (with_point)
         with_point[whole] = '.';
     const char *start = with_point ? with_point : text;
     char *end = NULL;
     *value = g_ascii_strtod(start, &end);
     *rest = text + (end - start);
-    if (end == start || !isfinite(*value) || g_ascii_tolower(mark) == 'x')
+    if (end == start || !isfinite(*value) || g_ascii_tolower(text[whole]) == 'x')
         return FAIL(error, INVALID_ARGUMENT, "'%s' is not a number", text);
+    return true;
+}
+
+bool parse_number(NumberStyle *style, const char *text, double *value, const char **rest,
+                  GError **error)
+{
+    static const double powers[DBL_DIG] = {1e0, 1e1, 1e2,  1e3,  1e4,  1e5,  1e6, 1e7,
+                                           1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14};
+    Digits digits = scan_digits(text);
+    if (!check_mark(style, text, &digits, error))
+        return false;
+    if (digits.whole == 0 || digits.whole + digits.decimals > DBL_DIG || *digits.end)
+        return parse_any_number(text, digits.whole, value, rest, error);
+    /* Both numbers are exact as doubles, so this gives what strtod does, several times faster. */
+    *value = (double)(int64_t)digits.number / powers[digits.decimals];
+    *rest = digits.end;
     return true;
 }
 

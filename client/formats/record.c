@@ -1,13 +1,16 @@
 #include "client/formats/record.h"
 
+#include <string.h>
+
 #include "client/formats/csv_reader.h"
 #include "client/formats/json_reader.h"
 #include "proto/contract.h"
 
 void record_init(Record *record, char separator)
 {
-    *record = (Record){
-        .separator = separator, .kept = g_ptr_array_new(), .strings = g_string_chunk_new(4096)};
+    *record = (Record){.separator = separator, .kept = g_ptr_array_new()};
+    obstack_specify_allocation(&record->strings, 0, 1, g_malloc, g_free);
+    record->first_string = record_copy(record, "", 0);
     for (int role = 0; role < MAX_ROLES; role++)
         record->fields[role].values = g_ptr_array_new();
 }
@@ -17,7 +20,7 @@ void record_clear(Record *record)
     for (int role = 0; role < MAX_ROLES; role++)
         g_ptr_array_unref(record->fields[role].values);
     g_ptr_array_unref(record->kept);
-    g_string_chunk_free(record->strings);
+    obstack_free(&record->strings, NULL);
     g_clear_error(&record->problem);
 }
 
@@ -34,7 +37,8 @@ void record_begin(Record *record, size_t line)
         if (record->fields[role].column || record->fields[role].values->len)
             empty_field(&record->fields[role], NULL);
     g_ptr_array_set_size(record->kept, 0);
-    g_string_chunk_clear(record->strings);
+    obstack_free(&record->strings, record->first_string);
+    record->first_string = record_copy(record, "", 0);
     g_clear_error(&record->problem);
     record->present = 0;
     record->line = line;
@@ -84,7 +88,7 @@ void record_keep(Record *record, const Column *column, const char *text, size_t 
                            : g_ascii_strcasecmp(value, "false") == 0 ? "false"
                                                                      : value;
     g_autofree char *pair = g_strjoin("=", column->kept_as, spelling, NULL);
-    g_ptr_array_add(record->kept, g_string_chunk_insert(record->strings, pair));
+    g_ptr_array_add(record->kept, record_copy(record, pair, strlen(pair)));
 }
 
 bool read_records(const Text *text, Columns *columns, char separator, RecordVisitor visit,

@@ -1,8 +1,14 @@
 /* One row of a CSV file or one line of JSON Lines, as text by role. */
 #pragma once
 
+#include <obstack.h>
+
 #include "client/formats/columns.h"
 #include "client/formats/text.h"
+
+enum {
+    MAX_VALUE_BYTES = 1 << 30,
+};
 
 typedef struct {
     /* NULL if the record lacks this role. */
@@ -25,7 +31,9 @@ typedef struct {
     Field fields[MAX_ROLES];
     /* NAME=VALUE for each value of a kept column. */
     GPtrArray *kept;
-    GStringChunk *strings;
+    /* Holds the values. Unlike a GStringChunk, it keeps its memory from row to row. */
+    struct obstack strings;
+    char *first_string;
 } Record;
 
 /* Returns false to stop the reading. The record is reused afterwards. */
@@ -47,9 +55,18 @@ G_GNUC_PRINTF(2, 3) void record_fail(Record *record, const char *format, ...);
 /* Returns the emptied field for this column's values, or NULL if they are not wanted. */
 Field *record_open_field(Record *record, Column *column);
 
+/* A copy that lasts until the next row. */
+static inline char *record_copy(Record *record, const char *text, size_t size)
+{
+    if (size <= MAX_VALUE_BYTES)
+        return obstack_copy0(&record->strings, text, (int)size);
+    record_fail(record, "has a value of over %d bytes", MAX_VALUE_BYTES);
+    return record->first_string;
+}
+
 static inline void record_add_value(Record *record, Field *field, const char *text, size_t size)
 {
-    g_ptr_array_add(field->values, g_string_chunk_insert_len(record->strings, text, (gssize)size));
+    g_ptr_array_add(field->values, record_copy(record, text, size));
 }
 
 /* Adds the value to `kept`, if its column is a kept one and it is not empty. */

@@ -139,10 +139,19 @@ char line_first_byte(const Line *line)
     return 0;
 }
 
+/* Without a branch, so that the compiler checks many bytes at once. */
+static bool is_ascii_without_nul(const Line *line)
+{
+    unsigned char bits = 0;
+    for (size_t i = 0; i < line->size; i++)
+        bits |= (unsigned char)(line->start[i] | (line->start[i] - 1));
+    return bits < 0x80;
+}
+
 const char *line_problem(const Line *line)
 {
     const char *bad = NULL;
-    if (g_utf8_validate_len(line->start, line->size, &bad))
+    if (is_ascii_without_nul(line) || g_utf8_validate_len(line->start, line->size, &bad))
         return NULL;
     if (*bad == '\0')
         return "holds a NUL byte: it is not text, or needs an --encoding such as UTF-16LE";

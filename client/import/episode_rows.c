@@ -25,7 +25,7 @@ static void read_identity(const Log *log, Record *record, Episode *episode)
     episode->key = unwrapped_text(record, ROLE_KEY);
     if (*episode->key && log->options->source && !episode->id) {
         g_autofree char *key = g_strjoin("/", log->options->source, episode->key, NULL);
-        episode->key = g_string_chunk_insert(record->strings, key);
+        episode->key = record_copy(record, key, strlen(key));
     }
 }
 

@@ -100,8 +100,25 @@ START_TEST(reads_or_refuses_a_duration)
 }
 END_TEST
 
+START_TEST(reads_a_decimal_exactly_as_strtod_does)
+{
+    g_autoptr(GRand) random = g_rand_new_with_seed(1);
+    for (int i = 0; i < 20000; i++) {
+        char text[24] = "";
+        int length = g_rand_int_range(random, 1, sizeof text);
+        for (int at = 0; at < length; at++)
+            text[at] = (char)g_rand_int_range(random, '0', '9' + 1);
+        text[g_rand_int_range(random, 1, length + 1)] = length + 1 < (int)sizeof text ? '.' : 0;
+        double value = 0;
+        ck_assert(parse_signed_number(&(NumberStyle){0}, text, &value, NULL));
+        ck_assert_double_eq(value, g_ascii_strtod(text, NULL));
+    }
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
+    tcase_add_test(tests, reads_a_decimal_exactly_as_strtod_does);
     tcase_add_loop_test(tests, reads_or_refuses_a_date, 0, G_N_ELEMENTS(DATES));
     tcase_add_test(tests, learns_the_date_order_from_a_day_after_the_twelfth);
     tcase_add_loop_test(tests, reads_or_refuses_a_duration, 0, G_N_ELEMENTS(DURATIONS));
