@@ -100,7 +100,7 @@ static bool read_row(Reading *reading, Record *record, GError **error)
     Attribute attribute = ENAD__V1__NODE_ATTRIBUTE__INIT;
     attribute.node = record_text(record, NODE);
     attribute.name = reading->name ? (char *)reading->name : record_text(record, ATTRIBUTE);
-    reading->numbers.likely_mark = record->separator == ';' ? ',' : '.';
+    reading->numbers.likely_mark = likely_decimal_mark(record->separator);
     return parse_value(&reading->numbers, value, &attribute.value, error) &&
            add_attribute(reading, attribute, error);
 }

@@ -90,7 +90,7 @@ static bool find_header(const Text *text, Header *header, const char *separators
             return FAIL(error, INVALID_ARGUMENT, "line %zu: %s", next.number, problem);
         if (line_first_byte(&next) == '{' && !best_score)
             return FAIL(error, INVALID_ARGUMENT,
-                        "line 1: JSON Lines start on line %zu: remove the text above", next.number);
+                        "line 1: JSON starts on line %zu: remove the text above", next.number);
         int score = problem ? 0 : score_header(header, &next, separators);
         if (score > best_score || (score && after_empty && next.number == line->number + 2)) {
             best_score = score;

@@ -15,6 +15,7 @@ typedef struct {
     Field *field;
     /* 1 inside the record's object. */
     int depth;
+    bool has_escapes;
 } Parse;
 
 static const Column *wanted_column(const Parse *parse)
@@ -26,7 +27,8 @@ static const Column *wanted_column(const Parse *parse)
 
 static int add_value(Parse *parse, const char *text, size_t size)
 {
-    record_keep(parse->record, parse->column, text, size);
+    if (parse->column && parse->column->kept_as)
+        record_keep(parse->record, parse->column, text, size);
     if (parse->depth == 0)
         record_fail(parse->record, "is not a JSON object");
     else if (parse->inner)
@@ -56,7 +58,7 @@ static int on_number(void *parse, const char *text, size_t size)
 static int on_string(void *data, const unsigned char *text, size_t size)
 {
     Parse *parse = data;
-    if (wanted_column(parse) && memchr(text, '\0', size))
+    if (parse->has_escapes && wanted_column(parse) && memchr(text, '\0', size))
         record_fail(parse->record, "%s holds a NUL", wanted_column(parse)->name);
     return add_value(parse, (const char *)text, size);
 }
@@ -141,7 +143,8 @@ static void parse_json(Parse *parse, const char *json, size_t size, const char *
         .yajl_start_array = on_start_array,
         .yajl_end_array = on_end,
     };
-    if (json_has_half_a_character(json, size))
+    parse->has_escapes = memchr(json, '\\', size) != NULL;
+    if (parse->has_escapes && json_has_half_a_character(json, size))
         record_fail(parse->record, "has a \\u escape that is half of a surrogate pair");
     yajl_handle parser = yajl_alloc(&callbacks, NULL, parse);
     /* The line as a whole has been checked. */

@@ -29,11 +29,13 @@ static void split_in_place(char *text, const char *separator, GPtrArray *values)
     }
 }
 
-void split_field(Record *record, int role, const char *separator)
+GPtrArray *cell_list(Record *record, int role, const char *separator)
 {
     Field *field = &record->fields[role];
+    if (field->column)
+        field->column->was_read = true;
     if (!field->column || field->is_list)
-        return;
+        return field->values;
     char *text = record_text(record, role);
     field->is_list = true;
     g_ptr_array_set_size(field->values, 0);
@@ -43,4 +45,13 @@ void split_field(Record *record, int role, const char *separator)
         split_in_place(text, separator, field->values);
     else if (*text)
         g_ptr_array_add(field->values, text);
+    return field->values;
+}
+
+char *cell_unwrapped(Record *record, int role)
+{
+    const char *text = record_text(record, role);
+    if (record->separator && g_str_has_prefix(text, "[\"") && g_str_has_suffix(text, "\"]"))
+        cell_list(record, role, NULL);
+    return cell_text(record, role);
 }

@@ -12,5 +12,8 @@ extern const char *const LIST_SEPARATORS[LIST_SEPARATOR_COUNT];
 /* The first usual separator in the text, other than a space, or NULL. */
 const char *find_list_separator(const char *text);
 
-/* Turns a plain field into a list. Without a separator, only a JSON array has several values. */
-void split_field(Record *record, int role, const char *separator);
+/* The role's values, with a plain cell split. Without a separator, only a JSON array is split. */
+GPtrArray *cell_list(Record *record, int role, const char *separator);
+
+/* One text, which an export may have wrapped in a JSON array to keep spreadsheets off it. */
+char *cell_unwrapped(Record *record, int role);

@@ -7,15 +7,24 @@
 #include "client/formats/columns.h"
 #include "proto/contract.h"
 
-bool is_missing_value(const char *text)
+bool is_one_of(const char *word, const char *const *words)
 {
-    static const char *const words[] = {"", "-", "?", "n/a", "na", "none", "null", "unknown"};
-    if (g_ascii_isdigit(*text))
-        return false;
-    for (size_t i = 0; i < G_N_ELEMENTS(words); i++)
-        if (g_ascii_strcasecmp(text, words[i]) == 0)
+    for (; words && *words; words++)
+        if (g_ascii_strcasecmp(word, *words) == 0)
             return true;
     return false;
+}
+
+bool parse_flag(const char *text, bool *value)
+{
+    *value = is_one_of(text, (const char *const[]){"true", "yes", "y", "1", "1.0", NULL});
+    return *value || is_one_of(text, (const char *const[]){"false", "no", "n", "0", "0.0", NULL});
+}
+
+bool is_missing_value(const char *text)
+{
+    static const char *const words[] = {"", "-", "?", "n/a", "na", "none", "null", "unknown", NULL};
+    return !g_ascii_isdigit(*text) && is_one_of(text, words);
 }
 
 int64_t seconds_to_micros(double seconds)

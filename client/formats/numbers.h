@@ -1,4 +1,4 @@
-/* Numbers and durations as people and spreadsheets write them. */
+/* Numbers, durations and flags as people and spreadsheets write them. */
 #pragma once
 
 #include <glib.h>
@@ -8,12 +8,27 @@
 /* The duration of a step that was not timed. */
 #define UNTIMED (-1)
 
+/* -1, 0 or 1, for sorting. */
+#define COMPARE(one, other) (((one) > (other)) - ((one) < (other)))
+
 typedef struct {
     /* '.' or ',' once an option or an unambiguous number has shown it. */
     char decimal_mark;
     /* The mark to expect until then. */
     char likely_mark;
 } NumberStyle;
+
+/* Spreadsheets separate cells by semicolons where the comma marks decimals. */
+static inline char likely_decimal_mark(char separator)
+{
+    return separator == ';' ? ',' : '.';
+}
+
+/* Whatever the case. `words` ends in NULL, or is NULL. */
+bool is_one_of(const char *word, const char *const *words);
+
+/* Reads true, yes, 1 and their opposites. */
+bool parse_flag(const char *text, bool *value);
 
 /* An empty cell, or a word such as "n/a" or "none". */
 bool is_missing_value(const char *text);

@@ -80,7 +80,7 @@ Field *record_open_field(Record *record, Column *column)
 
 void record_keep(Record *record, const Column *column, const char *text, size_t size)
 {
-    if (!column || !column->kept_as || size == 0)
+    if (!column->kept_as || size == 0)
         return;
     g_autofree char *value = g_strndup(text, size);
     /* Spreadsheets save true as TRUE. */
@@ -89,6 +89,17 @@ void record_keep(Record *record, const Column *column, const char *text, size_t 
                                                                      : value;
     g_autofree char *pair = g_strjoin("=", column->kept_as, spelling, NULL);
     g_ptr_array_add(record->kept, record_copy(record, pair, strlen(pair)));
+}
+
+char *cell_text(Record *record, int role)
+{
+    if (role == NO_ROLE || !record->fields[role].column)
+        return "";
+    const Field *field = &record->fields[role];
+    field->column->was_read = true;
+    if (field->values->len > 1)
+        record_fail(record, "%s must be one value, not a list", field->column->name);
+    return record_text(record, role);
 }
 
 bool read_records(const Text *text, Columns *columns, char separator, RecordVisitor visit,

@@ -72,12 +72,15 @@ static inline void record_add_value(Record *record, Field *field, const char *te
 /* Adds the value to `kept`, if its column is a kept one and it is not empty. */
 void record_keep(Record *record, const Column *column, const char *text, size_t size);
 
-/* The role's first value, or "". */
+/* A look at the role's first value, or "". */
 static inline char *record_text(const Record *record, int role)
 {
     const GPtrArray *values = record->fields[role].values;
     return values->len ? values->pdata[0] : "";
 }
+
+/* The role's one value, or "" if it is absent or NO_ROLE. Its column then counts as read. */
+char *cell_text(Record *record, int role);
 
 /* Reads JSON Lines or CSV, whichever the text is. Fails only if it holds no such table.
  * `separator` is for CSV; 0 finds it from the header. */

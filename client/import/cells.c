@@ -2,7 +2,6 @@
 
 #include <string.h>
 
-#include "client/formats/lists.h"
 #include "proto/contract.h"
 
 void blame_column(Record *record, int role, const GError *error)
@@ -11,24 +10,6 @@ void blame_column(Record *record, int role, const GError *error)
     if (error)
         record_fail(record, "%s: %s", column ? column->name : LOG_SCHEMA.roles[role].name,
                     error->message);
-}
-
-static Field *use_field(Record *record, int role)
-{
-    Field *field = &record->fields[role];
-    if (field->column)
-        field->column->was_read = true;
-    return field;
-}
-
-char *cell_text(Record *record, int role)
-{
-    if (role == NO_ROLE)
-        return "";
-    const Field *field = use_field(record, role);
-    if (field->values->len > 1)
-        record_fail(record, "%s must be one value, not a list", field->column->name);
-    return record_text(record, role);
 }
 
 char *cell_name(Record *record, int role)
@@ -47,12 +28,6 @@ char *cell_label(Record *record, int role)
     if (digits && g_str_equal(label + digits, ".0"))
         label[digits] = '\0';
     return label;
-}
-
-GPtrArray *cell_list(Record *record, int role, const char *separator)
-{
-    split_field(record, role, separator);
-    return use_field(record, role)->values;
 }
 
 static int compare_names(const void *one, const void *other)
@@ -177,18 +152,4 @@ Moment cell_start(Log *log, Record *record)
 Moment cell_end(Log *log, Record *record)
 {
     return cell_moment(log, record, ROLE_END_TIME);
-}
-
-bool is_one_of(const char *word, const char *const *words)
-{
-    for (; words && *words; words++)
-        if (g_ascii_strcasecmp(word, *words) == 0)
-            return true;
-    return false;
-}
-
-bool parse_flag(const char *text, bool *value)
-{
-    *value = is_one_of(text, (const char *const[]){"true", "yes", "y", "1", "1.0", NULL});
-    return *value || is_one_of(text, (const char *const[]){"false", "no", "n", "0", "0.0", NULL});
 }

@@ -2,20 +2,16 @@
  * and gives a harmless value, so a caller reads all it needs and checks the record once. */
 #pragma once
 
+#include "client/formats/lists.h"
 #include "client/import/log.h"
 
 /* Makes the error, if there is one, the record's problem. */
 void blame_column(Record *record, int role, const GError *error);
 
-/* "" if the role is absent or NO_ROLE. */
-char *cell_text(Record *record, int role);
 char *cell_name(Record *record, int role);
 
 /* The name of a run or a robot. Data frames save 7 as 7.0, which is read as 7. */
 char *cell_label(Record *record, int role);
-
-/* Splits a cell on the separator, or returns the values of a JSON list. */
-GPtrArray *cell_list(Record *record, int role, const char *separator);
 
 /* The row's tags and those of --tag and --tag-column, sorted. The array belongs to the record. */
 GPtrArray *cell_tags(const Log *log, Record *record);
@@ -34,7 +30,3 @@ Moment cell_end(Log *log, Record *record);
 
 /* When the row starts, from its time column, its date column or both. */
 bool parse_start(Log *log, const Record *record, Moment *moment, GError **error);
-
-/* Reads true, yes, 1 and their opposites. */
-bool parse_flag(const char *text, bool *value);
-bool is_one_of(const char *word, const char *const *words);

@@ -8,9 +8,7 @@
 
 static int compare_indexes(const void *one, const void *other)
 {
-    uint32_t left = *(const uint32_t *)one;
-    uint32_t right = *(const uint32_t *)other;
-    return (left > right) - (left < right);
+    return COMPARE(*(const uint32_t *)one, *(const uint32_t *)other);
 }
 
 Step episode_step(const Episode *episode, size_t index)
@@ -46,13 +44,9 @@ bool same_step(const Step *one, const Step *other)
 
 static bool includes_all(char *const *names, size_t count, char *const *wanted, size_t wanted_count)
 {
-    for (size_t w = 0; w < wanted_count; w++) {
-        size_t i = 0;
-        while (i < count && !g_str_equal(names[i], wanted[w]))
-            i++;
-        if (i == count)
+    for (size_t i = 0; i < wanted_count; i++)
+        if (!names_contain(names, count, wanted[i]))
             return false;
-    }
     return true;
 }
 

@@ -6,23 +6,15 @@
 #include "client/import/cells.h"
 #include "client/import/spelled_visits.h"
 
-/* Export wraps single values in a list, to keep spreadsheets from altering them. */
-static char *unwrapped_text(Record *record, int role)
-{
-    if (record->separator && g_str_has_prefix(record_text(record, role), "[\""))
-        split_field(record, role, NULL);
-    return cell_text(record, role);
-}
-
 static void read_identity(const Log *log, Record *record, Episode *episode)
 {
-    const char *id = unwrapped_text(record, ROLE_ENAD_ID);
+    const char *id = cell_unwrapped(record, ROLE_ENAD_ID);
     guint64 number = 0;
     if (*id && !g_ascii_string_to_unsigned(id, 10, 0, INT64_MAX, &number, NULL))
         record_fail(record, "enad_id: '%s' is not an episode ID", id);
     episode->id = number;
-    episode->author = unwrapped_text(record, ROLE_ENAD_AUTHOR);
-    episode->key = unwrapped_text(record, ROLE_KEY);
+    episode->author = cell_unwrapped(record, ROLE_ENAD_AUTHOR);
+    episode->key = cell_unwrapped(record, ROLE_KEY);
     if (*episode->key && log->options->source && !episode->id) {
         g_autofree char *key = g_strjoin("/", log->options->source, episode->key, NULL);
         episode->key = record_copy(record, key, strlen(key));
@@ -73,13 +65,13 @@ static void read_rating(Log *log, Record *record, Episode *episode)
     /* Export writes a JSON list, whose decimal mark is a point whatever the file's. */
     bool is_json = !record->separator || *text == '[';
     if (*text == '[')
-        split_field(record, ROLE_RATING, NULL);
+        cell_list(record, ROLE_RATING, NULL);
     text = cell_text(record, ROLE_RATING);
     if (is_missing_value(text))
         return;
     g_autoptr(GError) error = NULL;
     episode->rated_case = ENAD__V1__EPISODE__RATED_RATING;
-    parse_signed_number(is_json ? &(NumberStyle){'.', '.'} : &log->durations, text,
+    parse_signed_number(is_json ? &(NumberStyle){.decimal_mark = '.'} : &log->durations, text,
                         &episode->rating, &error);
     blame_column(record, ROLE_RATING, error);
 }

@@ -7,9 +7,6 @@
 #include "client/import/roles.h"
 #include "client/import/time_tags.h"
 
-/* No UTF-8 text holds this byte. */
-#define NAME_JOINER "\xff"
-
 typedef enum {
     VISIT_STEP_UNKNOWN,
     /* A visit's seconds and action are those of the step that arrives there, or that leaves. */

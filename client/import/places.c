@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "client/maps/site.h"
+
 #define DEFAULT_RADIUS 0.5
 /* As a share of the radius or the cell size. */
 #define DEFAULT_HYSTERESIS 0.25
@@ -43,11 +45,6 @@ static void *square_key(int64_t column, int64_t row)
     return GSIZE_TO_POINTER((uint64_t)column * 1000003 + (uint64_t)row);
 }
 
-static char *edge_key(const char *from, const char *to)
-{
-    return g_strjoin(NAME_JOINER, from, to, NULL);
-}
-
 static void index_map(Places *places, const Enad__V1__SiteMap *map)
 {
     for (size_t i = 0; i < map->n_nodes; i++) {
@@ -62,7 +59,7 @@ static void index_map(Places *places, const Enad__V1__SiteMap *map)
         g_hash_table_add(places->floors, node->floor);
     }
     for (size_t i = 0; i < map->n_edges; i++)
-        g_hash_table_add(places->edges, edge_key(map->edges[i]->from_node, map->edges[i]->to_node));
+        g_hash_table_add(places->edges, pair_key(map->edges[i]->from_node, map->edges[i]->to_node));
 }
 
 Places *places_new(const Log *log, GError **error)
@@ -179,6 +176,6 @@ bool places_adjoin(const Places *places, const Place *from, const Place *to)
 {
     if (places->is_grid)
         return distance(places, from, to->centre) < 1.5 * places->size;
-    g_autofree char *key = edge_key(from->name, to->name);
+    g_autofree char *key = pair_key(from->name, to->name);
     return g_hash_table_contains(places->edges, key);
 }

@@ -2,13 +2,13 @@
 
 #include "client/import/vehicle_run.h"
 
-#define MOMENT_MICROS (2 * G_TIME_SPAN_SECOND)
+#define AT_ONCE_MICROS (2 * G_TIME_SPAN_SECOND)
 
 /* A vehicle reports each event at once. So an event's time is known unless a message was lost. */
 static bool is_prompt(const VdaState *previous, const VdaState *state)
 {
-    return previous &&
-           (state->header == previous->header + 1 || state->time - previous->time <= MOMENT_MICROS);
+    return previous && (state->header == previous->header + 1 ||
+                        state->time - previous->time <= AT_ONCE_MICROS);
 }
 
 void step_clock_arrive(StepClock *clock, const VdaState *previous, const VdaState *state)
@@ -31,7 +31,7 @@ void step_clock_wait(StepClock *clock, const VdaState *previous, const VdaState 
 {
     if (state->is_driving && clock->stands_at_node)
         *clock = (StepClock){.departure = is_prompt(previous, state) ? state->time : 0};
-    else if (!state->is_driving && (state->time - clock->arrival <= MOMENT_MICROS ||
+    else if (!state->is_driving && (state->time - clock->arrival <= AT_ONCE_MICROS ||
                                     (previous->nodes->len && !may_drive_on(previous))))
         *clock = (StepClock){.stands_at_node = true};
     if (state->is_paused)

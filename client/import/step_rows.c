@@ -5,6 +5,9 @@
 #include "client/import/cells.h"
 #include "client/import/spelled_visits.h"
 
+/* No UTF-8 text holds this byte. */
+#define NAME_JOINER "\xff"
+
 enum {
     /* Leaves room for the rest of a cell's name. */
     MAX_FLOOR_BYTES = 200,

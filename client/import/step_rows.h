@@ -1,4 +1,4 @@
-/* Reads the rows of a log of visits or moves into a timeline, in the file's order. */
+/* Reads the rows of a log of visits, moves or poses into a timeline, in the file's order. */
 #pragma once
 
 #include "client/import/timeline.h"

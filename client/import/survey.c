@@ -117,7 +117,8 @@ static bool settle_shape(const Survey *survey, GError **error)
         options->list_separator ? options->list_separator : commonest_separator(survey);
     log->shape = options->shape ? options->shape : find_shape(survey, log->list_separator);
     log->label_role = find_label_role(survey, log->shape);
-    log->durations = (NumberStyle){options->decimal_mark, survey->separator == ';' ? ',' : '.'};
+    log->durations = (NumberStyle){.decimal_mark = options->decimal_mark,
+                                   .likely_mark = likely_decimal_mark(survey->separator)};
     log->dates.numbers = log->durations;
     if (survey->good_rows == 0)
         return true;
@@ -136,7 +137,7 @@ static bool settle_shape(const Survey *survey, GError **error)
     return true;
 }
 
-/* `start` and `end` are nodes unless other columns give the nodes. Then they are times. */
+/* In a log of moves, `start` and `end` are times if other columns give the nodes. */
 static void reassign_start_and_end(const Survey *survey)
 {
     const Log *log = survey->log;

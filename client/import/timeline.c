@@ -12,8 +12,6 @@ enum {
     MAX_DRAFT_STEPS = 10000,
 };
 
-#define COMPARE(one, other) (((one) > (other)) - ((one) < (other)))
-
 static int compare_rows(const void *one, const void *other)
 {
     const Row *left = one;

@@ -1,4 +1,4 @@
-/* A log of visits or moves, as steps in the order they happened. */
+/* A log of visits, moves or poses, as steps in the order they happened. */
 #pragma once
 
 #include "client/import/identity.h"

@@ -3,7 +3,7 @@
 
 #include "client/formats/csv_reader.h"
 #include "client/formats/lists.h"
-#include "client/import/cells.h"
+#include "client/formats/numbers.h"
 #include "client/maps/readers.h"
 
 enum {
@@ -82,15 +82,6 @@ static void reject_cell(Reading *reading, int role, const char *cause)
 static bool is_filled(Reading *reading, int role)
 {
     return !is_missing_value(cell_text(reading->record, role));
-}
-
-/* An export wraps a name in a JSON list if a spreadsheet would not leave it alone. */
-static const char *read_name(Reading *reading, int role)
-{
-    const char *text = cell_text(reading->record, role);
-    if (g_str_has_prefix(text, "[\"") && g_str_has_suffix(text, "\"]"))
-        split_field(reading->record, role, NULL);
-    return cell_text(reading->record, role);
 }
 
 static double read_number(Reading *reading, int role)
@@ -200,10 +191,10 @@ static bool read_row(Record *record, void *data)
     MapBuilder *builder = reading->builder;
     reading->record = record;
     reading->place = (Place){(uint32_t)record->line, 0};
-    reading->numbers.likely_mark = record->separator == ';' ? ',' : '.';
+    reading->numbers.likely_mark = likely_decimal_mark(record->separator);
     if (!record->problem) {
-        EdgeSpec edge = {read_name(reading, EDGE_FROM), read_name(reading, EDGE_TO),
-                         read_name(reading, EDGE_NAME), .place = reading->place};
+        EdgeSpec edge = {cell_unwrapped(record, EDGE_FROM), cell_unwrapped(record, EDGE_TO),
+                         cell_unwrapped(record, EDGE_NAME), .place = reading->place};
         edge.length = read_number(reading, EDGE_LENGTH);
         edge.speed_limit = read_number(reading, EDGE_SPEED);
         edge.seconds = read_seconds(reading);

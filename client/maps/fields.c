@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "client/import/cells.h"
+#include "client/formats/numbers.h"
 
 static Value *look_up(GError **problem, const Value *object, const char *key);
 

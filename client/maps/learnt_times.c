@@ -36,7 +36,7 @@ bool fetch_learnt_times(LearntTimes *times, EnadClient *client, Enad__V1__Contex
 {
     *times = (LearntTimes){
         .edges = g_ptr_array_new(),
-        .pages = g_ptr_array_new_with_free_func((GDestroyNotify)enad_response_free),
+        .pages = response_list_new(),
     };
     if (!fetch_map(client, &times->map_reply, error))
         return false;

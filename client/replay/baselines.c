@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "client/formats/numbers.h"
+
 /* A failure that ended somewhere else is no short cut, but it is better than no route. */
 #define ACCIDENT_COST 1e7
 /* Among equal ways the more travelled wins. */
@@ -32,9 +34,7 @@ static int compare_by_cost(const void *one, const void *other, void *data)
     const double *costs = data;
     unsigned left = ((const Junction *)one)->index;
     unsigned right = ((const Junction *)other)->index;
-    if (costs[left] != costs[right])
-        return costs[left] < costs[right] ? -1 : 1;
-    return (left > right) - (left < right);
+    return costs[left] != costs[right] ? COMPARE(costs[left], costs[right]) : COMPARE(left, right);
 }
 
 static void begin_search(Baseline *baseline, Junction *goal)

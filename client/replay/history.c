@@ -28,9 +28,8 @@ static bool fetch_episodes(Replay *replay, EnadClient *client, GError **error)
 
 static int compare_starts(const void *one, const void *other)
 {
-    int64_t left = (*(Episode *const *)one)->start_time_us;
-    int64_t right = (*(Episode *const *)other)->start_time_us;
-    return (left > right) - (left < right);
+    return COMPARE((*(Episode *const *)one)->start_time_us,
+                   (*(Episode *const *)other)->start_time_us);
 }
 
 bool replay_read(Replay *replay, Log *log, const ReplayOptions *options, GError **error)

@@ -32,7 +32,7 @@ void replay_init(Replay *replay)
 {
     *replay = (Replay){
         .episodes = g_ptr_array_new(),
-        .pages = g_ptr_array_new_with_free_func((GDestroyNotify)enad_response_free),
+        .pages = response_list_new(),
         .trips = trips_new(),
         .disagreements = g_ptr_array_new_with_free_func(disagreement_free),
     };
@@ -144,7 +144,7 @@ static int compare_stakes(const void *one, const void *other)
     double lead = seconds_at_stake(left) - seconds_at_stake(right);
     if (lead == 0)
         lead = (double)steps_at_stake(left) - (double)steps_at_stake(right);
-    return (lead < 0) - (lead > 0);
+    return COMPARE(0, lead);
 }
 
 static bool explain(const Comparison *comparison, Disagreement *disagreement, GError **error)

@@ -60,9 +60,7 @@ void scores_add(Scores *scores, const Trip *trip, const Plan *plans, bool predic
 
 static int compare_magnitudes(const void *one, const void *other)
 {
-    double left = fabs(*(const double *)one);
-    double right = fabs(*(const double *)other);
-    return (left > right) - (left < right);
+    return COMPARE(fabs(*(const double *)one), fabs(*(const double *)other));
 }
 
 ErrorSummary summarise_errors(const GArray *errors)
