@@ -2,15 +2,12 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <linux/limits.h>
 #include <string.h>
-#include <sys/xattr.h>
 #include <unistd.h>
 
+#include "client/formats/output_file.h"
 #include "client/formats/text.h"
 #include "proto/contract.h"
-
-#define ACCESS_LIST "system.posix_acl_access"
 
 static bool write_durably(int fd, const char *text)
 {
@@ -50,32 +47,14 @@ bool create_private_file(const char *path, const char *text, const struct stat *
     return written;
 }
 
-static bool copy_permissions(const char *path, int fd)
+static bool write_text(FILE *file, void *text, GError **error)
 {
-    struct stat old;
-    if (stat(path, &old) != 0 || !give_to(fd, &old))
-        return false;
-    g_autofree char *list = g_malloc(XATTR_SIZE_MAX);
-    ssize_t size = getxattr(path, ACCESS_LIST, list, XATTR_SIZE_MAX);
-    if (size <= 0)
-        fremovexattr(fd, ACCESS_LIST);
-    else if (fsetxattr(fd, ACCESS_LIST, list, (size_t)size, 0) != 0)
-        return false;
-    return fchmod(fd, old.st_mode & 0777) == 0;
+    return (fputs(text, file) >= 0 && fflush(file) == 0) ||
+           fail_with_errno("cannot write the new file", error);
 }
 
 bool rewrite_private_file(const char *path, const char *text, GError **error)
 {
-    g_autofree char *failure = g_strdup_printf("cannot replace %s", path);
-    g_autofree char *draft = g_strconcat(path, ".XXXXXX", NULL);
-    int fd = g_mkstemp_full(draft, O_WRONLY | O_CLOEXEC, 0600);
-    if (fd < 0)
-        return fail_with_errno(failure, error);
-    bool replaced =
-        (copy_permissions(path, fd) && write_durably(fd, text) && rename(draft, path) == 0) ||
-        fail_with_errno(failure, error);
-    close(fd);
-    if (!replaced)
-        unlink(draft);
-    return replaced && (sync_directory_of(path) || fail_with_errno(failure, error));
+    return replace_file(path, OWNER_MUST_STAY, write_text, (char *)text, error) &&
+           (sync_directory_of(path) || fail_with_errno(path, error));
 }
