@@ -62,9 +62,7 @@ static bool read_time(VdaState *state, GError **error)
 
 static int compare_parts(const void *one, const void *other)
 {
-    int64_t left = ((const OrderPart *)one)->sequence;
-    int64_t right = ((const OrderPart *)other)->sequence;
-    return (left > right) - (left < right);
+    return COMPARE(((const OrderPart *)one)->sequence, ((const OrderPart *)other)->sequence);
 }
 
 static bool read_parts(yajl_val json, const char *name, const char *id_name, GArray *parts,
@@ -87,6 +85,22 @@ static bool read_parts(yajl_val json, const char *name, const char *id_name, GAr
     return true;
 }
 
+/* The first object of the list whose `name` is `text`, or NULL. */
+static yajl_val find_entry(yajl_val list, const char *name, const char *text)
+{
+    for (size_t i = 0; YAJL_IS_ARRAY(list) && i < list->u.array.len; i++)
+        if (g_strcmp0(text_of(member(list->u.array.values[i], name)), text) == 0)
+            return list->u.array.values[i];
+    return NULL;
+}
+
+static const char *find_unreachable_node(yajl_val json)
+{
+    yajl_val error = find_entry(member(json, "errors"), "errorType", "NODE_UNREACHABLE");
+    yajl_val reference = find_entry(member(error, "errorReferences"), "referenceKey", "nodeId");
+    return text_of(member(reference, "referenceValue"));
+}
+
 static bool read_state(VdaState *state, GError **error)
 {
     yajl_val json = state->json;
@@ -102,6 +116,7 @@ static bool read_state(VdaState *state, GError **error)
         return false;
     state->follows_orders = g_ascii_strcasecmp(mode, "AUTOMATIC") == 0 ||
                             g_ascii_strcasecmp(mode, "SEMIAUTOMATIC") == 0;
+    state->unreachable = find_unreachable_node(json);
     state->is_driving = YAJL_IS_TRUE(member(json, "driving"));
     state->is_paused = YAJL_IS_TRUE(member(json, "paused"));
     return read_parts(json, "nodeStates", "nodeId", state->nodes, error) &&

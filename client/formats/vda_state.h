@@ -26,6 +26,8 @@ typedef struct {
     /* The OrderParts still ahead, by sequence number. */
     GArray *nodes;
     GArray *edges;
+    /* The ID of a node that the vehicle says it cannot reach, or NULL. */
+    const char *unreachable;
     bool follows_orders;
     bool is_driving;
     bool is_paused;

@@ -141,7 +141,7 @@ static bool run_can_take(const Vehicle *vehicle, const VdaState *state)
 }
 
 static void add_step(Fleet *fleet, Vehicle *vehicle, const OrderPart *from, const OrderPart *to,
-                     ReportedStep step)
+                     bool has_arrived, ReportedStep step)
 {
     /* Some fleets give every node the same ID, and some orders repeat a node for a second task. */
     if (g_str_equal(from->id, to->id))
@@ -151,9 +151,34 @@ static void add_step(Fleet *fleet, Vehicle *vehicle, const OrderPart *from, cons
                                 : NULL;
     if (!vehicle->run)
         vehicle->run = vehicle_run_new(vehicle->owner, vehicle->tags);
-    step.step = (Step){from->id, edge ? edge->id : "", to->id, step.step.micros};
+    const char *action = has_arrived ? "" : to->id;
+    step.step =
+        (Step){from->id, edge ? edge->id : action, has_arrived ? to->id : NULL, step.step.micros};
     vehicle_run_add(vehicle->run, step);
     vehicle->last_step_seen = g_get_monotonic_time();
+}
+
+/* The first message that could have told what `state` tells, had none been lost. */
+static Mark earliest_mark(const VdaState *previous, const VdaState *state)
+{
+    return (Mark){MAX(previous->time, state->time - MAX_SILENCE_MICROS), previous->header + 1};
+}
+
+/* Of all errors, only this one says which move failed. It does not say where the vehicle is. */
+static void give_up_if_blocked(Fleet *fleet, Vehicle *vehicle, const VdaState *state)
+{
+    const VdaState *previous = vehicle->state;
+    const OrderPart *next = find_released(previous->nodes, state->last_node.sequence + NODE_STRIDE);
+    if (!next || !vehicle->is_on_order || g_strcmp0(state->unreachable, next->id) != 0 ||
+        g_strcmp0(previous->unreachable, next->id) == 0)
+        return;
+    if (!run_can_take(vehicle, state))
+        finish_run(fleet, vehicle);
+    ReportedStep step = {.earliest = earliest_mark(previous, state), .reported = mark_of(state)};
+    step.step.micros = step_clock_read(&vehicle->clock, previous, state);
+    add_step(fleet, vehicle, &state->last_node, next, false, step);
+    finish_run(fleet, vehicle);
+    vehicle->clock = (StepClock){0};
 }
 
 static void advance(Fleet *fleet, Vehicle *vehicle, const VdaState *state)
@@ -168,10 +193,9 @@ static void advance(Fleet *fleet, Vehicle *vehicle, const VdaState *state)
     step.step.micros =
         is_joined && way->len == 2 ? step_clock_read(&vehicle->clock, previous, state) : UNTIMED;
     if (is_joined)
-        step.earliest =
-            (Mark){MAX(previous->time, state->time - MAX_SILENCE_MICROS), previous->header + 1};
+        step.earliest = earliest_mark(previous, state);
     for (unsigned i = way->len - 1; i > 0; i--)
-        add_step(fleet, vehicle, way->pdata[i], way->pdata[i - 1], step);
+        add_step(fleet, vehicle, way->pdata[i], way->pdata[i - 1], true, step);
     vehicle->is_on_order = state->last_node.sequence > previous->last_node.sequence;
     step_clock_arrive(&vehicle->clock, previous, state);
     if (previous->nodes->len && state->nodes->len == 0)
@@ -198,6 +222,7 @@ static void follow(Fleet *fleet, Vehicle *vehicle, const VdaState *state)
                !g_str_equal(previous->last_node.id, state->last_node.id)) {
         advance(fleet, vehicle, state);
     } else {
+        give_up_if_blocked(fleet, vehicle, state);
         step_clock_wait(&vehicle->clock, previous, state);
     }
     if (state->nodes->len)

@@ -27,7 +27,8 @@ void vehicle_run_add(VehicleRun *run, ReportedStep step)
 {
     step.step.from = g_string_chunk_insert(run->names, step.step.from);
     step.step.action = g_string_chunk_insert(run->names, step.step.action);
-    step.step.to = g_string_chunk_insert(run->names, step.step.to);
+    if (step.step.to)
+        step.step.to = g_string_chunk_insert(run->names, step.step.to);
     g_array_append_val(run->steps, step);
 }
 

@@ -134,6 +134,33 @@ def test_no_step_spans_a_time_off_the_order(enactl, client, fields):
     assert paths(client) == ["A B", "C D"]
 
 
+def unreachable(node, kind="NODE_UNREACHABLE"):
+    reference = {"referenceKey": "nodeId", "referenceValue": node}
+    return {"driving": False, "errors": [{"errorType": kind, "errorReferences": [reference]}]}
+
+
+@pytest.mark.parametrize("options, action", [([], "C"), (["--edge-actions"], "to C")])
+def test_an_unreachable_next_node_is_one_failed_try(enactl, client, options, action):
+    agv = Vehicle(version=3)
+    messages = [agv.accept("A B C"), agv.state(), agv.reach()]
+    messages += [agv.state(7, **unreachable("C")), agv.state(**unreachable("C")), *agv.drive("B D")]
+    for recording in (messages, messages, messages[2:], messages[:3] + messages[4:]):
+        feed(enactl, recording, *options)
+    blocked, detour = client.episodes()
+    assert (blocked.nodes, blocked.actions[1], blocked.seconds) == (["A", "B"], action, [10, 7])
+    assert blocked.ends_unknown and detour.nodes == ["B", "D"]
+
+
+@pytest.mark.parametrize(
+    "fields",
+    [unreachable("D"), unreachable(None), unreachable("C", "LOCALIZATION_ERROR"), {"errors": [7]}],
+)
+def test_other_errors_blame_no_move(enactl, client, fields):
+    agv = Vehicle(version=3)
+    feed(enactl, [agv.accept("A B C D"), agv.state(), agv.reach(), agv.state(**fields)])
+    assert [(e.nodes, e.ends_unknown) for e in client.episodes()] == [(["A", "B"], False)]
+
+
 def busy_day(rng):
     """Interleaved messages of three vehicles, and the steps that they took."""
     messages, taken = [], Counter()
