@@ -89,8 +89,7 @@ static bool choose_slot(Merge *merge, GError **error)
                 agreement_add(&agreement, overlap == OVERLAP_EQUAL);
             has_labels &= run->known_by != KNOWN_BY_ROW_NUMBER;
         }
-        merge->has_slot = !is_another_log(&agreement, has_labels);
-        import_weigh_agreement(merge->import, &agreement, merge->has_slot);
+        merge->has_slot = import_weigh_agreement(merge->import, &agreement, has_labels);
         if (merge->has_slot)
             return true;
     }

@@ -1,4 +1,4 @@
-/* The keys by which a later import recognises what an earlier one stored.
+/* The keys by which a later import recognises what an earlier one stored, and their look-up.
  * Changing how any key is made would import every old log a second time. */
 #pragma once
 
@@ -50,6 +50,10 @@ static inline const Episode *stored_find(const Stored *stored, const char *key)
 {
     return g_hash_table_lookup(stored->by_key, key);
 }
+
+/* Sets `id` to an imported episode without a name that has this one's first steps, or to 0. */
+bool find_stored_beginning(EnadClient *client, const Episode *episode, uint64_t *id,
+                           GError **error);
 
 /* Visits the episodes that started from `first` to `last`, both included. */
 bool list_started_between(EnadClient *client, int64_t first, int64_t last, PageVisitor visit,

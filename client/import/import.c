@@ -1,27 +1,28 @@
 #include "client/import/import.h"
 
+#include <inttypes.h>
+
+#include "client/maps/site.h"
+
 /* Fetches what the log's poses, if it has any, will need. */
 static bool fetch_site(Import *import, GError **error)
 {
     Log *log = import->log;
+    if (log->shape == SHAPE_POSES && !log->options->poses.as_trajectories) {
+        bool fetched = fetch_map(import->client, &import->site, error);
+        log->map = import->site ? import->site->get_map->map : NULL;
+        return fetched;
+    }
     if (log->shape != SHAPE_POSES && log->shape != SHAPE_EPISODES)
         return true;
-    bool needs_map = log->shape == SHAPE_POSES && !log->options->poses.as_trajectories;
-    Enad__V1__GetMapRequest map = ENAD__V1__GET_MAP_REQUEST__INIT;
-    Enad__V1__GetArenaRequest arena = ENAD__V1__GET_ARENA_REQUEST__INIT;
     g_autoptr(GError) failure = NULL;
-    import->site = call_daemon(import->client,
-                               needs_map ? REQUEST(GET_MAP, get_map, &map)
-                                         : REQUEST(GET_ARENA, get_arena, &arena),
-                               &failure);
-    if (failure && failure->code != ENAD__V1__ERROR_CODE__ERROR_CODE_NOT_FOUND) {
+    import->site = fetch_arena(import->client, &failure);
+    if (import->site) {
+        log->arena = import->site->get_arena->arena->bounds;
+    } else if (!g_error_matches(failure, ENAD_ERROR, ENAD__V1__ERROR_CODE__ERROR_CODE_NOT_FOUND)) {
         g_propagate_error(error, g_steal_pointer(&failure));
         return false;
     }
-    if (import->site && needs_map)
-        log->map = import->site->get_map->map;
-    else if (import->site)
-        log->arena = import->site->get_arena->arena->bounds;
     return log->arena || !log->options->poses.as_trajectories ||
            FAIL(error, INVALID_ARGUMENT, "--trajectories needs an arena: define one first");
 }
@@ -46,22 +47,50 @@ void import_clear(Import *import)
     g_clear_pointer(&import->site, enad_response_free);
 }
 
+/* No key leads from the rest of a log to the whole, and equal steps may be driven again. So this
+ * can only be pointed out. */
+static bool note_cut_start(const Import *import, const Episode *first, GError **error)
+{
+    uint64_t id = 0;
+    if (!find_stored_beginning(import->client, first, &id, error))
+        return false;
+    if (id)
+        log_note(import->log,
+                 "it has no dates and is taken for a new log, but episode %" PRIu64
+                 " has its first steps; if it is a stored log whose start was cut off or edited, "
+                 "the runs in both count twice",
+                 id);
+    return true;
+}
+
 bool import_add(Import *import, OwnedEpisode *episode, GError **error)
 {
-    import->counts.new_episodes++;
-    import->counts.new_steps += episode_step_count(&episode->episode);
+    ImportCounts *counts = &import->counts;
+    size_t steps = episode_step_count(&episode->episode);
+    bool starts_a_new_log = steps && !counts->new_steps && !counts->known_steps &&
+                            import->is_known_by_its_start && !import->resembles_a_stored_log;
+    if (starts_a_new_log && !note_cut_start(import, &episode->episode, error)) {
+        g_free(episode);
+        return false;
+    }
+    counts->new_episodes++;
+    counts->new_steps += steps;
     return spool_add(import->spool, episode, error);
 }
 
-void import_weigh_agreement(const Import *import, const Agreement *agreement, bool is_same_log)
+bool import_weigh_agreement(Import *import, const Agreement *agreement, bool has_labels)
 {
+    bool is_same_log = !is_another_log(agreement, has_labels);
+    import->is_known_by_its_start = !has_labels;
+    import->resembles_a_stored_log |= agreement->same > 0;
     if (agreement->same == 0 || (is_same_log && import->log->options->source))
-        return;
+        return is_same_log;
     log_note(import->log,
              is_same_log ? "it has no dates and begins like a stored log, so it is taken for that "
                            "log; if it is another, give it a --source"
                          : "it has no dates and agrees with a stored log only in part, so it is "
                            "taken for another log, and the runs that agree count for both");
+    return is_same_log;
 }
 
 Digest import_root_digest(const Import *import, bool dated)

@@ -20,6 +20,9 @@ typedef struct {
     /* The reply that holds the map or the arena, or NULL. */
     Response *site;
     ImportCounts counts;
+    /* The log has no dates or names for its runs, so only its beginning tells which log it is. */
+    bool is_known_by_its_start;
+    bool resembles_a_stored_log;
 } Import;
 
 /* Reads the log into the spool. Bad rows are reported through the log, and are no failure. */
@@ -30,8 +33,8 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Import, import_clear)
 /* For the two ways of merging: queues a new episode, and takes it. */
 bool import_add(Import *import, OwnedEpisode *episode, GError **error);
 
-/* Notes the guess that a log without dates is, or is not, a stored one that it resembles. */
-void import_weigh_agreement(const Import *import, const Agreement *agreement, bool is_same_log);
+/* Returns whether a log without dates is the stored one, and notes where that is a guess. */
+bool import_weigh_agreement(Import *import, const Agreement *agreement, bool has_labels);
 
 /* What all keys of this log start from. Runs without dates are told apart by --tag too. */
 Digest import_root_digest(const Import *import, bool dated);

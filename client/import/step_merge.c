@@ -1,4 +1,4 @@
-/* Merges a log of visits or moves into the daemon's memory.
+/* Merges a log of visits, moves or poses into the daemon's memory.
  * Every row has a key, and an episode is stored under that of its first row. So the stored episodes
  * are found wherever later rows have fallen, and the steps that none of them holds are new. */
 #include <inttypes.h>
@@ -173,9 +173,7 @@ static bool choose_slot(Merge *merge, GError **error)
             timeline_row(timeline, i)->is_stored = false;
             timeline_row(timeline, i)->pieces = 0;
         }
-        bool is_same_log = !is_another_log(&agreement, timeline->log->label_role != NO_ROLE);
-        import_weigh_agreement(merge->import, &agreement, is_same_log);
-        if (is_same_log)
+        if (import_weigh_agreement(merge->import, &agreement, timeline->log->label_role != NO_ROLE))
             return true;
     }
 }

@@ -197,6 +197,14 @@ def test_a_failed_export_keeps_the_old_file(enactl, daemon, tmp_path):
     assert [path.read_text() for path in backup.parent.iterdir()] == ["old"]
 
 
+def test_an_export_keeps_the_permissions_of_the_old_file(enactl, tmp_path):
+    backup = tmp_path / "all.jsonl"
+    backup.write_text("old")
+    backup.chmod(0o666)
+    enactl("export", backup)
+    assert (backup.read_text(), backup.stat().st_mode & 0o777) == ("", 0o666)
+
+
 @pytest.mark.parametrize("name", ["all.jsonl", "all.csv"])
 def test_ratings_codes_and_poses_survive_export(enactl, client, start_daemon, tmp_path, name):
     other = start_daemon()
@@ -254,3 +262,24 @@ def test_guesses_about_logs_without_dates_are_reported(enactl):
     assert not load(enactl, "path", ["A B", "A C"]).stderr
     assert "taken for that log" in load(enactl, "path", ["A B"]).stderr
     assert "taken for another log" in load(enactl, "path", ["A B", "A D"]).stderr
+
+
+@pytest.mark.parametrize(
+    "header, rows",
+    [
+        ("path,seconds", ["A B,1", "B C D,2 3", "D E,4"]),
+        ("from,to,seconds", ["A,B,1", "B,C,2", "C,D,3"]),
+        ("node,t", ["A,0", "B,1", "C,3", "D,6"]),
+        ("codes", ['"[[1], [2]]"', '"[[2], [3]]"']),
+    ],
+)
+def test_a_log_without_dates_that_lost_its_start_is_reported(enactl, client, header, rows):
+    assert not load(enactl, header, rows).stderr
+    complaint = load(enactl, header, rows[1:], "--dry-run").stderr
+    assert f"episode {client.episodes()[-2 if 'path' in header else -1].id} has its" in complaint
+
+
+def test_the_same_way_in_other_times_is_plainly_a_new_log(enactl):
+    load(enactl, "path,seconds", ["A B,1", "B C D,2 3"])
+    assert not load(enactl, "path,seconds", ["B C D,4 5", "X Y,1"]).stderr
+    assert not load(enactl, "path", ["P Q R"]).stderr
