@@ -16,6 +16,13 @@ from support import assert_same_replies
 
 SIDE = 50
 ROBOTS = 4
+# Whether steps are timed, and the chance that one ends beside its aim.
+KINDS = {
+    "untimed": (False, 0),
+    "timed": (True, 0),
+    "few slips": (False, 0.002),
+    "many slips": (True, 0.05),
+}
 
 
 class Site:
@@ -75,9 +82,21 @@ def assert_routes_are_the_single_steps(client, requests, replies, closed):
             assert reply.route[-1].next_node in request["goals"]
 
 
-@pytest.mark.parametrize(
-    "timed, slip_chance", [(False, 0), (True, 0), (True, 0.002)], ids=["untimed", "timed", "slips"]
-)
+def assert_costs_are_the_least(client, requests):
+    """Bellman's equation: beyond a sure step, the cost is that of the cheapest action there."""
+
+    def usable(request, node):
+        reply = client.call("plan_step", {**request, "node": node, "dry_run": True})
+        return [each for each in reply.candidates if each.cost]
+
+    for request in requests:
+        for step in usable(request, request["node"]):
+            if len(step.outcomes) == 1:
+                onward = [each.cost for each in usable(request, step.outcomes[0].node)]
+                assert step.cost - step.price == pytest.approx(min(onward, default=0))
+
+
+@pytest.mark.parametrize("timed, slip_chance", KINDS.values(), ids=KINDS)
 def test_a_busy_daemon_answers_as_one_just_started(daemon, pytestconfig, timed, slip_chance):
     site = Site(pytestconfig.getoption("first_seed"), timed, slip_chance)
     dock, shelf, lift = site.any_nodes(3)
@@ -100,3 +119,4 @@ def test_a_busy_daemon_answers_as_one_just_started(daemon, pytestconfig, timed, 
     daemon.restart()
     assert_same_replies(replies, daemon.client.pipeline("plan_step", requests[::-1])[::-1])
     assert_routes_are_the_single_steps(daemon.client, requests, replies, closed)
+    assert_costs_are_the_least(daemon.client, requests[::4])
