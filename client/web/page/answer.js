@@ -16,7 +16,7 @@ import { choose } from "./state.js";
 import { dateText } from "./time.js";
 
 const MAX_ROWS = 1000;
-const BAR_PIXELS = 44;
+const BAR_PIXELS = 36;
 
 /** @param {string} kind @param {Child} heading @param {Child[]} content */
 export const section = (kind, heading, ...content) =>

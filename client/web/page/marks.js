@@ -20,6 +20,8 @@ import { distance } from "./stage.js";
  */
 
 const ROOM_FOR_NAMES = 42;
+// More labels than this of one kind would hide the site.
+const MAX_CAPTIONS = 12;
 
 /** @param {Pose} from @param {Pose} to */
 function heading(from, to) {
@@ -54,6 +56,8 @@ export class MarkPainter {
     this.labels = new Labels(pen, lens);
     /** @type {Parameters<Labels["add"]>[]} Written last, so that they lie on top. */
     this.captions = [];
+    /** @type {Parameters<Labels["add"]>[]} Those of closures. */
+    this.signs = [];
   }
 
   /**
@@ -80,7 +84,9 @@ export class MarkPainter {
     for (const closure of marks.closures) this.closure(closure, marks.atUs);
     for (const node of request.avoid?.flatMap((name) => this.site.nodesOf(name)) ?? [])
       this.noEntry(this.pixel(node), "avoided", colour("muted"));
-    for (const caption of this.captions) this.labels.add(...caption);
+    const inView = this.signs.filter(([at]) => this.labels.isInView(at));
+    for (const caption of this.captions.concat(inView.length > MAX_CAPTIONS ? [] : inView))
+      this.labels.add(...caption);
     if (this.room < ROOM_FOR_NAMES && this.floor.nodes.length > 80) return;
     if (this.floor.arena && this.room < 2 * ROOM_FOR_NAMES) return;
     for (const node of this.floor.nodes) {
@@ -146,7 +152,7 @@ export class MarkPainter {
     const from = this.pixel(junction);
     if (!junction || !from) return;
     if (junction !== request.node) disc(this.pen, from, 6, "#fff", colour("route"), 3);
-    for (const { action, vote, veto, outcomes } of candidates) {
+    for (const { action, vote, veto, outcomes } of candidates.slice(0, MAX_CAPTIONS).reverse()) {
       const to = this.pixel(this.site.endOf(junction, action) ?? outcomes[0]?.node);
       if (!to || distance(from, to) < 36) continue;
       const background = action === winner ? "#c64d0a" : colour(veto ? "muted" : "blue");
@@ -180,7 +186,7 @@ export class MarkPainter {
     disc(this.pen, at, radius, style, "#fff", 1.5);
     this.pen.fillStyle = "#fff";
     this.pen.fillRect(at.x - 0.6 * radius, at.y - 0.17 * radius, 1.2 * radius, 0.34 * radius);
-    this.captions.push([at, text, style]);
+    this.signs.push([at, text, style]);
   }
 
   /** @param {Region} region @param {string} text */

@@ -61,7 +61,8 @@ export function chevron(path, from, to, size, share = 0.55) {
 /** @param {string} text @param {number} most */
 export function shortened(text, most) {
   const letters = [...text];
-  return letters.length > most ? `${letters.slice(0, most).join("")}…` : text;
+  // Isolated, as in a bdi element.
+  return `\u2068${letters.slice(0, most).join("")}${letters.length > most ? "…" : ""}\u2069`;
 }
 
 const MAX_LABEL = 56;
@@ -76,6 +77,11 @@ export class Labels {
     this.size = size;
     /** @type {(Pose & {width: number})[]} */
     this.taken = [];
+  }
+
+  /** @param {Pose} at */
+  isInView({ x, y }) {
+    return x >= 0 && y >= 0 && x <= this.size.width && y <= this.size.height;
   }
 
   /**
@@ -93,14 +99,7 @@ export class Labels {
    */
   add(at, text, background, drops = background ? [-22, 22, -44, 44, -64, 64] : [13]) {
     const { pen, size, taken } = this;
-    if (
-      taken.length >= MAX_LABELS ||
-      at.x < 0 ||
-      at.y < 0 ||
-      at.x > size.width ||
-      at.y > size.height
-    )
-      return;
+    if (taken.length >= MAX_LABELS || !this.isInView(at)) return;
     const short = shortened(text, MAX_LABEL);
     pen.font = `${background ? "bold " : ""}11px ${theme.fontFamily}`;
     const width = pen.measureText(short).width + (background ? 12 : 4);

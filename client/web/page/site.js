@@ -8,7 +8,7 @@ import { fillIn, layOut, rangeOf } from "./layout.js";
  * @property {string} name
  * @property {number[]} nodes
  * @property {Region} bounds
- * @property {number} spacing The usual length of an edge.
+ * @property {number} spacing The usual distance between neighbours.
  * @property {boolean} surveyed Its positions are in metres, and not made up.
  * @property {Arena} [arena]
  *
@@ -110,12 +110,12 @@ export class Site {
     const floor = { name, nodes, arena, surveyed, spacing: 1, bounds: this.boundsOf(placed) };
     for (const node of nodes) this.floorOf[node] = floor;
     if (surveyed) {
-      floor.spacing = this.spacingOf(floor);
-      fillIn(this, this.neighbours, nodes, floor.spacing);
+      fillIn(this, this.neighbours, nodes, this.spacingOf(floor));
     } else {
       this.layOutOnce(floor);
     }
     floor.bounds = arena?.bounds ?? this.boundsOf(nodes);
+    floor.spacing = this.spacingOf(floor);
     return floor;
   }
 
@@ -147,7 +147,13 @@ export class Site {
     const sorted = Float64Array.from(lengths.filter((length) => length > 0)).sort();
     const { min_x, min_y, max_x, max_y } = floor.bounds;
     const span = Math.max(max_x - min_x, max_y - min_y);
-    return sorted[sorted.length >> 1] ?? (span / Math.sqrt(floor.nodes.length) || 1);
+    // Where many long edges cross, the nodes are closer than an edge is long.
+    return (
+      Math.min(
+        sorted[sorted.length >> 1] ?? Infinity,
+        (1.5 * span) / Math.sqrt(floor.nodes.length),
+      ) || 1
+    );
   }
 
   /** @param {number} from @param {number} to */

@@ -43,7 +43,7 @@ export class SitePicture {
     this.floors = element("div", { class: "floors" });
     this.tools = element("div", { class: "tools" });
     this.stage.box.prepend(this.roads);
-    this.stage.tooltip.before(this.floors, this.tools);
+    this.stage.tooltip.before(element("div", { class: "toolbar" }, this.floors, this.tools));
     camera.addEventListener("change", () => this.stage.redraw());
   }
 

@@ -178,7 +178,8 @@ export function placeConnected(neighbours) {
   }
   const isSmall = count <= SMALL_GRAPH;
   const springs = springsOf(neighbours, pivots);
-  for (let round = 0; round < (isSmall ? 200 : 15); round++) relax({ x, y }, springs, Infinity);
+  const rounds = isSmall ? Math.min(200, 30000 / count) : 15;
+  for (let round = 0; round < rounds; round++) relax({ x, y }, springs, Infinity);
   // Each pivot leaves a dent around itself, which the short springs alone smooth out.
   for (let round = 0; round < (isSmall ? 0 : 40); round++) relax({ x, y }, springs, 2);
   return { x, y };
