@@ -55,6 +55,7 @@ client_lib = static_library(
   'formats/numbers.c',
   'formats/output_file.c',
   'formats/record.c',
+  'formats/similar_names.c',
   'formats/text.c',
   'formats/tum_reader.c',
   'formats/vda_state.c',
