@@ -9,10 +9,12 @@
 #include <sys/stat.h>
 #include <syslog.h>
 #include <systemd/sd-daemon.h>
+#include <unistd.h>
 
 #include "daemon/net/server.h"
 #include "daemon/options.h"
 #include "proto/contract.h"
+#include "storage/sharing/joining.h"
 
 enum {
     EXIT_USAGE = 2,
@@ -97,7 +99,9 @@ static bool serve(uv_loop_t *loop, struct service_options service_options,
         server_stop(&daemon->server);
     }
     uv_run(loop, UV_RUN_DEFAULT);
-    service_close(service);
+    /* The libraries must not be taken apart under a link that still waits for the network. */
+    if (!service_close(service) && started)
+        _exit(EXIT_SUCCESS);
     close_handles(daemon);
     uv_run(loop, UV_RUN_DEFAULT);
     return started;
@@ -146,13 +150,18 @@ static int run(const struct options *options, GError **error)
                 .max_decisions = (uint64_t)options->max_decisions,
                 .retention = {(uint64_t)options->retain_episodes,
                               (int64_t)ceil(options->retain_days * G_TIME_SPAN_DAY)},
+                .site = !options->sync.urls  ? NULL
+                        : options->sync.site ? options->sync.site
+                                             : "",
             },
         .cache_bytes = (size_t)options->cache_mb << 20,
         .max_memory_bytes = (uint64_t)options->max_memory_mb << 20,
+        .sync = options->sync.urls ? &options->sync : NULL,
     };
     bool valid =
         endpoint_find(&server.endpoint, options->listen, error) &&
         check_exposure(options, &server.endpoint, error) &&
+        (!service.sync || replication_check(service.sync, error)) &&
         (!options->tls_certificate ||
          (server.tls = tls_context_new(options->tls_certificate, options->tls_key, error))) &&
         (!options->tokens || (service.tokens = tokens_open(options->tokens, error)));
@@ -163,6 +172,8 @@ static int run(const struct options *options, GError **error)
     if (valid && (options->check_config ? puts("the settings are valid") >= 0
                                         : serve(uv_default_loop(), service, server, error)))
         status = EXIT_SUCCESS;
+    else if (g_error_matches(*error, SITE_ERROR, 0))
+        status = EXIT_USAGE;
     g_clear_pointer(&service.tokens, tokens_free);
     SSL_CTX_free(server.tls);
     return status;

@@ -1,3 +1,4 @@
+subdir('sync')
 subdir('rpc')
 subdir('net')
 

@@ -44,6 +44,22 @@ static const struct setting {
     {"max-memory-mb", COUNT, AT(max_memory_mb), "MIB",
      "Refuse to learn more beyond this (default: three quarters of what there is)", .min = 16,
      .max = 1e9},
+    {"nats", TEXT, AT(sync.urls), "URL",
+     .help = "Share the memory with the site's other gateways through this NATS server"},
+    {"site", TEXT, AT(sync.site), "NAME", .help = "The site that the database joins, for good"},
+    {"nats-domains", TEXT, AT(sync.domains), "NAMES",
+     .help = "The JetStream domains to use, with commas between them (default: the server's)"},
+    {"nats-user", TEXT, AT(sync.user), "NAME", .help = "The user to be at the NATS server"},
+    {"nats-secret", PATH, AT(sync.secret), "FILE",
+     .help = "That user's password, or else the NATS server's token"},
+    {"nats-creds", PATH, AT(sync.credentials), "FILE", .help = "A NATS credentials file"},
+    {"nats-ca", PATH, AT(sync.authority), "FILE",
+     .help = "Trust this PEM certificate for the NATS server"},
+    {"nats-cert", PATH, AT(sync.certificate), "FILE",
+     .help = "Show the NATS server this PEM certificate"},
+    {"nats-key", PATH, AT(sync.key), "FILE", .help = "That certificate's private key"},
+    {"nats-insecure", SWITCH, AT(sync.insecure),
+     .help = "Allow a NATS server other than on loopback without TLS"},
 };
 
 enum {

@@ -4,6 +4,8 @@
 #include <glib.h>
 #include <stdbool.h>
 
+#include "daemon/sync/settings.h"
+
 struct options {
     char *listen;
     char *database;
@@ -17,6 +19,7 @@ struct options {
     double cache_mb;
     double max_connections;
     double max_memory_mb;
+    struct sync_settings sync;
     /* Flags only. */
     gboolean check_config;
     gboolean version;

@@ -175,6 +175,44 @@ bool check_episode(const Enad__V1__Episode *episode, GError **error)
            check_size(episode, error);
 }
 
+static bool check_scope(const Enad__V1__Scope *scope, GError **error)
+{
+    return !scope ||
+           (check_names("scope.vehicle_types", scope->vehicle_types, scope->n_vehicle_types,
+                        MAX_SCOPE_NAMES, error) &&
+            check_names("scope.robots", scope->robots, scope->n_robots, MAX_SCOPE_NAMES, error) &&
+            check_names("scope.tags", scope->tags, scope->n_tags, MAX_SCOPE_NAMES, error));
+}
+
+bool check_inhibition(const Enad__V1__Inhibition *record, GError **error)
+{
+    bool is_edge = *record->to_node || *record->action;
+    if (record->no_transit && (is_edge || record->region))
+        return FAIL(error, INVALID_ARGUMENT, "no_transit is for a node, not an edge or a region");
+    if (record->region && (*record->node || is_edge))
+        return FAIL(error, INVALID_ARGUMENT, "give a node or a region, not both");
+    return (record->region ? check_region("region", record->region, error)
+                           : check_name("node", record->node, error)) &&
+           check_text("to_node", record->to_node, MAX_NAME_BYTES, error) &&
+           check_text("action", record->action, MAX_NAME_BYTES, error) &&
+           check_text("owner", record->owner, MAX_NAME_BYTES, error) &&
+           check_scope(record->scope, error) &&
+           check_text("reason", record->reason, MAX_REASON_BYTES, error);
+}
+
+bool check_attribute(const Enad__V1__NodeAttribute *attribute, GError **error)
+{
+    return check_name("node", attribute->node, error) &&
+           check_name("name", attribute->name, error) &&
+           check_finite("value", attribute->value, error);
+}
+
+bool check_renaming(const Enad__V1__RenameNodeRequest *request, GError **error)
+{
+    return check_name("node", request->node, error) &&
+           check_text("new_name", request->new_name, MAX_NAME_BYTES, error);
+}
+
 bool names_contain(char *const *names, size_t count, const char *name)
 {
     for (size_t i = 0; i < count; i++)

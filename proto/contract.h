@@ -21,6 +21,7 @@ enum {
     MAX_CODE_BITS = 1024,
     MAX_METRES = 100000000,
     MAX_CONTEXT_TAGS = 256,
+    MAX_SCOPE_NAMES = 64,
     MAX_LIST_ENTRIES = 10000,
     MAX_PAGE_SIZE = 10000,
     MAX_TTL_SECONDS = 10 * 366 * 24 * 3600,
@@ -45,6 +46,10 @@ bool check_region(const char *field, const Enad__V1__Region *region, GError **er
 bool check_code(const char *field, const Enad__V1__Code *code, GError **error);
 bool check_date(const char *field, int64_t time_us, GError **error);
 bool check_episode(const Enad__V1__Episode *episode, GError **error);
+/* Only the fields that a request gives. */
+bool check_inhibition(const Enad__V1__Inhibition *record, GError **error);
+bool check_attribute(const Enad__V1__NodeAttribute *attribute, GError **error);
+bool check_renaming(const Enad__V1__RenameNodeRequest *request, GError **error);
 
 static inline size_t episode_visit_count(const Enad__V1__Episode *episode)
 {

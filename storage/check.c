@@ -3,6 +3,7 @@
 #include "storage/decisions.h"
 #include "storage/documents.h"
 #include "storage/schema.h"
+#include "storage/sharing/marks.h"
 #include "storage/weights.h"
 
 enum {
@@ -39,6 +40,19 @@ static void check_trajectories(struct sql *sql)
     }
 }
 
+static void check_sharing(struct sql *sql)
+{
+    if (SQL_RUN(sql, "SELECT episodes != (SELECT count(DISTINCT sequence) FROM claims) OR EXISTS "
+                     "(SELECT * FROM claims WHERE sequence NOT IN (SELECT sequence FROM episodes)) "
+                     "FROM site WHERE name IS NOT NULL"))
+        sql_damaged(sql, "the episodes are not those that are shared");
+    g_autoptr(Rows) rows = SQL_QUERY(sql, "SELECT mark, checksum FROM marks");
+    struct arena arena = {0};
+    while (marks_next(sql, rows, &arena))
+        arena_clear(&arena);
+    arena_clear(&arena);
+}
+
 bool check_database(const char *path, const atomic_bool *abandoned, struct arena *arena,
                     Enad__V1__CheckResponse *response, GError **error)
 {
@@ -52,6 +66,7 @@ bool check_database(const char *path, const atomic_bool *abandoned, struct arena
     database_load(&copy, weights_check);
     check_references(sql);
     check_trajectories(sql);
+    check_sharing(sql);
     response->decisions = decisions_check(&copy);
     response->episodes = (uint64_t)SQL_RUN(sql, "SELECT episodes FROM site");
     response->w_segments = (uint64_t)SQL_RUN(sql, "SELECT count(*) FROM w_segments");

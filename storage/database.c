@@ -9,8 +9,10 @@
 #include "storage/inhibition_rows.h"
 #include "storage/layout.h"
 #include "storage/node_attributes.h"
+#include "storage/removal.h"
 #include "storage/revisions.h"
 #include "storage/schema.h"
+#include "storage/sharing/ledger.h"
 #include "storage/trajectories.h"
 #include "storage/weights.h"
 
@@ -46,6 +48,7 @@ void database_load(struct database *database, uint64_t (*load_weights)(struct da
     trajectories_load(database);
     node_attributes_load(database);
     inhibition_rows_load(database);
+    ledger_load(database);
     decisions_load(database);
 }
 
@@ -85,6 +88,7 @@ void database_close(struct database *database)
         close(database->lock_file);
     g_clear_pointer(&database->memory, memory_unref);
     g_clear_pointer(&database->keys, g_hash_table_unref);
+    g_clear_pointer(&database->ledger, ledger_free);
     g_free(database->boot_id);
     decisions_drop_held(database);
     trouble_clear(&database->trouble);
@@ -117,6 +121,8 @@ static void roll_back(struct database *database)
     g_ptr_array_unref(draft_finish(g_steal_pointer(&database->draft)));
     head_revert(&database->head, database->memory);
     database->decisions = database->decisions_before;
+    if (database->ledger)
+        ledger_roll_back(database->ledger);
 }
 
 /* A commit that failed may lie complete in the log, and come back after a crash. The next commit
@@ -164,18 +170,31 @@ static bool commit_or_roll_back(struct database *database, GError **error)
     return false;
 }
 
+static bool has_written(const struct database *database)
+{
+    return sqlite3_total_changes64(database->sql.connection) != database->changes_before;
+}
+
 bool database_commit(struct database *database, GError **error)
 {
     struct head *head = &database->head;
     bool changed = head->version.number != database->memory->version.number;
     uint64_t sum = changed ? save_site(database) : database->catalog_checksum;
+    g_autoptr(GArray) cuts = removal_prepare(database);
+    bool saves_ledger =
+        database->ledger && (has_written(database) || ledger_holds_more(database->ledger));
+    if (saves_ledger)
+        ledger_save(database->ledger, &database->sql);
     if (!commit_or_roll_back(database, error))
         return false;
+    if (saves_ledger)
+        ledger_note_saved(database->ledger);
     /* A commit of nothing says nothing about the disk. */
-    if (sqlite3_total_changes64(database->sql.connection) != database->changes_before)
+    if (has_written(database))
         trouble_note_success(&database->trouble);
     database->catalog_checksum = sum;
     database->inhibitions_unstored = false;
+    removal_finish(head, cuts);
     head_add_draft(head, g_steal_pointer(&database->draft));
     head_apply_revisions(head, database->memory->sizes.of[TABLE_REVISIONS]);
     if (changed)

@@ -27,6 +27,10 @@ struct database {
     uint64_t catalog_checksum;
     struct trouble trouble;
 
+    /* NULL unless the database has joined a site. */
+    struct ledger *ledger;
+    bool joining;
+
     int64_t last_inhibition_row;
     /* The inhibitions in force are not those that the table says. */
     bool inhibitions_unstored;
@@ -49,8 +53,9 @@ struct database {
     uint64_t w_sequence;
     uint64_t episodes_replayed;
 
-    /* The episodes of the open transaction. */
+    /* The episodes of the open transaction, and the sequence numbers of those that it removes. */
     struct draft *draft;
+    GArray *removed;
     struct decision_bounds decisions_before;
     int64_t changes_before;
     /* Set by a change that should be made again in memory alone if its commit fails. */

@@ -55,23 +55,63 @@ static GHashTable *key_index(struct database *database)
     return database->keys;
 }
 
-uint64_t episodes_find_key(struct database *database, const char *key)
+void sequences_make_set(GArray *sequences)
+{
+    g_array_sort(sequences, compare_u64);
+    uint64_t *at = (uint64_t *)sequences->data;
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < sequences->len; i++)
+        if (count == 0 || at[i] != at[count - 1])
+            at[count++] = at[i];
+    g_array_set_size(sequences, count);
+}
+
+void episodes_with_key(struct database *database, const char *key, GArray *sequences)
 {
     if (!*key)
-        return 0;
+        return;
     GHashTable *keys = key_index(database);
     for (uint32_t hash = hash_key(database, key);; hash++) {
         uint64_t sequence = GPOINTER_TO_SIZE(g_hash_table_lookup(keys, GUINT_TO_POINTER(hash)));
-        if (!sequence || SQL_RUN(&database->sql, "SELECT key = ? FROM episodes WHERE sequence = ?",
-                                 SQL_TEXT(key), SQL_INT(sequence)))
-            return sequence;
+        if (!sequence)
+            return;
+        if (SQL_RUN(&database->sql, "SELECT key = ? FROM episodes WHERE sequence = ?",
+                    SQL_TEXT(key), SQL_INT(sequence)))
+            g_array_append_val(sequences, sequence);
     }
+}
+
+void episodes_with_id(struct database *database, uint64_t id, GArray *sequences)
+{
+    if (id)
+        sql_collect(&database->sql,
+                    SQL_QUERY(&database->sql,
+                              "SELECT sequence FROM episodes WHERE id = ?1 "
+                              "UNION ALL SELECT sequence FROM former_ids WHERE id = ?1",
+                              SQL_INT(id)),
+                    sequences);
+}
+
+uint64_t episodes_find_own_id(struct database *database, uint64_t id)
+{
+    return (uint64_t)SQL_RUN(&database->sql, "SELECT sequence FROM episodes WHERE id = ?",
+                             SQL_INT(id));
 }
 
 uint64_t episodes_find_id(struct database *database, uint64_t id)
 {
-    return (uint64_t)SQL_RUN(&database->sql, "SELECT sequence FROM episodes WHERE id = ?",
-                             SQL_INT(id));
+    uint64_t sequence = episodes_find_own_id(database, id);
+    if (sequence)
+        return sequence;
+    return (uint64_t)SQL_RUN(
+        &database->sql, "SELECT min(sequence) FROM former_ids WHERE id = ? HAVING count(*) = 1",
+        SQL_INT(id));
+}
+
+uint64_t episodes_id(struct database *database, uint64_t sequence)
+{
+    return (uint64_t)SQL_RUN(&database->sql, "SELECT id FROM episodes WHERE sequence = ?",
+                             SQL_INT(sequence));
 }
 
 void episodes_insert(struct database *database, struct episode_row *row,

@@ -14,9 +14,24 @@ struct episode_texts {
 void episodes_insert(struct database *database, struct episode_row *row,
                      const Enad__V1__Episode *episode, struct episode_texts texts);
 
-/* Both return a sequence number, or 0. */
-uint64_t episodes_find_key(struct database *database, const char *key);
+/* A list of sequence numbers. */
+static inline GArray *sequences_new(void)
+{
+    return g_array_new(false, false, sizeof(uint64_t));
+}
+
+/* Sorts it and drops repeats. */
+void sequences_make_set(GArray *sequences);
+
+/* These add to such a list. Only replication gives an episode former IDs, or several one key. */
+void episodes_with_key(struct database *database, const char *key, GArray *sequences);
+void episodes_with_id(struct database *database, uint64_t id, GArray *sequences);
+
+/* Both return a sequence number, or 0. The second also takes the former ID of just one episode. */
+uint64_t episodes_find_own_id(struct database *database, uint64_t id);
 uint64_t episodes_find_id(struct database *database, uint64_t id);
+
+uint64_t episodes_id(struct database *database, uint64_t sequence);
 
 /* Returns NULL after an SQL failure. */
 Enad__V1__Episode *episodes_read(struct database *database, uint64_t sequence, struct arena *arena);

@@ -7,12 +7,17 @@
 #include <stdint.h>
 #include <sys/random.h>
 
+/* Far from the small numbers that people try, and positive as an SQLite integer. */
+static inline uint64_t identity_from(uint64_t bits)
+{
+    return ((uint64_t)1 << 61) + (bits >> 2);
+}
+
 /* The first ID of a new run of them. */
 static inline uint64_t identity_draw(void)
 {
     uint64_t bits;
     while (getrandom(&bits, sizeof(bits), 0) != sizeof(bits))
         g_assert(errno == EINTR);
-    /* Far from the small numbers that people try, and positive as an SQLite integer. */
-    return ((uint64_t)1 << 61) + (bits >> 2);
+    return identity_from(bits);
 }

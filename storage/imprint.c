@@ -9,6 +9,10 @@
 #include "storage/episodes.h"
 #include "storage/identity.h"
 #include "storage/revisions.h"
+#include "storage/sameness.h"
+#include "storage/sharing/claims.h"
+#include "storage/sharing/episode_marks.h"
+#include "storage/sharing/site_marks.h"
 #include "storage/trajectories.h"
 
 /* More IDs than one run of the daemon gives out. */
@@ -24,73 +28,6 @@ struct batch {
     size_t *originals;
     bool *is_new;
 };
-
-/* NULL if no step is timed. */
-static int64_t *to_microseconds(const Enad__V1__Episode *episode, struct arena *arena)
-{
-    if (episode->n_seconds == episode->n_untimed_steps)
-        return NULL;
-    int64_t *microseconds = ARENA_ARRAY(arena, int64_t, episode->n_seconds);
-    for (size_t i = 0; i < episode->n_seconds; i++)
-        microseconds[i] = (int64_t)(episode->seconds[i] * G_USEC_PER_SEC + 0.5);
-    for (size_t i = 0; i < episode->n_untimed_steps; i++)
-        microseconds[episode->untimed_steps[i]] = -1;
-    return microseconds;
-}
-
-/* Empty for a pause. */
-static const char *effective_action(const Enad__V1__Episode *episode, size_t step)
-{
-    if (episode->n_poses)
-        return "";
-    if (episode->n_actions && *episode->actions[step])
-        return episode->actions[step];
-    const char *next = episode->nodes[step + 1];
-    return g_str_equal(next, episode->nodes[step]) ? "" : next;
-}
-
-static bool has_all_tags(const Enad__V1__Episode *episode, const Enad__V1__Episode *other)
-{
-    for (size_t i = 0; i < other->n_tags; i++) {
-        size_t j = 0;
-        while (j < episode->n_tags && !g_str_equal(episode->tags[j], other->tags[i]))
-            j++;
-        if (j == episode->n_tags)
-            return false;
-    }
-    return true;
-}
-
-/* The first field in which a repeat differs in meaning, or NULL. */
-static const char *find_difference(const Enad__V1__Episode *first, const Enad__V1__Episode *repeat,
-                                   struct arena *arena)
-{
-    if (!g_str_equal(first->key, repeat->key))
-        return "key";
-    if (first->n_nodes != repeat->n_nodes || first->ends_unknown != repeat->ends_unknown)
-        return "nodes";
-    for (size_t i = 0; i < first->n_nodes; i++)
-        if (!g_str_equal(first->nodes[i], repeat->nodes[i]))
-            return "nodes";
-    if (first->n_poses != repeat->n_poses)
-        return "poses";
-    for (size_t i = 0; i < first->n_poses; i++)
-        if (first->poses[i]->x != repeat->poses[i]->x || first->poses[i]->y != repeat->poses[i]->y)
-            return "poses";
-    size_t steps = episode_step_count(first);
-    for (size_t step = 0; step < steps; step++)
-        if (!g_str_equal(effective_action(first, step), effective_action(repeat, step)))
-            return "actions";
-    const int64_t *a = to_microseconds(first, arena);
-    const int64_t *b = to_microseconds(repeat, arena);
-    if (a && b ? memcmp(a, b, steps * sizeof(*a)) != 0 : a != b)
-        return "seconds";
-    if (repeat->start_time_us && repeat->start_time_us != first->start_time_us)
-        return "start time";
-    if (first->rated_case != repeat->rated_case || first->rating != repeat->rating)
-        return "rating";
-    return has_all_tags(first, repeat) && has_all_tags(repeat, first) ? NULL : "tags";
-}
 
 /* Compares an episode with the one it repeats: a stored one, or else `first`. */
 static bool check_repeat(struct batch *batch, size_t index, uint64_t sequence,
@@ -118,22 +55,35 @@ static bool check_repeat(struct batch *batch, size_t index, uint64_t sequence,
                 index, identity, difference);
 }
 
+/* Gateways that were apart may have stored several episodes under one key. Any of them will do. */
+static bool check_stored_repeat(struct batch *batch, size_t index, const GArray *stored,
+                                GError **error)
+{
+    for (uint32_t i = 1; i < stored->len; i++)
+        if (check_repeat(batch, index, g_array_index(stored, uint64_t, i), NULL, NULL))
+            return true;
+    return check_repeat(batch, index, g_array_index(stored, uint64_t, 0), NULL, error);
+}
+
 static bool find_repeats(struct batch *batch, GError **error)
 {
     g_autoptr(GHashTable) by_key = g_hash_table_new(hash_text, g_str_equal);
     g_autoptr(GHashTable) by_id = g_hash_table_new(hash_number, NULL);
+    g_autoptr(GArray) found = sequences_new();
     for (size_t i = 0; i < batch->count; i++) {
         const Enad__V1__Episode *episode = batch->episodes[i];
-        uint64_t stored = episode->id ? episodes_find_id(batch->database, episode->id) : 0;
-        stored = stored ? stored : episodes_find_key(batch->database, episode->key);
+        episodes_with_id(batch->database, episode->id, g_array_set_size(found, 0));
+        if (found->len == 0)
+            episodes_with_key(batch->database, episode->key, found);
+        bool stored = found->len > 0;
         size_t *twin =
             episode->id ? g_hash_table_lookup(by_id, GSIZE_TO_POINTER(episode->id)) : NULL;
         twin = twin || !*episode->key ? twin : g_hash_table_lookup(by_key, episode->key);
         batch->originals[i] = twin && !stored ? *twin : i;
         batch->is_new[i] = !stored && !twin;
         batch->ids[i] = 0;
-        if (!batch->is_new[i] &&
-            !check_repeat(batch, i, stored, batch->episodes[batch->originals[i]], error))
+        if (stored ? !check_stored_repeat(batch, i, found, error)
+                   : twin && !check_repeat(batch, i, 0, batch->episodes[*twin], error))
             return false;
         if (batch->is_new[i] && *episode->key)
             g_hash_table_insert(by_key, episode->key, &batch->originals[i]);
@@ -175,7 +125,7 @@ static struct episode_row make_row(struct batch *batch, const Enad__V1__Episode 
     struct episode_row row = {
         .nodes = add_names(batch, TABLE_NODES, episode->nodes, episode->n_nodes),
         .labels = add_names(batch, TABLE_LABELS, episode->actions, episode->n_actions),
-        .microseconds = to_microseconds(episode, batch->arena),
+        .microseconds = episode_microseconds(episode, batch->arena),
     };
     row.header.of[COLUMN_START] = episode->start_time_us ? episode->start_time_us : now_us;
     row.header.of[COLUMN_ANNOTATION] = catalog_add_annotation(
@@ -238,6 +188,30 @@ static void insert_rows(struct batch *batch, struct episode_row *rows)
     database->head.version.number++;
 }
 
+/* Call after insert_rows. */
+static void share(const struct batch *batch, uint64_t last_sequence, uint32_t first_code)
+{
+    site_marks_add_codes(batch->database, first_code);
+    g_autoptr(GArray) marked = sequences_new();
+    for (size_t i = 0; i < batch->count; i++)
+        if (batch->is_new[i] &&
+            claims_add(batch->database, ++last_sequence, batch->episodes[i], batch->ids[i]))
+            g_array_append_val(marked, last_sequence);
+    episode_marks_retag(batch->database, marked);
+}
+
+uint64_t imprint_copy(struct database *database, Enad__V1__Episode *episode, GError **error)
+{
+    struct arena scratch = {0};
+    struct batch batch = {database,     &episode,     1, &scratch, &(uint64_t){0},
+                          &(size_t){0}, &(bool){true}};
+    struct episode_row *rows = check_poses(&batch, error) ? make_rows(&batch, error) : NULL;
+    if (rows)
+        insert_rows(&batch, rows);
+    arena_clear(&scratch);
+    return rows ? database->head.version.imprints : 0;
+}
+
 bool imprint(struct database *database, const Enad__V1__ImprintRequest *request,
              struct arena *arena, Enad__V1__ImprintResponse *response, GError **error)
 {
@@ -259,8 +233,12 @@ bool imprint(struct database *database, const Enad__V1__ImprintRequest *request,
         response->added += batch.is_new[i];
     if (request->dry_run || response->added == 0)
         return true;
+    uint32_t first_code = catalog_sizes(database->head.catalog).of[TABLE_CODES];
     struct episode_row *rows = make_rows(&batch, error);
-    if (rows)
-        insert_rows(&batch, rows);
-    return rows;
+    if (!rows)
+        return false;
+    insert_rows(&batch, rows);
+    if (database->ledger)
+        share(&batch, database->head.version.imprints - response->added, first_code);
+    return true;
 }

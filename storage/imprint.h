@@ -6,3 +6,7 @@
 /* Call within a transaction. A refused batch changes nothing. */
 bool imprint(struct database *database, const Enad__V1__ImprintRequest *request,
              struct arena *arena, Enad__V1__ImprintResponse *response, GError **error);
+
+/* Likewise for another gateway's episode, whose ID must be free. Returns its sequence number, or 0.
+ */
+uint64_t imprint_copy(struct database *database, Enad__V1__Episode *episode, GError **error);

@@ -3,8 +3,14 @@
 
 #include "storage/database.h"
 
-/* Who made an inhibition that is in force, or NULL if it is not. */
-const char *inhibitions_author(const struct database *database, uint64_t id);
+/* NULL unless it is in force. */
+const struct inhibition *inhibitions_find(const struct database *database, uint64_t id);
+
+/* The part of a record that a request gives. It borrows from the request. */
+Enad__V1__Inhibition inhibition_requested(const Enad__V1__InhibitNodeRequest *request);
+
+/* Puts them in the order that the gateways of a site share. */
+void inhibitions_sort(struct database *database);
 
 /* Call these within a transaction. */
 bool inhibitions_add(struct database *database, const Enad__V1__InhibitNodeRequest *request,
@@ -13,6 +19,12 @@ bool inhibitions_renew(struct database *database, const Enad__V1__RenewRequest *
                        Enad__V1__RenewResponse *response, GError **error);
 bool inhibitions_release(struct database *database, uint64_t id, struct arena *arena,
                          Enad__V1__ReleaseResponse *response, GError **error);
+
+/* Likewise, for what another gateway has done. The first takes the time to live, the deadline and
+ * the record from `state`. Without a record it changes only an inhibition that is in force. */
+bool inhibitions_impose(struct database *database, uint64_t id, const struct inhibition *state,
+                        GError **error);
+void inhibitions_lift(struct database *database, uint64_t id);
 
 /* Ends those whose time is up, and corrects the dates of the others if the clock has been set, in a
  * transaction of its own. Returns the microseconds until the next is due, or INT64_MAX. */

@@ -9,6 +9,11 @@ void layout_load(struct database *database);
 bool layout_replace_map(struct database *database, const Enad__V1__LoadMapRequest *request,
                         struct arena *arena, Enad__V1__LoadMapResponse *response, GError **error);
 
+/* Likewise, for what other gateways have done. Of the RenameNodeRequests, each for another node,
+ * one that would close a circle with those before it is passed over. */
+bool layout_set_map(struct database *database, const Enad__V1__SiteMap *definition, GError **error);
+bool layout_replace_aliases(struct database *database, const GPtrArray *renames, GError **error);
+
 /* Makes its own transaction, so that it sees every episode before it. */
 bool layout_rename(struct database *database, const Enad__V1__RenameNodeRequest *request,
                    GError **error);

@@ -60,16 +60,16 @@ static bool offer(struct page *page, struct episode episode)
 
 static void offer_keyed(struct page *page, char **keys, size_t count, uint64_t after)
 {
-    uint64_t *sequences = ARENA_ARRAY(page->arena, uint64_t, count);
+    g_autoptr(GArray) sequences = sequences_new();
     for (size_t i = 0; i < count; i++)
-        sequences[i] = episodes_find_key(page->database, keys[i]);
-    qsort(sequences, count, sizeof(*sequences), compare_u64);
-    for (size_t i = 0; i < count; i++) {
+        episodes_with_key(page->database, keys[i], sequences);
+    sequences_make_set(sequences);
+    for (uint32_t i = 0; i < sequences->len; i++) {
+        uint64_t sequence = g_array_index(sequences, uint64_t, i);
         struct episode episode;
-        if (sequences[i] > after && memory_seek(page->database->memory, sequences[i], &episode) &&
+        if (sequence > after && memory_seek(page->database->memory, sequence, &episode) &&
             !offer(page, episode))
             return;
-        after = MAX(after, sequences[i]);
     }
 }
 

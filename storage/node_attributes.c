@@ -4,6 +4,7 @@
 
 #include "proto/contract.h"
 #include "storage/checksum.h"
+#include "storage/sharing/marks.h"
 
 enum {
     MAX_ATTRIBUTES = 1000000
@@ -72,6 +73,18 @@ static GHashTable *list_synonyms(const struct head *head)
     return synonyms;
 }
 
+static bool delete_row(struct sql *sql, const Enad__V1__NodeAttribute *attribute)
+{
+    return SQL_RUN(sql, "DELETE FROM node_attributes WHERE name = ? AND node = ? RETURNING 1",
+                   SQL_TEXT(attribute->name), SQL_TEXT(attribute->node));
+}
+
+static void insert_row(struct sql *sql, const Enad__V1__NodeAttribute *attribute)
+{
+    SQL_RUN(sql, "INSERT OR REPLACE INTO node_attributes VALUES (?, ?, ?)",
+            SQL_TEXT(attribute->name), SQL_TEXT(attribute->node), SQL_REAL(attribute->value));
+}
+
 static void delete_under_any_name(struct database *database, GHashTable *synonyms,
                                   const Enad__V1__NodeAttribute *attribute)
 {
@@ -79,9 +92,12 @@ static void delete_under_any_name(struct database *database, GHashTable *synonym
     uint32_t node =
         site_resolve(&database->head.site, catalog_find(catalog, TABLE_NODES, attribute->node));
     const GArray *names = g_hash_table_lookup(synonyms, GUINT_TO_POINTER(node));
-    FOR_EACH_ID (name, names ? ids_of(names) : ((struct ids){&node, node != NOWHERE}))
-        SQL_RUN(&database->sql, "DELETE FROM node_attributes WHERE name = ? AND node = ?",
-                SQL_TEXT(attribute->name), SQL_TEXT(catalog_name(catalog, TABLE_NODES, name)));
+    Enad__V1__NodeAttribute named = *attribute;
+    FOR_EACH_ID (name, names ? ids_of(names) : ((struct ids){&node, node != NOWHERE})) {
+        named.node = catalog_name(catalog, TABLE_NODES, name);
+        if (delete_row(&database->sql, &named))
+            marks_add(database, MARK_OF(ATTRIBUTE, .attribute = &named, .removed = true));
+    }
 }
 
 static void write_rows(struct database *database, const Enad__V1__SetNodeAttributesRequest *request)
@@ -91,10 +107,42 @@ static void write_rows(struct database *database, const Enad__V1__SetNodeAttribu
         delete_under_any_name(database, synonyms, request->remove[i]);
     for (size_t i = 0; i < request->n_set; i++) {
         delete_under_any_name(database, synonyms, request->set[i]);
-        SQL_RUN(&database->sql, "INSERT OR REPLACE INTO node_attributes VALUES (?, ?, ?)",
-                SQL_TEXT(request->set[i]->name), SQL_TEXT(request->set[i]->node),
-                SQL_REAL(request->set[i]->value));
+        insert_row(&database->sql, request->set[i]);
+        marks_add(database, MARK_OF(ATTRIBUTE, .attribute = request->set[i]));
     }
+}
+
+static int64_t count_rows(struct sql *sql)
+{
+    return SQL_RUN(sql, "SELECT count(*) FROM node_attributes");
+}
+
+void node_attributes_note_change(struct database *database)
+{
+    uint64_t sum = load_all(database);
+    SQL_RUN(&database->sql, "UPDATE site SET attributes_checksum = ?", SQL_INT(sum));
+    database->head.version.number++;
+}
+
+bool node_attributes_put(struct database *database, const Enad__V1__NodeAttribute *attribute,
+                         bool removed, int64_t *count, GError **error)
+{
+    if (*count < 0)
+        *count = count_rows(&database->sql);
+    *count -= delete_row(&database->sql, attribute);
+    if (removed)
+        return true;
+    struct catalog *catalog = database->head.catalog;
+    struct catalog_sizes before = catalog_sizes(catalog);
+    catalog_add_name(catalog, TABLE_NODES, attribute->node);
+    if (!check_count("attributes", (size_t)*count + 1, MAX_ATTRIBUTES, error) ||
+        !catalog_check_limits(catalog, error)) {
+        catalog_truncate(catalog, before);
+        return false;
+    }
+    insert_row(&database->sql, attribute);
+    ++*count;
+    return true;
 }
 
 bool node_attributes_set(struct database *database,
@@ -107,14 +155,10 @@ bool node_attributes_set(struct database *database,
     write_rows(database, request);
     for (size_t i = 0; i < request->n_set; i++)
         catalog_add_name(catalog, TABLE_NODES, request->set[i]->node);
-    bool fits =
-        check_count("attributes", (size_t)SQL_RUN(sql, "SELECT count(*) FROM node_attributes"),
-                    MAX_ATTRIBUTES, error) &&
-        catalog_check_limits(catalog, error);
+    bool fits = check_count("attributes", (size_t)count_rows(sql), MAX_ATTRIBUTES, error) &&
+                catalog_check_limits(catalog, error);
     if (fits) {
-        uint64_t sum = load_all(database);
-        SQL_RUN(sql, "UPDATE site SET attributes_checksum = ?", SQL_INT(sum));
-        database->head.version.number++;
+        node_attributes_note_change(database);
     } else {
         SQL_RUN(sql, "ROLLBACK TO attributes");
         catalog_truncate(catalog, before);

@@ -9,5 +9,12 @@ void node_attributes_load(struct database *database);
 bool node_attributes_set(struct database *database,
                          const Enad__V1__SetNodeAttributesRequest *request, GError **error);
 
+/* Likewise, for one that another gateway has set or removed. `count` carries the number of
+ * attributes from call to call, and is at first negative. The second function goes after the last.
+ */
+bool node_attributes_put(struct database *database, const Enad__V1__NodeAttribute *attribute,
+                         bool removed, int64_t *count, GError **error);
+void node_attributes_note_change(struct database *database);
+
 void node_attributes_list(struct database *database, uint64_t offset, struct arena *arena,
                           Enad__V1__ListNodeAttributesResponse *response);

@@ -3,6 +3,8 @@
 #include <inttypes.h>
 
 #include "proto/contract.h"
+#include "storage/episodes.h"
+#include "storage/sharing/episode_marks.h"
 
 static void append(struct catalog *catalog, struct revision revision)
 {
@@ -56,16 +58,11 @@ static bool revise(struct catalog *catalog, const Enad__V1__AnnotateEpisodesRequ
 
 /* Adds the episode's revision to the catalog, if it changes anything. */
 static bool plan_revision(struct database *database,
-                          const Enad__V1__AnnotateEpisodesRequest *request, uint64_t id,
+                          const Enad__V1__AnnotateEpisodesRequest *request, uint64_t sequence,
                           GError **error)
 {
-    g_autoptr(Rows) rows = SQL_QUERY(
-        &database->sql, "SELECT sequence, annotation FROM episodes WHERE id = ?", SQL_INT(id));
-    if (!sql_next(&database->sql, rows))
-        return FAIL(error, NOT_FOUND, "no episode has the ID %" PRIu64, id);
-    struct revision revision = {database->head.version.number + 1,
-                                (uint64_t)sqlite3_column_int64(rows, 0),
-                                (uint32_t)sqlite3_column_int(rows, 1), 0};
+    struct revision revision = {database->head.version.number + 1, sequence,
+                                revisions_latest(database, sequence), 0};
     if (!revise(database->head.catalog, request, &revision, error))
         return false;
     if (revision.after != revision.before)
@@ -73,32 +70,75 @@ static bool plan_revision(struct database *database,
     return true;
 }
 
+static void insert(struct sql *sql, const struct revision *revision)
+{
+    SQL_RUN(sql, "INSERT INTO revisions VALUES (?, ?, ?, ?)", SQL_INT(revision->sequence),
+            SQL_INT(revision->version), SQL_NONZERO(revision->before),
+            SQL_NONZERO(revision->after));
+    SQL_RUN(sql, "UPDATE episodes SET annotation = ? WHERE sequence = ?",
+            SQL_NONZERO(revision->after), SQL_INT(revision->sequence));
+}
+
+static void share(struct database *database, uint32_t first, uint32_t count)
+{
+    const struct catalog *catalog = database->head.catalog;
+    /* A full set of tags may have been hiding others. */
+    g_autoptr(GArray) were_full = sequences_new();
+    for (uint32_t id = first; id < first + count; id++) {
+        const struct revision *revision = catalog_entry(catalog, TABLE_REVISIONS, id);
+        episode_marks_add(database, revision->sequence, revision->before, revision->after);
+        if (catalog_annotation(catalog, revision->before)->tag_count == MAX_EPISODE_TAGS)
+            g_array_append_val(were_full, revision->sequence);
+    }
+    episode_marks_retag(database, were_full);
+}
+
 bool revisions_annotate(struct database *database, const Enad__V1__AnnotateEpisodesRequest *request,
                         uint32_t *changed, GError **error)
 {
+    g_autoptr(GArray) sequences = sequences_new();
+    for (size_t i = 0; i < request->n_episode_ids; i++) {
+        uint64_t sequence = episodes_find_id(database, request->episode_ids[i]);
+        if (!sequence)
+            return FAIL(error, NOT_FOUND, "no episode has the ID %" PRIu64,
+                        request->episode_ids[i]);
+        g_array_append_val(sequences, sequence);
+    }
+    sequences_make_set(sequences);
     struct catalog *catalog = database->head.catalog;
     struct catalog_sizes before = catalog_sizes(catalog);
-    g_autofree uint64_t *ids =
-        g_memdup2(request->episode_ids, request->n_episode_ids * sizeof(*ids));
-    qsort(ids, request->n_episode_ids, sizeof(*ids), compare_u64);
-    for (size_t i = 0; i < request->n_episode_ids; i++) {
-        if ((i == 0 || ids[i] != ids[i - 1]) && !plan_revision(database, request, ids[i], error)) {
+    for (uint32_t i = 0; i < sequences->len; i++) {
+        if (!plan_revision(database, request, g_array_index(sequences, uint64_t, i), error)) {
             catalog_truncate(catalog, before);
             return false;
         }
     }
-    *changed = catalog_sizes(catalog).of[TABLE_REVISIONS] - before.of[TABLE_REVISIONS];
-    for (uint32_t i = 0; i < *changed; i++) {
-        const struct revision *revision =
-            catalog_entry(catalog, TABLE_REVISIONS, before.of[TABLE_REVISIONS] + i);
-        SQL_RUN(&database->sql, "INSERT INTO revisions VALUES (?, ?, ?, ?)",
-                SQL_INT(revision->sequence), SQL_INT(revision->version),
-                SQL_NONZERO(revision->before), SQL_NONZERO(revision->after));
-        SQL_RUN(&database->sql, "UPDATE episodes SET annotation = ? WHERE sequence = ?",
-                SQL_NONZERO(revision->after), SQL_INT(revision->sequence));
-    }
+    uint32_t first = before.of[TABLE_REVISIONS];
+    *changed = catalog_sizes(catalog).of[TABLE_REVISIONS] - first;
+    for (uint32_t i = 0; i < *changed; i++)
+        insert(&database->sql, catalog_entry(catalog, TABLE_REVISIONS, first + i));
     database->head.version.number += *changed > 0;
+    if (database->ledger)
+        share(database, first, *changed);
     return true;
+}
+
+bool revisions_add(struct database *database, uint64_t sequence, uint32_t before, uint32_t after,
+                   GError **error)
+{
+    struct revision revision = {database->head.version.number + 1, sequence, before, after};
+    append(database->head.catalog, revision);
+    if (!catalog_check_limits(database->head.catalog, error))
+        return false;
+    insert(&database->sql, &revision);
+    database->head.version.number++;
+    return true;
+}
+
+uint32_t revisions_latest(struct database *database, uint64_t sequence)
+{
+    return (uint32_t)SQL_RUN(&database->sql, "SELECT annotation FROM episodes WHERE sequence = ?",
+                             SQL_INT(sequence));
 }
 
 int64_t revisions_original(struct database *database, uint64_t sequence)

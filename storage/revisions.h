@@ -10,5 +10,12 @@ void revisions_load(struct database *database);
 bool revisions_annotate(struct database *database, const Enad__V1__AnnotateEpisodesRequest *request,
                         uint32_t *changed, GError **error);
 
+/* One change, within a transaction. If it fails, the caller truncates the catalog. */
+bool revisions_add(struct database *database, uint64_t sequence, uint32_t before, uint32_t after,
+                   GError **error);
+
+/* The annotation that an episode has now. */
+uint32_t revisions_latest(struct database *database, uint64_t sequence);
+
 /* The annotation that an episode was imprinted with, or -1 if it has never been revised. */
 int64_t revisions_original(struct database *database, uint64_t sequence);

@@ -12,7 +12,7 @@
 #include "schema_text.h"
 
 /* Entry i leads from version i to version i + 1. */
-static const char *const MIGRATIONS[] = {SCHEMA_1};
+static const char *const MIGRATIONS[] = {SCHEMA_1, SCHEMA_2};
 
 enum {
     SCHEMA_VERSION = G_N_ELEMENTS(MIGRATIONS),
@@ -119,6 +119,7 @@ int schema_lock_file(const char *path, GError **error)
     return file;
 }
 
+/* The transaction stays open until the file has been found sound. */
 static void migrate(struct sql *sql, int64_t version)
 {
     /* These two take effect only in an empty file. On its own, the second would commit a header
@@ -126,9 +127,8 @@ static void migrate(struct sql *sql, int64_t version)
     sql_script(sql, "PRAGMA page_size = 8192; BEGIN; PRAGMA auto_vacuum = INCREMENTAL");
     for (; version < SCHEMA_VERSION; version++)
         sql_script(sql, MIGRATIONS[version]);
-    g_autofree char *stamp =
-        g_strdup_printf("PRAGMA application_id = %d; PRAGMA user_version = %d; COMMIT",
-                        APPLICATION_ID, SCHEMA_VERSION);
+    g_autofree char *stamp = g_strdup_printf("PRAGMA application_id = %d; PRAGMA user_version = %d",
+                                             APPLICATION_ID, SCHEMA_VERSION);
     sql_script(sql, stamp);
 }
 
@@ -169,6 +169,8 @@ bool schema_connect(struct sql *sql, const char *path, GError **error)
 
 void schema_accept(struct sql *sql)
 {
+    if (!sqlite3_get_autocommit(sql->connection))
+        sql_script(sql, "COMMIT");
     keep_log_on_close(sql, false);
     sql_script(sql, "PRAGMA journal_mode = WAL; PRAGMA journal_size_limit = 33554432;"
                     "PRAGMA secure_delete = FAST; PRAGMA temp_store = MEMORY");

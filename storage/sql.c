@@ -159,6 +159,13 @@ int64_t sql_run(struct sql *sql, Rows *rows)
     return value;
 }
 
+void sql_collect(struct sql *sql, Rows *rows, GArray *numbers)
+{
+    while (sql_next(sql, rows))
+        g_array_append_vals(numbers, &(uint64_t){sql_unsigned(rows, 0)}, 1);
+    sqlite3_reset(rows);
+}
+
 void sql_script(struct sql *sql, const char *statements)
 {
     if (!sql->failure)

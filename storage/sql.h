@@ -57,6 +57,9 @@ bool sql_next(struct sql *sql, Rows *rows);
 #define SQL_RUN(sql, ...) sql_run(sql, SQL_QUERY(sql, __VA_ARGS__))
 int64_t sql_run(struct sql *sql, Rows *rows);
 
+/* Runs a statement and appends its first column to an array of uint64_t. */
+void sql_collect(struct sql *sql, Rows *rows, GArray *numbers);
+
 void sql_script(struct sql *sql, const char *statements);
 
 /* Keeps the failure behind a result code. Returns whether there is none so far. */
@@ -72,6 +75,11 @@ static inline bool sql_found_damage(const struct sql *sql)
 
 /* Hands over the failure, if any, and returns whether there was none. */
 bool sql_finish(struct sql *sql, GError **error);
+
+static inline uint64_t sql_unsigned(Rows *rows, int column)
+{
+    return (uint64_t)sqlite3_column_int64(rows, column);
+}
 
 /* Empty for NULL. Valid until the next row. */
 static inline char *sql_text(Rows *rows, int column)

@@ -5,6 +5,8 @@
 #include "proto/contract.h"
 #include "storage/decisions.h"
 #include "storage/inhibitions.h"
+#include "storage/sharing/joining.h"
+#include "storage/sharing/ledger.h"
 #include "storage/weights.h"
 
 enum {
@@ -16,6 +18,7 @@ enum {
     LARGE_WRITE_STEPS = 100000,
     QUIET_US = 100 * 1000,
     RETRY_US = G_USEC_PER_SEC,
+    LEDGER_SAVE_INTERVAL_US = 30 * G_USEC_PER_SEC,
 };
 
 struct store {
@@ -30,6 +33,7 @@ struct store {
     int64_t next_retention;
     /* When to try again to store what is in memory alone. */
     int64_t next_retry;
+    int64_t next_ledger_save;
     /* Large writes leave freed memory behind, which is given back once they have ended. */
     uint64_t steps_at_trim;
     struct histogram commits;
@@ -37,12 +41,22 @@ struct store {
     /* Guards the rest. */
     GMutex lock;
     GCond changed;
+    GCond ran;
     GQueue waiting;
     GQueue finished;
     bool closing;
     struct memory *memory;
     struct store_status status;
 };
+
+static void describe_sharing(struct database *database, struct store_status *status)
+{
+    status->unsent_changes = ledger_announce(database->ledger);
+    status->records_refused = database->ledger->refused;
+    status->conflicts = database->ledger->conflicts;
+    status->episodes_waiting =
+        (uint64_t)SQL_RUN(&database->sql, "SELECT count(*) FROM waiting_claims");
+}
 
 /* Publishes the present version, and only then hands back the jobs. */
 static void report(struct store *store, GQueue *jobs)
@@ -58,19 +72,28 @@ static void report(struct store *store, GQueue *jobs)
         .commits = store->commits,
         .inhibitions_unstored = database->inhibitions_unstored,
     };
+    if (database->ledger)
+        describe_sharing(database, &status);
     if (database->trouble.message)
         g_strlcpy(status.failure, database->trouble.message, sizeof(status.failure));
     (void)sql_finish(&database->sql, NULL);
     bool changed = store->memory && store->memory != database->memory;
     if (changed)
         store->hooks.prepare(store->hooks.data, store->memory, database->memory);
-    bool any = changed || jobs->length > 0;
+    bool any = changed;
     g_mutex_lock(&store->lock);
     struct memory *old = store->memory;
     store->memory = memory_ref(database->memory);
     store->status = status;
-    while (jobs->length)
-        g_queue_push_tail_link(&store->finished, g_queue_pop_head_link(jobs));
+    while (jobs->length) {
+        struct job *job = g_queue_pop_head_link(jobs)->data;
+        job->finished = true;
+        any |= job->done != NULL;
+        if (job->done)
+            g_queue_push_tail_link(&store->finished, &job->link);
+        else
+            g_cond_broadcast(&store->ran);
+    }
     g_mutex_unlock(&store->lock);
     if (any)
         store->hooks.wake(store->hooks.data);
@@ -173,6 +196,17 @@ static void retry_backlog(struct store *store)
     report(store, &(GQueue)G_QUEUE_INIT);
 }
 
+static void save_ledger(struct store *store)
+{
+    struct database *database = &store->database;
+    store->next_ledger_save = g_get_monotonic_time() + LEDGER_SAVE_INTERVAL_US;
+    if (!database->ledger || !ledger_is_unsaved(database->ledger))
+        return;
+    database_begin(database);
+    ledger_save(database->ledger, &database->sql);
+    database_commit(database, NULL);
+}
+
 static void store_last_things(struct store *store)
 {
     struct database *database = &store->database;
@@ -180,6 +214,7 @@ static void store_last_things(struct store *store)
         continue;
     if (database->inhibitions_unstored)
         g_warning("the latest changes to the inhibitions could not be stored, and are lost");
+    save_ledger(store);
     save_weights(store, true);
 }
 
@@ -224,6 +259,8 @@ static int64_t keep_house(struct store *store)
         save_weights(store, overdue);
     if (overdue)
         store->next_w_save = now + W_SAVE_INTERVAL_US;
+    if (now >= store->next_ledger_save)
+        save_ledger(store);
     if (has_backlog(database))
         wait_us = MIN(wait_us, store->next_retry - now);
     return MIN(now + (has_littered(store) ? MIN(wait_us, QUIET_US) : wait_us), store->next_w_save);
@@ -252,7 +289,8 @@ static void *run_writer(void *data)
 struct store *store_open(struct store_options options, struct store_hooks hooks, GError **error)
 {
     struct store *store = g_new0(struct store, 1);
-    if (!database_open(&store->database, options.path, options.max_decisions, error)) {
+    if (!database_open(&store->database, options.path, options.max_decisions, error) ||
+        (options.site && !join_site(&store->database, options.site, error))) {
         g_prefix_error(error, "%s: ", options.path);
         database_close(&store->database);
         g_free(store);
@@ -264,6 +302,7 @@ struct store *store_open(struct store_options options, struct store_hooks hooks,
     store->next_w_save = g_get_monotonic_time() + W_SAVE_INTERVAL_US;
     g_mutex_init(&store->lock);
     g_cond_init(&store->changed);
+    g_cond_init(&store->ran);
     store->retention = options.retention;
     apply_retention(store, true);
     inhibitions_keep_time(&store->database);
@@ -288,6 +327,7 @@ void store_close(struct store *store)
     memory_unref(store->memory);
     database_close(&store->database);
     g_cond_clear(&store->changed);
+    g_cond_clear(&store->ran);
     g_mutex_clear(&store->lock);
     g_free(store);
 }
@@ -299,6 +339,14 @@ void store_submit(struct store *store, struct job *job)
     g_queue_push_tail_link(&store->waiting, &job->link);
     g_mutex_unlock(&store->lock);
     g_cond_signal(&store->changed);
+}
+
+void store_run(struct store *store, struct job *job)
+{
+    store_submit(store, job);
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&store->lock);
+    while (!job->finished)
+        g_cond_wait(&store->ran, &store->lock);
 }
 
 void store_finish_jobs(struct store *store)
@@ -328,6 +376,11 @@ struct store_status store_status(struct store *store)
 const char *store_path(const struct store *store)
 {
     return store->path;
+}
+
+const char *store_site(const struct store *store)
+{
+    return store->database.ledger ? store->database.ledger->site : NULL;
 }
 
 struct backups *store_backups(const struct store *store)

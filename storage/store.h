@@ -12,13 +12,14 @@ struct job {
      * failures are noticed without its help. If it sets `needs_no_disk` and the commit fails, it
      * runs again without the disk. */
     bool (*run)(struct database *database, struct job *job, GError **error);
-    /* Runs in store_finish_jobs. */
+    /* Runs in store_finish_jobs. NULL for store_run. */
     void (*done)(struct job *job);
     bool writes;
     GError *error;
     /* What its run did. */
     bool changed_memory;
     bool needs_no_disk;
+    bool finished;
     GList link;
 };
 
@@ -30,6 +31,11 @@ struct store_status {
     uint64_t decisions_lost;
     struct histogram commits;
     bool inhibitions_unstored;
+    /* As in enad.v1.Replication. */
+    uint64_t unsent_changes;
+    uint64_t records_refused;
+    uint64_t conflicts;
+    uint64_t episodes_waiting;
     /* Empty while writes succeed. */
     char failure[256];
 };
@@ -38,6 +44,8 @@ struct store_options {
     const char *path;
     uint64_t max_decisions;
     struct retention retention;
+    /* NULL without replication. See join_site. */
+    const char *site;
 };
 
 /* Both are called on the writer thread. */
@@ -59,8 +67,13 @@ void store_close(struct store *store);
 void store_submit(struct store *store, struct job *job);
 void store_finish_jobs(struct store *store);
 
+/* Waits until the job is done. For any thread but the loop's and the writer. */
+void store_run(struct store *store, struct job *job);
+
 /* For any thread. Returns a reference. */
 struct memory *store_memory(struct store *store);
 struct store_status store_status(struct store *store);
 const char *store_path(const struct store *store);
+/* The site that the database has joined, or NULL. */
+const char *store_site(const struct store *store);
 struct backups *store_backups(const struct store *store);

@@ -1,6 +1,23 @@
 /* enactl status. */
 #include "client/cli/print.h"
 
+static void print_replication(const Enad__V1__Replication *replication)
+{
+    say("Replication:  site %s, %s%s", replication->site,
+        replication->connected ? "connected" : "CUT OFF: ", replication->error);
+    say("Lag:          %s; %s to send, %s to read",
+        replication->lag_seconds > 0 ? phrase_seconds(replication->lag_seconds) : "none",
+        phrase_count(replication->unsent_changes, "change"),
+        phrase_count(replication->unread_records, "record"));
+    say("Records:      %s sent, %s received, %s refused; %s, %s",
+        phrase_id(replication->records_sent), phrase_id(replication->records_received),
+        phrase_id(replication->records_refused), phrase_count(replication->conflicts, "conflict"),
+        phrase_count(replication->stream_losses, "refill"));
+    if (replication->episodes_waiting)
+        say("Kept aside:   %s outside the arena",
+            phrase_count(replication->episodes_waiting, "episode"));
+}
+
 bool run_status(Invocation *invocation, GError **error)
 {
     if (!parse_arguments(invocation, NULL, error))
@@ -26,6 +43,8 @@ bool run_status(Invocation *invocation, GError **error)
     say("Size:         %.1f MB on disk, %.1f MB resident", (double)status->database_bytes / 1e6,
         (double)status->resident_bytes / 1e6);
     say("At the start: %s replayed", phrase_count(status->episodes_replayed, "episode"));
+    if (status->replication)
+        print_replication(status->replication);
     if (*status->storage_error)
         say("CANNOT WRITE: %s", status->storage_error);
     return true;

@@ -4,35 +4,12 @@
 #include "proto/contract.h"
 #include "storage/inhibitions.h"
 
-enum {
-    MAX_SCOPE_NAMES = 64
-};
-
-static bool check_scope(const Enad__V1__Scope *scope, GError **error)
-{
-    return !scope ||
-           (check_names("scope.vehicle_types", scope->vehicle_types, scope->n_vehicle_types,
-                        MAX_SCOPE_NAMES, error) &&
-            check_names("scope.robots", scope->robots, scope->n_robots, MAX_SCOPE_NAMES, error) &&
-            check_names("scope.tags", scope->tags, scope->n_tags, MAX_SCOPE_NAMES, error));
-}
-
 static bool check_inhibit(struct call *call, GError **error)
 {
     const Enad__V1__InhibitNodeRequest *request = call->request;
-    bool is_edge = *request->to_node || *request->action;
-    if (request->no_transit && (is_edge || request->region))
-        return FAIL(error, INVALID_ARGUMENT, "no_transit is for a node, not an edge or a region");
-    if (request->region && (*request->node || is_edge))
-        return FAIL(error, INVALID_ARGUMENT, "give a node or a region, not both");
-    return (request->region ? check_region("region", request->region, error)
-                            : check_name("node", request->node, error)) &&
-           check_range("ttl_seconds", request->ttl_seconds, 0, MAX_TTL_SECONDS, error) &&
-           check_text("to_node", request->to_node, MAX_NAME_BYTES, error) &&
-           check_text("action", request->action, MAX_NAME_BYTES, error) &&
-           check_text("owner", request->owner, MAX_NAME_BYTES, error) &&
-           check_scope(request->scope, error) &&
-           check_text("reason", request->reason, MAX_REASON_BYTES, error);
+    Enad__V1__Inhibition record = inhibition_requested(request);
+    return check_inhibition(&record, error) &&
+           check_range("ttl_seconds", request->ttl_seconds, 0, MAX_TTL_SECONDS, error);
 }
 
 static bool store_inhibition(struct call *call, struct database *database, GError **error)
@@ -80,8 +57,9 @@ const struct call_type CALL_INHIBIT_NODE = {
 static bool check_authority(const struct call *call, const struct database *database, uint64_t id,
                             GError **error)
 {
-    const char *author = inhibitions_author(database, id);
-    if (call->role >= ROLE(OPERATOR) || !author || g_str_equal(author, call->caller))
+    const struct inhibition *inhibition = inhibitions_find(database, id);
+    if (call->role >= ROLE(OPERATOR) || !inhibition ||
+        g_str_equal(inhibition->record->author, call->caller))
         return true;
     return FAIL(error, PERMISSION_DENIED, "a robot may change only its own inhibitions");
 }

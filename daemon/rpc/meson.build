@@ -20,6 +20,6 @@ rpc_lib = static_library(
   'site_calls.c',
   'status_call.c',
   'tokens.c',
-  dependencies: [planner_dep, storage_dep, libuv, openssl],
+  dependencies: [planner_dep, sync_dep, libuv, openssl],
 )
-rpc_dep = declare_dependency(link_with: rpc_lib, dependencies: [planner_dep, storage_dep, libuv, openssl])
+rpc_dep = declare_dependency(link_with: rpc_lib, dependencies: [planner_dep, sync_dep, libuv, openssl])

@@ -42,6 +42,11 @@ static void check_tokens(uv_timer_t *timer)
         session_review_token(link->data);
 }
 
+static bool check_room(void *data, GError **error)
+{
+    return budget_check(&((struct service *)data)->budget, error);
+}
+
 static void free_caches(struct service *service)
 {
     cache_free(service->cache);
@@ -77,13 +82,17 @@ struct service *service_open(uv_loop_t *loop, struct service_options options, GE
     if (service->tokens)
         uv_timer_start(&service->token_timer, check_tokens, TOKEN_CHECK_MS, TOKEN_CHECK_MS);
     store_start(service->store);
+    if (options.sync)
+        service->replication = replication_start(
+            (struct replication_options){options.sync, service->store, check_room, service});
     return service;
 }
 
-void service_close(struct service *service)
+bool service_close(struct service *service)
 {
     decision_log_flush(service->decisions);
     uv_run(service->loop, UV_RUN_DEFAULT);
+    bool links_ended = !service->replication || replication_stop(service->replication);
     store_close(service->store);
     free_caches(service);
     decision_log_close(service->decisions);
@@ -92,6 +101,7 @@ void service_close(struct service *service)
     uv_close((uv_handle_t *)&service->jobs_finished, NULL);
     uv_run(service->loop, UV_RUN_DEFAULT);
     g_free(service);
+    return links_ended;
 }
 
 void service_submit(struct service *service, struct job *job)

@@ -6,7 +6,7 @@
 #include "daemon/planner/cache.h"
 #include "daemon/rpc/budget.h"
 #include "daemon/rpc/tokens.h"
-#include "storage/store.h"
+#include "daemon/sync/replication.h"
 
 struct service_options {
     struct store_options store;
@@ -15,11 +15,14 @@ struct service_options {
     uint64_t max_memory_bytes;
     /* NULL admits everyone. They must outlive the service. */
     struct tokens *tokens;
+    /* NULL without replication. */
+    const struct sync_settings *sync;
 };
 
 struct service {
     uv_loop_t *loop;
     struct store *store;
+    struct replication *replication;
     struct cache *cache;
     /* Apart, so that many small answers cannot push out what they are made from. */
     struct cache *answers;
@@ -46,8 +49,9 @@ struct service {
 
 struct service *service_open(uv_loop_t *loop, struct service_options options, GError **error);
 
-/* Call once the loop has run dry with every session closed. Stores the last decisions. */
-void service_close(struct service *service);
+/* Call once the loop has run dry with every session closed. Stores the last decisions. Returns
+ * what replication_stop does. */
+bool service_close(struct service *service);
 
 /* Every job's `done` must call service_job_done. */
 void service_submit(struct service *service, struct job *job);

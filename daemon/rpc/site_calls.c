@@ -5,6 +5,7 @@
 #include "proto/contract.h"
 #include "storage/layout.h"
 #include "storage/node_attributes.h"
+#include "storage/sharing/site_marks.h"
 #include "storage/trajectories.h"
 
 enum {
@@ -15,9 +16,7 @@ static bool check_attributes(const char *field, Enad__V1__NodeAttribute **list, 
                              GError **error)
 {
     for (size_t i = 0; i < count; i++) {
-        if (!check_name("node", list[i]->node, error) ||
-            !check_name("name", list[i]->name, error) ||
-            !check_finite("value", list[i]->value, error)) {
+        if (!check_attribute(list[i], error)) {
             g_prefix_error(error, "%s[%zu]: ", field, i);
             return false;
         }
@@ -89,6 +88,7 @@ static bool store_arena(struct call *call, struct database *database, GError **e
         return FAIL(error, INVALID_ARGUMENT, "arena is missing");
     if (!trajectories_define_arena(database, request->arena, error))
         return false;
+    site_marks_add_arena(database);
     result->arena = arena_copy(&call->arena, &database->head.site.space->definition->base);
     return true;
 }
@@ -147,11 +147,9 @@ static bool think_edge_listing(struct call *call, const struct workspace *worksp
 const struct call_type CALL_LIST_EDGES = {
     .role = ROLE(ROBOT), .check = check_edge_listing, .think = think_edge_listing};
 
-static bool check_renaming(struct call *call, GError **error)
+static bool check_rename_node(struct call *call, GError **error)
 {
-    const Enad__V1__RenameNodeRequest *request = call->request;
-    return check_name("node", request->node, error) &&
-           check_text("new_name", request->new_name, MAX_NAME_BYTES, error);
+    return check_renaming(call->request, error);
 }
 
 static bool store_renaming(struct call *call, struct database *database, GError **error)
@@ -160,4 +158,4 @@ static bool store_renaming(struct call *call, struct database *database, GError 
 }
 
 const struct call_type CALL_RENAME_NODE = {
-    .role = ROLE(ADMIN), .check = check_renaming, .store = store_renaming};
+    .role = ROLE(ADMIN), .check = check_rename_node, .store = store_renaming};

@@ -37,6 +37,8 @@ static void describe_daemon(struct call *call)
     result->database_bytes = store.database_bytes;
     result->resident_bytes = resident_bytes;
     result->episodes_replayed = store.episodes_replayed;
+    if (service->replication)
+        result->replication = replication_describe(service->replication, &call->arena);
 }
 
 const struct call_type CALL_GET_STATUS = {

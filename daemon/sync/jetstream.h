@@ -1,0 +1,58 @@
+/* One lane's stream on one broker, for as long as one connection lasts. After any failure, close
+ * it.
+ *
+ * Its subjects are enad.SITE.DOMAIN.LANE followed by .anchor, .record.ORIGIN.PAGE or
+ * .part.ORIGIN.PAGE. The anchor is its first message, and so tells it from any earlier stream. */
+#pragma once
+
+#include "daemon/memory/arena.h"
+#include "daemon/sync/connection.h"
+#include "record.pb-c.h"
+#include "storage/sharing/ledger.h"
+
+struct jetstream {
+    natsConnection *connection;
+    jsCtx *context;
+    const char *site;
+    char *name;
+    char *subject;
+    /* Where requests to JetStream go. */
+    char *api;
+    int64_t anchor_ns;
+    /* When it was opened. */
+    uint64_t last_sequence;
+    uint64_t bytes_sent;
+    uint64_t bytes_fetched;
+};
+
+/* Creates the stream if need be. Call jetstream_close whether or not this succeeds. */
+bool jetstream_open(struct jetstream *stream, const struct sync_settings *settings,
+                    const char *site, const char *domain, enum lane lane, GError **error);
+void jetstream_close(struct jetstream *stream);
+
+/* Fails if the stream has been emptied or made anew since it was opened. */
+bool jetstream_check_anchor(struct jetstream *stream, GError **error);
+
+enum continuity {
+    CONTINUES,
+    /* The message at the bookmark has been removed, probably by a rewrite. */
+    UNCERTAIN,
+    BROKEN,
+};
+
+bool jetstream_find_bookmark(struct jetstream *stream, struct bookmark bookmark,
+                             enum continuity *continuity, GError **error);
+
+/* Unless `repeated` is NULL, the broker drops a record that it has lately got, and that is set. */
+bool jetstream_publish(struct jetstream *stream, struct span span,
+                       const Enad__Sharing__Changes *changes, bool *repeated, GError **error);
+
+/* Puts a record's parts together as its `changes`. What is wrong with them is a `refusal`. */
+bool jetstream_fetch_parts(struct jetstream *stream, Enad__Sharing__Record *record,
+                           struct arena *arena, GError **refusal, GError **error);
+
+/* The sequence number of a page's last record, or 0; and removing the page up to there. */
+bool jetstream_find_page(struct jetstream *stream, struct span page, uint64_t *sequence,
+                         GError **error);
+bool jetstream_purge_page(struct jetstream *stream, struct span page, uint64_t sequence,
+                          GError **error);

@@ -1,0 +1,503 @@
+#include "daemon/sync/link.h"
+
+#include <stdatomic.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include "daemon/sync/reader.h"
+#include "proto/contract.h"
+#include "storage/sharing/record_checks.h"
+#include "storage/sharing/records.h"
+
+enum {
+    FIRST_RETRY_US = 50 * 1000,
+    LAST_RETRY_US = 2 * G_USEC_PER_SEC,
+    /* What one visit to the writer reads back. */
+    BATCH_BYTES = 1 << 20,
+    BETWEEN_REWRITES_US = 20 * 1000,
+    MEMORY_NICENESS = 10,
+};
+
+/* Any gateway can refill a stream, and one is enough. Each waits for a random part of this time
+ * before it sends the changes of other origins, and again when it sees another doing so. */
+static const int64_t TURN_US[LANE_COUNT] = {
+    [LANE_MEMORY] = G_USEC_PER_SEC,
+    [LANE_CLOSURES] = 200 * 1000,
+};
+
+struct link {
+    struct replication_options options;
+    char *site;
+    char *domain;
+    enum lane lane;
+    GThread *thread;
+    GAsyncQueue *arrivals;
+    /* For the writer thread alone. */
+    struct stream *stream;
+    atomic_bool has_news;
+    atomic_bool stopping;
+    /* A failure that lasts is logged once an hour. */
+    int64_t quiet_until;
+
+    /* Held while the link uses the store. */
+    GMutex gate;
+    bool abandoned;
+
+    /* Guards the rest. */
+    GMutex lock;
+    GCond changed;
+    bool ended;
+    struct link_status status;
+};
+
+/* What lasts as long as a connection. */
+struct session {
+    struct link *link;
+    struct jetstream jetstream;
+    struct reader reader;
+    struct bookmark bookmark;
+    /* Until the stream has been read once, it may already have what seems owed to it. */
+    bool caught_up;
+    /* They stay owed until they are read back, since the broker's word is not durable. */
+    struct spans sent;
+    int64_t turn;
+    /* When to look for something to send or rewrite, if no news comes. */
+    int64_t next_look;
+    bool owes;
+
+    /* The batch under way. */
+    struct arena arena;
+    GArray *records;
+    struct span stale_page;
+};
+
+typedef bool errand_fn(struct database *database, struct session *session, GError **error);
+
+struct errand {
+    struct job job;
+    errand_fn *run;
+    struct session *session;
+};
+
+static bool run_errand(struct database *database, struct job *job, GError **error)
+{
+    struct errand *errand = (struct errand *)job;
+    return errand->run(database, errand->session, error);
+}
+
+/* The link waits meanwhile, so the writer has the session to itself. */
+static bool ask_writer(struct session *session, errand_fn *run, bool writes, GError **error)
+{
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&session->link->gate);
+    if (session->link->abandoned)
+        return FAIL(error, UNSPECIFIED, "enad is stopping");
+    struct errand errand = {{.run = run_errand, .writes = writes}, run, session};
+    store_run(session->link->options.store, &errand.job);
+    if (errand.job.error)
+        g_propagate_error(error, errand.job.error);
+    return !errand.job.error;
+}
+
+#define COUNT(link, counter, amount)                                                               \
+    do {                                                                                           \
+        g_mutex_lock(&(link)->lock);                                                               \
+        (link)->status.counter += (amount);                                                        \
+        g_mutex_unlock(&(link)->lock);                                                             \
+    } while (0)
+
+static void note_news(void *data)
+{
+    struct link *link = data;
+    link->has_news = true;
+    reader_wake(link->arrivals);
+}
+
+static bool attach(struct database *database, struct session *session, G_GNUC_UNUSED GError **error)
+{
+    struct link *link = session->link;
+    link->stream = ledger_stream(database->ledger, link->domain, link->lane);
+    link->stream->wake = note_news;
+    link->stream->wake_data = link;
+    session->bookmark = link->stream->bookmark;
+    return true;
+}
+
+static bool detach(G_GNUC_UNUSED struct database *database, struct session *session,
+                   G_GNUC_UNUSED GError **error)
+{
+    session->link->stream->wake = NULL;
+    return true;
+}
+
+static bool begin_again(struct database *database, struct session *session,
+                        G_GNUC_UNUSED GError **error)
+{
+    ledger_begin_again(database->ledger, session->link->stream, session->jetstream.anchor_ns);
+    session->bookmark = session->link->stream->bookmark;
+    return true;
+}
+
+static void wait_for_turn(struct session *session, double least_turns)
+{
+    double turns = g_random_double_range(least_turns, 2 * least_turns + 1);
+    session->turn =
+        g_get_monotonic_time() + (int64_t)(turns * (double)TURN_US[session->link->lane]);
+}
+
+static void end_batch(struct session *session)
+{
+    g_array_set_size(session->records, 0);
+    arena_clear(&session->arena);
+}
+
+static bool take_records(struct database *database, struct session *session, GError **error)
+{
+    const struct link *link = session->link;
+    bool grows = false;
+    FOR_EACH_ELEMENT (struct record, record, session->records) {
+        if (!record->changes)
+            continue;
+        grows |= record->changes->n_claims &&
+                 spans_find_gap(&database->ledger->held, record->span, NULL);
+        if (spans_overlap(&link->stream->owed, record->span))
+            wait_for_turn(session, 1);
+    }
+    return (!grows || link->options.check_room(link->options.data, error)) &&
+           records_take(database, link->stream, session->records, session->bookmark, error);
+}
+
+static bool decode(struct session *session, natsMsg *message, struct record *record, GError **error)
+{
+    struct arena *arena = &session->arena;
+    g_autoptr(GError) refusal = NULL;
+    ProtobufCBinaryData bytes = {(size_t)natsMsg_GetDataLength(message),
+                                 (uint8_t *)natsMsg_GetData(message)};
+    Enad__Sharing__Record *envelope =
+        record_decode(bytes, session->jetstream.site, session->link->lane, arena, &refusal);
+    if (envelope) {
+        record->span = (struct span){envelope->origin, envelope->first, envelope->last};
+        if (!spans_find_gap(&session->sent, record->span, NULL))
+            return true;
+        if (!jetstream_fetch_parts(&session->jetstream, envelope, arena, &refusal, error))
+            return false;
+    }
+    if (!refusal)
+        record->changes = changes_decode(envelope->changes, record->span, arena, &refusal);
+    if (refusal)
+        record->refusal = arena_printf(arena, "a record in %s is skipped: %s",
+                                       session->jetstream.name, refusal->message);
+    return true;
+}
+
+/* Takes in the messages from `*next` on, or as many as make a batch once their parts are fetched.
+ */
+static bool take_batch(struct session *session, const GArray *deliveries, uint32_t *next,
+                       GError **error)
+{
+    struct link *link = session->link;
+    bool has_changes = false;
+    session->jetstream.bytes_fetched = 0;
+    while (*next < deliveries->len && session->jetstream.bytes_fetched < BATCH_BYTES) {
+        struct delivery delivery = g_array_index(deliveries, struct delivery, (*next)++);
+        struct record record = {0};
+        if (!decode(session, delivery.message, &record, error))
+            return false;
+        g_array_append_val(session->records, record);
+        has_changes |= record.changes != NULL;
+        session->bookmark = delivery.bookmark;
+        COUNT(link, bytes_received, (uint64_t)natsMsg_GetDataLength(delivery.message));
+    }
+    if (!ask_writer(session, take_records, has_changes && link->lane == LANE_CLOSURES, error))
+        return false;
+    COUNT(link, records_received, session->records->len);
+    COUNT(link, bytes_received, session->jetstream.bytes_fetched);
+    end_batch(session);
+    return true;
+}
+
+static bool receive(struct session *session, GError **error)
+{
+    g_autoptr(GArray) deliveries = deliveries_new();
+    if (!reader_read(&session->reader, session->caught_up ? session->next_look : INT64_MAX,
+                     deliveries, error))
+        return false;
+    for (uint32_t next = 0; next < deliveries->len;)
+        if (!take_batch(session, deliveries, &next, error))
+            return false;
+    session->caught_up |= session->reader.unread == 0 ||
+                          session->bookmark.sequence >= session->jetstream.last_sequence;
+    return true;
+}
+
+static void read_owed(struct database *database, struct session *session, bool own, int64_t *room)
+{
+    const struct link *link = session->link;
+    bool may_send = own || g_get_monotonic_time() >= session->turn;
+    FOR_EACH_ELEMENT (struct span, owed, link->stream->owed.runs) {
+        if (own != (owed->origin == database->ledger->last[link->lane].origin))
+            continue;
+        for (struct span rest = *owed, gap; spans_find_gap(&session->sent, rest, &gap);
+             rest.first = gap.last + 1) {
+            session->owes = true;
+            if (!may_send || *room <= 0)
+                return;
+            records_read(database, gap, room, &session->arena, session->records);
+        }
+    }
+}
+
+static void read_stale_page(struct database *database, struct session *session)
+{
+    struct spans *stale = &session->link->stream->stale;
+    struct span first = spans_at(stale, 0);
+    struct span page = page_of((struct change){first.origin, first.first});
+    /* It goes at once, so that another forgetting meanwhile marks it again. */
+    spans_remove(stale, page);
+    session->stale_page = page;
+    FOR_EACH_ELEMENT (struct span, held, database->ledger->held.runs)
+        if (held->origin == page.origin)
+            records_read(database,
+                         (struct span){page.origin, MAX(page.first, held->first),
+                                       MIN(page.last, held->last)},
+                         &(int64_t){INT64_MAX}, &session->arena, session->records);
+}
+
+/* A page is rewritten only when nothing is owed, so that the stream has whatever overruled it. */
+static bool find_work(struct database *database, struct session *session,
+                      G_GNUC_UNUSED GError **error)
+{
+    int64_t room = BATCH_BYTES;
+    session->owes = false;
+    read_owed(database, session, true, &room);
+    read_owed(database, session, false, &room);
+    if (!session->owes && session->link->stream->stale.runs->len)
+        read_stale_page(database, session);
+    return true;
+}
+
+static bool keep_page_stale(G_GNUC_UNUSED struct database *database, struct session *session,
+                            G_GNUC_UNUSED GError **error)
+{
+    spans_add(&session->link->stream->stale, session->stale_page);
+    return true;
+}
+
+static bool publish(struct session *session, bool *repeated, GError **error)
+{
+    FOR_EACH_ELEMENT (struct record, record, session->records) {
+        session->jetstream.bytes_sent = 0;
+        if (!jetstream_publish(&session->jetstream, record->span, record->changes, repeated, error))
+            return false;
+        spans_add(&session->sent, record->span);
+        COUNT(session->link, records_sent, 1);
+        COUNT(session->link, bytes_sent, session->jetstream.bytes_sent);
+    }
+    return true;
+}
+
+/* Only records that have been taken in here may be purged: the new ones then cover them. */
+static bool rewrite(struct session *session, GError **error)
+{
+    uint64_t last;
+    if (!jetstream_find_page(&session->jetstream, session->stale_page, &last, error) ||
+        !jetstream_check_anchor(&session->jetstream, error))
+        return false;
+    if (last > session->bookmark.sequence)
+        return true;
+    if (last && !(publish(session, NULL, error) &&
+                  jetstream_purge_page(&session->jetstream, session->stale_page, last, error)))
+        return false;
+    session->stale_page.origin = 0;
+    return true;
+}
+
+static bool send_some(struct session *session, GError **error)
+{
+    bool has_news = atomic_exchange(&session->link->has_news, false);
+    if (!has_news && g_get_monotonic_time() < session->next_look)
+        return true;
+    bool repeated = false;
+    bool sent = ask_writer(session, find_work, false, error);
+    if (session->stale_page.origin) {
+        sent = sent && rewrite(session, error);
+        if (session->stale_page.origin)
+            ask_writer(session, keep_page_stale, false, NULL);
+        session->stale_page.origin = 0;
+        session->next_look = g_get_monotonic_time() + BETWEEN_REWRITES_US;
+    } else {
+        sent = sent && publish(session, &repeated, error);
+        session->next_look = session->records->len ? 0 : session->owes ? session->turn : INT64_MAX;
+    }
+    if (repeated)
+        wait_for_turn(session, 1);
+    end_batch(session);
+    return sent;
+}
+
+static void report_progress(const struct session *session)
+{
+    struct link *link = session->link;
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&link->lock);
+    link->status.connected = true;
+    link->status.error[0] = '\0';
+    link->status.unread_records = session->reader.unread;
+    if (session->caught_up && !session->reader.unread && !session->owes)
+        link->status.behind_since = 0;
+    else if (!link->status.behind_since)
+        link->status.behind_since = g_get_monotonic_time();
+}
+
+static bool find_place(struct session *session, GError **error)
+{
+    enum continuity continuity;
+    if (!jetstream_find_bookmark(&session->jetstream, session->bookmark, &continuity, error))
+        return false;
+    if (continuity == BROKEN && session->bookmark.sequence) {
+        g_warning("replication: %s has lost records, and will be refilled",
+                  session->jetstream.name);
+        COUNT(session->link, stream_losses, 1);
+    }
+    return continuity == CONTINUES || ask_writer(session, begin_again, false, error);
+}
+
+static void follow(struct session *session, GError **error)
+{
+    struct link *link = session->link;
+    wait_for_turn(session, 0);
+    for (bool last = false, announced = false; !last; announced = true) {
+        last = link->stopping;
+        if (last)
+            reader_wake(link->arrivals);
+        if (!receive(session, error) || (session->caught_up && !send_some(session, error)))
+            return;
+        if (!announced)
+            g_message("replication: following %s", session->jetstream.name);
+        report_progress(session);
+    }
+}
+
+static void run_session(struct link *link, GError **error)
+{
+    struct session session = {link, .sent = spans_new(),
+                              .records = g_array_new(false, false, sizeof(struct record))};
+    if (ask_writer(&session, attach, false, error) &&
+        jetstream_open(&session.jetstream, link->options.settings, link->site, link->domain,
+                       link->lane, error) &&
+        find_place(&session, error) &&
+        reader_open(&session.reader, &session.jetstream, link->arrivals, session.bookmark.sequence,
+                    error)) {
+        reader_wake(link->arrivals);
+        follow(&session, error);
+    }
+    reader_close(&session.reader);
+    jetstream_close(&session.jetstream);
+    arena_clear(&session.arena);
+    g_array_unref(session.records);
+    spans_clear(&session.sent);
+}
+
+static void report_failure(struct link *link, const char *reason)
+{
+    g_autofree char *text =
+        g_strdup_printf("%s%s%s: %s", link->lane == LANE_MEMORY ? "memory" : "closures",
+                        *link->domain ? " in " : "", link->domain, reason);
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&link->lock);
+    struct link_status *status = &link->status;
+    if (g_get_monotonic_time() >= link->quiet_until || status->connected) {
+        g_warning("replication: %s; trying again", text);
+        link->quiet_until = g_get_monotonic_time() + G_TIME_SPAN_HOUR;
+    }
+    g_autofree char *cut =
+        g_utf8_make_valid(text, (gssize)MIN(strlen(text), sizeof(status->error) - 4));
+    g_strlcpy(status->error, cut, sizeof(status->error));
+    status->connected = false;
+    status->behind_since = status->behind_since ? status->behind_since : g_get_monotonic_time();
+}
+
+static void rest(struct link *link, int64_t longest_us)
+{
+    int64_t until =
+        g_get_monotonic_time() + (int64_t)(g_random_double_range(0.5, 1) * (double)longest_us);
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&link->lock);
+    while (!link->stopping && g_cond_wait_until(&link->changed, &link->lock, until))
+        continue;
+}
+
+static void *run_link(void *data)
+{
+    struct link *link = data;
+    if (link->lane == LANE_MEMORY)
+        setpriority(PRIO_PROCESS, (id_t)gettid(), MEMORY_NICENESS);
+    for (int64_t delay_us = FIRST_RETRY_US; !link->stopping;) {
+        g_autoptr(GError) error = NULL;
+        int64_t began = g_get_monotonic_time();
+        run_session(link, &error);
+        if (link->stopping)
+            break;
+        report_failure(link, error->message);
+        bool lasted = g_get_monotonic_time() - began > LAST_RETRY_US;
+        delay_us = lasted ? FIRST_RETRY_US : MIN(2 * delay_us, LAST_RETRY_US);
+        rest(link, delay_us);
+    }
+    if (link->stream)
+        ask_writer(&(struct session){.link = link}, detach, false, NULL);
+    nats_ReleaseThreadMemory();
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&link->lock);
+    link->ended = true;
+    g_cond_broadcast(&link->changed);
+    return NULL;
+}
+
+struct link *link_start(struct replication_options options, const char *domain, enum lane lane)
+{
+    struct link *link = g_new0(struct link, 1);
+    link->options = options;
+    link->site = g_strdup(store_site(options.store));
+    link->domain = g_strdup(domain);
+    link->lane = lane;
+    link->arrivals = g_async_queue_new();
+    g_mutex_init(&link->gate);
+    g_mutex_init(&link->lock);
+    g_cond_init(&link->changed);
+    link->status =
+        (struct link_status){.error = "connecting", .behind_since = g_get_monotonic_time()};
+    link->thread = g_thread_new("enad-link", run_link, link);
+    return link;
+}
+
+struct link_status link_status(struct link *link)
+{
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&link->lock);
+    return link->status;
+}
+
+void link_ask_to_stop(struct link *link)
+{
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&link->lock);
+    link->stopping = true;
+    g_cond_broadcast(&link->changed);
+    reader_wake(link->arrivals);
+}
+
+bool link_finish(struct link *link, int64_t deadline)
+{
+    g_mutex_lock(&link->lock);
+    while (!link->ended && g_cond_wait_until(&link->changed, &link->lock, deadline))
+        continue;
+    bool ended = link->ended;
+    g_mutex_unlock(&link->lock);
+    if (!ended) {
+        G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&link->gate);
+        link->abandoned = true;
+        return false;
+    }
+    g_thread_join(link->thread);
+    g_async_queue_unref(link->arrivals);
+    g_mutex_clear(&link->gate);
+    g_mutex_clear(&link->lock);
+    g_cond_clear(&link->changed);
+    g_free(link->domain);
+    g_free(link->site);
+    g_free(link);
+    return true;
+}

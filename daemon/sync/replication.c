@@ -1,0 +1,78 @@
+#include "daemon/sync/replication.h"
+
+#include "daemon/sync/connection.h"
+#include "daemon/sync/link.h"
+
+enum {
+    STOP_GRACE_MS = 2000
+};
+
+struct replication {
+    struct store *store;
+    GPtrArray *links;
+};
+
+bool replication_check(const struct sync_settings *settings, GError **error)
+{
+    return sync_settings_check(settings, error) && connection_check(settings, error);
+}
+
+struct replication *replication_start(struct replication_options options)
+{
+    struct replication *replication = g_new(struct replication, 1);
+    *replication = (struct replication){options.store, g_ptr_array_new()};
+    g_auto(GStrv) domains = sync_settings_domains(options.settings);
+    for (char **domain = domains; *domain; domain++)
+        for (int lane = LANE_COUNT; lane-- > 0;)
+            g_ptr_array_add(replication->links, link_start(options, *domain, lane));
+    return replication;
+}
+
+bool replication_stop(struct replication *replication)
+{
+    int64_t deadline = g_get_monotonic_time() + STOP_GRACE_MS * G_TIME_SPAN_MILLISECOND;
+    for (uint32_t i = 0; i < replication->links->len; i++)
+        link_ask_to_stop(replication->links->pdata[i]);
+    bool ended = true;
+    for (uint32_t i = 0; i < replication->links->len; i++)
+        ended &= link_finish(replication->links->pdata[i], deadline);
+    g_ptr_array_unref(replication->links);
+    g_free(replication);
+    return ended && nats_CloseAndWait(STOP_GRACE_MS) == NATS_OK;
+}
+
+static void add_link(Enad__V1__Replication *total, const struct link_status *link,
+                     struct arena *arena)
+{
+    if (total->connected && !link->connected)
+        total->error = arena_strdup(arena, link->error);
+    total->connected &= link->connected;
+    total->unread_records += link->unread_records;
+    if (link->behind_since)
+        total->lag_seconds =
+            MAX(total->lag_seconds,
+                (double)(g_get_monotonic_time() - link->behind_since) / G_USEC_PER_SEC);
+    total->records_sent += link->records_sent;
+    total->records_received += link->records_received;
+    total->bytes_sent += link->bytes_sent;
+    total->bytes_received += link->bytes_received;
+    total->stream_losses += link->stream_losses;
+}
+
+Enad__V1__Replication *replication_describe(const struct replication *replication,
+                                            struct arena *arena)
+{
+    Enad__V1__Replication *total = NEW_MESSAGE(arena, Replication, replication);
+    total->site = arena_strdup(arena, store_site(replication->store));
+    total->connected = true;
+    for (uint32_t i = 0; i < replication->links->len; i++) {
+        struct link_status link = link_status(replication->links->pdata[i]);
+        add_link(total, &link, arena);
+    }
+    struct store_status store = store_status(replication->store);
+    total->unsent_changes = store.unsent_changes;
+    total->records_refused = store.records_refused;
+    total->conflicts = store.conflicts;
+    total->episodes_waiting = store.episodes_waiting;
+    return total;
+}

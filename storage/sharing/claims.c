@@ -1,0 +1,305 @@
+#include "storage/sharing/claims.h"
+
+#include <inttypes.h>
+
+#include "proto/contract.h"
+#include "storage/checksum.h"
+#include "storage/documents.h"
+#include "storage/episodes.h"
+#include "storage/identity.h"
+#include "storage/imprint.h"
+#include "storage/removal.h"
+#include "storage/revisions.h"
+#include "storage/sameness.h"
+
+enum {
+    CONFLICTS_LOGGED = 100
+};
+
+static void insert(struct sql *sql, struct change change, uint64_t sequence, uint64_t digest)
+{
+    SQL_RUN(sql, "INSERT OR REPLACE INTO claims VALUES (?, ?, ?, ?)", SQL_INT(change.origin),
+            SQL_INT(change.position), SQL_INT(sequence), SQL_INT(digest));
+}
+
+bool claims_add(struct database *database, uint64_t sequence, const Enad__V1__Episode *episode,
+                uint64_t id)
+{
+    /* Whoever imprints an episode where it is known to be forgotten means a new one. */
+    uint64_t digest = episode_digest(episode, id);
+    enum fate fate;
+    while ((fate = marks_fate(&database->sql, digest, NULL)) == FORGOTTEN)
+        digest = checksum(&digest, sizeof(digest), 0) | 1;
+    insert(&database->sql, ledger_next(database->ledger, LANE_MEMORY), sequence, digest);
+    return fate == RETAGGED;
+}
+
+uint64_t claims_digest(struct database *database, uint64_t sequence)
+{
+    return (uint64_t)SQL_RUN(&database->sql, "SELECT digest FROM claims WHERE sequence = ? LIMIT 1",
+                             SQL_INT(sequence));
+}
+
+/* Deletes an episode's claims, and gives them one by one. */
+static Rows *withdraw(struct sql *sql, uint64_t sequence)
+{
+    SQL_RUN(sql, "DELETE FROM former_ids WHERE sequence = ?", SQL_INT(sequence));
+    return SQL_QUERY(sql, "DELETE FROM claims WHERE sequence = ? RETURNING origin, position",
+                     SQL_INT(sequence));
+}
+
+static struct change change_in_row(Rows *rows)
+{
+    return (struct change){sql_unsigned(rows, 0), sql_unsigned(rows, 1)};
+}
+
+void claims_drop(struct database *database, uint64_t sequence)
+{
+    g_autoptr(Rows) rows = withdraw(&database->sql, sequence);
+    while (sql_next(&database->sql, rows))
+        ledger_note_stale(database->ledger, change_in_row(rows));
+}
+
+void claims_forget(struct database *database, uint64_t sequence)
+{
+    marks_add(database,
+              MARK_OF(FORGOTTEN, .forgotten = true, .digest = claims_digest(database, sequence),
+                      .episode_id = episodes_id(database, sequence)));
+    claims_drop(database, sequence);
+}
+
+static uint64_t pick(struct database *database, const GArray *sequences, uint64_t digest)
+{
+    for (uint32_t i = 0; i < sequences->len; i++)
+        if (claims_digest(database, g_array_index(sequences, uint64_t, i)) == digest)
+            return g_array_index(sequences, uint64_t, i);
+    return 0;
+}
+
+uint64_t claims_find(struct database *database, uint64_t digest, uint64_t id, const char *key)
+{
+    g_autoptr(GArray) found = sequences_new();
+    episodes_with_id(database, id, found);
+    episodes_with_key(database, key, found);
+    return pick(database, found, digest);
+}
+
+Claim *claims_read(struct database *database, uint64_t sequence, uint64_t digest,
+                   struct arena *arena)
+{
+    Claim *claim = arena_message(arena, &enad__sharing__claim__descriptor);
+    claim->digest = digest;
+    claim->episode = episodes_read(database, sequence, arena);
+    if (!claim->episode)
+        return NULL;
+    claim->episode->n_codes = 0;
+    int64_t original = revisions_original(database, sequence);
+    if (original >= 0)
+        episodes_describe_annotation(database, (uint32_t)original, arena, claim->episode);
+    g_autoptr(GArray) ids = g_array_new(false, false, sizeof(uint64_t));
+    sql_collect(&database->sql,
+                SQL_QUERY(&database->sql, "SELECT id FROM former_ids WHERE sequence = ? LIMIT ?",
+                          SQL_INT(sequence), SQL_INT(MAX_LIST_ENTRIES)),
+                ids);
+    claim->former_ids = arena_copy_array(arena, ids);
+    claim->n_former_ids = ids->len;
+    return claim;
+}
+
+static void set_aside(struct sql *sql, struct change change, const Claim *claim)
+{
+    Claim placed = *claim;
+    placed.position = change.position;
+    struct arena scratch = {0};
+    ProtobufCBinaryData bytes = arena_pack(&scratch, &placed.base);
+    SQL_RUN(sql, "INSERT OR REPLACE INTO waiting_claims VALUES (?, ?, ?, ?, ?)",
+            SQL_INT(change.origin), SQL_INT(change.position), SQL_INT(claim->digest),
+            SQL_BLOB(bytes.data, bytes.len), SQL_INT(checksum(bytes.data, bytes.len, 0)));
+    arena_clear(&scratch);
+}
+
+static void note_conflict(struct ledger *ledger, const Enad__V1__Episode *episode, const char *what)
+{
+    if (++ledger->conflicts <= CONFLICTS_LOGGED)
+        g_warning("replication: episode %" PRIu64 " with the key '%s' %s", episode->id,
+                  episode->key, what);
+}
+
+/* The ID of an episode whose own is another's. */
+static uint64_t spare_id(uint64_t digest)
+{
+    return identity_from(digest);
+}
+
+/* Which of two copies of an episode all gateways keep. */
+static bool is_preferred(const Claim *claim, const Claim *other, struct arena *arena)
+{
+    const Enad__V1__Episode *a = claim->episode;
+    const Enad__V1__Episode *b = other->episode;
+    uint64_t spare = spare_id(claim->digest);
+    if ((a->id == spare) != (b->id == spare))
+        return a->id == spare;
+    if (a->start_time_us != b->start_time_us || a->id != b->id)
+        return is_newer((struct recency){b->start_time_us, b->id},
+                        (struct recency){a->start_time_us, a->id});
+    ProtobufCBinaryData left = arena_pack(arena, &a->base);
+    ProtobufCBinaryData right = arena_pack(arena, &b->base);
+    return left.len != right.len ? left.len > right.len
+                                 : memcmp(left.data, right.data, left.len) > 0;
+}
+
+static void add_former_id(struct sql *sql, uint64_t id, uint64_t sequence)
+{
+    SQL_RUN(sql,
+            "INSERT OR IGNORE INTO former_ids SELECT ?1, sequence FROM episodes "
+            "WHERE sequence = ?2 AND id != ?1",
+            SQL_INT(id), SQL_INT(sequence));
+}
+
+/* Returns the sequence number, or 0. */
+static uint64_t store_episode(struct database *database, const Claim *claim, bool id_is_taken,
+                              GError **error)
+{
+    Enad__V1__Episode episode = *claim->episode;
+    if (id_is_taken) {
+        episode.id = spare_id(claim->digest);
+        if (episodes_find_own_id(database, episode.id))
+            return FAIL(error, CONFLICT, "an episode's ID is another's, and so is its spare one");
+    }
+    uint64_t sequence = imprint_copy(database, &episode, error);
+    if (sequence && id_is_taken) {
+        note_conflict(database->ledger, claim->episode, "has another's ID, and gets a new one");
+        add_former_id(&database->sql, claim->episode->id, sequence);
+        insert(&database->sql, ledger_next(database->ledger, LANE_MEMORY), sequence, claim->digest);
+    }
+    return sequence;
+}
+
+static uint64_t replace_episode(struct database *database, uint64_t old, const Claim *stored,
+                                const Claim *claim)
+{
+    struct sql *sql = &database->sql;
+    removal_add(database, &old, 1);
+    g_autoptr(GError) error = NULL;
+    uint64_t sequence =
+        store_episode(database, claim, episodes_find_own_id(database, claim->episode->id), &error);
+    if (!sequence) {
+        ledger_refuse(database->ledger, error->message);
+        sequence = store_episode(database, stored, false, NULL);
+    }
+    if (!sequence)
+        sql_damaged(sql, "an episode cannot be stored again");
+    SQL_RUN(sql, "UPDATE claims SET sequence = ? WHERE sequence = ?", SQL_INT(sequence),
+            SQL_INT(old));
+    SQL_RUN(sql, "UPDATE OR REPLACE former_ids SET sequence = ? WHERE sequence = ?",
+            SQL_INT(sequence), SQL_INT(old));
+    add_former_id(sql, stored->episode->id, sequence);
+    return sequence;
+}
+
+/* Returns the sequence number of the copy that is kept. */
+static uint64_t merge_copies(struct database *database, uint64_t sequence, const Claim *claim)
+{
+    struct arena scratch = {0};
+    const Claim *stored = claims_read(database, sequence, claim->digest, &scratch);
+    if (stored && !same_annotation(stored->episode, claim->episode))
+        note_conflict(database->ledger, claim->episode,
+                      "was imprinted twice with different tags or ratings: one copy's are kept");
+    if (stored && is_preferred(claim, stored, &scratch))
+        sequence = replace_episode(database, sequence, stored, claim);
+    add_former_id(&database->sql, claim->episode->id, sequence);
+    arena_clear(&scratch);
+    return sequence;
+}
+
+/* Returns the episode's sequence number, or 0. */
+static uint64_t place(struct database *database, const Claim *claim, GError **error)
+{
+    const Enad__V1__Episode *episode = claim->episode;
+    g_autoptr(GArray) found = sequences_new();
+    episodes_with_id(database, episode->id, found);
+    uint32_t by_id = found->len;
+    episodes_with_key(database, episode->key, found);
+    bool key_is_taken = found->len > by_id;
+    for (size_t i = 0; i < claim->n_former_ids; i++)
+        episodes_with_id(database, claim->former_ids[i], found);
+    uint64_t copy = pick(database, found, claim->digest);
+    if (copy)
+        return merge_copies(database, copy, claim);
+    uint64_t sequence =
+        store_episode(database, claim, by_id && episodes_find_own_id(database, episode->id), error);
+    if (sequence && key_is_taken)
+        note_conflict(database->ledger, episode, "shares it with another episode: both are kept");
+    return sequence;
+}
+
+void claims_take(struct database *database, uint64_t origin, const Claim *claim, GArray *marked)
+{
+    struct sql *sql = &database->sql;
+    struct stream *source = database->ledger->source;
+    struct change change = {origin, claim->position};
+    struct change forgetting;
+    enum fate fate = marks_fate(sql, claim->digest, &forgetting);
+    if (fate == FORGOTTEN) {
+        /* Whoever brings the forgetting to a stream clears it out. */
+        if (source && spans_overlap(&source->owed, span_of(forgetting)))
+            spans_add(&source->stale, page_of(change));
+        return;
+    }
+    g_autoptr(GError) error = NULL;
+    uint64_t sequence = place(database, claim, &error);
+    if (!sequence && claim->episode->n_poses)
+        set_aside(sql, change, claim);
+    else if (error)
+        ledger_refuse(database->ledger, error->message);
+    if (!sequence)
+        return;
+    insert(sql, change, sequence, claim->digest);
+    for (size_t i = 0; i < claim->n_former_ids; i++)
+        add_former_id(sql, claim->former_ids[i], sequence);
+    if (fate == RETAGGED)
+        g_array_append_val(marked, sequence);
+}
+
+void claims_set_trajectories_aside(struct database *database)
+{
+    struct sql *sql = &database->sql;
+    g_autoptr(GArray) sequences = sequences_new();
+    sql_collect(sql, SQL_QUERY(sql, "SELECT sequence FROM trajectories ORDER BY 1"), sequences);
+    for (uint32_t i = 0; i < sequences->len; i++) {
+        uint64_t sequence = g_array_index(sequences, uint64_t, i);
+        struct arena scratch = {0};
+        const Claim *claim =
+            claims_read(database, sequence, claims_digest(database, sequence), &scratch);
+        g_autoptr(Rows) rows = withdraw(sql, sequence);
+        while (claim && sql_next(sql, rows))
+            set_aside(sql, change_in_row(rows), claim);
+        arena_clear(&scratch);
+    }
+    if (sequences->len)
+        removal_add(database, (const uint64_t *)sequences->data, sequences->len);
+}
+
+void claims_take_waiting(struct database *database, GArray *marked)
+{
+    struct sql *sql = &database->sql;
+    for (struct change change = {0};;) {
+        g_autoptr(Rows) rows =
+            SQL_QUERY(sql,
+                      "SELECT origin, position, claim, checksum FROM waiting_claims "
+                      "WHERE (origin, position) > (?, ?) ORDER BY origin, position LIMIT 1",
+                      SQL_INT(change.origin), SQL_INT(change.position));
+        if (!sql_next(sql, rows))
+            return;
+        change = change_in_row(rows);
+        struct arena scratch = {0};
+        const Claim *claim =
+            column_message(sql, rows, 2, &enad__sharing__claim__descriptor, &scratch);
+        sqlite3_reset(rows);
+        SQL_RUN(sql, "DELETE FROM waiting_claims WHERE origin = ? AND position = ?",
+                SQL_INT(change.origin), SQL_INT(change.position));
+        if (claim)
+            claims_take(database, change.origin, claim, marked);
+        arena_clear(&scratch);
+    }
+}

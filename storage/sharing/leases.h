@@ -1,0 +1,29 @@
+/* Shares inhibitions. Inhibiting or renewing grants a lease and ends those known at the time;
+ * releasing only ends them. So a renewal survives a release that did not know of it.
+ *
+ * The live leases are in memory, and are never rolled back: they change without the disk too. */
+#pragma once
+
+#include "record.pb-c.h"
+#include "storage/sharing/ledger.h"
+
+struct leases *leases_new(void);
+void leases_free(struct leases *leases);
+void leases_load(struct database *database);
+void leases_save(struct leases *leases, struct sql *sql);
+void leases_note_saved(struct leases *leases);
+
+/* These tell of this gateway's own changes, and do nothing unless it has joined a site. */
+void leases_grant(struct database *database, const struct inhibition *state);
+void leases_release(struct database *database, uint64_t inhibition_id);
+void leases_expire(struct database *database, uint64_t inhibition_id);
+
+/* Shares the inhibitions of a database that is joining. */
+void leases_adopt(struct database *database);
+
+/* Call within a transaction. If that fails, call it again without the disk, with the same
+ * `changes`: it has marked the leases that the disk showed to be out of date. */
+void leases_take(struct database *database, Enad__Sharing__Changes *changes);
+
+void leases_read(struct database *database, struct span span, struct arena *arena,
+                 Enad__Sharing__Changes *changes);
