@@ -20,6 +20,8 @@ struct connection {
     /* NULL for plain TCP. */
     SSL *tls;
     bool has_received;
+    /* It is one too many, and has yet to be told. */
+    bool is_unwelcome;
     uint64_t opened_ms;
     /* As the server has counted them. */
     size_t buffered_bytes;
@@ -137,11 +139,24 @@ static void lend_buffer(uv_handle_t *handle, G_GNUC_UNUSED size_t wanted, uv_buf
     *buffer = uv_buf_init((char *)server->read_buffer, sizeof(server->read_buffer));
 }
 
+/* Under TLS only after the handshake. Until then it gives way to the next newcomer. */
+static void turn_away_if_unwelcome(struct connection *connection)
+{
+    if (!connection->is_unwelcome || (connection->tls && !SSL_is_init_finished(connection->tls)))
+        return;
+    connection->is_unwelcome = false;
+    GError *error = NULL;
+    (void)FAIL(&error, LIMIT_EXCEEDED, "enad already has its limit of %u connections",
+               connection->server->options.max_connections);
+    wire_turn_away(&connection->wire, error);
+}
+
 static void decrypt(struct connection *connection, const uint8_t *bytes, size_t length)
 {
     g_autoptr(GByteArray) plain = g_byte_array_new();
     if (connection->has_received || tls_may_begin_with(bytes[0])) {
         connection->wire.carrier.at_end |= !tls_receive(connection->tls, bytes, length, plain);
+        turn_away_if_unwelcome(connection);
     } else {
         GError *error = NULL;
         (void)FAIL(&error, UNAUTHENTICATED, "this enad speaks only TLS");
@@ -237,7 +252,8 @@ void connection_accept(struct server *server, bool welcome)
     *connection = (struct connection){
         .open_handles = 3,
         .server = server,
-        .tls = server->options.tls && welcome ? tls_accept(server->options.tls) : NULL,
+        .tls = server->options.tls ? tls_accept(server->options.tls) : NULL,
+        .is_unwelcome = !welcome,
         .opened_ms = uv_now(server->service->loop),
         .link.data = connection,
     };
@@ -257,11 +273,6 @@ void connection_accept(struct server *server, bool welcome)
     }
     uv_tcp_nodelay(&connection->socket, true);
     uv_tcp_keepalive(&connection->socket, true, KEEPALIVE_SECONDS);
-    if (!welcome) {
-        GError *error = NULL;
-        (void)FAIL(&error, LIMIT_EXCEEDED, "enad already has its limit of %u connections",
-                   server->options.max_connections);
-        wire_turn_away(&connection->wire, error);
-    }
+    turn_away_if_unwelcome(connection);
     serve(connection, NULL, 0);
 }

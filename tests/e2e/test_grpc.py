@@ -211,6 +211,15 @@ def test_a_stranger_gives_way_and_a_robot_does_not(start_daemon, credentials, co
         next(health)
 
 
+def test_a_newcomer_finds_the_daemon_unavailable_while_all_places_are_in_use(start_daemon, connect):
+    daemon = start_daemon("--max-connections", 1)
+    robot = connect(daemon)
+    robot.call("GetStatus")
+    with failing(Code.UNAVAILABLE):
+        connect(daemon).health()
+    assert robot.call("GetStatus").episodes == 0
+
+
 def test_a_client_without_tls_does_not_get_far_enough_to_send_its_token(secured):
     with grpc.insecure_channel(secured.address, [("grpc.enable_http_proxy", 0)]) as channel:
         with failing(Code.UNAVAILABLE, "failed to connect"):
