@@ -231,6 +231,15 @@ def test_a_map_is_drawn_by_floor_at_its_coordinates(page, client):
     assert ROUTE in colours_near(page, along(page, "top", "ward"))
 
 
+def test_a_decision_from_before_a_renaming_is_still_drawn(page, client):
+    client.imprint(run("A old Z"))
+    decision = client.plan("A", "Z").decision_id
+    client.call("rename_node", node="old", new_name="new")
+    page.open(view="decisions", decision=decision)
+    assert ROUTE in colours_near(page, along(page, "A", "new"))
+    assert has_episodes_near(page, along(page, "new", "Z"))
+
+
 def test_the_arena_shows_paths_regions_and_decisions_by_pose(page, client):
     corners = [{"x": x, "y": y} for x, y in [(1, 1), (1, 5), (9, 5), (9, 1)]]
     wall = {"x0": 5, "y0": 0, "x1": 5, "y1": 4}

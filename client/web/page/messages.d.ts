@@ -9,7 +9,7 @@ type Arena = {
 };
 type SiteMap = {
   nodes: { name: string; position?: Pose; floor: string }[];
-  edges: { from_node: string; to_node: string }[];
+
   stations: { name: string; nodes: string[] }[];
 };
 type EdgeEstimate = {
@@ -19,7 +19,6 @@ type EdgeEstimate = {
   tries: number;
   seconds: number;
   measured: boolean;
-  map_index: number;
 };
 type Episode = {
   id: string;
@@ -177,7 +176,11 @@ type Replies = {
   get_map: { map: SiteMap };
   get_status: Status;
   list_decisions: { decisions: DecisionSummary[]; next_page_token: string };
-  list_edges: { edges: EdgeEstimate[]; next_page_token: string };
+  list_edges: {
+    edges: EdgeEstimate[];
+    renamings: { node: string; new_name: string }[];
+    next_page_token: string;
+  };
   list_inhibitions: { inhibitions: Inhibition[] };
   list_tags: { tags: TagCount[]; next_page_token: string };
   plan_step: Plan;

@@ -31,22 +31,7 @@ const byName = new Intl.Collator("en", { numeric: true }).compare;
 /** @param {Context} context */
 async function estimatesIn(context) {
   const pages = await allPages("list_edges", { context });
-  return pages.flatMap((page) => page.edges);
-}
-
-/**
- * The map keeps the names that it was loaded with.
- * @param {SiteMap} map @param {EdgeEstimate[]} estimates
- */
-function renamingsOf(map, estimates) {
-  /** @type {Map<string, string>} */
-  const renamed = new Map();
-  for (const estimate of estimates)
-    for (const end of /** @type {const} */ (["from_node", "to_node"])) {
-      const old = map.edges[estimate.map_index]?.[end] ?? estimate[end];
-      if (old !== estimate[end]) renamed.set(old, estimate[end]);
-    }
-  return renamed;
+  return { estimates: pages.flatMap((page) => page.edges), renamings: pages[0].renamings };
 }
 
 /** @type {Map<string, {graph: string, places: Pose[]}>} The latest layout of each floor. */
@@ -54,10 +39,15 @@ const layouts = new Map();
 let siteCount = 0;
 
 export class Site {
-  /** @param {EdgeEstimate[]} estimates @param {SiteMap} [map] @param {Arena} [arena] */
-  constructor(estimates, map, arena) {
+  /**
+   * @param {Awaited<ReturnType<typeof estimatesIn>>} learnt
+   * @param {SiteMap} [map]
+   * @param {Arena} [arena]
+   */
+  constructor({ estimates, renamings }, map, arena) {
     this.serial = siteCount++;
-    const renamed = map ? renamingsOf(map, estimates) : new Map();
+    // The map, stored episodes and past decisions keep the names that they were given.
+    const renamed = new Map(renamings.map(({ node, new_name }) => [node, new_name]));
     /** @type {Map<string, Placement>} */
     const placements = new Map();
     for (const { from_node, to_node } of estimates)
@@ -65,11 +55,19 @@ export class Site {
     arena?.waypoints.forEach((position, i) =>
       placements.set(`arena/${i}`, { position, floor: ARENA_FLOOR }),
     );
-    for (const node of map?.nodes ?? []) placements.set(renamed.get(node.name) ?? node.name, node);
+    for (const node of map?.nodes ?? []) placements.set(node.name, node);
+    for (const [old, name] of renamed) {
+      const placement = placements.get(old);
+      if (placement && !placements.get(name)?.position) placements.set(name, placement);
+      placements.delete(old);
+    }
 
     this.names = [...placements.keys()].sort().sort(byName);
     this.index = new Map(this.names.map((name, i) => [name, i]));
-    for (const [old, name] of renamed) this.index.set(old, this.index.get(name) ?? 0);
+    for (const [old, name] of renamed) {
+      const node = this.index.get(name);
+      if (node !== undefined) this.index.set(old, node);
+    }
     this.stations = new Map(map?.stations.map(({ name, nodes }) => [name, nodes]));
     this.edges = this.edgesFrom(estimates);
     /** @type {number[][]} In either direction. */
@@ -188,7 +186,7 @@ export class Site {
   async edgesIn(context = {}) {
     if (!Object.keys(context).length) return this.edges;
     const key = `edges ${this.serial} ${JSON.stringify(context)}`;
-    return keep(key, async () => this.edgesFrom(await estimatesIn(context)));
+    return keep(key, async () => this.edgesFrom((await estimatesIn(context)).estimates));
   }
 
   /**
@@ -230,10 +228,10 @@ export function boundsAround(places) {
 
 export const loadSite = () =>
   keep("site", async () => {
-    const [estimates, map, arena] = await Promise.all([
+    const [learnt, map, arena] = await Promise.all([
       estimatesIn({}),
       call("get_map").catch(ifAbsent),
       call("get_arena").catch(ifAbsent),
     ]);
-    return new Site(estimates, map?.map, arena?.arena);
+    return new Site(learnt, map?.map, arena?.arena);
   });
