@@ -80,6 +80,7 @@ client_lib = static_library(
   'import/step_clock.c',
   'import/step_merge.c',
   'import/step_rows.c',
+  'import/stored.c',
   'import/survey.c',
   'import/time_tags.c',
   'import/timeline.c',

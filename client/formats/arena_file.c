@@ -10,7 +10,7 @@ static void parse_text(Document *document, const Text *text)
     for (Line line = {0}; text_next_line(text, &line);) {
         const char *problem = line_problem(&line);
         if (problem)
-            fail_at(&document->problem, (Place){(uint32_t)line.number, 0}, "%s", problem);
+            fail_at(&document->problem, (FilePlace){(uint32_t)line.number, 0}, "%s", problem);
         g_string_append_len(json, line.start, (gssize)line.size);
     }
     if (!document->problem)

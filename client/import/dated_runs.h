@@ -2,6 +2,7 @@
  * between its moves, so its key ends in a stamp: whose it is, and when its last step began. */
 #pragma once
 
+#include "client/import/stored.h"
 #include "client/import/timeline.h"
 
 typedef struct {

@@ -4,6 +4,11 @@
 
 #include "client/maps/site.h"
 
+enum {
+    /* Looking at every name would slow a large import. */
+    STEPS_CHECKED_FOR_SLIPS = 100000,
+};
+
 /* Fetches what the log's poses, if it has any, will need. */
 static bool fetch_site(Import *import, GError **error)
 {
@@ -29,7 +34,8 @@ static bool fetch_site(Import *import, GError **error)
 
 bool import_prepare(Import *import, Log *log, EnadClient *client, GError **error)
 {
-    *import = (Import){.log = log, .client = client};
+    *import = (Import){
+        .log = log, .client = client, .nodes = similar_names_new(), .tags = similar_names_new()};
     g_autoptr(Response) status = fetch_status(client, error);
     if (!status)
         return false;
@@ -43,6 +49,8 @@ bool import_prepare(Import *import, Log *log, EnadClient *client, GError **error
 
 void import_clear(Import *import)
 {
+    g_hash_table_unref(import->nodes);
+    g_hash_table_unref(import->tags);
     g_clear_pointer(&import->spool, spool_free);
     g_clear_pointer(&import->site, enad_response_free);
 }
@@ -63,6 +71,23 @@ static bool note_cut_start(const Import *import, const Episode *first, GError **
     return true;
 }
 
+static void note_similar(Log *log, SimilarNames *seen, char *const *names, size_t count,
+                         const char *kind)
+{
+    for (size_t i = 0; i < count; i++) {
+        const char *other = similar_names_add(seen, names[i]);
+        if (other)
+            log_note(log, "'%s' and '%s' look alike, but are two %s", other, names[i], kind);
+    }
+}
+
+static void note_slips(const Import *import, const Episode *episode)
+{
+    if (import->log->shape != SHAPE_POSES)
+        note_similar(import->log, import->nodes, episode->nodes, episode->n_nodes, "nodes");
+    note_similar(import->log, import->tags, episode->tags, episode->n_tags, "tags");
+}
+
 bool import_add(Import *import, OwnedEpisode *episode, GError **error)
 {
     ImportCounts *counts = &import->counts;
@@ -73,6 +98,8 @@ bool import_add(Import *import, OwnedEpisode *episode, GError **error)
         g_free(episode);
         return false;
     }
+    if (counts->new_steps < STEPS_CHECKED_FOR_SLIPS)
+        note_slips(import, &episode->episode);
     counts->new_episodes++;
     counts->new_steps += steps;
     return spool_add(import->spool, episode, error);

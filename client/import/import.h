@@ -1,8 +1,10 @@
 /* Stores what a log holds and the daemon does not. Nothing is sent until all of it is checked. */
 #pragma once
 
+#include "client/formats/similar_names.h"
 #include "client/import/identity.h"
 #include "client/import/spool.h"
+#include "client/import/stored.h"
 
 typedef struct {
     size_t new_episodes;
@@ -23,6 +25,8 @@ typedef struct {
     /* The log has no dates or names for its runs, so only its beginning tells which log it is. */
     bool is_known_by_its_start;
     bool resembles_a_stored_log;
+    SimilarNames *nodes;
+    SimilarNames *tags;
 } Import;
 
 /* Reads the log into the spool. Bad rows are reported through the log, and are no failure. */

@@ -16,7 +16,7 @@ MapBuilder *builder_new(void)
         .nodes = g_ptr_array_new(),
         .edges = g_ptr_array_new(),
         .stations = g_ptr_array_new(),
-        .edge_places = g_array_new(false, false, sizeof(Place)),
+        .edge_places = g_array_new(false, false, sizeof(FilePlace)),
         .nodes_by_name = g_hash_table_new(g_str_hash, g_str_equal),
         .closed_nodes = g_hash_table_new(g_str_hash, g_str_equal),
         .station_names = g_hash_table_new(g_str_hash, g_str_equal),
@@ -56,7 +56,7 @@ static void *keep_block(MapBuilder *builder, void *block)
 
 #define KEEP_COPY(builder, value) keep_block(builder, g_memdup2(&(value), sizeof(value)))
 
-void builder_warn(MapBuilder *builder, Place place, const char *format, ...)
+void builder_warn(MapBuilder *builder, FilePlace place, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
@@ -66,7 +66,7 @@ void builder_warn(MapBuilder *builder, Place place, const char *format, ...)
                                                   : g_steal_pointer(&text));
 }
 
-static char *keep_name(MapBuilder *builder, Place place, const char *what, const char *name)
+static char *keep_name(MapBuilder *builder, FilePlace place, const char *what, const char *name)
 {
     g_autoptr(GError) cause = NULL;
     if (!check_name(what, name, &cause))
@@ -74,13 +74,14 @@ static char *keep_name(MapBuilder *builder, Place place, const char *what, const
     return builder_keep(builder, name);
 }
 
-static char *keep_optional_name(MapBuilder *builder, Place place, const char *what,
+static char *keep_optional_name(MapBuilder *builder, FilePlace place, const char *what,
                                 const char *name)
 {
     return name && *name ? keep_name(builder, place, what, name) : builder_keep(builder, "");
 }
 
-static char **keep_names(MapBuilder *builder, Place place, const char *what, const GPtrArray *names)
+static char **keep_names(MapBuilder *builder, FilePlace place, const char *what,
+                         const GPtrArray *names)
 {
     char **kept = keep_block(builder, g_new(char *, names->len));
     for (unsigned i = 0; i < names->len; i++)
@@ -88,7 +89,7 @@ static char **keep_names(MapBuilder *builder, Place place, const char *what, con
     return kept;
 }
 
-static double checked_amount(MapBuilder *builder, Place place, const char *what, double value,
+static double checked_amount(MapBuilder *builder, FilePlace place, const char *what, double value,
                              double max)
 {
     g_autoptr(GError) cause = NULL;
@@ -97,7 +98,7 @@ static double checked_amount(MapBuilder *builder, Place place, const char *what,
     return value;
 }
 
-static bool has_room(MapBuilder *builder, Place place)
+static bool has_room(MapBuilder *builder, FilePlace place)
 {
     if (builder->nodes->len + builder->edges->len + builder->permit_count >= MAX_ITEMS)
         fail_at(&builder->problem, place, "the map has over %d nodes, edges and permits",
@@ -105,7 +106,7 @@ static bool has_room(MapBuilder *builder, Place place)
     return !builder->problem;
 }
 
-void builder_permit(MapBuilder *builder, Access *access, Place place, const char *vehicle_type,
+void builder_permit(MapBuilder *builder, Access *access, FilePlace place, const char *vehicle_type,
                     Enad__V1__Load load, const GPtrArray *load_sets)
 {
     access->is_limited = true;
@@ -162,7 +163,7 @@ void builder_add_node(MapBuilder *builder, const NodeSpec *spec)
 
 void builder_add_edge(MapBuilder *builder, const EdgeSpec *spec)
 {
-    Place place = spec->place;
+    FilePlace place = spec->place;
     if (!has_room(builder, place))
         return;
     MapEdge edge = ENAD__V1__MAP_EDGE__INIT;
@@ -179,14 +180,15 @@ void builder_add_edge(MapBuilder *builder, const EdgeSpec *spec)
     g_array_append_val(builder->edge_places, place);
 }
 
-static void require_node(MapBuilder *builder, Place place, const char *user, const char *name)
+static void require_node(MapBuilder *builder, FilePlace place, const char *user, const char *name)
 {
     if (!g_hash_table_contains(builder->nodes_by_name, name))
         fail_at(&builder->problem, place, "the %s names the node '%s', which is not in the file",
                 user, name);
 }
 
-void builder_add_station(MapBuilder *builder, const char *name, Place place, const GPtrArray *nodes)
+void builder_add_station(MapBuilder *builder, const char *name, FilePlace place,
+                         const GPtrArray *nodes)
 {
     Enad__V1__Station station = ENAD__V1__STATION__INIT;
     station.name = keep_name(builder, place, "a station's name", name);
@@ -213,7 +215,7 @@ void builder_finish(MapBuilder *builder)
     map->n_stations = builder->stations->len;
     for (size_t i = 0; i < map->n_edges; i++) {
         MapEdge *edge = map->edges[i];
-        Place place = g_array_index(builder->edge_places, Place, i);
+        FilePlace place = g_array_index(builder->edge_places, FilePlace, i);
         require_node(builder, place, "edge", edge->from_node);
         require_node(builder, place, "edge", edge->to_node);
         edge->locked |= g_hash_table_contains(builder->closed_nodes, edge->to_node);

@@ -15,7 +15,7 @@ typedef struct {
 
 typedef struct {
     const char *name;
-    Place place;
+    FilePlace place;
     bool has_position;
     double x;
     double y;
@@ -28,7 +28,7 @@ typedef struct {
     const char *from;
     const char *to;
     const char *name;
-    Place place;
+    FilePlace place;
     double length;
     double speed_limit;
     double seconds;
@@ -60,22 +60,20 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(MapBuilder, builder_free)
 
 /* A copy that lives as long as the builder. NULL gives "". */
 char *builder_keep(MapBuilder *builder, const char *text);
-G_GNUC_PRINTF(3, 4) void builder_warn(MapBuilder *builder, Place place, const char *format, ...);
+G_GNUC_PRINTF(3, 4)
+void builder_warn(MapBuilder *builder, FilePlace place, const char *format, ...);
 
 /* Limits the access, and admits one more kind of vehicle. `load_sets` may be NULL. */
-void builder_permit(MapBuilder *builder, Access *access, Place place, const char *vehicle_type,
+void builder_permit(MapBuilder *builder, Access *access, FilePlace place, const char *vehicle_type,
                     Enad__V1__Load load, const GPtrArray *load_sets);
 
 void builder_add_node(MapBuilder *builder, const NodeSpec *spec);
 void builder_add_edge(MapBuilder *builder, const EdgeSpec *spec);
 /* Its nodes must have been added. */
-void builder_add_station(MapBuilder *builder, const char *name, Place place,
+void builder_add_station(MapBuilder *builder, const char *name, FilePlace place,
                          const GPtrArray *nodes);
 
 void builder_finish(MapBuilder *builder);
-
-/* For formats that do not declare their nodes, where a slip in a name makes a new one. */
-void warn_of_similar_nodes(MapBuilder *builder);
 
 /* For builder_finish: makes each edge's action mean that edge alone. */
 void separate_edge_names(MapBuilder *builder);

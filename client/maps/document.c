@@ -47,7 +47,7 @@ static Value *value_new(Document *document, ValueKind kind, const char *text, si
     return value;
 }
 
-static void check_limits(Document *document, const Value *added, Place place)
+static void check_limits(Document *document, const Value *added, FilePlace place)
 {
     document->size += added->size;
     if (document->size > MAX_VALUES)
@@ -71,13 +71,14 @@ static void attach(Document *document, Value *value)
     parent->height = MAX(parent->height, value->height + 1);
 }
 
-void document_repeat(Document *document, Value *value, Place place)
+void document_repeat(Document *document, Value *value, FilePlace place)
 {
     check_limits(document, value, place);
     attach(document, value);
 }
 
-Value *document_add(Document *document, ValueKind kind, const char *text, size_t size, Place place)
+Value *document_add(Document *document, ValueKind kind, const char *text, size_t size,
+                    FilePlace place)
 {
     if (!g_utf8_validate_len(text, size, NULL))
         fail_at(&document->problem, place, "a string holds a NUL, or is not UTF-8");
@@ -87,7 +88,7 @@ Value *document_add(Document *document, ValueKind kind, const char *text, size_t
     return value;
 }
 
-void document_open(Document *document, ValueKind kind, Place place)
+void document_open(Document *document, ValueKind kind, FilePlace place)
 {
     Value *value = value_new(document, kind, "", 0);
     value->place = place;

@@ -18,7 +18,7 @@ typedef enum {
 
 typedef struct {
     ValueKind kind;
-    Place place;
+    FilePlace place;
     const char *text;
     GPtrArray *items;
     /* How many values and levels it holds once YAML aliases are expanded. */
@@ -41,10 +41,11 @@ void document_free(Document *document);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Document, document_free)
 
 /* These build the tree in reading order. A parser stops once there is a problem. */
-Value *document_add(Document *document, ValueKind kind, const char *text, size_t size, Place place);
-void document_open(Document *document, ValueKind kind, Place place);
+Value *document_add(Document *document, ValueKind kind, const char *text, size_t size,
+                    FilePlace place);
+void document_open(Document *document, ValueKind kind, FilePlace place);
 Value *document_close(Document *document);
-void document_repeat(Document *document, Value *value, Place place);
+void document_repeat(Document *document, Value *value, FilePlace place);
 
 void parse_json_document(Document *document, const char *text, size_t size);
 void parse_yaml_document(Document *document, const char *text, size_t size);

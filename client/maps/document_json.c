@@ -13,10 +13,10 @@ typedef struct {
     size_t size;
     /* The place of the byte at `counted`. */
     size_t counted;
-    Place place;
+    FilePlace place;
 } Parse;
 
-static Place place_at(Parse *parse, size_t offset)
+static FilePlace place_at(Parse *parse, size_t offset)
 {
     for (; parse->counted < MIN(offset, parse->size); parse->counted++) {
         bool ends_line = parse->text[parse->counted] == '\n';
@@ -27,7 +27,7 @@ static Place place_at(Parse *parse, size_t offset)
 }
 
 /* The last byte that was read. */
-static Place here(Parse *parse)
+static FilePlace here(Parse *parse)
 {
     return place_at(parse, MAX(yajl_get_bytes_consumed(parse->parser), 1) - 1);
 }
@@ -79,7 +79,7 @@ static int on_end(void *parse)
     return document_close(((Parse *)parse)->document) != NULL;
 }
 
-static void report_syntax(Parse *parse, Place place)
+static void report_syntax(Parse *parse, FilePlace place)
 {
     unsigned char *cause = yajl_get_error(parse->parser, 0, NULL, 0);
     fail_at(&parse->document->problem, place, "not JSON (%s)", g_strchomp((char *)cause));
@@ -96,7 +96,7 @@ void parse_json_document(Document *document, const char *text, size_t size)
     Text lines = {.converted = (char *)text, .start = text, .size = size};
     for (Line line = {0}; text_next_line(&lines, &line);)
         if (json_has_half_a_character(line.start, line.size))
-            fail_at(&document->problem, (Place){(uint32_t)line.number, 0},
+            fail_at(&document->problem, (FilePlace){(uint32_t)line.number, 0},
                     "a \\u escape is half of a surrogate pair");
     parse.parser = yajl_alloc(&callbacks, NULL, &parse);
     if (yajl_parse(parse.parser, (const unsigned char *)text, size) != yajl_status_ok)

@@ -5,16 +5,16 @@
 
 #include "client/maps/document.h"
 
-static Place here(XML_Parser parser)
+static FilePlace here(XML_Parser parser)
 {
-    return (Place){(uint32_t)XML_GetCurrentLineNumber(parser),
-                   (uint32_t)XML_GetCurrentColumnNumber(parser) + 1};
+    return (FilePlace){(uint32_t)XML_GetCurrentLineNumber(parser),
+                       (uint32_t)XML_GetCurrentColumnNumber(parser) + 1};
 }
 
 static void on_start(void *parser, const char *name, const char **attributes)
 {
     Document *document = XML_GetUserData(parser);
-    Place place = here(parser);
+    FilePlace place = here(parser);
     document_add(document, VALUE_TEXT, name, strlen(name), place);
     document_open(document, VALUE_OBJECT, place);
     for (; *attributes; attributes++)
@@ -46,7 +46,7 @@ void parse_xml_document(Document *document, const char *text, size_t size, const
     XML_UseParserAsHandlerArg(parser);
     XML_SetElementHandler(parser, on_start, on_end);
     XML_SetStartDoctypeDeclHandler(parser, on_doctype);
-    document_open(document, VALUE_OBJECT, (Place){1, 0});
+    document_open(document, VALUE_OBJECT, (FilePlace){1, 0});
     if (XML_Parse(parser, text, (int)size, XML_TRUE) == XML_STATUS_OK)
         document_close(document);
     else

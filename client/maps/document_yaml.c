@@ -11,9 +11,9 @@ typedef struct {
     GPtrArray *open_anchors;
 } Parse;
 
-static Place place_of(yaml_mark_t mark)
+static FilePlace place_of(yaml_mark_t mark)
 {
-    return (Place){(uint32_t)mark.line + 1, (uint32_t)mark.column + 1};
+    return (FilePlace){(uint32_t)mark.line + 1, (uint32_t)mark.column + 1};
 }
 
 static void add_scalar(Parse *parse, const yaml_event_t *event)
@@ -27,7 +27,7 @@ static void add_scalar(Parse *parse, const yaml_event_t *event)
         g_hash_table_insert(parse->anchors, g_strdup((char *)event->data.scalar.anchor), value);
 }
 
-static void add_alias(Parse *parse, const char *anchor, Place place)
+static void add_alias(Parse *parse, const char *anchor, FilePlace place)
 {
     Value *value = g_hash_table_lookup(parse->anchors, anchor);
     if (value)
@@ -37,7 +37,7 @@ static void add_alias(Parse *parse, const char *anchor, Place place)
                 anchor);
 }
 
-static void open_value(Parse *parse, ValueKind kind, const yaml_char_t *anchor, Place place)
+static void open_value(Parse *parse, ValueKind kind, const yaml_char_t *anchor, FilePlace place)
 {
     document_open(parse->document, kind, place);
     g_ptr_array_add(parse->open_anchors, g_strdup((const char *)anchor));
@@ -53,7 +53,7 @@ static void close_value(Parse *parse)
 
 static void take_event(Parse *parse, const yaml_event_t *event)
 {
-    Place place = place_of(event->start_mark);
+    FilePlace place = place_of(event->start_mark);
     if (event->type == YAML_SCALAR_EVENT)
         add_scalar(parse, event);
     else if (event->type == YAML_ALIAS_EVENT)
@@ -67,11 +67,11 @@ static void take_event(Parse *parse, const yaml_event_t *event)
 }
 
 /* For a bad character libyaml gives an offset, and no mark. */
-static Place place_of_error(const yaml_parser_t *parser, const char *text)
+static FilePlace place_of_error(const yaml_parser_t *parser, const char *text)
 {
     if (parser->error != YAML_READER_ERROR)
         return place_of(parser->problem_mark);
-    Place place = {1, 0};
+    FilePlace place = {1, 0};
     for (size_t i = 0; i < parser->problem_offset; i++)
         place.line += text[i] == '\n';
     return place;

@@ -4,6 +4,7 @@
 #include "client/formats/csv_reader.h"
 #include "client/formats/lists.h"
 #include "client/formats/numbers.h"
+#include "client/formats/similar_names.h"
 #include "client/maps/readers.h"
 
 enum {
@@ -70,7 +71,7 @@ typedef struct {
     MapBuilder *builder;
     NumberStyle numbers;
     Record *record;
-    Place place;
+    FilePlace place;
 } Reading;
 
 static void reject_cell(Reading *reading, int role, const char *cause)
@@ -190,7 +191,7 @@ static bool read_row(Record *record, void *data)
     Reading *reading = data;
     MapBuilder *builder = reading->builder;
     reading->record = record;
-    reading->place = (Place){(uint32_t)record->line, 0};
+    reading->place = (FilePlace){(uint32_t)record->line, 0};
     reading->numbers.likely_mark = likely_decimal_mark(record->separator);
     if (!record->problem) {
         EdgeSpec edge = {cell_unwrapped(record, EDGE_FROM), cell_unwrapped(record, EDGE_TO),
@@ -232,7 +233,19 @@ static void check_unread_columns(MapBuilder *builder, const Columns *columns, ch
                         "it a role with --column, or pass over it with --ignore-column",
                         column->name);
         else
-            builder_warn(builder, (Place){0}, "the column '%s' is ignored", column->name);
+            builder_warn(builder, (FilePlace){0}, "the column '%s' is ignored", column->name);
+    }
+}
+
+static void warn_of_similar_nodes(MapBuilder *builder)
+{
+    g_autoptr(GHashTable) names = similar_names_new();
+    for (unsigned i = 0; i < builder->nodes->len; i++) {
+        const char *name = ((MapNode *)builder->nodes->pdata[i])->name;
+        const char *other = similar_names_add(names, name);
+        if (other)
+            builder_warn(builder, (FilePlace){0}, "'%s' and '%s' look alike, but are two nodes",
+                         other, name);
     }
 }
 

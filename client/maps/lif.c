@@ -32,7 +32,7 @@ static void permit_vehicle(MapBuilder *builder, Access *access, const Value *veh
 }
 
 /* A vehicle type that is not listed is forbidden. */
-static Access read_access(MapBuilder *builder, const Value *vehicles, Place place)
+static Access read_access(MapBuilder *builder, const Value *vehicles, FilePlace place)
 {
     Access access = NOBODY;
     for (unsigned i = 0; i < item_count(vehicles); i++)

@@ -37,7 +37,7 @@ static void read_document(MapBuilder *builder, Document *document, const MapOpti
             return;
         }
     }
-    fail_at(&builder->problem, (Place){1, 0},
+    fail_at(&builder->problem, (FilePlace){1, 0},
             "not a known kind of map: it has no features (Nav2), layouts (LIF), levels (Open-RMF), "
             "nodes (tmap2) or model (openTCS)");
 }
@@ -48,7 +48,7 @@ static void check_encoding(MapBuilder *builder, const Text *text)
     for (Line line = {0}; !builder->problem && text_next_line(text, &line);) {
         const char *problem = line_problem(&line);
         if (problem)
-            fail_at(&builder->problem, (Place){(uint32_t)line.number, 0}, "%s", problem);
+            fail_at(&builder->problem, (FilePlace){(uint32_t)line.number, 0}, "%s", problem);
     }
 }
 

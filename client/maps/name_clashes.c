@@ -1,7 +1,4 @@
-/* Names that clash. Files repeat edge IDs and leave parallel edges unnamed, but an action must
- * mean one edge. */
-#include <string.h>
-
+/* Files repeat edge IDs and leave parallel edges unnamed, but an action must mean one edge. */
 #include "client/maps/builder.h"
 
 /* By pair_key of a start node and a name. */
@@ -21,7 +18,7 @@ static bool claim(Taken *taken, const MapEdge *edge, const char *action)
     return g_hash_table_insert(taken->actions, g_steal_pointer(&key), GUINT_TO_POINTER(1));
 }
 
-static void add_suffix(MapBuilder *builder, Taken *taken, MapEdge *edge, Place place)
+static void add_suffix(MapBuilder *builder, Taken *taken, MapEdge *edge, FilePlace place)
 {
     const char *action = edge_action(edge);
     char *key = pair_key(edge->from_node, action);
@@ -52,29 +49,5 @@ void separate_edge_names(MapBuilder *builder)
     for (size_t i = 0; i < map->n_edges; i++)
         if (!keeps_name[i])
             add_suffix(builder, &taken, map->edges[i],
-                       g_array_index(builder->edge_places, Place, i));
-}
-
-/* Without case, Unicode variants, and the spaces and full stops at its end. */
-static char *plain_form(const char *name)
-{
-    g_autofree char *normal = g_utf8_normalize(name, -1, G_NORMALIZE_NFKC);
-    char *plain = g_utf8_casefold(normal ? normal : "", -1);
-    for (size_t size = strlen(plain); size && strchr(" .", plain[size - 1]);)
-        plain[--size] = '\0';
-    return g_strchug(plain);
-}
-
-void warn_of_similar_nodes(MapBuilder *builder)
-{
-    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    for (unsigned i = 0; !builder->problem && i < builder->nodes->len; i++) {
-        char *name = ((MapNode *)builder->nodes->pdata[i])->name;
-        char *plain = plain_form(name);
-        const char *other = g_hash_table_lookup(seen, plain);
-        if (other)
-            builder_warn(builder, (Place){0}, "'%s' and '%s' look alike, but are two nodes", other,
-                         name);
-        g_hash_table_insert(seen, plain, name);
-    }
+                       g_array_index(builder->edge_places, FilePlace, i));
 }

@@ -67,7 +67,7 @@ static void find_groups(Plant *plant, const Value *model, const MapOptions *opti
     }
 }
 
-static Access all_groups_but(Plant *plant, GHashTable *barred, Place place)
+static Access all_groups_but(Plant *plant, GHashTable *barred, FilePlace place)
 {
     Access access = {.is_limited = g_hash_table_size(barred) > 0};
     for (unsigned i = 0; access.is_limited && i < plant->groups->len; i++)

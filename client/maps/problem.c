@@ -1,6 +1,6 @@
 #include "client/maps/problem.h"
 
-void fail_at(GError **problem, Place place, const char *format, ...)
+void fail_at(GError **problem, FilePlace place, const char *format, ...)
 {
     if (*problem)
         return;

@@ -7,6 +7,6 @@
 typedef struct {
     uint32_t line;
     uint32_t column;
-} Place;
+} FilePlace;
 
-G_GNUC_PRINTF(3, 4) void fail_at(GError **problem, Place place, const char *format, ...);
+G_GNUC_PRINTF(3, 4) void fail_at(GError **problem, FilePlace place, const char *format, ...);

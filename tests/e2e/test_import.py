@@ -169,6 +169,14 @@ def test_no_step_is_invented_across_a_skipped_visit(enactl, client):
     assert paths(client) == ["A B", "B C D", "D E"]
 
 
+@pytest.mark.parametrize("other", ["HALL é", "hall é.", "hall e\u0301", "hall\xa0é", "ｈall é"])
+def test_names_that_look_alike_stay_apart_with_a_note(enactl, client, other):
+    log = f"from,to,tags\nA,hall é,day\nA,{other},Day\nA,{other},Day\n"
+    nodes, tags = enactl("import", "-", stdin=log).stderr.splitlines()
+    assert nodes.endswith("are two nodes") and "'day' and 'Day' look alike" in tags
+    assert set(paths(client)) == {"A hall é", f"A {other}"}
+
+
 def test_a_dry_run_stores_nothing(enactl, client):
     assert "Would add 3 episodes" in enactl("import", "-", "--dry-run", stdin=MOVES).stdout
     assert client.episodes() == []
