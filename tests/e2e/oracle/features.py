@@ -4,6 +4,7 @@ import copy
 
 from harness import pb
 
+from .episode import Episode, ends_by_action
 from .random_maps import STATION, UNVISITED_NODE, VEHICLE_TYPES, random_map, random_vehicle
 from .sites import START_TIMES_US, TAGS
 from .situation import select
@@ -123,7 +124,19 @@ class Renaming(Feature):
             self._rename(self.random.choice(list(memory.aliases)), "")
         elif len(nodes) >= 2:
             node, other = self.random.sample(nodes, 2)
-            self._rename(node, *self._new_name(node, other))
+            if self._takes_its_actions_along(node):
+                self._rename(node, *self._new_name(node, other))
+
+    def _takes_its_actions_along(self, node):
+        """An action keeps its name if it only ever slipped elsewhere. The oracle renames all."""
+        resolve, stored = self.trial.memory.resolve, self.trial.memory.stored.values()
+        seen_ends = ends_by_action(Episode(each, lambda name: name) for each in stored)
+        return all(
+            name in seen_ends.get((origin, name), ()) or set(ends) <= {name, origin, None}
+            for origin, exits in self.site.exits.items()
+            for name, (ends, _) in exits.items()
+            if resolve(name) == node
+        )
 
     def _new_name(self, node, other):
         return [self.random.choice("!m~") + str(self.random.getrandbits(32))]
