@@ -26,7 +26,8 @@ static bool read_durations(char **lists, Draft *draft, GError **error)
     for (char **entry = entries; *entry; entry++) {
         int64_t micros = 0;
         g_autoptr(GError) cause = NULL;
-        if (!parse_duration(&(NumberStyle){'.', '.'}, g_strstrip(*entry), 1, &micros, &cause))
+        if (!parse_duration(&(NumberStyle){.decimal_mark = '.'}, g_strstrip(*entry), 1, &micros,
+                            &cause))
             return USAGE_ERROR(error, "--seconds: %s", cause->message);
         draft_add_duration(draft, micros);
     }

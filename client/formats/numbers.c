@@ -74,8 +74,14 @@ static bool check_mark(NumberStyle *style, const char *text, const Digits *digit
     if (!mark || mark == style->decimal_mark)
         return true;
     if (digits->whole == 0 || digits->whole > 3 || *text == '0' || digits->decimals != 3) {
-        if (!style->decimal_mark)
-            style->decimal_mark = mark;
+        if (style->decimal_mark)
+            return true;
+        if (style->assumed_mark && style->assumed_mark != mark)
+            return FAIL(error, INVALID_ARGUMENT,
+                        "'%s' has the decimal mark '%c', so the '%c' in an earlier number may "
+                        "separate thousands: remove that, or give --decimal",
+                        text, mark, style->assumed_mark);
+        style->decimal_mark = mark;
         return true;
     }
     if (style->decimal_mark)
@@ -83,8 +89,10 @@ static bool check_mark(NumberStyle *style, const char *text, const Digits *digit
                     "'%s' seems to have a thousands separator, as the decimal mark is '%c': "
                     "remove it",
                     text, style->decimal_mark);
-    if (mark == '.' || mark == style->likely_mark)
+    if (mark == '.' || mark == style->likely_mark) {
+        style->assumed_mark = mark;
         return true;
+    }
     return FAIL(error, INVALID_ARGUMENT,
                 "the comma in '%s' may mark decimals or thousands: give --decimal comma, or "
                 "remove it",

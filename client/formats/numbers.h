@@ -16,6 +16,8 @@ typedef struct {
     char decimal_mark;
     /* The mark to expect until then. */
     char likely_mark;
+    /* The mark of a number such as 1.200 that was read as a decimal before then. */
+    char assumed_mark;
 } NumberStyle;
 
 /* Spreadsheets separate cells by semicolons where the comma marks decimals. */

@@ -176,7 +176,7 @@ static bool survey_decimal_mark(Record *record, void *data)
     for (size_t i = 0; i < count && !record->problem; i++) {
         NumberStyle trial = *style;
         if (parse_signed_number(&trial, record_text(record, roles[i]), &(double){0}, NULL))
-            *style = trial;
+            style->decimal_mark = trial.decimal_mark;
     }
     return !style->decimal_mark && ++survey->rows < SURVEY_ROWS;
 }

@@ -137,6 +137,7 @@ def test_another_encoding_needs_its_name(enactl, client, tmp_path):
         ("from,to,status\nA,B,0\n", "--success or --failure"),
         ('from,to,seconds\nA,B,"1,234"\n', "--decimal"),
         ("from;to;seconds\nA;B;1.200\nB;C;2,5\n", "line 2: seconds: '1.200' seems to have"),
+        ("path;seconds\nA B;1.200\nB C;2,5\n", "line 3: seconds: '2,5' has the decimal mark"),
         ("run,node\n1,A\n#N/A,B\n", "line 3: names no run"),
         ("from,to,time\nA,B,12\n", "durations or clock readings"),
         ("node,time\nA,01/02/2024 10:00\n", "--time-format dmy or mdy"),

@@ -169,6 +169,11 @@ def test_a_column_that_seems_to_be_a_limit_needs_a_decision(enactl):
     assert "'comment' is ignored" in result.stderr
 
 
+def test_a_later_decimal_comma_casts_doubt_on_an_earlier_point(enactl):
+    result = enactl("map", "load", "-", stdin="from;to;length\nA;B;1.300\nB;C;12,5\n", expect=1)
+    assert "line 3: length: '12,5' has the decimal mark" in result.stderr
+
+
 def test_names_that_look_alike_stay_apart_with_a_warning(enactl, client):
     result = enactl("map", "load", "-", stdin="from,to\ndock,hall\nHall.,lab\n")
     assert "'hall' and 'Hall.' look alike" in result.stderr
