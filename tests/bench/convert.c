@@ -63,7 +63,7 @@ static bool write_batch(size_t size)
 
 static void write_line(const struct run *run)
 {
-    printf("{\"key\":\"run%u\",\"start\":%" PRId64
+    printf("{\"key\":\"run%u\",\"start_time\":%" PRId64
            ",\"tags\":[\"shift%u\",\"load%u\",\"robot%u\"],\"nodes\":[",
            run->number, run_start_seconds(run), run->shift, run->load, run->robot);
     for (uint32_t i = 0; i < run->visits; i++)
