@@ -72,12 +72,17 @@ static void add_try(struct outlook *outlook, const struct option *option, uint32
                    option->chance);
     if (option->chance == 1)
         return;
+    double total = 0;
     FOR_EACH_ID (move, moves_of(topology, option->action)) {
         uint32_t end = topology->moves[move].to;
         double chance = graph_true_chance(graph, option->action, move);
+        total += chance;
         if (end != option->next && chance > 0)
             chain_add_link(outlook->chain, state_of(outlook, end), chance);
     }
+    /* The retries of an edge of the map are not among its chances. */
+    if (clearly_less(total, 1))
+        chain_add_link(outlook->chain, state_of(outlook, option->node), 1 - total);
 }
 
 static bool add_node(struct outlook *outlook, uint32_t node)

@@ -124,12 +124,13 @@ static bool adopt(struct pick *pick, struct pick better)
 }
 
 /* Picks what lowers the cost to go and beats `lowest`, which it lowers in turn. If that is `costs`
- * itself, one pass carries a gain far. */
-static bool improve_policy(struct solver *solver, const double *costs, double *lowest)
+ * itself, one pass carries a gain far: outward from the goals, or else `inward`. */
+static bool improve_policy(struct solver *solver, const double *costs, double *lowest, bool inward)
 {
     struct groups arrivals = solver->topology->arrivals;
     bool changed = false;
-    FOR_EACH_ID (node, solver->order) {
+    for (uint32_t rank = 0; rank < solver->order.count; rank++) {
+        uint32_t node = solver->order.at[inward ? solver->order.count - 1 - rank : rank];
         for (uint32_t i = solver->forks_at[node].begin; i < solver->forks_at[node].end; i++) {
             double cost = cost_of(solver, fork_at(solver, i), costs);
             if (cost < lowest[node] * (1 - MIN_GAIN) &&
@@ -241,7 +242,7 @@ static bool iterate(struct solver *solver, double *cost_to_go, struct effort *ef
     /* Each node begins with a pick that can lower the search's cost, so that all arrive. */
     FOR_EACH_ID (node, solver->order)
         costs[node] = costs[node] > 0 ? INFINITY : 0;
-    improve_policy(solver, cost_to_go, costs);
+    improve_policy(solver, cost_to_go, costs, false);
     for (int round = 0; round < MAX_POLICY_ROUNDS; round++) {
         if (!effort_spend(effort, (uint64_t)solver->order.count * EFFORT_PER_NODE_AND_ROUND) ||
             !evaluate_policy(solver, costs, effort))
@@ -249,7 +250,9 @@ static bool iterate(struct solver *solver, double *cost_to_go, struct effort *ef
         if (policy_descends(solver, costs))
             memcpy(cost_to_go, costs, bytes);
         int passes = 0;
-        while (passes < PASSES_PER_ROUND && improve_policy(solver, costs, costs))
+        /* Where the search trusted a bad fork, whole corridors must turn round. */
+        while (passes < PASSES_PER_ROUND &&
+               improve_policy(solver, costs, costs, passes == PASSES_PER_ROUND - 1))
             passes++;
         if (passes == 0)
             break;

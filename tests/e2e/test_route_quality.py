@@ -7,7 +7,7 @@ import numpy
 import pytest
 
 from figures.random_graph import MAX_EXCESS_STEPS, measure_random_graph
-from support import run
+from support import names, run
 
 
 def test_the_papers_100_node_task(client):
@@ -91,3 +91,12 @@ def test_a_large_site_where_every_action_may_slip_gets_the_best_routes_and_true_
     steps = numpy.linalg.solve(numpy.eye(len(replies)) - followed, numpy.ones(len(replies)))
     assert [reply.expected_steps for reply in replies] == pytest.approx(steps, rel=1e-9)
     assert steps == pytest.approx(fewest[1:], rel=1e-9)
+
+
+def test_a_risky_door_is_shunned_from_far_along_a_corridor(client):
+    """A search that counts on the door opening would send half of the corridor there."""
+    line = names(5000)
+    door = [run("0 G", actions=["door"])] + [run("0 pit", actions=["door"])] * 3
+    client.imprint({"nodes": [*line, "G"]}, {"nodes": line[::-1]}, *door)
+    # The door costs 3,005, and a step 1.5.
+    assert [client.plan(start, "G").next_node for start in ("1490", "1510")] == ["1489", "1511"]

@@ -228,3 +228,11 @@ def test_learning_starts_afresh_after_forgetting_everything(client):
     assert listed_edges(client) == []
     ids = client.imprint(run("A B"))
     assert client.plan("A", "B").episode_ids == ids
+
+
+@pytest.mark.parametrize("with_map", [False, True], ids=["no map", "map"])
+def test_after_a_failed_try_the_forecast_no_longer_keeps_to_the_available_actions(client, with_map):
+    client.imprint(run("A G"), run("A A B G", actions=["B", "B", "G"]))
+    if with_map:
+        load(client, site_map("A G, A B, B G"))
+    assert client.plan("A", "G", available_actions=["B"]).expected_steps == pytest.approx(2)

@@ -207,19 +207,8 @@ class GuidedRule:
             **move.fields(self.request),
         }
 
-    def _retry_is_undefined(self, step):
-        """The manual leaves open what follows a stray or forgiven try of an action not advised."""
-        action = step.action
-        ends = self.situation.closures.possible_ends(action) - {action.node, step.next_node, None}
-        may_stray = self.situation.layout and ends
-        is_forgiven = self.estimates[action].chances != self.prices.observed[action].chances
-        advised = self.policy.get(action.node)
-        return (may_stray or is_forgiven) and not (advised and advised.action == action)
-
     def expectations(self, steps):
         """For a robot that takes these steps while they go as planned, and this rule after."""
-        if any(map(self._retry_is_undefined, steps)):
-            return {}
         actions = {node: step.action for node, step in self.policy.items()}
         actions |= {index: step.action for index, step in enumerate(steps)}
         chances = {
