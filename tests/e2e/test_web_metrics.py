@@ -1,10 +1,14 @@
 """/metrics is valid, and its values are those of the daemon."""
 
 import signal
+import socket
+import threading
+from types import SimpleNamespace
 
 import pytest
 
-from harness import run_program
+from harness import PATIENCE_SECONDS, frame, pb, run_program, wait_until
+from harness.broker import Broker
 from harness.inspector import Inspector
 from support import NOT_FOUND, refused, run
 
@@ -77,3 +81,54 @@ def test_a_daemon_that_is_away_or_hung_is_down(web, daemon):
     assert scrape(web) == {"up": 0}
     daemon.start(same_port=True)
     assert scrape(web)["up"] == 1
+
+
+def test_the_link_to_the_broker_is_followed(start_daemon, tmp_path):
+    with Broker(tmp_path / "broker") as broker:
+        daemon = start_daemon("--nats", broker.url, "--site", "plant")
+        daemon.client.imprint(run("A B"))
+
+        def is_in_step():
+            link = daemon.client.status().replication
+            return link.connected and link.records_sent and not link.lag_seconds
+
+        with Inspector(daemon) as web:
+            wait_until(is_in_step, "the episode has been sent")
+            samples = scrape(web)
+            assert samples['replication_info{site="plant"}'] == 1
+            assert samples["replication_connected"] == 1 and samples["replication_sent_bytes_total"]
+
+            broker.kill()
+            daemon.client.imprint(run("B C"))
+            wait_until(lambda: not daemon.client.status().replication.connected, "it is cut off")
+            wait_until(lambda: scrape(web)["replication_lag_seconds"] > 0, "it lags")
+            samples = scrape(web)
+            assert (samples["replication_connected"], samples["replication_unsent_changes"]) == (
+                0,
+                1,
+            )
+
+
+def test_a_hostile_label_stays_one_label():
+    """enad itself would refuse such a name, so a stand-in gives it."""
+    name = 'x"} 1\nenad_episodes 9\\'
+    status = {"daemon_version": name, "replication": {"site": name}}
+    results = [{"get_status": status}, {"get_metrics": {"calls": [{"call": name, "latency": {}}]}}]
+
+    def answer():
+        with listener.accept()[0] as connection, connection.makefile("rb") as requests:
+            for result in results:
+                requests.read(int.from_bytes(requests.read(4), "big"))
+                connection.sendall(frame(pb.Response(**result)))
+
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        listener.settimeout(PATIENCE_SECONDS)
+        stand_in = SimpleNamespace(address=f"127.0.0.1:{listener.getsockname()[1]}", launcher=())
+        with Inspector(stand_in) as web:
+            # That of the check at the start.
+            listener.accept()[0].close()
+            threading.Thread(target=answer, daemon=True).start()
+            samples = scrape(web)
+    assert samples["episodes"] == 0
+    for series in "build_info{version=", "replication_info{site=", "calls_total{call=":
+        assert series + r'"x\"} 1\nenad_episodes 9\\"}' in samples

@@ -14,6 +14,7 @@ import networkx
 import pytest
 
 from harness import BUILD_DIR, PATIENCE_SECONDS, SOURCE_DIR, wait_until
+from harness.broker import Broker
 from harness.browser import Page, chromium
 from harness.inspector import Inspector
 from harness.programs import environment
@@ -360,6 +361,16 @@ def test_an_empty_site_a_typing_slip_and_a_daemon_that_is_away(page, daemon):
     daemon.start(same_port=True)
     page.wait_for(".verdict", "Go to packing")
     assert page.texts("#alert") == []
+
+
+def test_the_header_shows_the_link_to_the_broker(browser, start_daemon, tmp_path):
+    with Broker(tmp_path / "broker") as broker:
+        with Inspector(start_daemon("--nats", broker.url, "--site", "plant")) as inspector:
+            page = Page(browser, inspector).open()
+            page.wait_for("#link", "Replication of plant: in step")
+            broker.kill()
+            page.wait_for("#link", "Replication of plant: cut off for")
+            browser.get("about:blank")
 
 
 def test_in_a_terminal_the_demo_gives_a_link_that_works(browser):
