@@ -10,7 +10,7 @@ export const UNUSED_COLOUR = "#d2d7df";
 const MEASURES = {
   traffic: {
     title: "Tries",
-    unused: "none",
+    unused: "not taken",
     colours: ["#a3c8f5", "#7eaee9", "#5b93da", "#3f76bf", "#27579f", "#173a73"],
     of: (/** @type {Edge} */ edge) => edge.tries,
     text: numberText,
