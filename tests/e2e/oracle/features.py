@@ -70,7 +70,14 @@ class Ceilings(Feature):
         }
         removed = {key: 0 for key in attributes if key not in new and self.chance(0.3)}
         self.trial.client.call("set_node_attributes", set=listed(new), remove=listed(removed))
-        self.trial.remember(attributes=without(attributes, removed) | new)
+        # A change under any name of a node replaces what its other names had.
+        resolve = self.trial.memory.resolve
+        for node, name in [*removed, *new]:
+            synonyms = {(n, name) for n, _ in attributes if resolve(n) == resolve(node)}
+            attributes = without(attributes, synonyms)
+            if (node, name) in new:
+                attributes[node, name] = new[node, name]
+        self.trial.remember(attributes=attributes)
 
     def add_to(self, request):
         for attribute in self.site.some(ATTRIBUTES, 0.5, 2):
