@@ -19,6 +19,10 @@ proto_dep = declare_dependency(
   dependencies: [protobuf_c, glib],
 )
 
+# For the programs that listen. It stays out of libenad, which needs no libsystemd.
+endpoint_lib = static_library('endpoint', 'endpoint.c', dependencies: [proto_dep, dependency('libsystemd')])
+endpoint_dep = declare_dependency(link_with: endpoint_lib, dependencies: dependency('libsystemd'))
+
 # The daemon also serves gRPC's own health and reflection services. Debian's grpc-proto has them.
 grpc_protos = '/usr/share/grpc-proto'
 grpc_generated = []

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "client/calls.h"
-#include "client/cli/connection_options.h"
+#include "client/connection_options.h"
 
 typedef enum {
     EXIT_OK = 0,

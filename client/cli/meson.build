@@ -7,7 +7,6 @@ enactl_sources = files(
   'backup.c',
   'cognitive_map.c',
   'command.c',
-  'connection_options.c',
   'context_options.c',
   'credentials.c',
   'decisions.c',

@@ -1,7 +1,7 @@
 #include "client/formats/arena_file.h"
 
+#include "client/formats/fields.h"
 #include "client/formats/message_json.h"
-#include "client/maps/fields.h"
 
 static void parse_text(Document *document, const Text *text)
 {

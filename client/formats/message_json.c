@@ -1,6 +1,6 @@
 #include "client/formats/message_json.h"
 
-#include "client/maps/fields.h"
+#include "client/formats/fields.h"
 
 static uint32_t as_count(GError **problem, const Value *json, const char *what)
 {

@@ -1,7 +1,7 @@
 /* One reader for each format. */
 #pragma once
 
-#include "client/maps/fields.h"
+#include "client/formats/fields.h"
 #include "client/maps/map_file.h"
 
 /* Each gets the member of the root by which its format is known. */

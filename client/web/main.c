@@ -9,7 +9,7 @@
 #include "client/cli/command.h"
 #include "client/lib/token.h"
 #include "client/web/server.h"
-#include "daemon/net/endpoint.h"
+#include "proto/endpoint.h"
 
 #define DEFAULT_LISTEN "127.0.0.1:7434"
 

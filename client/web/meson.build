@@ -1,12 +1,10 @@
 web_deps = [
   dependency('gio-2.0', include_type: 'system'),
   dependency('libmicrohttpd'),
-  dependency('libsystemd'),
+  endpoint_dep,
 ]
 web_sources = [
   files(
-    '../../daemon/net/endpoint.c',
-    '../cli/connection_options.c',
     'api.c',
     'assets.c',
     'guard.c',

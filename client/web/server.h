@@ -1,7 +1,7 @@
 /* HTTP, on libmicrohttpd: a thread for each connection, and a daemon connection for each call. */
 #pragma once
 
-#include "client/cli/connection_options.h"
+#include "client/connection_options.h"
 #include "client/web/guard.h"
 
 typedef struct {

@@ -1,7 +1,6 @@
 net_lib = static_library(
   'net',
   'connection.c',
-  'endpoint.c',
   'grpc.c',
   'grpc_call.c',
   'grpc_stream.c',
@@ -11,6 +10,6 @@ net_lib = static_library(
   'tls.c',
   'wire.c',
   grpc_generated,
-  dependencies: [rpc_dep, dependency('libnghttp2'), dependency('libsystemd')],
+  dependencies: [endpoint_dep, rpc_dep, dependency('libnghttp2'), dependency('libsystemd')],
 )
 net_dep = declare_dependency(link_with: net_lib, dependencies: rpc_dep)

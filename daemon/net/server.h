@@ -1,9 +1,9 @@
 /* Accepts TCP connections, and keeps their number and their buffers within bounds. */
 #pragma once
 
-#include "daemon/net/endpoint.h"
 #include "daemon/net/tls.h"
 #include "daemon/rpc/service.h"
+#include "proto/endpoint.h"
 
 struct server_options {
     struct endpoint endpoint;

@@ -1,4 +1,4 @@
-#include "client/maps/fields.h"
+#include "client/formats/fields.h"
 
 #include <math.h>
 

@@ -2,7 +2,7 @@
  * and gives NULL, "", 0 or false. */
 #pragma once
 
-#include "client/maps/document.h"
+#include "client/formats/document.h"
 
 /* NULL if the member is absent or null. */
 Value *find_member(GError **problem, const Value *object, const char *key);

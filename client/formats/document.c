@@ -1,4 +1,4 @@
-#include "client/maps/document.h"
+#include "client/formats/document.h"
 
 #include <string.h>
 

@@ -1,4 +1,4 @@
-#include "client/cli/connection_options.h"
+#include "client/connection_options.h"
 
 #include <math.h>
 

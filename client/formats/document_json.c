@@ -2,9 +2,9 @@
 #include <string.h>
 #include <yajl/yajl_parse.h>
 
+#include "client/formats/document.h"
 #include "client/formats/json_reader.h"
 #include "client/formats/json_writer.h"
-#include "client/maps/document.h"
 
 typedef struct {
     Document *document;

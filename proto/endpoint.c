@@ -1,4 +1,4 @@
-#include "daemon/net/endpoint.h"
+#include "proto/endpoint.h"
 
 #include <netdb.h>
 #include <netinet/in.h>

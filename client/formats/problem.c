@@ -1,4 +1,4 @@
-#include "client/maps/problem.h"
+#include "client/formats/problem.h"
 
 void fail_at(GError **problem, FilePlace place, const char *format, ...)
 {

@@ -3,7 +3,7 @@
 #include <expat.h>
 #include <string.h>
 
-#include "client/maps/document.h"
+#include "client/formats/document.h"
 
 static FilePlace here(XML_Parser parser)
 {

@@ -1,7 +1,7 @@
 /* YAML to a document, from libyaml's events. An alias shares its anchor's value. */
 #include <yaml.h>
 
-#include "client/maps/document.h"
+#include "client/formats/document.h"
 
 typedef struct {
     Document *document;

@@ -3,8 +3,8 @@
 
 #include <yajl/yajl_gen.h>
 
+#include "client/formats/problem.h"
 #include "client/formats/text.h"
-#include "client/maps/problem.h"
 
 typedef enum {
     VALUE_NULL,
