@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "client/cli/command.h"
+#include "client/options.h"
 
 enum {
     DEFAULT_TIMEOUT_SECONDS = 30,

@@ -1,4 +1,4 @@
-/* How enactl reaches the daemon: the options that may stand before or after the command. */
+/* The options by which enactl and enad-web reach the daemon. */
 #pragma once
 
 #include "client/calls.h"

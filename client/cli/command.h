@@ -3,13 +3,7 @@
 
 #include "client/calls.h"
 #include "client/connection_options.h"
-
-typedef enum {
-    EXIT_OK = 0,
-    EXIT_FAILED = 1,
-    EXIT_USAGE = 2,
-    EXIT_NO_ROUTE = 3,
-} ExitCode;
+#include "client/options.h"
 
 typedef struct Invocation Invocation;
 
@@ -40,31 +34,6 @@ struct Invocation {
     /* For a command that succeeds with something other than EXIT_OK. */
     ExitCode exit_code;
 };
-
-/* Text options are declared as file names, which GOption does not convert from the locale. */
-#define TEXT_OPTION(name, target, label, help)                                                     \
-    {                                                                                              \
-        name, 0, 0, G_OPTION_ARG_FILENAME, target, help, label                                     \
-    }
-#define LIST_OPTION(name, target, label, help)                                                     \
-    {                                                                                              \
-        name, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, target, help, label                               \
-    }
-#define FLAG_OPTION(name, target, help)                                                            \
-    {                                                                                              \
-        name, 0, 0, G_OPTION_ARG_NONE, target, help, NULL                                          \
-    }
-#define INT_OPTION(name, target, help)                                                             \
-    {                                                                                              \
-        name, 0, 0, G_OPTION_ARG_INT, target, help, "N"                                            \
-    }
-#define SECONDS_OPTION(name, target, help)                                                         \
-    {                                                                                              \
-        name, 0, 0, G_OPTION_ARG_DOUBLE, target, help, "SECONDS"                                   \
-    }
-
-#define USAGE_ERROR(error, ...)                                                                    \
-    (g_set_error(error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE, __VA_ARGS__), false)
 
 Invocation invocation_new(void);
 void invocation_clear(Invocation *invocation);

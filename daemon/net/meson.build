@@ -10,6 +10,6 @@ net_lib = static_library(
   'tls.c',
   'wire.c',
   grpc_generated,
-  dependencies: [endpoint_dep, rpc_dep, dependency('libnghttp2'), dependency('libsystemd')],
+  dependencies: [endpoint_dep, rpc_dep, dependency('libnghttp2')],
 )
 net_dep = declare_dependency(link_with: net_lib, dependencies: rpc_dep)
