@@ -23,7 +23,9 @@ class Prices:
         paced = [a for a in means if self.layout.length(a) and not self.layout.gives_seconds(a)]
         self.has_measured_speed = bool(paced)
         if paced:
-            self.speed = sum(map(self.layout.length, paced)) / sum(map(means.get, paced))
+            # Lengths count in whole micrometres.
+            metres = sum(round(self.layout.length(action), 6) for action in paced)
+            self.speed = metres / sum(map(means.get, paced))
         else:
             self.speed = (mean_length or 1) / self.typical_step
         self.voters = {}
