@@ -154,15 +154,20 @@ static bool check_seconds(const Enad__V1__Episode *episode, GError **error)
 }
 
 /* A stored episode must fit in a reply. Only a long one can fail to. */
-static bool check_size(const Enad__V1__Episode *episode, GError **error)
+static bool check_size(const Enad__V1__Episode *episode, size_t max_bytes, GError **error)
 {
     if (episode->n_codes == 0 && episode->n_nodes < MAX_EPISODE_BYTES / (4 * MAX_NAME_BYTES))
         return true;
     return check_count("bytes in the episode", enad__v1__episode__get_packed_size(episode),
-                       MAX_EPISODE_BYTES, error);
+                       max_bytes, error);
 }
 
 bool check_episode(const Enad__V1__Episode *episode, GError **error)
+{
+    return check_episode_within(episode, MAX_EPISODE_BYTES, error);
+}
+
+bool check_episode_within(const Enad__V1__Episode *episode, size_t max_bytes, GError **error)
 {
     if (episode->id > INT64_MAX)
         return FAIL(error, INVALID_ARGUMENT, "id was not made by enad: leave it 0");
@@ -172,7 +177,7 @@ bool check_episode(const Enad__V1__Episode *episode, GError **error)
            check_finite("rating", episode->rating, error) &&
            check_names("tags", episode->tags, episode->n_tags, MAX_EPISODE_TAGS, error) &&
            check_actions(episode, error) && check_seconds(episode, error) &&
-           check_size(episode, error);
+           check_size(episode, max_bytes, error);
 }
 
 static bool check_scope(const Enad__V1__Scope *scope, GError **error)

@@ -46,6 +46,8 @@ bool check_region(const char *field, const Enad__V1__Region *region, GError **er
 bool check_code(const char *field, const Enad__V1__Code *code, GError **error);
 bool check_date(const char *field, int64_t time_us, GError **error);
 bool check_episode(const Enad__V1__Episode *episode, GError **error);
+/* With a higher limit than MAX_EPISODE_BYTES. */
+bool check_episode_within(const Enad__V1__Episode *episode, size_t max_bytes, GError **error);
 /* Only the fields that a request gives. */
 bool check_inhibition(const Enad__V1__Inhibition *record, GError **error);
 bool check_attribute(const Enad__V1__NodeAttribute *attribute, GError **error);

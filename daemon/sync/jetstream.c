@@ -7,7 +7,7 @@
 
 enum {
     /* It bounds how long a closure can wait behind the other lane on a shared uplink. */
-    MAX_PART_BYTES = 256 << 10,
+    MAX_PART_BYTES = 64 << 10,
 };
 
 static const struct {
@@ -29,15 +29,15 @@ static bool succeeded(const struct jetstream *stream, natsStatus status, const c
 }
 
 /* With the domain in the subjects, a leaf node and its hub do not both store each message. */
-static bool choose_names(struct jetstream *stream, enum lane lane, GError **error)
+static bool choose_names(struct jetstream *stream, GError **error)
 {
     g_autoptr(jsAccountInfo) account = NULL;
     if (!succeeded(stream, js_GetAccountInfo(&account, stream->context, NULL, NULL),
                    "reach JetStream", error))
         return false;
     const char *domain = account->Domain && *account->Domain ? account->Domain : "default";
-    stream->name = g_strjoin("_", "enad", stream->site, domain, LANES[lane].name, NULL);
-    stream->subject = g_strjoin(".", "enad", stream->site, domain, LANES[lane].name, NULL);
+    stream->name = g_strjoin("_", "enad", stream->site, domain, LANES[stream->lane].name, NULL);
+    stream->subject = g_strjoin(".", "enad", stream->site, domain, LANES[stream->lane].name, NULL);
     return true;
 }
 
@@ -60,11 +60,15 @@ static bool find_stream(struct jetstream *stream, GError **error)
         config.Subjects = (const char **)&subjects;
         config.SubjectsLen = 1;
         config.Discard = js_DiscardNew;
+        config.AllowDirect = true;
         status = js_AddStream(&info, stream->context, &config, NULL, NULL);
     }
     if (!succeeded(stream, status, "open the stream", error))
         return false;
     stream->last_sequence = info->State.LastSeq;
+    if (!info->Config->AllowDirect || info->Config->DenyDelete)
+        return FAIL(error, UNSPECIFIED, "the stream %s must allow direct access and deleting",
+                    stream->name);
     return !drops_messages(info->Config) ||
            FAIL(error, UNSPECIFIED,
                 "the stream %s has limits that would drop old records: lift them", stream->name);
@@ -111,6 +115,34 @@ static bool find_anchor(struct jetstream *stream, GError **error)
            read_anchor(stream, &stream->anchor_ns, error);
 }
 
+/* Leaves `*message` NULL if there is none from that sequence number on. */
+static bool get_next(struct jetstream *stream, const char *subject, uint64_t sequence,
+                     natsMsg **message, GError **error)
+{
+    jsDirectGetMsgOptions query = {.Sequence = sequence, .NextBySubject = subject};
+    natsStatus status = js_DirectGetMsg(message, stream->context, stream->name, NULL, &query);
+    return status == NATS_NOT_FOUND || succeeded(stream, status, "search the stream", error);
+}
+
+/* The server's refusal means that the message is gone already. Only episodes are worth the cost of
+ * overwriting. */
+static bool delete_message(struct jetstream *stream, uint64_t sequence, GError **error)
+{
+    jsErrCode refusal = 0;
+    natsStatus status = (stream->lane == LANE_MEMORY ? js_EraseMsg : js_DeleteMsg)(
+        stream->context, stream->name, sequence, NULL, &refusal);
+    return refusal == JSSequenceNotFoundErr || refusal == JSStreamMsgDeleteFailed ||
+           succeeded(stream, status, "delete old records", error);
+}
+
+/* Where it is forbidden, each attempt at a rewrite would only add to the stream. */
+static bool try_deleting(struct jetstream *stream, GError **error)
+{
+    g_autoptr(natsMsg) none = NULL;
+    return get_next(stream, stream->subject, INT64_MAX, &none, error) &&
+           delete_message(stream, INT64_MAX, error);
+}
+
 bool jetstream_open(struct jetstream *stream, const struct sync_settings *settings,
                     const char *site, const char *domain, enum lane lane, GError **error)
 {
@@ -118,6 +150,7 @@ bool jetstream_open(struct jetstream *stream, const struct sync_settings *settin
     *stream = (struct jetstream){
         .connection = connection_open(settings, name, LANES[lane].patience_ms, error),
         .site = site,
+        .lane = lane,
         .api = *domain ? g_strdup_printf("$JS.%s.API", domain) : g_strdup("$JS.API"),
     };
     jsOptions options = {.Prefix = stream->api, .Wait = LANES[lane].patience_ms};
@@ -125,8 +158,8 @@ bool jetstream_open(struct jetstream *stream, const struct sync_settings *settin
            succeeded(stream,
                      natsConnection_JetStream(&stream->context, stream->connection, &options),
                      "reach JetStream", error) &&
-           choose_names(stream, lane, error) && find_stream(stream, error) &&
-           find_anchor(stream, error);
+           choose_names(stream, error) && find_stream(stream, error) &&
+           find_anchor(stream, error) && try_deleting(stream, error);
 }
 
 void jetstream_close(struct jetstream *stream)
@@ -258,18 +291,15 @@ bool jetstream_find_page(struct jetstream *stream, struct span page, uint64_t *s
     return read;
 }
 
-static bool purge(struct jetstream *stream, const char *kind, struct span page, uint64_t sequence,
-                  GError **error)
+/* A purge by subject would be quicker, but with nats-server 2.9.10 it makes every reader skip what
+ * lies before that subject's next message. */
+bool jetstream_clear_some(struct jetstream *stream, struct clearing *clearing, GError **error)
 {
-    g_autofree char *subject = page_subject(stream, kind, page);
-    jsOptions options = {.Stream.Purge = {.Subject = subject, .Sequence = sequence + 1}};
-    return succeeded(stream, js_PurgeStream(stream->context, stream->name, &options, NULL),
-                     "purge old records", error);
-}
-
-bool jetstream_purge_page(struct jetstream *stream, struct span page, uint64_t sequence,
-                          GError **error)
-{
-    return purge(stream, "record", page, sequence, error) &&
-           purge(stream, "part", page, sequence, error);
+    g_autofree char *subject = page_subject(stream, "*", clearing->page);
+    g_autoptr(natsMsg) message = NULL;
+    if (!get_next(stream, subject, clearing->next, &message, error))
+        return false;
+    uint64_t sequence = message ? natsMsg_GetSequence(message) : clearing->last + 1;
+    clearing->next = sequence + 1;
+    return sequence > clearing->last || delete_message(stream, sequence, error);
 }

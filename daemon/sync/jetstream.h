@@ -14,6 +14,7 @@ struct jetstream {
     natsConnection *connection;
     jsCtx *context;
     const char *site;
+    enum lane lane;
     char *name;
     char *subject;
     /* Where requests to JetStream go. */
@@ -51,8 +52,15 @@ bool jetstream_publish(struct jetstream *stream, struct span span,
 bool jetstream_fetch_parts(struct jetstream *stream, Enad__Sharing__Record *record,
                            struct arena *arena, GError **refusal, GError **error);
 
-/* The sequence number of a page's last record, or 0; and removing the page up to there. */
+/* The sequence number of a page's last record, or 0. */
 bool jetstream_find_page(struct jetstream *stream, struct span page, uint64_t *sequence,
                          GError **error);
-bool jetstream_purge_page(struct jetstream *stream, struct span page, uint64_t sequence,
-                          GError **error);
+
+/* The deleting of a page's messages, between two sequence numbers. Done once `next` > `last`. */
+struct clearing {
+    struct span page;
+    uint64_t next;
+    uint64_t last;
+};
+
+bool jetstream_clear_some(struct jetstream *stream, struct clearing *clearing, GError **error);

@@ -14,7 +14,8 @@ enum {
     LAST_RETRY_US = 2 * G_USEC_PER_SEC,
     /* What one visit to the writer reads back. */
     BATCH_BYTES = 1 << 20,
-    BETWEEN_REWRITES_US = 20 * 1000,
+    /* Deleting old records must not crowd out anything else. */
+    BETWEEN_DELETIONS_US = 1000,
     MEMORY_NICENESS = 10,
 };
 
@@ -68,7 +69,9 @@ struct session {
     /* The batch under way. */
     struct arena arena;
     GArray *records;
-    struct span stale_page;
+
+    /* Of the page being rewritten, if any. `last` is 0 until its new records have been sent. */
+    struct clearing clearing;
 };
 
 typedef bool errand_fn(struct database *database, struct session *session, GError **error);
@@ -248,12 +251,10 @@ static void read_owed(struct database *database, struct session *session, bool o
 
 static void read_stale_page(struct database *database, struct session *session)
 {
-    struct spans *stale = &session->link->stream->stale;
-    struct span first = spans_at(stale, 0);
+    struct stream *stream = session->link->stream;
+    struct span first = spans_at(&stream->stale, 0);
     struct span page = page_of((struct change){first.origin, first.first});
-    /* It goes at once, so that another forgetting meanwhile marks it again. */
-    spans_remove(stale, page);
-    session->stale_page = page;
+    session->clearing = (struct clearing){.page = stream->rewriting = page};
     FOR_EACH_ELEMENT (struct span, held, database->ledger->held.runs)
         if (held->origin == page.origin)
             records_read(database,
@@ -270,15 +271,17 @@ static bool find_work(struct database *database, struct session *session,
     session->owes = false;
     read_owed(database, session, true, &room);
     read_owed(database, session, false, &room);
-    if (!session->owes && session->link->stream->stale.runs->len)
+    if (!session->owes && !session->clearing.page.origin && session->link->stream->stale.runs->len)
         read_stale_page(database, session);
     return true;
 }
 
-static bool keep_page_stale(G_GNUC_UNUSED struct database *database, struct session *session,
-                            G_GNUC_UNUSED GError **error)
+static bool end_rewrite(G_GNUC_UNUSED struct database *database, struct session *session,
+                        G_GNUC_UNUSED GError **error)
 {
-    spans_add(&session->link->stream->stale, session->stale_page);
+    struct stream *stream = session->link->stream;
+    spans_remove(&stream->stale, stream->rewriting);
+    session->clearing = (struct clearing){0};
     return true;
 }
 
@@ -295,43 +298,27 @@ static bool publish(struct session *session, bool *repeated, GError **error)
     return true;
 }
 
-/* Only records that have been taken in here may be purged: the new ones then cover them. */
-static bool rewrite(struct session *session, GError **error)
+/* Only records that have been taken in here may be deleted: the new ones then cover them. */
+static bool begin_rewrite(struct session *session, GError **error)
 {
-    uint64_t last;
-    if (!jetstream_find_page(&session->jetstream, session->stale_page, &last, error) ||
+    struct clearing *clearing = &session->clearing;
+    if (!jetstream_find_page(&session->jetstream, clearing->page, &clearing->last, error) ||
         !jetstream_check_anchor(&session->jetstream, error))
         return false;
-    if (last > session->bookmark.sequence)
-        return true;
-    if (last && !(publish(session, NULL, error) &&
-                  jetstream_purge_page(&session->jetstream, session->stale_page, last, error)))
-        return false;
-    session->stale_page.origin = 0;
+    if (clearing->last == 0)
+        return ask_writer(session, end_rewrite, false, error);
+    clearing->next = 1;
+    if (clearing->last <= session->bookmark.sequence)
+        return publish(session, NULL, error);
+    *clearing = (struct clearing){0};
     return true;
 }
 
-static bool send_some(struct session *session, GError **error)
+static bool continue_rewrite(struct session *session, GError **error)
 {
-    bool has_news = atomic_exchange(&session->link->has_news, false);
-    if (!has_news && g_get_monotonic_time() < session->next_look)
-        return true;
-    bool repeated = false;
-    bool sent = ask_writer(session, find_work, false, error);
-    if (session->stale_page.origin) {
-        sent = sent && rewrite(session, error);
-        if (session->stale_page.origin)
-            ask_writer(session, keep_page_stale, false, NULL);
-        session->stale_page.origin = 0;
-        session->next_look = g_get_monotonic_time() + BETWEEN_REWRITES_US;
-    } else {
-        sent = sent && publish(session, &repeated, error);
-        session->next_look = session->records->len ? 0 : session->owes ? session->turn : INT64_MAX;
-    }
-    if (repeated)
-        wait_for_turn(session, 1);
-    end_batch(session);
-    return sent;
+    return jetstream_clear_some(&session->jetstream, &session->clearing, error) &&
+           (session->clearing.next <= session->clearing.last ||
+            ask_writer(session, end_rewrite, false, error));
 }
 
 static void report_progress(const struct session *session)
@@ -345,6 +332,37 @@ static void report_progress(const struct session *session)
         link->status.behind_since = 0;
     else if (!link->status.behind_since)
         link->status.behind_since = g_get_monotonic_time();
+}
+
+static bool send_owed(struct session *session, GError **error)
+{
+    report_progress(session);
+    bool repeated = false;
+    bool sent = publish(session, &repeated, error);
+    if (repeated)
+        wait_for_turn(session, 1);
+    session->next_look = session->records->len ? 0 : session->owes ? session->turn : INT64_MAX;
+    return sent;
+}
+
+static bool send_some(struct session *session, GError **error)
+{
+    bool has_news = atomic_exchange(&session->link->has_news, false);
+    if (!has_news && g_get_monotonic_time() < session->next_look)
+        return true;
+    const struct clearing *clearing = &session->clearing;
+    if ((has_news || session->owes || !clearing->last) &&
+        !ask_writer(session, find_work, false, error))
+        return false;
+    bool sent;
+    if (session->owes || !clearing->page.origin) {
+        sent = send_owed(session, error);
+    } else {
+        sent = clearing->last ? continue_rewrite(session, error) : begin_rewrite(session, error);
+        session->next_look = g_get_monotonic_time() + BETWEEN_DELETIONS_US;
+    }
+    end_batch(session);
+    return sent;
 }
 
 static bool find_place(struct session *session, GError **error)

@@ -6,8 +6,10 @@
 
 enum {
     BATCH_MESSAGES = 2000,
-    /* Beyond one message of the largest size. */
-    BATCH_SPARE_BYTES = 64 << 10,
+    /* Room for the largest message that a gateway sends. */
+    MIN_WINDOW_BYTES = 72 << 10,
+    /* A batch should take no longer, since closures may be waiting behind it on a shared uplink. */
+    SLOW_BATCH_US = 400 * 1000,
     CHECK_INTERVAL_US = 2 * G_USEC_PER_SEC,
 };
 
@@ -56,15 +58,29 @@ static bool succeeded(const struct reader *reader, natsStatus status, GError **e
     return connection_succeeded(reader->stream->connection, status, "follow the stream", error);
 }
 
+/* A full batch that brought nothing has met a message larger than itself. */
+static void resize_window(struct reader *reader)
+{
+    int64_t took_us = g_get_monotonic_time() - reader->asked_at;
+    if (reader->expected == BATCH_MESSAGES || took_us < SLOW_BATCH_US / 2)
+        reader->window_bytes *= 2;
+    else if (took_us > SLOW_BATCH_US)
+        reader->window_bytes /= 2;
+    reader->window_bytes =
+        CLAMP(reader->window_bytes, MIN_WINDOW_BYTES,
+              natsConnection_GetMaxPayload(reader->stream->connection) + MIN_WINDOW_BYTES);
+}
+
 static bool ask_for_more(struct reader *reader, GError **error)
 {
     natsConnection *connection = reader->stream->connection;
     g_autofree char *subject = g_strjoin(".", reader->stream->api, "CONSUMER.MSG.NEXT",
                                          reader->stream->name, reader->consumer, NULL);
-    g_autofree char *request = g_strdup_printf(
-        "{\"batch\":%d,\"max_bytes\":%" PRId64 ",\"expires\":%" PRId64 "}", BATCH_MESSAGES,
-        natsConnection_GetMaxPayload(connection) + BATCH_SPARE_BYTES, REQUEST_LIFE_NS);
+    g_autofree char *request =
+        g_strdup_printf("{\"batch\":%d,\"max_bytes\":%" PRId64 ",\"expires\":%" PRId64 "}",
+                        BATCH_MESSAGES, reader->window_bytes, REQUEST_LIFE_NS);
     reader->expected = BATCH_MESSAGES;
+    reader->asked_at = g_get_monotonic_time();
     return succeeded(
         reader, natsConnection_PublishRequestString(connection, subject, reader->inbox, request),
         error);
@@ -89,8 +105,8 @@ static natsStatus subscribe(struct reader *reader)
 bool reader_open(struct reader *reader, struct jetstream *stream, GAsyncQueue *arrivals,
                  uint64_t after, GError **error)
 {
-    *reader =
-        (struct reader){stream, arrivals, .next_check = g_get_monotonic_time() + CHECK_INTERVAL_US};
+    *reader = (struct reader){stream, arrivals, .window_bytes = MIN_WINDOW_BYTES,
+                              .next_check = g_get_monotonic_time() + CHECK_INTERVAL_US};
     g_autofree char *records = g_strconcat(stream->subject, ".record.>", NULL);
     jsConsumerConfig config;
     jsConsumerConfig_Init(&config);
@@ -138,6 +154,8 @@ static bool accept_message(struct reader *reader, natsMsg *arrival, GArray *deli
     if (!natsMsg_GetReply(message)) {
         const char *status = "";
         natsMsgHeader_Get(message, "Status", &status);
+        if (g_str_has_prefix(status, "409"))
+            resize_window(reader);
         reader->expected = 0;
         return g_str_has_prefix(status, "40") ||
                FAIL(error, UNSPECIFIED, "the broker has stopped delivering");

@@ -24,6 +24,8 @@ struct reader {
     uint64_t received;
     /* How many more the request under way may bring. */
     uint32_t expected;
+    int64_t window_bytes;
+    int64_t asked_at;
     int64_t next_check;
     uint64_t received_at_check;
     uint64_t delivered_at_check;

@@ -38,7 +38,7 @@ bool replication_stop(struct replication *replication)
         ended &= link_finish(replication->links->pdata[i], deadline);
     g_ptr_array_unref(replication->links);
     g_free(replication);
-    return ended && nats_CloseAndWait(STOP_GRACE_MS) == NATS_OK;
+    return ended;
 }
 
 static void add_link(Enad__V1__Replication *total, const struct link_status *link,

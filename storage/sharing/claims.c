@@ -243,7 +243,7 @@ void claims_take(struct database *database, uint64_t origin, const Claim *claim,
     if (fate == FORGOTTEN) {
         /* Whoever brings the forgetting to a stream clears it out. */
         if (source && spans_overlap(&source->owed, span_of(forgetting)))
-            spans_add(&source->stale, page_of(change));
+            stream_note_stale(source, change);
         return;
     }
     g_autoptr(GError) error = NULL;

@@ -139,11 +139,18 @@ void ledger_hold(struct ledger *ledger, struct span span)
         hold(ledger, gap, false);
 }
 
+void stream_note_stale(struct stream *stream, struct change change)
+{
+    spans_add(&stream->stale, page_of(change));
+    if (span_has(stream->rewriting, change))
+        stream->rewriting = (struct span){0};
+}
+
 void ledger_note_stale(struct ledger *ledger, struct change change)
 {
     for (struct stream *stream = ledger->streams; stream; stream = stream->next)
         if (passes_on(ledger, stream, change.origin))
-            spans_add(&stream->stale, page_of(change));
+            stream_note_stale(stream, change);
 }
 
 void ledger_refuse(struct ledger *ledger, const char *reason)

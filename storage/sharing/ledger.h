@@ -38,6 +38,8 @@ struct stream {
     struct spans owed;
     /* In the stream, with content that has been forgotten or overruled. */
     struct spans stale;
+    /* The stale page that is being rewritten. It is unset if it becomes stale again meanwhile. */
+    struct span rewriting;
     /* Set while the stream is in use. Called on the writer thread when there is more to send. */
     void (*wake)(void *data);
     void *wake_data;
@@ -89,6 +91,7 @@ struct change ledger_next(struct ledger *ledger, enum lane lane);
 void ledger_hold(struct ledger *ledger, struct span span);
 /* Has the change's page rewritten in every stream but `source`, where its sender does so. */
 void ledger_note_stale(struct ledger *ledger, struct change change);
+void stream_note_stale(struct stream *stream, struct change change);
 
 /* Counts and logs what is not taken in. */
 void ledger_refuse(struct ledger *ledger, const char *reason);

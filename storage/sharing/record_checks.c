@@ -5,6 +5,11 @@
 #include "proto/contract.h"
 #include "storage/sharing/claims.h"
 
+enum {
+    /* An episode grows by its ID and its start, and by the names of its codes. */
+    MAX_CLAIM_BYTES = MAX_EPISODE_BYTES / 2 * 3
+};
+
 /* Leaves room to count on within SQLite's integers. */
 static const uint64_t MAX_COUNTER = (uint64_t)1 << 60;
 
@@ -68,15 +73,10 @@ static bool check_claim(const Claim *claim, struct span span, GError **error)
     for (size_t i = 0; i < claim->n_former_ids; i++)
         if (!check_id("a former ID", claim->former_ids[i], error))
             return false;
-    /* What enad added must not take an episode over the limit on its size. */
-    Enad__V1__Episode given = *claim->episode;
-    given.id = 0;
-    given.start_time_us = 0;
     return check_counter("position", claim->position, span.first, span.last, error) &&
            check_count("former_ids", claim->n_former_ids, MAX_LIST_ENTRIES, error) &&
            check_id("id", claim->episode->id, error) &&
-           check_date("start_time_us", claim->episode->start_time_us, error) &&
-           check_episode(&given, error);
+           check_episode_within(claim->episode, MAX_CLAIM_BYTES, error);
 }
 
 /* Only building a map or an arena checks it. */
@@ -153,8 +153,11 @@ static bool check_changes(const Enad__Sharing__Changes *changes, struct span spa
     bool valid =
         check_count("changes", changes->n_claims + changes->n_marks, PAGE_CHANGES, error) &&
         check_count("leases", changes->n_leases, MAX_LIST_ENTRIES, error);
-    for (size_t i = 0; valid && i < changes->n_claims; i++)
-        valid = check_claim(changes->claims[i], span, error);
+    struct span rest = span;
+    for (size_t i = 0; valid && i < changes->n_claims; i++) {
+        valid = check_claim(changes->claims[i], rest, error);
+        rest.first = changes->claims[i]->position + 1;
+    }
     for (size_t i = 0; valid && i < changes->n_marks; i++)
         valid = check_mark(changes->marks[i], span, error);
     for (size_t i = 0; valid && i < changes->n_leases; i++)

@@ -10,7 +10,7 @@
 
 enum {
     /* A record takes no further changes once it is this large. */
-    FULL_RECORD_BYTES = 192 << 10,
+    FULL_RECORD_BYTES = 48 << 10,
     /* What even an empty one counts for. */
     RECORD_COST_BYTES = 4 << 10,
 };

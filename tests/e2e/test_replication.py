@@ -8,6 +8,7 @@ import pytest
 from faults.switchboard import Fault, Operation
 from harness import Daemon, Enactl, FakeDate, wait_until
 from harness.site import NAME, Site, apart, converge, knowledge
+from replication_support import closed, keys, line_map
 from support import NOT_FOUND, names, refused, run
 from test_schemas import populate
 
@@ -27,19 +28,6 @@ def pair(site):
     yield gateways
     for gateway in gateways:
         assert not gateway.process or not gateway.client.call("check").damage
-
-
-def keys(known):
-    return sorted(episode.key for episode in known["episodes"])
-
-
-def closed(known):
-    return sorted(closure.node for closure in known["closures"])
-
-
-def line_map(*nodes, **fields):
-    edges = [{"from_node": a, "to_node": b, "length": 1} for a, b in zip(nodes, nodes[1:])]
-    return {"nodes": [{"name": name} for name in nodes], "edges": edges, **fields}
 
 
 def test_everything_is_shared_also_from_before_the_database_joined(site, daemon):
@@ -98,7 +86,7 @@ def test_forgetting_beats_a_copy_made_meanwhile_and_leaves_no_trace(site, pair):
         assert b"secret" not in file.read_bytes()
 
 
-def test_forgotten_episodes_and_old_maps_are_purged_from_the_broker(site, pair):
+def test_forgotten_episodes_and_old_maps_are_erased_from_the_broker(site, pair):
     a, b = pair
     a.client.call("load_map", map=line_map("A", "B", source=b"secret" * 100_000))
     ids = a.client.imprint(*(run("A B", key=f"{n % 2 * 'secret'} {n}") for n in range(600)))
@@ -107,11 +95,24 @@ def test_forgotten_episodes_and_old_maps_are_purged_from_the_broker(site, pair):
     b.client.call("load_map", map=line_map("A", "B"))
     with site.broker.connect() as nats:
         stream = f"enad_{NAME}_default_memory"
-        wait_until(lambda: b"secret" not in b"".join(nats.messages(stream)), "they are purged")
+        wait_until(lambda: b"secret" not in b"".join(nats.messages(stream)), "they are deleted")
+    files = [each for each in site.broker.store.rglob("*") if each.is_file()]
+    assert not any(b"secret" in each.read_bytes() for each in files)
     known = converge(a, b)
     a.stop(), b.stop()
     assert converge(site.add()) == known
     assert len(known["episodes"]) == 300
+
+
+def test_a_closure_that_is_renewed_for_ever_does_not_fill_the_broker(site, pair):
+    a, b = pair
+    closure = a.client.inhibit("A")
+    for _ in range(520):
+        a.client.call("renew", inhibition_id=closure, ttl_seconds=1000)
+    with site.broker.connect() as nats:
+        info = f"STREAM.INFO.enad_{NAME}_default_closures"
+        wait_until(lambda: nats.api(info)["state"]["messages"] < 20, "old renewals are gone")
+    assert closed(converge(a, b, site.add())) == ["A"]
 
 
 def test_the_key_of_a_forgotten_episode_is_free_again(site, pair):

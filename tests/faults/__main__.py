@@ -5,10 +5,10 @@ import tempfile
 import time
 from pathlib import Path
 
-from . import campaigns
+from . import campaigns, replication
 from .switchboard import Operation
 
-PARTS = ["kills", "power", "countdown"]
+PARTS = ["kills", "power", "countdown", "replication"]
 
 
 def report(title, campaign, *arguments):
@@ -24,6 +24,7 @@ def main():
     parser.add_argument("--only", choices=PARTS)
     parser.add_argument("--crashes", type=int, default=1000, help="kills, and power cuts")
     parser.add_argument("--stride", type=int, default=1, help="fail only every Nth allocation")
+    parser.add_argument("--upsets", type=int, default=300, help="faults among three gateways")
     parser.add_argument("--seed", type=int, default=0)
     options = parser.parse_args()
     parts = [options.only] if options.only else PARTS
@@ -36,6 +37,8 @@ def main():
         title = f"{operation.name} {fault.name} {'lasting' if lasting else 'once'}"
         stride = options.stride if operation == Operation.ALLOCATION else 1
         report(title.capitalize(), campaigns.countdown, operation, fault, lasting, stride)
+    if "replication" in parts:
+        report("Three gateways", replication.upsets, options.upsets, options.seed)
 
 
 main()

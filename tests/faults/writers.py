@@ -117,7 +117,7 @@ class ClosureWriter(Writer):
         self.ids = {}
 
     def inhibit(self):
-        node = f"closed {next(self.numbers)}"
+        node = f"{self.name} {next(self.numbers)}"
         return "inhibit_node", {"node": node}, self.state | {node: False}
 
     def renew(self):
@@ -142,7 +142,7 @@ class ClosureWriter(Writer):
             self.ids[fields["node"]] = reply.inhibition_id
 
     def read(self, client):
-        inhibitions = client.inhibitions()
+        inhibitions = [each for each in client.inhibitions() if each.node.startswith(self.name)]
         self.ids = {each.node: each.id for each in inhibitions}
         assert len(self.ids) == len(inhibitions), "a closure is there twice"
         return {each.node: each.expires_us > 0 for each in inhibitions}

@@ -3,12 +3,14 @@
 import base64
 import contextlib
 import json
+import math
 import os
 import re
 import shutil
 import socket
 import subprocess
 import threading
+import time
 from pathlib import Path
 
 from .daemon import HOST
@@ -27,9 +29,8 @@ class Broker:
         self.directory = Path(directory)
         self.store = self.directory / "store"
         self.directory.mkdir(parents=True, exist_ok=True)
-        (self.directory / "nats.conf").write_text(
-            f'listen: "{HOST}:-1"\njetstream {{ store_dir: "{self.store}"\n{jetstream} }}\n{settings}'
-        )
+        jetstream = f'jetstream {{ store_dir: "{self.store}"\n{jetstream} }}'
+        (self.directory / "nats.conf").write_text(f'listen: "{HOST}:-1"\n{jetstream}\n{settings}')
         self.process = self.port = self.leaf_port = None
 
     def __enter__(self):
@@ -97,12 +98,12 @@ class Broker:
 class Uplink:
     """Forwards a port of its own to whichever `find_port()` gives."""
 
-    def __init__(self, find_port):
+    def __init__(self, find_port, bytes_per_second=math.inf):
+        self._bytes_per_second = bytes_per_second
         self._find_port = find_port
         self._listener = socket.create_server((HOST, 0))
         self.port = self._listener.getsockname()[1]
         self.url = f"nats://{HOST}:{self.port}"
-        self.bytes = 0
         self._flowing = threading.Event()
         self._flowing.set()
         self._is_cut = False
@@ -159,8 +160,8 @@ class Uplink:
         with contextlib.suppress(OSError):
             target.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
             while (data := source.recv(1 << 16)) and self._flowing.wait():
+                time.sleep(len(data) / self._bytes_per_second)
                 target.sendall(data)
-                self.bytes += len(data)
         with contextlib.suppress(OSError):
             target.shutdown(socket.SHUT_RDWR)
 

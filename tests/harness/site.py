@@ -6,7 +6,7 @@ from pathlib import Path
 
 from .broker import Broker, Uplink
 from .client import CallError
-from .daemon import Daemon
+from .daemon import HOST, Daemon
 from .programs import wait_until
 
 NAME = "plant-1"
@@ -72,6 +72,15 @@ class Site(contextlib.ExitStack):
 
     def add_broker(self, *settings):
         return self.enter_context(Broker(self.directory / f"nats{next(self._numbers)}", *settings))
+
+    def add_hub_and_leaf(self, **uplink_settings):
+        """As in the manual: the domains are hub and hall. The leaf has an `uplink`."""
+        hub = self.add_broker(f'leafnodes {{ listen: "{HOST}:-1" }}', "domain: hub")
+        uplink = self.enter_context(Uplink(lambda: hub.leaf_port, **uplink_settings))
+        remote = f'leafnodes {{ remotes: [{{url: "nats-leaf://{HOST}:{uplink.port}"}}] }}'
+        leaf = self.add_broker(remote, "domain: hall")
+        leaf.uplink = uplink
+        return hub, leaf
 
     def add(self, *options, db=None, broker=None, name=NAME, **settings):
         """Starts a gateway with an `uplink` of its own."""

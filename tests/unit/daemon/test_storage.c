@@ -1,6 +1,7 @@
 #include "storage/episodes.h"
 #include "storage/imprint.h"
 #include "storage/number_list.h"
+#include "storage/sharing/spans.h"
 #include "storage/weights.h"
 #include "tests/unit/sample.h"
 #include "tests/unit/suite.h"
@@ -86,10 +87,53 @@ START_TEST(number_lists_round_trip_and_refuse_other_text)
         ck_assert(!parse_numbers(malformed[i], &arena, &parsed, &count));
 }
 
+START_TEST(spans_agree_with_a_flag_per_change)
+{
+    enum {
+        ORIGINS = 3,
+        POSITIONS = 40
+    };
+    g_autoptr(GRand) random = g_rand_new_with_seed(_i);
+    bool has[ORIGINS][POSITIONS + 1] = {0};
+    uint64_t count = 0;
+    struct spans spans = spans_new();
+    for (int round = 0; round < 500; round++) {
+        int first = g_rand_int_range(random, 1, POSITIONS - 8);
+        struct span span = {g_rand_int_range(random, 0, ORIGINS), first,
+                            first + g_rand_int_range(random, 0, 8)};
+        bool *flags = has[span.origin];
+        size_t length = span.last - span.first + 1;
+        ck_assert(spans_overlap(&spans, span) == (memchr(flags + first, true, length) != NULL));
+        const bool *missing = memchr(flags + first, false, length);
+        struct span gap;
+        ck_assert(spans_find_gap(&spans, span, &gap) == (missing != NULL));
+        if (missing) {
+            ck_assert_ptr_eq(flags + gap.first, missing);
+            ck_assert_ptr_null(memchr(missing, true, gap.last - gap.first + 1));
+            ck_assert(gap.last == span.last || flags[gap.last + 1]);
+        }
+        bool adds = g_rand_boolean(random);
+        (adds ? spans_add : spans_remove)(&spans, span);
+        for (uint64_t position = span.first; position <= span.last; position++) {
+            count += (uint64_t)(adds - flags[position]);
+            flags[position] = adds;
+        }
+        ck_assert_uint_eq(spans_count(&spans), count);
+    }
+    spans_save(&spans, &database.sql, 0, "held");
+    struct spans loaded = spans_new();
+    spans_load(&loaded, &database.sql, 0, "held");
+    ck_assert_uint_eq(loaded.runs->len, spans.runs->len);
+    ck_assert_mem_eq(loaded.runs->data, spans.runs->data, spans.runs->len * sizeof(struct span));
+    spans_clear(&loaded);
+    spans_clear(&spans);
+}
+
 void add_tests(TCase *tests)
 {
     tcase_add_checked_fixture(tests, set_up, tear_down);
     tcase_add_test(tests, a_failed_commit_leaves_memory_and_file_as_they_were);
     tcase_add_test(tests, a_start_replays_only_what_the_stored_w_lacks);
+    tcase_add_loop_test(tests, spans_agree_with_a_flag_per_change, 0, 5);
     tcase_add_test(tests, number_lists_round_trip_and_refuse_other_text);
 }

@@ -1,0 +1,257 @@
+"""The link to the broker: its failures, what comes over it, its settings and leaf nodes."""
+
+import pytest
+
+from faults import replication
+from harness import ENAD, Credentials, Daemon, Enactl, run_program, wait_until
+from harness.site import NAME, Site, converge, is_in_step
+from replication_support import closed, compile_records, keys
+from support import assert_does_not_start, run
+
+MEMORY = f"enad_{NAME}_default_memory"
+
+
+@pytest.fixture
+def site(tmp_path):
+    with Site(tmp_path) as site:
+        yield site
+
+
+def link(gateway):
+    return gateway.client.status().replication
+
+
+def test_three_gateways_under_load_lose_and_double_nothing(tmp_path):
+    counts = replication.upsets(tmp_path, 6)
+    assert counts["acknowledged"] and counts["retried runs"] and counts["wipe broker"]
+
+
+def test_a_gateway_serves_without_its_broker_and_says_so(site):
+    site.broker.kill()
+    gateway = site.add()
+    gateway.client.imprint(run("A B", key="k"))
+    gateway.client.inhibit("C")
+    wait_until(lambda: "cannot connect" in link(gateway).error, "it has tried")
+    assert not link(gateway).connected and link(gateway).lag_seconds > 0
+    wait_until(lambda: link(gateway).unsent_changes == 2, "it counts what it owes")
+    assert "CUT OFF" in Enactl(gateway)("status").stdout
+    site.broker.start()
+    known = converge(gateway, site.add())
+    assert (keys(known), closed(known)) == (["k"], ["C"])
+
+
+def test_one_gateway_refills_the_broker_with_the_changes_of_one_that_is_gone(site):
+    gone, *others = [site.add() for _ in range(4)]
+    gone.client.imprint(*(run("A B", key=str(number)) for number in range(2000)))
+    known = converge(gone, *others)
+    gone.stop()
+    with site.broker.connect() as nats:
+        size = nats.api(f"STREAM.INFO.{MEMORY}")["state"]["bytes"]
+        nats.api(f"STREAM.PURGE.{MEMORY}")
+        wait_until(lambda: all(link(each).stream_losses for each in others), "they have noticed")
+        converge(*others)
+        assert nats.api(f"STREAM.INFO.{MEMORY}")["state"]["bytes"] < 1.1 * size
+    for gateway in others:
+        gateway.stop()
+    assert converge(site.add()) == known
+
+
+def test_a_stream_that_lost_its_end_is_noticed_even_after_it_has_grown_again(site):
+    first = site.add()
+    converge(first)
+    old_store = site.broker.copy_store()
+    first.client.imprint(run("A B", key="lost"))
+    converge(first)
+    first.stop()
+    site.broker.restart(store=old_store)
+    second = site.add()
+    second.client.imprint(run("A C", key="in its place"))
+    converge(second)
+    assert keys(converge(first.start(), second)) == ["in its place", "lost"]
+
+
+def test_deleting_old_records_does_not_make_a_slow_reader_skip_other_records(site):
+    writer, slow = site.add(), site.add()
+    converge(writer, slow)
+    slow.uplink.freeze()
+    ids = writer.client.imprint(*(run("A B", key=f"{number:0200}") for number in range(3000)))
+    converge(writer)
+    with site.broker.connect() as nats:
+        writer.client.call("forget_episodes", episode_ids=ids[-1:])
+        state = f"STREAM.INFO.{MEMORY}"
+        wait_until(lambda: nats.api(state)["state"].get("num_deleted"), "its page is rewritten")
+    slow.uplink.mend()
+    assert len(converge(writer, slow)["episodes"]) == 2999
+
+
+def test_a_stop_does_not_wait_for_a_silent_broker_and_loses_nothing(site):
+    gateway = site.add()
+    converge(gateway)
+    gateway.uplink.freeze()
+    gateway.client.imprint(run("A B", key="k"))
+    wait_until(lambda: link(gateway).lag_seconds, "it is sending")
+    gateway.stop()
+    gateway.uplink.cut()
+    gateway.uplink.mend()
+    assert keys(converge(gateway.start(), site.add())) == ["k"]
+
+
+def test_bad_records_are_counted_and_skipped(site):
+    wire = compile_records()
+    gateway = site.add()
+    converge(gateway)
+
+    def record(origin=2, changes=None, **fields):
+        changes = wire.Changes(**changes or {}).SerializeToString()
+        fields = {"format": 1, "site": NAME, "first": 1, "last": 1, **fields}
+        return wire.Record(origin=origin, changes=changes, **fields).SerializeToString()
+
+    def claim(position=1, **fields):
+        episode = {"id": 5, "start_time_us": 1, "key": "good", "nodes": ["A"], **fields}
+        return record(changes={"claims": [dict(position=position, digest=1, episode=episode)]})
+
+    def mark(stamp=1, **fields):
+        return record(changes={"marks": [dict(position=1, stamp=stamp, **fields)]})
+
+    def lease(ttl_us=0, **fields):
+        inhibition = {"id": 5, "node": "good", **fields}
+        fields = dict(origin=3, position=1, inhibition_id=5, ttl_us=ttl_us, inhibition=inhibition)
+        return record(3, {"leases": [fields]})
+
+    bad = {
+        "memory": [
+            *(b"", b"\xff" * 900_000, record(format=2), record(site="other"), lease()),
+            *(record(first=0), record(last=256), record(parts=[10**6]), record(parts=[0])),
+            *(claim(2), claim(nodes=[]), claim(id=0), claim(seconds=[1]), claim(tags=["x" * 256])),
+            *(claim(key="a\0b"), claim().replace(b"good", b"\xff\n\x1b["), claim(start_time_us=0)),
+            *(mark(), mark(tag="t"), mark(digest=1, rating=float("nan")), mark(arena={})),
+            *(mark(2**63, digest=1, forgotten=True), mark(code={"bits": [2, 1]})),
+            mark(map={"edges": [{"from_node": "\x1b[2J\nenad: forged", "to_node": "B"}]}),
+            *(mark(rename={"new_name": "B"}), mark(attribute={"node": "A"})),
+        ],
+        "closures": [claim(), lease(-1), lease(node=""), lease(id=6), lease(created_us=2**62)],
+    }
+    with site.broker.connect() as nats:
+        for lane, good in ("memory", claim()), ("closures", lease()):
+            for message in [*bad[lane], good]:
+                nats.request(f"enad.{NAME}.default.{lane}.record.2.0", message)
+    wait_until(lambda: gateway.client.episodes() and gateway.client.inhibitions(), "it got past")
+    known = converge(gateway)
+    assert (keys(known), closed(known)) == (["good"], ["good"])
+    assert link(gateway).records_refused == sum(map(len, bad.values()))
+    assert "is skipped" in gateway.log
+    assert "\x1b" not in gateway.log and "\nenad: forged" not in gateway.log
+
+
+def test_a_stream_that_would_drop_records_is_not_used(site):
+    with site.broker.connect() as nats:
+        subjects = [f"enad.{NAME}.default.memory.>"]
+        nats.api(
+            f"STREAM.CREATE.{MEMORY}",
+            name=MEMORY,
+            subjects=subjects,
+            max_msgs=10,
+            allow_direct=True,
+        )
+    gateway = site.add()
+    wait_until(lambda: "lift them" in link(gateway).error, "it objects")
+
+
+def test_sites_on_one_broker_stay_apart_and_a_database_keeps_to_its_own(site):
+    ours, theirs = site.add(), site.add(name="plant-2")
+    for gateway, key in (ours, "ours"), (theirs, "theirs"):
+        gateway.client.imprint(run("A B", key=key))
+    assert keys(converge(theirs)) == ["theirs"]
+    assert keys(converge(ours, site.add())) == ["ours"]
+    ours.stop()
+    options = "--listen", "127.0.0.1:0", "--nats", ours.uplink.url, "--db"
+    assert f"belongs to the site '{NAME}'" in assert_does_not_start(*options, ours.db, "--site=b")
+    assert "--site NAME" in assert_does_not_start(*options, site.directory / "new.db")
+    with Daemon(ours.db, "--nats", ours.uplink.url) as remembering:
+        assert link(remembering).site == NAME
+
+
+@pytest.mark.parametrize(
+    "options, complaint",
+    [
+        ("--nats=nats://me:hunter2@127.0.0.1:1", "must not hold a user or a password"),
+        ("--nats=hunter2", "must be nats://HOST:PORT"),
+        ("--nats=nats://127.0.0.1:1,", "must be nats://HOST:PORT"),
+        ("--nats=nats://192.0.2.1:1", "needs tls://"),
+        ("--nats=nats://127.0.0.1:1 --site=a.>", "letters, digits and hyphens"),
+        ("--nats=nats://127.0.0.1:1 --nats-domains=a,a", "twice"),
+        ("--nats=nats://127.0.0.1:1 --nats-user=me", "needs nats-secret"),
+        ("--nats=nats://127.0.0.1:1 --nats-creds=missing", "missing: No such file"),
+        ("--nats=nats://127.0.0.1:1 --nats-ca=/dev/null", "cannot use the settings"),
+    ],
+)
+def test_bad_settings_are_refused(tmp_path, options, complaint):
+    result = run_program(ENAD, "--check-config", "--db", tmp_path / "site.db", *options.split())
+    assert result.returncode == 2 and complaint in result.stderr
+    assert "hunter2" not in result.stderr
+
+
+def test_tls_and_a_password_with_the_permissions_of_the_manual(site, tmp_path):
+    ours, other = Credentials(tmp_path / "ours"), Credentials(tmp_path / "other")
+    misnamed = "req", "-x509", "-subj", "/CN=elsewhere.test", "-key", other.key
+    other.certificate.write_text(run_program("openssl", *misnamed).stdout)
+    secret, wrong = tmp_path / "secret", tmp_path / "wrong"
+    secret.write_text("hunter2\n")
+    wrong.write_text("hunter3\n")
+    streams = [f"enad_{NAME}_default_{lane}" for lane in ("memory", "closures")]
+    calls = "*.*.{}", "*.MSG.*.{}", "CONSUMER.INFO.{}.*", "CONSUMER.MSG.NEXT.{}.*"
+    allowed = [f"$JS.API.{call.format(stream)}" for call in calls for stream in streams]
+    allowed += [f"enad.{NAME}.>", "$JS.API.INFO"]
+
+    def secured(certificates):
+        return site.add_broker(
+            f'tls {{ cert_file: "{certificates.certificate}", key_file: "{certificates.key}" }}\n'
+            "authorization { users: [{user: me, password: hunter2, "
+            f"permissions: {{publish: {allowed}}}}}] }}"
+        )
+
+    def add(broker, password, authority):
+        trust = ["--nats-ca", authority.certificate] if authority else []
+        options = "--nats", f"tls://localhost:{broker.port}", "--site", NAME, "--nats-user", "me"
+        db = tmp_path / f"{len(list(tmp_path.glob('*.db')))}.db"
+        return site.enter_context(Daemon(db, *options, "--nats-secret", password, *trust))
+
+    broker = secured(ours)
+    a, b = add(broker, secret, ours), add(broker, secret, ours)
+    a.client.imprint(run("A B", key="k"))
+    assert keys(converge(a, b)) == ["k"]
+    for gateway, complaint in [
+        (add(broker, wrong, ours), "Authorization Violation"),
+        (add(broker, secret, None), "self-signed"),
+        (add(secured(other), secret, other), "hostname mismatch"),
+        (add(site.broker, secret, ours), "Secure"),
+    ]:
+        wait_until(lambda: "cannot connect" in link(gateway).error, "it is turned away")
+        assert complaint.lower() in link(gateway).error.lower()
+        assert "hunter" not in f"{link(gateway)}{gateway.log}"
+
+
+def test_behind_a_leaf_node_a_building_stays_in_step_while_its_uplink_is_down(site):
+    hub, leaf = site.add_hub_and_leaf()
+    far = site.add(broker=hub)
+    bridge, near = site.add("--nats-domains", "hall,hub", broker=leaf), site.add(broker=leaf)
+    far.client.imprint(run("A B", key="far"))
+    assert keys(converge(far, bridge, near)) == ["far"]
+
+    leaf.uplink.cut()
+    near.client.imprint(run("A C", key="near"))
+    near.client.inhibit("near")
+    far.client.inhibit("far")
+    wait_until(lambda: len(bridge.client.episodes()) == 2, "the building has shared the run")
+    wait_until(lambda: bridge.client.inhibitions() and is_in_step(near), "and the closure")
+    wait_until(lambda: "in hub" in link(bridge).error, "the bridge misses the hub")
+    hub.wipe()
+    leaf.uplink.mend()
+    known = converge(far, bridge, near)
+    assert (keys(known), closed(known)) == (["far", "near"], ["far", "near"])
+
+    near.client.call("forget_episodes", everything=True)
+    for broker, domain in (leaf, "hall"), (hub, "hub"):
+        with broker.connect() as nats:
+            stream = f"enad_{NAME}_{domain}_memory"
+            wait_until(lambda: b"near" not in b"".join(nats.messages(stream)), "it is erased")

@@ -1,0 +1,147 @@
+"""Three gateways under write load, while they, the broker and the ways between them fail."""
+
+import contextlib
+import itertools
+import random
+import time
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+from threading import Event
+
+from harness.site import Site, converge
+
+from .writers import ClosureWriter, EpisodeWriter, MapWriter
+
+LONGEST_CALM_SECONDS = 0.6
+UPSETS_BETWEEN_CHECKS = 12
+PAUSE_SECONDS = 0.01
+
+
+class Roamer:
+    """A robot that sends each run to two gateways, as if the first reply had been lost."""
+
+    def __init__(self):
+        self.numbers = itertools.count()
+        self.told = {}
+
+    def write(self, clients, chance):
+        key = f"roamer {next(self.numbers)}"
+        episode = {"key": key, "nodes": ["roamer", "end"], "tags": ["roamer"]}
+        for client in chance.sample(clients, 2):
+            with contextlib.suppress(ConnectionError):
+                (episode_id,) = client.imprint(episode)
+                self.told[episode_id] = key
+
+    def verify(self, client):
+        keys = [each.key for each in client.episodes(context={"all": ["roamer"]})]
+        assert len(keys) == len(set(keys)), "a retry was counted twice"
+        replies = client.pipeline("get_episode", ({"episode_id": each} for each in self.told))
+        assert [reply.episode.key for reply in replies] == list(self.told.values())
+
+
+class Campaign:
+    def __init__(self, site, seed):
+        self.broker, self.chance = site.broker, random.Random(seed)
+        self.gateways = [site.add() for _ in range(3)]
+        self.writers = {
+            gateway: [EpisodeWriter(f"robot {n}", seed), ClosureWriter(f"closures {n}", seed)]
+            for n, gateway in enumerate(self.gateways)
+        }
+        self.writers[self.gateways[0]].append(MapWriter("map", seed))
+        self.roamer = Roamer()
+        self.old_store = self.broker.copy_store()
+
+    def kill_broker(self):
+        self.broker.restart()
+
+    def wipe_broker(self):
+        self.broker.wipe()
+
+    def rewind_broker(self):
+        self.broker.restart(store=self.old_store)
+
+    def kill_gateway(self):
+        self.chance.choice(self.gateways).process.kill()
+
+    def cut_uplink(self):
+        self.chance.choice(self.gateways).uplink.cut()
+
+    def freeze_uplink(self):
+        self.chance.choice(self.gateways).uplink.freeze()
+
+    def mend_uplinks(self):
+        for gateway in self.gateways:
+            gateway.uplink.mend()
+
+    FAULTS = [kill_broker, wipe_broker, rewind_broker, kill_gateway, cut_uplink, freeze_uplink]
+
+    def suffer(self, fault):
+        done, chance = Event(), random.Random(self.chance.random())
+
+        def keep_writing(write, *arguments):
+            with contextlib.suppress(ConnectionError):
+                while not done.wait(PAUSE_SECONDS):
+                    write(*arguments)
+
+        loads = [
+            (writer.write_at_random, gateway.connect())
+            for gateway, writers in self.writers.items()
+            for writer in writers
+        ]
+        roaming = [gateway.connect() for gateway in self.gateways]
+        with ThreadPoolExecutor(len(loads) + 1) as pool:
+            running = [pool.submit(keep_writing, *load) for load in loads]
+            running.append(pool.submit(keep_writing, self.roamer.write, roaming, chance))
+            try:
+                time.sleep(self.chance.uniform(0, LONGEST_CALM_SECONDS))
+                fault(self)
+                time.sleep(self.chance.uniform(0.05, LONGEST_CALM_SECONDS / 2))
+            finally:
+                done.set()
+        for load in running:
+            load.result()
+        for client in [*roaming, *(client for _, client in loads)]:
+            client.close()
+        self.revive()
+
+    def revive(self):
+        for gateway, writers in self.writers.items():
+            try:
+                gateway.client.status()
+            except ConnectionError:
+                gateway.restart(kill=True)
+                for writer in writers:
+                    writer.verify(gateway.client)
+
+    def verify(self, *gateways):
+        converge(*gateways)
+        for gateway in gateways:
+            for writer in itertools.chain(*self.writers.values()):
+                writer.verify(gateway.client)
+            self.roamer.verify(gateway.client)
+            status = gateway.client.status().replication
+            assert (status.conflicts, gateway.client.call("check").damage) == (0, ""), gateway.log
+
+
+def upsets(directory, count, seed=0):
+    """At the end, a new gateway must get everything from the broker alone."""
+    with Site(directory) as site:
+        campaign, counts = Campaign(site, seed), Counter()
+        rounds = (campaign.chance.sample(Campaign.FAULTS, 6) for _ in itertools.count())
+        for number, fault in zip(range(1, count + 1), itertools.chain.from_iterable(rounds)):
+            campaign.suffer(fault)
+            counts[fault.__name__.replace("_", " ")] += 1
+            if campaign.chance.random() < 0.5:
+                campaign.mend_uplinks()
+            if number % UPSETS_BETWEEN_CHECKS == 0 or number == count:
+                campaign.mend_uplinks()
+                campaign.verify(*campaign.gateways)
+            if number % UPSETS_BETWEEN_CHECKS == UPSETS_BETWEEN_CHECKS // 2:
+                campaign.old_store = site.broker.copy_store()
+        campaign.verify(*campaign.gateways)
+        for gateway in campaign.gateways:
+            gateway.stop()
+        campaign.verify(site.add())
+    for writer in itertools.chain(*campaign.writers.values()):
+        counts += writer.outcomes
+    return counts + Counter({"retried runs": len(set(campaign.roamer.told.values()))})
