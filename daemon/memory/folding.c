@@ -31,7 +31,7 @@ static uint32_t label_named_after(struct catalog *catalog, uint32_t node)
 /* Per action, the node that it is named after if that has been renamed. A name that is only the
  * same, as where nodes and edges are both numbered, does not count. */
 static uint32_t *find_renamed_namesakes(const struct topology *topology, struct catalog *catalog,
-                                        const struct site *site)
+                                        const struct site *site, const bool *made)
 {
     g_autoptr(GHashTable) by_label = g_hash_table_new(NULL, NULL);
     GHashTableIter iterator;
@@ -41,7 +41,14 @@ static uint32_t *find_renamed_namesakes(const struct topology *topology, struct 
             by_label, GUINT_TO_POINTER(label_named_after(catalog, GPOINTER_TO_UINT(node))), node);
     g_autofree bool *led_elsewhere = g_new0(bool, topology->action_count);
     uint32_t *namesakes = g_new0(uint32_t, topology->action_count);
+    /* Not the moves of forgotten episodes or former maps, which another gateway may never have
+     * seen. */
+    g_autofree bool *counts = g_memdup2(made, topology->move_count);
+    for (size_t i = 0; site->map && i < site->map->definition->n_edges; i++)
+        counts[site->map->edges[i].move] = true;
     for (uint32_t id = 1; id < topology->move_count; id++) {
+        if (!counts[id])
+            continue;
         struct move move = topology->moves[id];
         uint32_t namesake =
             move.action ? look_up(by_label, GUINT_TO_POINTER(topology->actions[move.action].label))
@@ -58,12 +65,12 @@ static uint32_t *find_renamed_namesakes(const struct topology *topology, struct 
 }
 
 static void apply_aliases(struct topology *topology, struct catalog *catalog,
-                          const struct site *site)
+                          const struct site *site, const bool *made)
 {
     topology->canonical_nodes = g_new(uint32_t, topology->node_count);
     for (uint32_t node = 0; node < topology->node_count; node++)
         topology->canonical_nodes[node] = site_resolve(site, node);
-    g_autofree uint32_t *namesakes = find_renamed_namesakes(topology, catalog, site);
+    g_autofree uint32_t *namesakes = find_renamed_namesakes(topology, catalog, site, made);
     g_autofree uint32_t *edge_ends = g_new0(uint32_t, topology->action_count);
     for (size_t i = 0; site->map && i < site->map->definition->n_edges; i++) {
         struct move move = topology->moves[site->map->edges[i].move];
@@ -182,7 +189,7 @@ void fold_topology(struct topology *topology, struct catalog *catalog, const str
             topology->stored_labels[move] = topology->actions[topology->moves[move].action].label;
     }
     if (has_aliases)
-        apply_aliases(topology, catalog, site);
+        apply_aliases(topology, catalog, site, present);
     if (site->map)
         match_history(topology, catalog, site->map, present);
     if (has_aliases || site->map)
