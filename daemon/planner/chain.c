@@ -155,7 +155,8 @@ static double evaluate(const struct chain *chain, uint32_t index, const double *
     double total = gain[index];
     for (uint32_t i = 0; i < state->link_count; i++)
         total += link_of(chain, state, i).chance * x[link_of(chain, state, i).to];
-    return state->leaving > 0 ? total / state->leaving : 0;
+    /* The next state waits for this one, and need not wait for a division as well. */
+    return total * (state->leaving > 0 ? 1 / state->leaving : 0);
 }
 
 static void sweep(const struct chain *chain, struct ids loop, const double *gain, double *x)

@@ -114,8 +114,11 @@ static struct prospect *solve(const struct outlook *outlook)
     double *steps = arrival + count;
     double *seconds = steps + count;
 
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i < count; i++) {
         gain[i] = parts[i].end.arrival;
+        /* Without dead ends this guess is the solution. */
+        arrival[i] = 1;
+    }
     if (!chain_solve(outlook->chain, gain, arrival, effort))
         return NULL;
     for (size_t i = 0; i < count; i++)

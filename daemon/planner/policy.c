@@ -103,8 +103,8 @@ static void copy_forks(struct solver *solver, const struct guide *guide, const d
     for (uint32_t action = 1; action < topology->action_count; action++)
         if (traits[action] & TRAIT_FORKS)
             has_fork[topology->actions[action].node] = true;
-    FOR_EACH_ID (node, solver->order) {
-        if (!has_fork[node] || cost_to_go[node] == 0)
+    for (uint32_t node = 1; node < topology->node_count; node++) {
+        if (!has_fork[node] || cost_to_go[node] == 0 || isinf(cost_to_go[node]))
             continue;
         solver->forks_at[node].begin = solver->forks->len;
         FOR_EACH_ID (action, actions_at(topology, node))

@@ -11,6 +11,7 @@ from .report import duration, ratio
 from .tools import LONGEST_SECONDS, convert, drive, encode
 from .workloads import Workload
 
+FEW_SLIPS = 300
 REPEATS = 40
 ARENA_SIDE, TRAJECTORY_POSES = 5.0, 200
 PUBLISHED_RULES = ["OUTCOME", "GRADED", "ACTION_OCCURRED", "FIRST_ACTION", "PAIR_COUNT"]
@@ -49,10 +50,10 @@ def time_plans(bench, daemon, runs):
     yield "explain", median_seconds(daemon, "explain", decisions)
 
 
-def time_uncertain(bench, daemon, runs):
-    """One try in ten of these runs slips to where the robot was a step before."""
+def time_slips(bench, daemon, runs, label):
+    """For each run, one try slips to where the robot was a step before."""
     episodes = []
-    for run in runs[: len(runs) // 10].tolist():
+    for run in runs.tolist():
         step = int(bench.rng.integers(1, len(run) - 1))
         slip = {"nodes": [f"n{run[step]}", f"n{run[step - 1]}"], "actions": [f"n{run[step + 1]}"]}
         episodes.append({**slip, "tags": ["shift1", "slip"]})
@@ -60,9 +61,14 @@ def time_uncertain(bench, daemon, runs):
         daemon.client.imprint(*episodes[first : first + 10_000])
     ends = bench.rng.choice(runs[:, -1], (REPEATS, 2))
     asks = [{"node": f"n{a}", "goals": [f"n{b}"], "context": {"all": ["shift1"]}} for a, b in ends]
-    yield "new goal, uncertain actions", median_seconds(daemon, "plan_step", asks)
+    yield f"new goal, {label}", median_seconds(daemon, "plan_step", asks)
     asks = [{**ask, "goals": asks[0]["goals"]} for ask in asks]
-    yield "goal seen before, uncertain actions", median_seconds(daemon, "plan_step", asks)
+    yield f"goal seen before, {label}", median_seconds(daemon, "plan_step", asks)
+
+
+def time_uncertain(bench, daemon, runs):
+    yield from time_slips(bench, daemon, runs[:FEW_SLIPS], f"{FEW_SLIPS} slips")
+    yield from time_slips(bench, daemon, runs[: len(runs) // 10], "slips everywhere")
     yield "forget the slips by tag", median_seconds(
         daemon, "forget_episodes", [{"context": {"all": ["slip"]}}]
     )

@@ -3,6 +3,8 @@
 import sys
 from collections import defaultdict
 
+from harness.tables import markdown_table
+
 
 def duration(seconds):
     for unit, scale in ("s", 1), ("ms", 1e-3), ("µs", 1e-6):
@@ -18,13 +20,11 @@ def ratio(value):
 class Report:
     def __init__(self):
         self.tables = defaultdict(list)
-        self.missed = 0
 
     def add(self, title, cells, met=None):
         """`cells` maps headings to texts. `met` says whether the row meets the title's target."""
         if met is not None:
             cells = {**cells, "Target": "met" if met else "**missed**"}
-            self.missed += not met
         self.tables[title].append(cells)
         print(f"{title}: {' | '.join(cells.values())}", file=sys.stderr, flush=True)
 
@@ -32,7 +32,6 @@ class Report:
         lines = []
         for title, rows in self.tables.items():
             headings = list(dict.fromkeys(heading for row in rows for heading in row))
-            table = [headings, ["---"] * len(headings)]
-            table += [[row.get(heading, "") for heading in headings] for row in rows]
-            lines += [f"### {title}", "", *(f"| {' | '.join(row)} |" for row in table), ""]
+            cells = [[row.get(heading, "") for heading in headings] for row in rows]
+            lines += [f"### {title}", "", markdown_table(headings, cells), ""]
         return "\n".join(lines)
