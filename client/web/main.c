@@ -1,5 +1,6 @@
 /* enad-web: the inspector and the Prometheus metrics of one daemon. */
 #include <errno.h>
+#include <glib-unix.h>
 #include <locale.h>
 #include <signal.h>
 #include <stdio.h>
@@ -144,6 +145,12 @@ static int listen_at(struct endpoint *endpoint)
                : -1;
 }
 
+static gboolean note_stop(void *is_stopping)
+{
+    *(bool *)is_stopping = true;
+    return G_SOURCE_CONTINUE;
+}
+
 static bool serve(Server *server, struct endpoint *endpoint, GError **error)
 {
     int listener = listen_at(endpoint);
@@ -152,18 +159,16 @@ static bool serve(Server *server, struct endpoint *endpoint, GError **error)
     if (listener < 0)
         return FAIL(error, UNSPECIFIED, "cannot listen on %s: %s", address, g_strerror(failure));
 
-    /* The server's threads inherit the mask, which leaves the signals to this one. */
-    sigset_t stops;
-    sigemptyset(&stops);
-    sigaddset(&stops, SIGINT);
-    sigaddset(&stops, SIGTERM);
-    pthread_sigmask(SIG_BLOCK, &stops, NULL);
+    bool is_stopping = false;
+    g_unix_signal_add(SIGINT, note_stop, &is_stopping);
+    g_unix_signal_add(SIGTERM, note_stop, &is_stopping);
     struct MHD_Daemon *http = server_start(server, listener, error);
     if (!http)
         return false;
     fprintf(stderr, "enad-web: listening on %s://%s/\n", server->key ? "https" : "http", address);
     sd_notify(false, "READY=1");
-    sigwait(&stops, &(int){0});
+    while (!is_stopping)
+        g_main_context_iteration(NULL, true);
     MHD_stop_daemon(http);
     return true;
 }

@@ -11,6 +11,7 @@ web_sources = [
     'main.c',
     'metrics.c',
     'reply.c',
+    'request_timer.c',
     'server.c',
   ),
   import('gnome').compile_resources('page', 'page.gresource.xml', source_dir: 'page'),

@@ -5,6 +5,7 @@
 #include "client/web/api.h"
 #include "client/web/assets.h"
 #include "client/web/metrics.h"
+#include "client/web/request_timer.h"
 
 #define API_PREFIX "/api/"
 
@@ -84,17 +85,19 @@ static enum MHD_Result on_request(void *server, struct MHD_Connection *connectio
         *body = g_string_new(NULL);
         return refused.status ? send_reply(connection, refused) : MHD_YES;
     }
-    if (!*piece_size)
+    if (!*piece_size) {
+        request_timer_stop(connection);
         return send_reply(connection, answer(server, path, *body));
+    }
     g_string_append_len(*body, piece, (gssize)*piece_size);
     *piece_size = 0;
     return MHD_YES;
 }
 
-static void on_request_end(G_GNUC_UNUSED void *data,
-                           G_GNUC_UNUSED struct MHD_Connection *connection, void **body,
+static void on_request_end(G_GNUC_UNUSED void *data, struct MHD_Connection *connection, void **body,
                            G_GNUC_UNUSED enum MHD_RequestTerminationCode how)
 {
+    request_timer_restart(connection);
     if (*body)
         g_string_free(g_steal_pointer(body), true);
 }
@@ -107,6 +110,7 @@ struct MHD_Daemon *server_start(Server *server, int listener, GError **error)
         {MHD_OPTION_CONNECTION_MEMORY_LIMIT, MAX_HEADER_BYTES, NULL},
         {MHD_OPTION_CONNECTION_TIMEOUT, IDLE_SECONDS, NULL},
         {MHD_OPTION_NOTIFY_COMPLETED, (intptr_t)on_request_end, NULL},
+        {MHD_OPTION_NOTIFY_CONNECTION, (intptr_t)request_timer_on_connection, NULL},
         {server->certificate ? MHD_OPTION_HTTPS_MEM_CERT : MHD_OPTION_END, 0, server->certificate},
         {MHD_OPTION_HTTPS_MEM_KEY, 0, server->key},
         {MHD_OPTION_HTTPS_PRIORITIES, 0, "NORMAL:-VERS-TLS1.0:-VERS-TLS1.1"},

@@ -12,5 +12,6 @@ typedef struct {
     char *key;
 } Server;
 
-/* Takes over the listening socket. `server` must last until MHD_stop_daemon. */
+/* Takes over the listening socket. `server` must last until MHD_stop_daemon, and the caller must
+ * run the default main context meanwhile. */
 struct MHD_Daemon *server_start(Server *server, int listener, GError **error);

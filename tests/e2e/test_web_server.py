@@ -3,12 +3,14 @@
 import base64
 import contextlib
 import json
+import select
 import socket
 import xml.etree.ElementTree
 
 import pytest
 
 from harness import PATIENCE_SECONDS, SOURCE_DIR, pb, run_program, wait_until
+from harness.clock import FakeDate
 from harness.daemon import temporary_daemon
 from harness.inspector import ENAD_WEB, Inspector
 from harness.network import ADDRESS, private_network
@@ -135,6 +137,36 @@ def test_connections_are_bounded(site):
                 return web.get("/").status == 200
 
         wait_until(serves, "it serves again")
+
+
+@pytest.mark.parametrize(
+    "start",
+    [
+        b"GET / HTTP/1.1\r\nCookie: ",
+        b"POST /api/get_status HTTP/1.1\r\nHost: localhost\r\n"
+        b"Content-Type: application/json\r\nContent-Length: 99999\r\n\r\n",
+    ],
+    ids=["headers", "body"],
+)
+@pytest.mark.parametrize("is_first_request", [True, False])
+def test_a_client_that_drips_bytes_is_dropped(site, tmp_path, start, is_first_request):
+    clock = FakeDate(tmp_path)
+    with Inspector(site, env={**clock.env, "FAKETIME_DONT_FAKE_MONOTONIC": "0"}) as web:
+        with contextlib.closing(web.connect()) as slow:
+            slow.connect()
+            if not is_first_request:
+                slow.request("GET", "/")
+                slow.getresponse().read()
+            slow.sock.sendall(start)
+            for seconds in range(2, 200, 2):
+                clock.set_offset(seconds)
+                # Another visitor is served meanwhile, which also has enad-web read its clock.
+                assert web.get("/").status == 200
+                if select.select([slow.sock], [], [], 0)[0]:
+                    break
+                with contextlib.suppress(ConnectionError):
+                    slow.sock.sendall(b" ")
+            assert 30 <= seconds < 198
 
 
 @pytest.mark.parametrize(

@@ -23,15 +23,16 @@ READY_LINE = re.compile(r"listening on (https?://[^/]+:(\d+)/)")
 class Inspector:
     """As a context manager it starts enad-web, and demands a clean exit at the end."""
 
-    def __init__(self, daemon, *options, host="127.0.0.1", trusting=None):
+    def __init__(self, daemon, *options, host="127.0.0.1", trusting=None, env=None):
         """`trusting` is the certificate to expect, if the options turn HTTPS on."""
         addresses = ["--listen", f"{host}:0", "--server", daemon.address]
         self._command = [*daemon.launcher, ENAD_WEB, *addresses, *options]
         self._trusting = trusting
+        self._env = {**environment(), **(env or {})}
 
     def __enter__(self):
         self._log = tempfile.NamedTemporaryFile()
-        self.process = subprocess.Popen(self._command, stderr=self._log, env=environment())
+        self.process = subprocess.Popen(self._command, stderr=self._log, env=self._env)
         self.url, port = wait_until(self._ready_line, "enad-web listens").groups()
         self.port = int(port)
         return self
