@@ -318,6 +318,23 @@ def test_hostile_names_stay_text(page, client):
         assert page.run("return document.querySelectorAll('img').length") == 1
 
 
+def test_long_names_and_a_narrow_window_leave_the_answer_in_view(page, client):
+    start, tag, robot = (letter * 255 for letter in "WTB")
+    client.imprint({"nodes": [start, "Z"], "tags": [tag]})
+    decision = client.plan(start, "Z", robot=robot).decision_id
+
+    def box(selector):
+        return page.find(selector).rect
+
+    page.open(view="decisions", decision=decision)
+    assert page.text(".pane > h2").startswith("As it stood at")
+    assert box("#decisions a")["height"] < 100 and box(".candidates h3")["height"] < 30
+    with page.window(800, 700):
+        page.open({"from": start, "to": "Z", "compare": 1})
+        assert box(".chips button")["height"] < 30
+        assert box(".verdict")["y"] < 700 and box(".stage")["width"] > 400
+
+
 def test_a_page_of_another_origin_cannot_read_it(page):
     class Blank(http.server.BaseHTTPRequestHandler):
         def do_GET(self):

@@ -36,6 +36,11 @@ PIXEL_OF_NODE = """
 """
 
 
+def resize(driver, width, height):
+    size = {"width": width, "height": height, "deviceScaleFactor": 1, "mobile": False}
+    driver.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", size)
+
+
 @contextlib.contextmanager
 def chromium(width=1440, height=900):
     options = webdriver.ChromeOptions()
@@ -46,8 +51,7 @@ def chromium(width=1440, height=900):
         options.add_argument(flag)
     with webdriver.Chrome(options=options, service=Service(shutil.which("chromedriver"))) as driver:
         driver.set_script_timeout(PATIENCE_SECONDS)
-        size = {"width": width, "height": height, "deviceScaleFactor": 1, "mobile": False}
-        driver.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", size)
+        resize(driver, width, height)
         driver.execute_cdp_cmd("Emulation.setTimezoneOverride", {"timezoneId": "UTC"})
         yield driver
 
@@ -62,6 +66,15 @@ class Page:
         self.driver.get("about:blank")
         self.driver.get(f"{self.inspector.url}#{urlencode({**(choices or {}), **more}, True)}")
         return self.settle()
+
+    @contextlib.contextmanager
+    def window(self, width, height):
+        before = self.run("return [innerWidth, innerHeight]")
+        resize(self.driver, width, height)
+        try:
+            yield
+        finally:
+            resize(self.driver, *before)
 
     def settle(self):
         """Waits until the page has its answers and has drawn them."""

@@ -1,6 +1,6 @@
 // A plan in words and tables: what was advised, and why.
 
-import { element, named, namedList, note, row, strong, table, warning } from "./dom.js";
+import { clipped, element, named, namedList, note, row, strong, table, warning } from "./dom.js";
 import {
   countText,
   enumText,
@@ -112,7 +112,7 @@ export function candidateSection(node, plan, { candidates, reason }, closures) {
   });
   return section(
     "candidates",
-    ["Candidates", !!node && [" at ", named(node)]],
+    ["Candidates", !!node && [" at ", clipped(node)]],
     reason !== plan.no_route?.message && element("p", {}, named(reason)),
     boundedTable(["Action", "Vote", "Time", "Cost to goal", "Result"], rows),
   );

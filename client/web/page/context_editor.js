@@ -1,6 +1,6 @@
 // The form for one context. Its choices are in the address, under keys such as a.all.
 
-import { element, fill, named, showValue, suggest } from "./dom.js";
+import { clipped, element, fill, showValue, suggest } from "./dom.js";
 import { numberText } from "./phrases.js";
 import { choose, chosen, chosenList } from "./state.js";
 import { toInstant, toMicroseconds, toWallClock } from "./time.js";
@@ -107,11 +107,12 @@ export class ContextEditor {
       this.chips,
       used.map(({ tag, label }) => {
         const attributes = { "aria-pressed": "true", title: "Remove", click: () => this.set(tag) };
-        return element("button", attributes, `${label} `, named(tag), element("small", {}, "×"));
+        return element("button", attributes, `${label} `, clipped(tag), element("small", {}, "×"));
       }),
       offered.slice(0, MAX_OFFERED).map(({ tag, episodes }) => {
         const click = () => this.set(tag, this.mode.value);
-        return element("button", { click }, named(tag), element("small", {}, numberText(episodes)));
+        const count = element("small", {}, numberText(episodes));
+        return element("button", { click }, clipped(tag), count);
       }),
     );
     for (const show of this.showLimits) show();

@@ -1,7 +1,7 @@
 // The list of past decisions that match the search.
 
 import { call } from "./api.js";
-import { element, fill, named, namedList, note, strong, warning } from "./dom.js";
+import { clipped, element, fill, named, namedList, note, strong, warning } from "./dom.js";
 import { enumText } from "./phrases.js";
 import { chosen, linkWith } from "./state.js";
 import { dateText, toMicroseconds } from "./time.js";
@@ -17,7 +17,7 @@ const chosenFilters = () => ({
 
 /** @param {DecisionSummary} decision */
 function outcomeOf({ status, action, cause }) {
-  if (status === "STATUS_MOVE") return ["→ ", named(action)];
+  if (status === "STATUS_MOVE") return ["→ ", clipped(action)];
   if (status === "STATUS_AT_GOAL") return "· at the goal";
   return element("span", { class: "problem" }, `· no route: ${enumText(cause, "CAUSE_")}`);
 }
@@ -32,8 +32,8 @@ function linkTo(decision) {
   return element(
     "a",
     attributes,
-    note(dateText(time_us), !!robot && [" · ", named(robot)]),
-    [strong(node ? named(node) : "A pose or code"), " ", outcomeOf(decision)],
+    note(dateText(time_us), !!robot && [" · ", clipped(robot)]),
+    [strong(node ? clipped(node) : "A pose or code"), " ", outcomeOf(decision)],
     goals.length > 0 && [", for ", namedList(goals), goal_count > goals.length && "…"],
   );
 }

@@ -44,6 +44,12 @@ export function fill(parent, ...children) {
  */
 export const named = (text) => element("bdi", {}, text);
 
+/**
+ * The same on one short line. Pointing at it shows all of it.
+ * @param {string} text
+ */
+export const clipped = (text) => element("bdi", { class: "clipped", title: text }, text);
+
 /** @param {string[]} texts */
 export const namedList = (texts, separator = ", ") =>
   texts.map((text, i) => [i > 0 && separator, named(text)]);

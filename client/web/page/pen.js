@@ -102,7 +102,8 @@ export class Labels {
     if (taken.length >= MAX_LABELS || !this.isInView(at)) return;
     const short = shortened(text, MAX_LABEL);
     pen.font = `${background ? "bold " : ""}11px ${theme.fontFamily}`;
-    const width = pen.measureText(short).width + (background ? 12 : 4);
+    const room = Math.min(pen.measureText(short).width, size.width - 20);
+    const width = room + (background ? 12 : 4);
     // A short name stands aside, clear of an edge that runs straight down.
     const wanted = at.x + (background || width > 30 ? 0 : width / 2 + 3);
     const x = Math.max(width / 2 + 4, Math.min(wanted, size.width - width / 2 - 4));
@@ -132,9 +133,9 @@ export class Labels {
     } else {
       pen.strokeStyle = "#fff";
       pen.lineWidth = 3;
-      pen.strokeText(short, x, y);
+      pen.strokeText(short, x, y, room);
     }
     pen.fillStyle = background ? "#fff" : colour("muted");
-    pen.fillText(short, x, y);
+    pen.fillText(short, x, y, room);
   }
 }
