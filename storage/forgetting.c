@@ -34,9 +34,12 @@ static uint64_t find_doomed(const struct memory *memory, doom_fn *is_doomed, con
     return count;
 }
 
-static bool forget(struct database *database, const GArray *sequences, GError **error)
+static bool forget(struct database *database, const GArray *sequences, bool also_waiting,
+                   GError **error)
 {
     database_begin(database);
+    if (also_waiting)
+        claims_forget_waiting(database);
     for (uint32_t i = 0; database->ledger && i < sequences->len; i++)
         claims_forget(database, g_array_index(sequences, uint64_t, i));
     removal_add(database, (const uint64_t *)sequences->data, sequences->len);
@@ -79,15 +82,17 @@ bool forget_episodes(struct database *database, const Enad__V1__ForgetEpisodesRe
     named.n_ids = request->n_episode_ids;
     struct selection selection;
     selection_init(&selection, memory, context, named.n_ids ? &named : NULL, arena);
-    if (!named.n_ids && !selection_is_hard(&selection) && !selection.limits_time &&
-        !request->everything)
+    bool filters = named.n_ids || selection_is_hard(&selection) || selection.limits_time;
+    if (!filters && !request->everything)
         return FAIL(error, INVALID_ARGUMENT,
                     "there is no filter: set `everything` to forget all episodes");
     response->unknown_tags =
         selection_unknown_tags(memory, context, NULL, arena, &response->n_unknown_tags);
     g_autoptr(GArray) doomed = sequences_new();
-    response->forgotten = find_doomed(memory, is_selected, &selection, doomed);
-    return request->dry_run || doomed->len == 0 || forget(database, doomed, error);
+    uint64_t waiting = filters ? 0 : claims_count_waiting(database);
+    response->forgotten = find_doomed(memory, is_selected, &selection, doomed) + waiting;
+    return request->dry_run || response->forgotten == 0 ||
+           forget(database, doomed, waiting > 0, error);
 }
 
 static bool is_older(struct episode episode, const void *oldest_kept)
@@ -148,5 +153,5 @@ bool forget_surplus(struct database *database, struct retention retention, bool 
     g_autoptr(GArray) doomed = sequences_new();
     if (find_doomed(memory, is_older, &oldest_kept, doomed) == 0)
         return FAIL(error, CONFLICT, "the date would make nine in ten too old: check the clock");
-    return forget(database, doomed, error);
+    return forget(database, doomed, false, error);
 }

@@ -5,6 +5,7 @@
 #include "proto/contract.h"
 #include "storage/decisions.h"
 #include "storage/inhibitions.h"
+#include "storage/sharing/claims.h"
 #include "storage/sharing/joining.h"
 #include "storage/sharing/ledger.h"
 #include "storage/weights.h"
@@ -54,8 +55,7 @@ static void describe_sharing(struct database *database, struct store_status *sta
     status->unsent_changes = ledger_announce(database->ledger);
     status->records_refused = database->ledger->refused;
     status->conflicts = database->ledger->conflicts;
-    status->episodes_waiting =
-        (uint64_t)SQL_RUN(&database->sql, "SELECT count(*) FROM waiting_claims");
+    status->episodes_waiting = claims_count_waiting(database);
 }
 
 /* Publishes the present version, and only then hands back the jobs. */

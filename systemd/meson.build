@@ -5,12 +5,14 @@ directories = {
 sample_config = files('enad.conf')
 
 # systemd looks in lib whatever the architecture's libdir is.
-configure_file(
-  input: 'enad.service.in',
-  output: 'enad.service',
-  configuration: directories,
-  install_dir: 'lib/systemd/system',
-)
+foreach unit : ['enad.service', 'enad-web.service']
+  configure_file(
+    input: unit + '.in',
+    output: unit,
+    configuration: directories,
+    install_dir: 'lib/systemd/system',
+  )
+endforeach
 install_data('enad.socket', install_dir: 'lib/systemd/system')
 install_data('enad.sysusers', rename: 'enad.conf', install_dir: 'lib/sysusers.d')
 configure_file(

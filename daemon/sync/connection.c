@@ -1,9 +1,14 @@
 #include "daemon/sync/connection.h"
 
+#include <signal.h>
+#include <time.h>
+#include <unistd.h>
+
 #include "proto/contract.h"
 
 enum {
-    UNANSWERED_PINGS = 2
+    UNANSWERED_PINGS = 2,
+    CONNECT_SECONDS = 3,
 };
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(natsOptions, natsOptions_Destroy)
@@ -71,6 +76,28 @@ bool connection_check(const struct sync_settings *settings, GError **error)
     return options;
 }
 
+static void interrupt(G_GNUC_UNUSED int number)
+{
+}
+
+/* The timeout of libnats does not cover the TLS handshake, which would wait for ever for a server
+ * that went out of reach. A signal to this thread ends the wait. */
+static natsStatus connect_in_time(natsConnection **connection, natsOptions *options)
+{
+    natsOptions_SetTimeout(options, CONNECT_SECONDS * 1000);
+    sigaction(SIGRTMIN, &(struct sigaction){.sa_handler = interrupt}, NULL);
+    struct sigevent event = {.sigev_notify = SIGEV_THREAD_ID, .sigev_signo = SIGRTMIN};
+    event._sigev_un._tid = gettid();
+    timer_t timer;
+    if (timer_create(CLOCK_MONOTONIC, &event, &timer) != 0)
+        return NATS_SYS_ERROR;
+    struct timespec limit = {.tv_sec = CONNECT_SECONDS};
+    timer_settime(timer, 0, &(struct itimerspec){limit, limit}, NULL);
+    natsStatus status = natsConnection_Connect(connection, options);
+    timer_delete(timer);
+    return status;
+}
+
 natsConnection *connection_open(const struct sync_settings *settings, const char *name,
                                 int64_t patience_ms, GError **error)
 {
@@ -85,6 +112,6 @@ natsConnection *connection_open(const struct sync_settings *settings, const char
     natsOptions_SetPingInterval(options, patience_ms / UNANSWERED_PINGS);
     natsOptions_SetMaxPingsOut(options, UNANSWERED_PINGS);
     natsConnection *connection = NULL;
-    connection_succeeded(NULL, natsConnection_Connect(&connection, options), "connect", error);
+    connection_succeeded(NULL, connect_in_time(&connection, options), "connect", error);
     return connection;
 }

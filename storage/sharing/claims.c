@@ -48,16 +48,9 @@ static Rows *withdraw(struct sql *sql, uint64_t sequence)
                      SQL_INT(sequence));
 }
 
-static struct change change_in_row(Rows *rows)
-{
-    return (struct change){sql_unsigned(rows, 0), sql_unsigned(rows, 1)};
-}
-
 void claims_drop(struct database *database, uint64_t sequence)
 {
-    g_autoptr(Rows) rows = withdraw(&database->sql, sequence);
-    while (sql_next(&database->sql, rows))
-        ledger_note_stale(database->ledger, change_in_row(rows));
+    ledger_note_stale_rows(database, withdraw(&database->sql, sequence));
 }
 
 void claims_forget(struct database *database, uint64_t sequence)
@@ -66,6 +59,18 @@ void claims_forget(struct database *database, uint64_t sequence)
               MARK_OF(FORGOTTEN, .forgotten = true, .digest = claims_digest(database, sequence),
                       .episode_id = episodes_id(database, sequence)));
     claims_drop(database, sequence);
+}
+
+uint64_t claims_count_waiting(struct database *database)
+{
+    return (uint64_t)SQL_RUN(&database->sql, "SELECT count(DISTINCT digest) FROM waiting_claims");
+}
+
+void claims_forget_waiting(struct database *database)
+{
+    for (uint64_t digest;
+         (digest = (uint64_t)SQL_RUN(&database->sql, "SELECT digest FROM waiting_claims LIMIT 1"));)
+        marks_add(database, MARK_OF(FORGOTTEN, .forgotten = true, .digest = digest));
 }
 
 static uint64_t pick(struct database *database, const GArray *sequences, uint64_t digest)

@@ -21,8 +21,11 @@ void claims_take(struct database *database, uint64_t origin, const Claim *claim,
 /* Around a change of the arena: puts all trajectories aside, and takes in those that fit. */
 void claims_set_trajectories_aside(struct database *database);
 void claims_take_waiting(struct database *database, GArray *marked);
+void claims_forget_waiting(struct database *database);
 
 /* These need no transaction. */
+
+uint64_t claims_count_waiting(struct database *database);
 
 /* 0 if there is no such episode. */
 uint64_t claims_digest(struct database *database, uint64_t sequence);

@@ -153,6 +153,13 @@ void ledger_note_stale(struct ledger *ledger, struct change change)
             stream_note_stale(stream, change);
 }
 
+void ledger_note_stale_rows(struct database *database, Rows *rows)
+{
+    while (sql_next(&database->sql, rows))
+        ledger_note_stale(database->ledger, change_in_row(rows));
+    sqlite3_reset(rows);
+}
+
 void ledger_refuse(struct ledger *ledger, const char *reason)
 {
     uint64_t count = ++ledger->refused;

@@ -91,6 +91,8 @@ struct change ledger_next(struct ledger *ledger, enum lane lane);
 void ledger_hold(struct ledger *ledger, struct span span);
 /* Has the change's page rewritten in every stream but `source`, where its sender does so. */
 void ledger_note_stale(struct ledger *ledger, struct change change);
+/* The same for each row of a query, which begins with origin and position. */
+void ledger_note_stale_rows(struct database *database, Rows *rows);
 void stream_note_stale(struct stream *stream, struct change change);
 
 /* Counts and logs what is not taken in. */

@@ -54,7 +54,10 @@ static void store(struct database *database, uint64_t origin, const Mark *mark, 
         ledger_note_stale(database->ledger, rival.change);
     if (mark->kind_case == MARK_KIND(FORGOTTEN)) {
         SQL_RUN(sql, "DELETE FROM marks WHERE digest = ?", SQL_INT(mark->digest));
-        SQL_RUN(sql, "DELETE FROM waiting_claims WHERE digest = ?", SQL_INT(mark->digest));
+        ledger_note_stale_rows(
+            database,
+            SQL_QUERY(sql, "DELETE FROM waiting_claims WHERE digest = ? RETURNING origin, position",
+                      SQL_INT(mark->digest)));
     }
     ProtobufCBinaryData bytes = arena_pack(arena, &mark->base);
     SQL_RUN(sql, "INSERT OR REPLACE INTO marks VALUES (?, ?, coalesce(?, ''), ?, ?, ?, ?, ?)",

@@ -45,6 +45,12 @@ static inline struct span spans_at(const struct spans *spans, uint32_t index)
     return g_array_index(spans->runs, struct span, index);
 }
 
+/* From the first two columns. */
+static inline struct change change_in_row(Rows *rows)
+{
+    return (struct change){sql_unsigned(rows, 0), sql_unsigned(rows, 1)};
+}
+
 struct spans spans_new(void);
 void spans_clear(struct spans *spans);
 

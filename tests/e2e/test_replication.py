@@ -229,6 +229,19 @@ def test_trajectories_follow_the_later_arena_or_wait_for_one_that_fits(pair):
     assert keys(converge(a, b)) == ["far"]
 
 
+def test_forgetting_everything_includes_trajectories_that_are_kept_aside(pair):
+    a, b = pair
+    with apart(a, b):
+        a.client.call("define_arena", arena=ARENA)
+        a.client.imprint(run("", poses=[{"x": 9, "y": 9}]))
+        b.client.call("define_arena", arena={**ARENA, "bounds": {"max_x": 5, "max_y": 5}})
+    converge(a, b)
+    assert b.client.call("forget_episodes", everything=True).forgotten == 1
+    b.client.call("define_arena", arena=ARENA)
+    assert not converge(a, b)["episodes"]
+    assert not a.client.status().replication.episodes_waiting
+
+
 def test_a_restored_backup_and_a_cloned_disk_undo_nothing(site, daemon, tmp_path):
     (forgotten,) = daemon.client.imprint(run("A B", key="forgotten"))
     released = daemon.client.inhibit("released")

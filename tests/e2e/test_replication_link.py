@@ -1,5 +1,7 @@
 """The link to the broker: its failures, what comes over it, its settings and leaf nodes."""
 
+import socket
+
 import pytest
 
 from faults import replication
@@ -22,7 +24,7 @@ def link(gateway):
 
 
 def test_three_gateways_under_load_lose_and_double_nothing(tmp_path):
-    counts = replication.upsets(tmp_path, 6)
+    counts = replication.upsets(tmp_path, len(replication.Campaign.FAULTS))
     assert counts["acknowledged"] and counts["retried runs"] and counts["wipe broker"]
 
 
@@ -229,6 +231,16 @@ def test_tls_and_a_password_with_the_permissions_of_the_manual(site, tmp_path):
         wait_until(lambda: "cannot connect" in link(gateway).error, "it is turned away")
         assert complaint.lower() in link(gateway).error.lower()
         assert "hunter" not in f"{link(gateway)}{gateway.log}"
+
+
+def test_a_server_that_falls_silent_in_the_tls_handshake_is_given_up(start_daemon):
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        url = f"tls://127.0.0.1:{server.getsockname()[1]}"
+        gateway = start_daemon("--nats", url, "--site", NAME)
+        with server.accept()[0] as first, server.accept()[0] as second:
+            for connection in first, second:
+                connection.sendall(b'INFO {"tls_required":true}\r\n')
+            wait_until(lambda: "cannot connect" in gateway.log, "it gives up")
 
 
 def test_behind_a_leaf_node_a_building_stays_in_step_while_its_uplink_is_down(site):

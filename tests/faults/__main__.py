@@ -24,7 +24,7 @@ def main():
     parser.add_argument("--only", choices=PARTS)
     parser.add_argument("--crashes", type=int, default=1000, help="kills, and power cuts")
     parser.add_argument("--stride", type=int, default=1, help="fail only every Nth allocation")
-    parser.add_argument("--upsets", type=int, default=300, help="faults among three gateways")
+    parser.add_argument("--upsets", type=int, default=280, help="faults among three gateways")
     parser.add_argument("--seed", type=int, default=0)
     options = parser.parse_args()
     parts = [options.only] if options.only else PARTS

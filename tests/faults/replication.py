@@ -8,13 +8,16 @@ from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from threading import Event
 
+from harness import CallError, wait_until
 from harness.site import Site, converge
 
+from .switchboard import Fault, Operation, Switchboard
 from .writers import ClosureWriter, EpisodeWriter, MapWriter
 
 LONGEST_CALM_SECONDS = 0.6
-UPSETS_BETWEEN_CHECKS = 12
+UPSETS_BETWEEN_CHECKS = 14
 PAUSE_SECONDS = 0.01
+DISK_FAULTS = [(Operation.WRITE, Fault.DISK_FULL), (Operation.SYNC, Fault.ERROR)]
 
 
 class Roamer:
@@ -28,7 +31,7 @@ class Roamer:
         key = f"roamer {next(self.numbers)}"
         episode = {"key": key, "nodes": ["roamer", "end"], "tags": ["roamer"]}
         for client in chance.sample(clients, 2):
-            with contextlib.suppress(ConnectionError):
+            with contextlib.suppress(ConnectionError, CallError):
                 (episode_id,) = client.imprint(episode)
                 self.told[episode_id] = key
 
@@ -39,10 +42,16 @@ class Roamer:
         assert [reply.episode.key for reply in replies] == list(self.told.values())
 
 
+def write_or_look(writer, client):
+    if not writer.write_at_random(client):
+        writer.verify(client)
+
+
 class Campaign:
     def __init__(self, site, seed):
         self.broker, self.chance = site.broker, random.Random(seed)
-        self.gateways = [site.add() for _ in range(3)]
+        self.board = Switchboard(site.directory)
+        self.gateways = [site.add(env=self.board.env), site.add(), site.add()]
         self.writers = {
             gateway: [EpisodeWriter(f"robot {n}", seed), ClosureWriter(f"closures {n}", seed)]
             for n, gateway in enumerate(self.gateways)
@@ -63,6 +72,10 @@ class Campaign:
     def kill_gateway(self):
         self.chance.choice(self.gateways).process.kill()
 
+    def fail_disk(self):
+        operation, fault = self.chance.choice(DISK_FAULTS)
+        self.board.arm(operation, fault, self.chance.randrange(20), self.chance.random() < 0.5)
+
     def cut_uplink(self):
         self.chance.choice(self.gateways).uplink.cut()
 
@@ -73,7 +86,8 @@ class Campaign:
         for gateway in self.gateways:
             gateway.uplink.mend()
 
-    FAULTS = [kill_broker, wipe_broker, rewind_broker, kill_gateway, cut_uplink, freeze_uplink]
+    FAULTS = [kill_broker, wipe_broker, rewind_broker, kill_gateway, fail_disk]
+    FAULTS += [cut_uplink, freeze_uplink]
 
     def suffer(self, fault):
         done, chance = Event(), random.Random(self.chance.random())
@@ -84,7 +98,7 @@ class Campaign:
                     write(*arguments)
 
         loads = [
-            (writer.write_at_random, gateway.connect())
+            (write_or_look, writer, gateway.connect())
             for gateway, writers in self.writers.items()
             for writer in writers
         ]
@@ -100,11 +114,12 @@ class Campaign:
                 done.set()
         for load in running:
             load.result()
-        for client in [*roaming, *(client for _, client in loads)]:
+        for client in [*roaming, *(client for *_, client in loads)]:
             client.close()
         self.revive()
 
     def revive(self):
+        self.board.disarm()
         for gateway, writers in self.writers.items():
             try:
                 gateway.client.status()
@@ -112,6 +127,7 @@ class Campaign:
                 gateway.restart(kill=True)
                 for writer in writers:
                     writer.verify(gateway.client)
+            wait_until(lambda: not gateway.client.status().inhibitions_not_durable, "all is stored")
 
     def verify(self, *gateways):
         converge(*gateways)
@@ -127,7 +143,9 @@ def upsets(directory, count, seed=0):
     """At the end, a new gateway must get everything from the broker alone."""
     with Site(directory) as site:
         campaign, counts = Campaign(site, seed), Counter()
-        rounds = (campaign.chance.sample(Campaign.FAULTS, 6) for _ in itertools.count())
+        rounds = (
+            campaign.chance.sample(Campaign.FAULTS, len(Campaign.FAULTS)) for _ in itertools.count()
+        )
         for number, fault in zip(range(1, count + 1), itertools.chain.from_iterable(rounds)):
             campaign.suffer(fault)
             counts[fault.__name__.replace("_", " ")] += 1
