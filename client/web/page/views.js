@@ -197,7 +197,10 @@ async function explainThen(world, explanation) {
   const route = plan.status === "STATUS_MOVE" ? move : [];
   const then = { closures: inhibitions, atUs: time_us, action: plan.action };
   return {
-    title: joined([`As it stood at ${dateText(time_us)}`, named(request.robot || "Unnamed robot")]),
+    title: joined([
+      `As it stood at ${dateText(time_us)}`,
+      !!request.robot && ["Robot: ", named(request.robot)],
+    ]),
     details,
     edges,
     marks: { ...then, request, route, episodes, junction, candidates },
