@@ -184,7 +184,7 @@ static bool decode(struct session *session, natsMsg *message, struct record *rec
         if (!jetstream_fetch_parts(&session->jetstream, envelope, arena, &refusal, error))
             return false;
     }
-    if (!refusal)
+    if (envelope && !refusal)
         record->changes = changes_decode(envelope->changes, record->span, arena, &refusal);
     if (refusal)
         record->refusal = arena_printf(arena, "a record in %s is skipped: %s",
