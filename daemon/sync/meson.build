@@ -1,9 +1,17 @@
 nats = dependency('libnats', version: '>=3.4', required: get_option('nats'), include_type: 'system')
 
-sync_sources = ['connection.c', 'jetstream.c', 'link.c', 'reader.c', 'replication.c', 'settings.c']
-sync_lib = static_library(
-  'sync',
-  nats.found() ? sync_sources : 'left_out.c',
-  dependencies: [storage_dep, nats],
-)
+# Always built, so that it cannot fall behind.
+sync_lib = static_library('left_out', 'left_out.c', dependencies: storage_dep)
+if nats.found()
+  sync_lib = static_library(
+    'sync',
+    'connection.c',
+    'jetstream.c',
+    'link.c',
+    'reader.c',
+    'replication.c',
+    'settings.c',
+    dependencies: [storage_dep, nats],
+  )
+endif
 sync_dep = declare_dependency(link_with: sync_lib, dependencies: [storage_dep, nats])
