@@ -129,7 +129,7 @@ static void think_on_worker(uv_work_t *work)
     for (int restarts = 0; !*exchange->owner.gone; restarts++)
         if (think(exchange, INT64_MAX, restarts >= MAX_RESTARTS))
             return;
-    (void)FAIL(&exchange->job.error, UNSPECIFIED, "nobody waits for the answer");
+    (void)FAIL(&exchange->job.error, CANCELLED, "nobody waits for the answer");
 }
 
 static void finish(struct exchange *exchange)

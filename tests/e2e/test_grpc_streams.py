@@ -132,7 +132,7 @@ def long_tour(client):
 def plans(client):
     """How many have ended, and how many of those were given up."""
     (metrics,) = (each for each in client.call("get_metrics").calls if each.call == "plan_step")
-    given_up = sum(error.count for error in metrics.errors if not error.code)
+    given_up = sum(error.count for error in metrics.errors if error.code == pb.ERROR_CODE_CANCELLED)
     return metrics.latency.total_count, given_up
 
 
