@@ -45,6 +45,24 @@ static void list_renamings(const struct query *query, Enad__V1__ListEdgesRespons
     }
 }
 
+static void list_lone_nodes(const struct guide *guide, Enad__V1__ListEdgesResponse *response)
+{
+    const struct query *query = guide->query;
+    const struct topology *topology = query->topology;
+    g_autofree bool *has_edge = g_new0(bool, topology->node_count);
+    for (uint32_t action = 1; action < topology->action_count; action++) {
+        struct option option = {topology->actions[action].node, .action = action};
+        option_find_end(guide, &option);
+        if (option.next != NOWHERE)
+            has_edge[option.node] = has_edge[option.next] = true;
+    }
+    size_t most = MIN(topology->nodes_in_use, MAX_PAGE_SIZE);
+    response->lone_nodes = ARENA_ARRAY(query->arena, char *, most);
+    for (uint32_t node = 1; node < topology->node_count && response->n_lone_nodes < most; node++)
+        if (topology->known_nodes[node] && !has_edge[node])
+            response->lone_nodes[response->n_lone_nodes++] = node_name(query->memory, node);
+}
+
 bool list_edges(const struct workspace *workspace, Enad__V1__Context *context, uint64_t first,
                 Enad__V1__ListEdgesResponse *response)
 {
@@ -64,6 +82,8 @@ bool list_edges(const struct workspace *workspace, Enad__V1__Context *context, u
     response->edges = ARENA_ARRAY(query.arena, Enad__V1__EdgeEstimate *, MAX_PAGE_SIZE);
     if (first == 0)
         list_renamings(&query, response);
+    if (first == 0 && !map)
+        list_lone_nodes(&guide, response);
     uint64_t next = map ? first : MAX(first, 1);
     for (; next < end && response->n_edges < MAX_PAGE_SIZE; next++) {
         Enad__V1__EdgeEstimate *estimate = describe_action(

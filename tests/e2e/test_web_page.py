@@ -232,6 +232,18 @@ def test_a_map_is_drawn_by_floor_at_its_coordinates(page, client):
     assert ROUTE in colours_near(page, along(page, "top", "ward"))
 
 
+def test_nodes_without_an_edge_are_drawn_until_they_are_forgotten(page, client):
+    slip = {"nodes": ["A", "ditch"], "actions": ["B"]}
+    stuck = {"nodes": ["old", "old"], "actions": ["door"]}
+    *_, gone = client.imprint(run("A B"), run("A B"), slip, stuck, run("secret"))
+    client.call("rename_node", node="old", new_name="stuck")
+    client.call("forget_episodes", episode_ids=[gone])
+    client.inhibit("ditch")
+    assert set(client.call("list_edges").lone_nodes) == {"ditch", "stuck"}
+    assert set(page.open().run(POSITIONS)) == {"A", "B", "ditch", "stuck"}
+    assert CLOSED in colours_near(page, page.pixel_of("ditch"), 6)
+
+
 def test_a_decision_from_before_a_renaming_is_still_drawn(page, client):
     client.imprint(run("A old Z"))
     decision = client.plan("A", "Z").decision_id

@@ -178,6 +178,7 @@ type Replies = {
   list_decisions: { decisions: DecisionSummary[]; next_page_token: string };
   list_edges: {
     edges: EdgeEstimate[];
+    lone_nodes: string[];
     renamings: { node: string; new_name: string }[];
     next_page_token: string;
   };

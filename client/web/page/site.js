@@ -31,7 +31,8 @@ const byName = new Intl.Collator("en", { numeric: true }).compare;
 /** @param {Context} context */
 async function estimatesIn(context) {
   const pages = await allPages("list_edges", { context });
-  return { estimates: pages.flatMap((page) => page.edges), renamings: pages[0].renamings };
+  const { renamings, lone_nodes } = pages[0];
+  return { estimates: pages.flatMap((page) => page.edges), renamings, lone_nodes };
 }
 
 /** @type {Map<string, {graph: string, places: Pose[]}>} The latest layout of each floor. */
@@ -44,12 +45,12 @@ export class Site {
    * @param {SiteMap} [map]
    * @param {Arena} [arena]
    */
-  constructor({ estimates, renamings }, map, arena) {
+  constructor({ estimates, renamings, lone_nodes }, map, arena) {
     this.serial = siteCount++;
     // The map, stored episodes and past decisions keep the names that they were given.
     const renamed = new Map(renamings.map(({ node, new_name }) => [node, new_name]));
     /** @type {Map<string, Placement>} */
-    const placements = new Map();
+    const placements = new Map(lone_nodes.map((name) => [name, { floor: "" }]));
     for (const { from_node, to_node } of estimates)
       placements.set(from_node, { floor: "" }).set(to_node, { floor: "" });
     arena?.waypoints.forEach((position, i) =>
