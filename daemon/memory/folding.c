@@ -71,25 +71,29 @@ static void apply_aliases(struct topology *topology, struct catalog *catalog,
     for (uint32_t node = 0; node < topology->node_count; node++)
         topology->canonical_nodes[node] = site_resolve(site, node);
     g_autofree uint32_t *namesakes = find_renamed_namesakes(topology, catalog, site, made);
-    g_autofree uint32_t *edge_ends = g_new0(uint32_t, topology->action_count);
-    for (size_t i = 0; site->map && i < site->map->definition->n_edges; i++) {
-        struct move move = topology->moves[site->map->edges[i].move];
-        edge_ends[move.action] = canonical_node(topology, move.to);
-    }
-
-    g_autoptr(GHashTable) firsts = g_hash_table_new(hash_number, NULL);
-    g_autofree uint32_t *actions = g_new0(uint32_t, topology->action_count);
     for (uint32_t id = 1; id < topology->action_count; id++) {
         struct action *action = &topology->actions[id];
         action->node = canonical_node(topology, action->node);
         if (namesakes[id])
             action->label = label_named_after(catalog, canonical_node(topology, namesakes[id]));
-        uint32_t first = first_for(firsts, pair(action->node, action->label), id);
-        /* Two edges to different places stay two, even if a merge gives them one name. */
-        bool apart = edge_ends[id] && edge_ends[first] && edge_ends[id] != edge_ends[first];
-        actions[id] = apart ? id : first;
-        edge_ends[first] = edge_ends[first] ? edge_ends[first] : edge_ends[id];
     }
+
+    /* Two edges to different places stay two, even if a merge gives them one name. Other actions of
+     * that name join the first in the map, whatever this database's numbers are. */
+    g_autoptr(GHashTable) firsts = g_hash_table_new(hash_number, NULL);
+    g_autoptr(GHashTable) firsts_by_end = g_hash_table_new(hash_number, NULL);
+    g_autofree uint32_t *actions = g_new0(uint32_t, topology->action_count);
+    for (size_t i = 0; site->map && i < site->map->definition->n_edges; i++) {
+        struct move move = topology->moves[site->map->edges[i].move];
+        struct action action = topology->actions[move.action];
+        uint32_t first = first_for(firsts, pair(action.node, action.label), move.action);
+        actions[move.action] =
+            first_for(firsts_by_end, pair(first, canonical_node(topology, move.to)), move.action);
+    }
+    for (uint32_t id = 1; id < topology->action_count; id++)
+        if (!actions[id])
+            actions[id] = first_for(
+                firsts, pair(topology->actions[id].node, topology->actions[id].label), id);
     for (struct move *move = topology->moves; move < topology->moves + topology->move_count; move++)
         *move = (struct move){actions[move->action], canonical_node(topology, move->to)};
 }
