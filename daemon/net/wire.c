@@ -30,12 +30,12 @@ void wire_open(struct wire *wire, struct service *service, struct carrier carrie
         .input = g_byte_array_new(),
     };
     wire->state = wire->framing->open(service, &wire->carrier);
-    service->session_count++;
+    service->connection_count++;
 }
 
 void wire_close(struct wire *wire)
 {
-    wire->service->session_count--;
+    wire->service->connection_count--;
     wire->framing->close(wire->state);
     g_byte_array_unref(wire->input);
     g_byte_array_unref(wire->carrier.output);

@@ -44,7 +44,7 @@ struct service {
     GQueue sessions;
     GQueue sleepers;
     int64_t started_us;
-    uint32_t session_count;
+    uint32_t connection_count;
 };
 
 struct service *service_open(uv_loop_t *loop, struct service_options options, GError **error);

@@ -33,7 +33,7 @@ static void describe_daemon(struct call *call)
     result->decisions_lost = decision_log_lost(service->decisions) + store.decisions_lost;
     result->storage_error = arena_strdup(&call->arena, store.failure);
     result->inhibitions_not_durable = store.inhibitions_unstored;
-    result->connections = service->session_count;
+    result->connections = service->connection_count;
     result->database_bytes = store.database_bytes;
     result->resident_bytes = resident_bytes;
     result->episodes_replayed = store.episodes_replayed;

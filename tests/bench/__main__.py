@@ -9,13 +9,14 @@ import numpy as np
 
 from harness import Credentials, Daemon
 
-from . import calls, clients, contention, planning, storing, workloads
+from . import calls, clients, contention, planning, replication, storing, workloads
 from .peers import Redis
 from .report import Report, duration
 from .workloads import Workload
 
 FLEET_SHAPE, FLEET_EPISODES = (100, 100), 1_000_000
-PARTS = "round-trips peers new-goals storing fleet disturbances tls clients calls scale".split()
+WORKLOAD_PARTS = "round-trips peers new-goals storing fleet disturbances tls".split()
+PARTS = [*WORKLOAD_PARTS, "clients", "calls", "scale", "replication"]
 
 
 class Bench:
@@ -141,7 +142,7 @@ def main():
         for name, generate in list_workloads(bench, arguments.data):
             variants = [Workload(name, [], timed) for timed in (False, True)]
             variants = [each for each in variants if arguments.workload in str(each)]
-            if variants and parts - {"clients", "calls", "scale"}:
+            if variants and parts & set(WORKLOAD_PARTS):
                 blocks = generate()
                 nodes = Workload(name, blocks).connected_nodes()
                 for variant in variants:
@@ -154,6 +155,8 @@ def main():
             measure_scale(bench, "fleet", FLEET_SHAPE, 1)
             measure_scale(bench, "10x the episodes", FLEET_SHAPE, 10)
             measure_scale(bench, "10x the nodes", (316, 316), 1)
+        if "replication" in parts:
+            replication.measure_replication(bench, FLEET_SHAPE, FLEET_EPISODES)
     print(bench.report)
 
 
