@@ -16,8 +16,7 @@ enum {
     /* Small segments change often, so they are stored only now and then. */
     W_SAVE_INTERVAL_US = 5 * G_USEC_PER_SEC,
     W_SAVE_MIN_EPISODES = 1000,
-    LARGE_WRITE_STEPS = 100000,
-    QUIET_US = 100 * 1000,
+    TRIM_DELAY_US = 2 * G_USEC_PER_SEC,
     RETRY_US = G_USEC_PER_SEC,
     LEDGER_SAVE_INTERVAL_US = 30 * G_USEC_PER_SEC,
 };
@@ -35,8 +34,8 @@ struct store {
     /* When to try again to store what is in memory alone. */
     int64_t next_retry;
     int64_t next_ledger_save;
-    /* Large writes leave freed memory behind, which is given back once they have ended. */
-    uint64_t steps_at_trim;
+    /* Writes and plans leave freed memory behind. When to give it back; INT64_MAX while idle. */
+    int64_t next_trim;
     struct histogram commits;
 
     /* Guards the rest. */
@@ -228,15 +227,9 @@ static void apply_retention(struct store *store, bool exact)
     store->next_retention = g_get_monotonic_time() + G_TIME_SPAN_MINUTE;
 }
 
-static bool has_littered(const struct store *store)
-{
-    return llabs((int64_t)(store->database.memory->step_count - store->steps_at_trim)) >
-           LARGE_WRITE_STEPS;
-}
-
 static void give_memory_back(struct store *store)
 {
-    store->steps_at_trim = store->database.memory->step_count;
+    store->next_trim = INT64_MAX;
     malloc_trim(0);
 }
 
@@ -263,7 +256,9 @@ static int64_t keep_house(struct store *store)
         save_ledger(store);
     if (has_backlog(database))
         wait_us = MIN(wait_us, store->next_retry - now);
-    return MIN(now + (has_littered(store) ? MIN(wait_us, QUIET_US) : wait_us), store->next_w_save);
+    if (now >= store->next_trim)
+        give_memory_back(store);
+    return MIN(now + wait_us, MIN(store->next_trim, store->next_w_save));
 }
 
 static void *run_writer(void *data)
@@ -277,10 +272,10 @@ static void *run_writer(void *data)
         GList *link = g_queue_pop_head_link(&store->waiting);
         closing = store->closing && !link;
         g_mutex_unlock(&store->lock);
-        if (link)
-            run_jobs(store, link->data);
-        else if (has_littered(store))
-            give_memory_back(store);
+        if (!link)
+            continue;
+        run_jobs(store, link->data);
+        store->next_trim = MIN(store->next_trim, g_get_monotonic_time() + TRIM_DELAY_US);
     }
     store_last_things(store);
     return NULL;

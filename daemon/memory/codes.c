@@ -89,8 +89,10 @@ struct code_probe code_probe_new(const struct memory *memory, const Enad__V1__Co
     };
     for (uint32_t id = 1; id < codes; id++) {
         const struct code *known = catalog_entry(memory->catalog, TABLE_CODES, id);
-        if (overlap(code, known, probe.masks + id * words))
-            probe.rows[canonical_node(memory->topology, known->node)] = id;
+        /* Nodes that have been merged share a row. */
+        uint32_t *row = &probe.rows[canonical_node(memory->topology, known->node)];
+        if (overlap(code, known, probe.masks + (*row ? *row : id) * words) && !*row)
+            *row = id;
     }
     return probe;
 }
