@@ -87,7 +87,7 @@ void database_close(struct database *database)
     if (database->lock_file >= 0)
         close(database->lock_file);
     g_clear_pointer(&database->memory, memory_unref);
-    g_clear_pointer(&database->keys, g_hash_table_unref);
+    g_clear_pointer(&database->keys, key_index_free);
     g_clear_pointer(&database->ledger, ledger_free);
     g_free(database->boot_id);
     decisions_drop_held(database);

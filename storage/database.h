@@ -2,6 +2,7 @@
 #pragma once
 
 #include "daemon/memory/head.h"
+#include "storage/key_index.h"
 #include "storage/sql.h"
 #include "storage/trouble.h"
 
@@ -43,8 +44,8 @@ struct database {
     uint64_t held_decisions;
     uint64_t decisions_lost;
 
-    /* From hashes of keys to sequence numbers. NULL until the first key is looked up. */
-    GHashTable *keys;
+    /* NULL until the first key is looked up. */
+    struct key_index *keys;
     uint64_t key_seed;
     char *boot_id;
     uint64_t max_decisions;

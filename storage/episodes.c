@@ -28,30 +28,10 @@ static uint32_t hash_key(const struct database *database, const char *key)
     return *key ? MAX(hash, 1) : 0;
 }
 
-/* Keys are indexed in memory: random keys would make an SQL index rewrite a page per episode. A
- * hash that is taken goes to the next free number. Entries of episodes that are gone do no harm,
- * since the key itself is always compared. */
-static void index_key(GHashTable *keys, uint32_t hash, uint64_t sequence)
+static struct key_index *key_index(struct database *database)
 {
-    if (hash == 0)
-        return;
-    while (g_hash_table_contains(keys, GUINT_TO_POINTER(hash)))
-        hash++;
-    g_hash_table_insert(keys, GUINT_TO_POINTER(hash), GSIZE_TO_POINTER(sequence));
-}
-
-static GHashTable *key_index(struct database *database)
-{
-    if (database->keys)
-        return database->keys;
-    database->keys = g_hash_table_new(NULL, NULL);
-    const GPtrArray *segments = database->head.segments;
-    for (uint32_t i = 0; i < segments->len; i++) {
-        struct episode episode = {segments->pdata[i], 0};
-        for (; episode.index < episode.segment->episode_count; episode.index++)
-            index_key(database->keys, (uint32_t)episode_get(episode, COLUMN_KEY_HASH),
-                      episode_get(episode, COLUMN_SEQUENCE));
-    }
+    if (!database->keys)
+        database->keys = key_index_new(database->head.segments);
     return database->keys;
 }
 
@@ -70,15 +50,14 @@ void episodes_with_key(struct database *database, const char *key, GArray *seque
 {
     if (!*key)
         return;
-    GHashTable *keys = key_index(database);
-    for (uint32_t hash = hash_key(database, key);; hash++) {
-        uint64_t sequence = GPOINTER_TO_SIZE(g_hash_table_lookup(keys, GUINT_TO_POINTER(hash)));
-        if (!sequence)
-            return;
-        if (SQL_RUN(&database->sql, "SELECT key = ? FROM episodes WHERE sequence = ?",
-                    SQL_TEXT(key), SQL_INT(sequence)))
-            g_array_append_val(sequences, sequence);
-    }
+    uint32_t first = sequences->len;
+    key_index_find(key_index(database), hash_key(database, key), database->head.version.imprints,
+                   sequences);
+    /* The index may still have episodes that are gone. */
+    for (uint32_t i = sequences->len; i-- > first;)
+        if (!SQL_RUN(&database->sql, "SELECT key = ? FROM episodes WHERE sequence = ?",
+                     SQL_TEXT(key), SQL_INT(g_array_index(sequences, uint64_t, i))))
+            g_array_remove_index(sequences, i);
 }
 
 void episodes_with_id(struct database *database, uint64_t id, GArray *sequences)
@@ -121,8 +100,8 @@ void episodes_insert(struct database *database, struct episode_row *row,
     int64_t *header = row->header.of;
     header[COLUMN_KEY_HASH] = hash_key(database, key);
     if (*key)
-        index_key(key_index(database), (uint32_t)header[COLUMN_KEY_HASH],
-                  (uint64_t)header[COLUMN_SEQUENCE]);
+        key_index_add(key_index(database), (uint32_t)header[COLUMN_KEY_HASH],
+                      (uint64_t)header[COLUMN_SEQUENCE]);
     size_t timed_steps = row->microseconds ? row_step_count(row) : 0;
     SQL_RUN(&database->sql, "INSERT INTO episodes VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
             SQL_INT(header[COLUMN_SEQUENCE]), SQL_INT(header[COLUMN_ID]), SQL_TEXT(key),

@@ -37,6 +37,7 @@ storage_lib = static_library(
   'imprint.c',
   'inhibition_rows.c',
   'inhibitions.c',
+  'key_index.c',
   'layout.c',
   'listing.c',
   'node_attributes.c',

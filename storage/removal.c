@@ -96,7 +96,7 @@ void removal_finish(struct head *head, GArray *cuts)
 
 void removal_give_space_back(struct database *database)
 {
-    g_clear_pointer(&database->keys, g_hash_table_unref);
+    g_clear_pointer(&database->keys, key_index_free);
     sql_script(&database->sql, "PRAGMA incremental_vacuum");
     sql_empty_log(&database->sql);
     /* The episodes are gone either way. */

@@ -129,11 +129,34 @@ START_TEST(spans_agree_with_a_flag_per_change)
     spans_clear(&spans);
 }
 
+START_TEST(the_key_index_finds_all_through_growth_collisions_and_long_sequence_numbers)
+{
+    enum {
+        COUNT = 20000
+    };
+    const uint64_t first = ((uint64_t)1 << 32) - COUNT / 2;
+    g_autoptr(GPtrArray) no_segments = g_ptr_array_new();
+    struct key_index *index = key_index_new(no_segments);
+    for (uint32_t i = 0; i < COUNT; i++)
+        key_index_add(index, UINT32_MAX - i / 2 * 2654435761U, first + i);
+    g_autoptr(GArray) found = sequences_new();
+    for (uint32_t i = 0; i < COUNT; i++) {
+        key_index_find(index, UINT32_MAX - i / 2 * 2654435761U, first + COUNT,
+                       g_array_set_size(found, 0));
+        sequences_make_set(found);
+        ck_assert_uint_le(found->len, 4);
+        ck_assert_uint_eq(g_array_index(found, uint64_t, found->len - 2 + i % 2), first + i);
+    }
+    key_index_free(index);
+}
+
 void add_tests(TCase *tests)
 {
     tcase_add_checked_fixture(tests, set_up, tear_down);
     tcase_add_test(tests, a_failed_commit_leaves_memory_and_file_as_they_were);
     tcase_add_test(tests, a_start_replays_only_what_the_stored_w_lacks);
     tcase_add_loop_test(tests, spans_agree_with_a_flag_per_change, 0, 5);
+    tcase_add_test(tests,
+                   the_key_index_finds_all_through_growth_collisions_and_long_sequence_numbers);
     tcase_add_test(tests, number_lists_round_trip_and_refuse_other_text);
 }
