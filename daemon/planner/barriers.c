@@ -146,7 +146,7 @@ static uint32_t forbidden_action(const struct query *query, uint32_t index)
     return open ? 0 : query->topology->moves[edge->move].action;
 }
 
-bool barriers_forbid_node(const struct query *query, uint32_t node)
+static bool map_forbids_node(const struct query *query, uint32_t node)
 {
     const struct site_map *map = query->memory->site.map;
     FOR_EACH_ID (index, map ? ids_of(map->restricted_nodes) : (struct ids){0})
@@ -271,7 +271,7 @@ bool barriers_close_node(const struct query *query, uint32_t node)
         if (closure_closes_node(&query->closures[i], node))
             return true;
     return id_set_has(query->avoided_nodes, node) || barriers_find_excess(query, node) ||
-           barriers_forbid_node(query, node);
+           map_forbids_node(query, node);
 }
 
 bool barriers_close_untried(const struct query *query, uint32_t from, uint32_t to)

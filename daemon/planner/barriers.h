@@ -13,7 +13,6 @@ bool barriers_close_untried(const struct query *query, uint32_t from, uint32_t t
 
 /* These say whether one kind of barrier closes a node or a move. */
 Enad__V1__NodeAttribute *barriers_find_excess(const struct query *query, uint32_t node);
-bool barriers_forbid_node(const struct query *query, uint32_t node);
 bool barriers_forbid_action(const struct query *query, uint32_t action);
 bool closure_stops_move(const struct query *query, const struct closure *closure, uint32_t move);
 

@@ -90,17 +90,11 @@ bool option_beats(const struct option *a, const struct option *b, enum edge *edg
     return strcmp(a->name, b->name) < 0;
 }
 
-const struct option *options_best(const GArray *options, const struct option *except)
+const struct option *options_winner(const GArray *options)
 {
     const struct option *best = NULL;
     FOR_EACH_OPTION (option, options)
-        if (option != except && (!best || option_beats(option, best, NULL)))
+        if (!best || option_beats(option, best, NULL))
             best = option;
-    return best;
-}
-
-const struct option *options_winner(const GArray *options)
-{
-    const struct option *best = options_best(options, NULL);
     return best && !best->veto ? best : NULL;
 }

@@ -65,8 +65,5 @@ enum edge {
 /* Whether `a` beats `b`. `edge` may be NULL. */
 bool option_beats(const struct option *a, const struct option *b, enum edge *edge);
 
-/* The best option other than `except`, vetoed or not. NULL if there is none. */
-const struct option *options_best(const GArray *options, const struct option *except);
-
 /* The option that wins, or NULL if all are vetoed. */
 const struct option *options_winner(const GArray *options);
