@@ -8,6 +8,9 @@
 #define SELECT_LEASES                                                                              \
     "SELECT inhibition, grantor, stamp, origin, position, ttl_us, granted_here FROM leases "
 
+/* Above that of any date. */
+static const uint64_t STAMP_WITHOUT_EXPIRY = (uint64_t)1 << 59;
+
 struct lease {
     uint64_t inhibition_id;
     uint64_t grantor;
@@ -166,12 +169,16 @@ void leases_grant(struct database *database, const struct inhibition *state)
             end(ledger, lease, true);
 }
 
-/* Every copy of the database comes to the same lease, so that a release holds against them all. */
+/* Every copy of the database comes to the same lease, so that a release holds against them all. The
+ * stamp follows the date of expiry, so that a copy from before a renewal cannot end it. */
 void leases_adopt(struct database *database)
 {
-    for (uint32_t i = 0; i < database->head.inhibitions->len; i++)
-        grant(database->ledger, database->head.inhibitions->pdata[i], 0,
-              (struct rank){0, next_change(database->ledger)});
+    for (uint32_t i = 0; i < database->head.inhibitions->len; i++) {
+        const struct inhibition *state = database->head.inhibitions->pdata[i];
+        uint64_t stamp =
+            state->ttl_us ? 2 * (uint64_t)MAX(state->record->expires_us, 0) : STAMP_WITHOUT_EXPIRY;
+        grant(database->ledger, state, 0, (struct rank){stamp, next_change(database->ledger)});
+    }
 }
 
 /* Each gateway sees to expiry itself. The grantor also tells, for those who heard of it late. */

@@ -1,5 +1,6 @@
 """What gateways share, and the rules for changes that they made while apart."""
 
+import gzip
 import shutil
 import time
 
@@ -9,8 +10,8 @@ from faults.switchboard import Fault, Operation
 from harness import Daemon, Enactl, FakeDate, wait_until
 from harness.site import NAME, Site, apart, converge, knowledge
 from replication_support import closed, keys, line_map
-from support import NOT_FOUND, names, refused, run
-from test_schemas import populate
+from support import NOT_FOUND, names, refused, run, sqlite
+from test_schemas import FIXTURES, populate
 
 ARENA = {"bounds": {"max_x": 10, "max_y": 10}, "waypoint_count": 30, "place_cell_count": 30}
 
@@ -240,6 +241,36 @@ def test_forgetting_everything_includes_trajectories_that_are_kept_aside(pair):
     b.client.call("define_arena", arena=ARENA)
     assert not converge(a, b)["episodes"]
     assert not a.client.status().replication.episodes_waiting
+
+
+def test_a_copy_from_before_a_renewal_and_the_joining_opens_nothing(site, daemon, tmp_path):
+    closure = daemon.client.inhibit("A", ttl_seconds=1000)
+    Enactl(daemon)("backup", tmp_path / "old.db")
+    daemon.client.call("renew", inhibition_id=closure, ttl_seconds=5000)
+    daemon.stop()
+    original = site.add(db=daemon.db)
+    converge(original)
+    # The old copy's closure has run out.
+    sqlite(tmp_path / "old.db", "UPDATE inhibitions SET deadline_us = 1")
+    copy = site.add(db=tmp_path / "old.db")
+    assert closed(converge(original, copy)) == ["A"]
+    assert copy.client.inhibitions()[0].expires_us / 1e6 > time.time() + 4000
+    copy.client.release(closure)
+    assert not closed(converge(original, copy))
+
+
+def test_two_copies_of_a_version_1_database_join_as_one(site, tmp_path):
+    dbs = [tmp_path / f"{name}.db" for name in ("first", "second", "late")]
+    for db in dbs:
+        db.write_bytes(gzip.decompress((FIXTURES / "1.db.gz").read_bytes()))
+    first = site.add(db=dbs[0])
+    expected = knowledge(first.client)
+    second = site.add(db=dbs[1])
+    assert converge(first, second) == expected
+    second.client.release(expected["closures"][0].id)
+    second.client.call("forget_episodes", everything=True)
+    known = converge(first, second, site.add(db=dbs[2]))
+    assert not known["episodes"] and not known["closures"]
 
 
 def test_a_restored_backup_and_a_cloned_disk_undo_nothing(site, daemon, tmp_path):
