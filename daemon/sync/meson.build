@@ -10,6 +10,7 @@ if nats.found()
     'link.c',
     'reader.c',
     'replication.c',
+    'session.c',
     'settings.c',
     dependencies: [storage_dep, nats],
   )

@@ -1,0 +1,389 @@
+#include "daemon/sync/session.h"
+
+#include "daemon/sync/reader.h"
+#include "proto/contract.h"
+#include "storage/sharing/record_checks.h"
+#include "storage/sharing/records.h"
+
+enum {
+    /* What one visit to the writer reads back. */
+    BATCH_BYTES = 1 << 20,
+    /* Deleting old records must not crowd out anything else. */
+    BETWEEN_DELETIONS_US = 1000,
+};
+
+/* Any gateway can refill a stream, and one is enough. Each waits for a random part of this time
+ * before it sends the changes of other origins, and again when it sees another doing so. */
+static const int64_t TURN_US[LANE_COUNT] = {
+    [LANE_MEMORY] = G_USEC_PER_SEC,
+    [LANE_CLOSURES] = 200 * 1000,
+};
+
+/* What lasts as long as a connection. */
+struct session {
+    struct link *link;
+    struct jetstream jetstream;
+    struct reader reader;
+    struct bookmark bookmark;
+    /* Until the stream has been read once, it may already have what seems owed to it. */
+    bool caught_up;
+    /* They stay owed until they are read back, since the broker's word is not durable. */
+    struct spans sent;
+    int64_t turn;
+    /* When to look for something to send or rewrite, if no news comes. */
+    int64_t next_look;
+    bool owes;
+
+    /* The batch under way. */
+    struct arena arena;
+    GArray *records;
+
+    /* Of the page being rewritten, if any. `last` is 0 until its new records have been sent. */
+    struct clearing clearing;
+};
+
+typedef bool errand_fn(struct database *database, struct session *session, GError **error);
+
+struct errand {
+    struct job job;
+    errand_fn *run;
+    struct session *session;
+};
+
+static bool run_errand(struct database *database, struct job *job, GError **error)
+{
+    struct errand *errand = (struct errand *)job;
+    return errand->run(database, errand->session, error);
+}
+
+/* The link waits meanwhile, so the writer has the session to itself. */
+static bool ask_writer(struct session *session, errand_fn *run, bool writes, GError **error)
+{
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&session->link->gate);
+    if (session->link->abandoned)
+        return FAIL(error, UNSPECIFIED, "enad is stopping");
+    struct errand errand = {{.run = run_errand, .writes = writes}, run, session};
+    store_run(session->link->options.store, &errand.job);
+    if (errand.job.error)
+        g_propagate_error(error, errand.job.error);
+    return !errand.job.error;
+}
+
+#define COUNT(link, counter, amount)                                                               \
+    do {                                                                                           \
+        g_mutex_lock(&(link)->lock);                                                               \
+        (link)->status.counter += (amount);                                                        \
+        g_mutex_unlock(&(link)->lock);                                                             \
+    } while (0)
+
+static void note_news(void *data)
+{
+    struct link *link = data;
+    link->has_news = true;
+    reader_wake(link->arrivals);
+}
+
+static bool attach(struct database *database, struct session *session, G_GNUC_UNUSED GError **error)
+{
+    struct link *link = session->link;
+    link->stream = ledger_stream(database->ledger, link->domain, link->lane);
+    link->stream->wake = note_news;
+    link->stream->wake_data = link;
+    session->bookmark = link->stream->bookmark;
+    return true;
+}
+
+static bool detach(G_GNUC_UNUSED struct database *database, struct session *session,
+                   G_GNUC_UNUSED GError **error)
+{
+    session->link->stream->wake = NULL;
+    return true;
+}
+
+static bool begin_again(struct database *database, struct session *session,
+                        G_GNUC_UNUSED GError **error)
+{
+    ledger_begin_again(database->ledger, session->link->stream, session->jetstream.anchor_ns);
+    session->bookmark = session->link->stream->bookmark;
+    return true;
+}
+
+static void wait_for_turn(struct session *session, double least_turns)
+{
+    double turns = g_random_double_range(least_turns, 2 * least_turns + 1);
+    session->turn =
+        g_get_monotonic_time() + (int64_t)(turns * (double)TURN_US[session->link->lane]);
+}
+
+static void end_batch(struct session *session)
+{
+    g_array_set_size(session->records, 0);
+    arena_clear(&session->arena);
+}
+
+static bool take_records(struct database *database, struct session *session, GError **error)
+{
+    const struct link *link = session->link;
+    bool grows = false;
+    FOR_EACH_ELEMENT (struct record, record, session->records) {
+        if (!record->changes)
+            continue;
+        grows |= record->changes->n_claims &&
+                 spans_find_gap(&database->ledger->held, record->span, NULL);
+        if (spans_overlap(&link->stream->owed, record->span))
+            wait_for_turn(session, 1);
+    }
+    return (!grows || link->options.check_room(link->options.data, error)) &&
+           records_take(database, link->stream, session->records, session->bookmark, error);
+}
+
+static bool decode(struct session *session, natsMsg *message, struct record *record, GError **error)
+{
+    struct arena *arena = &session->arena;
+    g_autoptr(GError) refusal = NULL;
+    ProtobufCBinaryData bytes = {(size_t)natsMsg_GetDataLength(message),
+                                 (uint8_t *)natsMsg_GetData(message)};
+    Enad__Sharing__Record *envelope =
+        record_decode(bytes, session->jetstream.site, session->link->lane, arena, &refusal);
+    if (envelope) {
+        record->span = (struct span){envelope->origin, envelope->first, envelope->last};
+        if (!spans_find_gap(&session->sent, record->span, NULL))
+            return true;
+        if (!jetstream_fetch_parts(&session->jetstream, envelope, arena, &refusal, error))
+            return false;
+    }
+    if (envelope && !refusal)
+        record->changes = changes_decode(envelope->changes, record->span, arena, &refusal);
+    if (refusal)
+        record->refusal = arena_printf(arena, "a record in %s is skipped: %s",
+                                       session->jetstream.name, refusal->message);
+    return true;
+}
+
+/* Takes in the messages from `*next` on, or as many as make a batch once their parts are fetched.
+ */
+static bool take_batch(struct session *session, const GArray *deliveries, uint32_t *next,
+                       GError **error)
+{
+    struct link *link = session->link;
+    bool has_changes = false;
+    session->jetstream.bytes_fetched = 0;
+    while (*next < deliveries->len && session->jetstream.bytes_fetched < BATCH_BYTES) {
+        struct delivery delivery = g_array_index(deliveries, struct delivery, (*next)++);
+        struct record record = {0};
+        if (!decode(session, delivery.message, &record, error))
+            return false;
+        g_array_append_val(session->records, record);
+        has_changes |= record.changes != NULL;
+        session->bookmark = delivery.bookmark;
+        COUNT(link, bytes_received, (uint64_t)natsMsg_GetDataLength(delivery.message));
+    }
+    if (!ask_writer(session, take_records, has_changes && link->lane == LANE_CLOSURES, error))
+        return false;
+    COUNT(link, records_received, session->records->len);
+    COUNT(link, bytes_received, session->jetstream.bytes_fetched);
+    end_batch(session);
+    return true;
+}
+
+static bool receive(struct session *session, GError **error)
+{
+    g_autoptr(GArray) deliveries = deliveries_new();
+    if (!reader_read(&session->reader, session->caught_up ? session->next_look : INT64_MAX,
+                     deliveries, error))
+        return false;
+    for (uint32_t next = 0; next < deliveries->len;)
+        if (!take_batch(session, deliveries, &next, error))
+            return false;
+    session->caught_up |= session->reader.unread == 0 ||
+                          session->bookmark.sequence >= session->jetstream.last_sequence;
+    return true;
+}
+
+static void read_owed(struct database *database, struct session *session, bool own, int64_t *room)
+{
+    const struct link *link = session->link;
+    bool may_send = own || g_get_monotonic_time() >= session->turn;
+    FOR_EACH_ELEMENT (struct span, owed, link->stream->owed.runs) {
+        if (own != (owed->origin == database->ledger->last[link->lane].origin))
+            continue;
+        for (struct span rest = *owed, gap; spans_find_gap(&session->sent, rest, &gap);
+             rest.first = gap.last + 1) {
+            session->owes = true;
+            if (!may_send || *room <= 0)
+                return;
+            records_read(database, gap, room, &session->arena, session->records);
+        }
+    }
+}
+
+static void read_stale_page(struct database *database, struct session *session)
+{
+    struct stream *stream = session->link->stream;
+    struct span first = spans_at(&stream->stale, 0);
+    struct span page = page_of((struct change){first.origin, first.first});
+    session->clearing = (struct clearing){.page = stream->rewriting = page};
+    FOR_EACH_ELEMENT (struct span, held, database->ledger->held.runs)
+        if (held->origin == page.origin)
+            records_read(database,
+                         (struct span){page.origin, MAX(page.first, held->first),
+                                       MIN(page.last, held->last)},
+                         &(int64_t){INT64_MAX}, &session->arena, session->records);
+}
+
+/* A page is rewritten only when nothing is owed, so that the stream has whatever overruled it. */
+static bool find_work(struct database *database, struct session *session,
+                      G_GNUC_UNUSED GError **error)
+{
+    int64_t room = BATCH_BYTES;
+    session->owes = false;
+    read_owed(database, session, true, &room);
+    read_owed(database, session, false, &room);
+    if (!session->owes && !session->clearing.page.origin && session->link->stream->stale.runs->len)
+        read_stale_page(database, session);
+    return true;
+}
+
+static bool end_rewrite(G_GNUC_UNUSED struct database *database, struct session *session,
+                        G_GNUC_UNUSED GError **error)
+{
+    struct stream *stream = session->link->stream;
+    spans_remove(&stream->stale, stream->rewriting);
+    session->clearing = (struct clearing){0};
+    return true;
+}
+
+static bool publish(struct session *session, bool *repeated, GError **error)
+{
+    FOR_EACH_ELEMENT (struct record, record, session->records) {
+        session->jetstream.bytes_sent = 0;
+        if (!jetstream_publish(&session->jetstream, record->span, record->changes, repeated, error))
+            return false;
+        spans_add(&session->sent, record->span);
+        COUNT(session->link, records_sent, 1);
+        COUNT(session->link, bytes_sent, session->jetstream.bytes_sent);
+    }
+    return true;
+}
+
+/* Only records that have been taken in here may be deleted: the new ones then cover them. */
+static bool begin_rewrite(struct session *session, GError **error)
+{
+    struct clearing *clearing = &session->clearing;
+    if (!jetstream_find_page(&session->jetstream, clearing->page, &clearing->last, error) ||
+        !jetstream_check_anchor(&session->jetstream, error))
+        return false;
+    if (clearing->last == 0)
+        return ask_writer(session, end_rewrite, false, error);
+    clearing->next = 1;
+    if (clearing->last <= session->bookmark.sequence)
+        return publish(session, NULL, error);
+    *clearing = (struct clearing){0};
+    return true;
+}
+
+static bool continue_rewrite(struct session *session, GError **error)
+{
+    return jetstream_clear_some(&session->jetstream, &session->clearing, error) &&
+           (session->clearing.next <= session->clearing.last ||
+            ask_writer(session, end_rewrite, false, error));
+}
+
+static void report_progress(const struct session *session)
+{
+    struct link *link = session->link;
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&link->lock);
+    link->status.connected = true;
+    link->status.error[0] = '\0';
+    link->status.unread_records = session->reader.unread;
+    if (session->caught_up && !session->reader.unread && !session->owes)
+        link->status.behind_since = 0;
+    else if (!link->status.behind_since)
+        link->status.behind_since = g_get_monotonic_time();
+}
+
+static bool send_owed(struct session *session, GError **error)
+{
+    report_progress(session);
+    bool repeated = false;
+    bool sent = publish(session, &repeated, error);
+    if (repeated)
+        wait_for_turn(session, 1);
+    session->next_look = session->records->len ? 0 : session->owes ? session->turn : INT64_MAX;
+    return sent;
+}
+
+static bool send_some(struct session *session, GError **error)
+{
+    bool has_news = atomic_exchange(&session->link->has_news, false);
+    if (!has_news && g_get_monotonic_time() < session->next_look)
+        return true;
+    const struct clearing *clearing = &session->clearing;
+    if ((has_news || session->owes || !clearing->last) &&
+        !ask_writer(session, find_work, false, error))
+        return false;
+    bool sent;
+    if (session->owes || !clearing->page.origin) {
+        sent = send_owed(session, error);
+    } else {
+        sent = clearing->last ? continue_rewrite(session, error) : begin_rewrite(session, error);
+        session->next_look = g_get_monotonic_time() + BETWEEN_DELETIONS_US;
+    }
+    end_batch(session);
+    return sent;
+}
+
+static bool find_place(struct session *session, GError **error)
+{
+    enum continuity continuity;
+    if (!jetstream_find_bookmark(&session->jetstream, session->bookmark, &continuity, error))
+        return false;
+    if (continuity == BROKEN && session->bookmark.sequence) {
+        g_warning("replication: %s has lost records, and will be refilled",
+                  session->jetstream.name);
+        COUNT(session->link, stream_losses, 1);
+    }
+    return continuity == CONTINUES || ask_writer(session, begin_again, false, error);
+}
+
+static void follow(struct session *session, GError **error)
+{
+    struct link *link = session->link;
+    wait_for_turn(session, 0);
+    for (bool last = false, announced = false; !last; announced = true) {
+        last = link->stopping;
+        if (last)
+            reader_wake(link->arrivals);
+        if (!receive(session, error) || (session->caught_up && !send_some(session, error)))
+            return;
+        if (!announced)
+            g_message("replication: following %s", session->jetstream.name);
+        report_progress(session);
+    }
+}
+
+void session_run(struct link *link, GError **error)
+{
+    struct session session = {link, .sent = spans_new(),
+                              .records = g_array_new(false, false, sizeof(struct record))};
+    if (ask_writer(&session, attach, false, error) &&
+        jetstream_open(&session.jetstream, link->options.settings, link->site, link->domain,
+                       link->lane, error) &&
+        find_place(&session, error) &&
+        reader_open(&session.reader, &session.jetstream, link->arrivals, session.bookmark.sequence,
+                    error)) {
+        reader_wake(link->arrivals);
+        follow(&session, error);
+    }
+    reader_close(&session.reader);
+    jetstream_close(&session.jetstream);
+    arena_clear(&session.arena);
+    g_array_unref(session.records);
+    spans_clear(&session.sent);
+}
+
+void session_detach(struct link *link)
+{
+    if (link->stream)
+        ask_writer(&(struct session){.link = link}, detach, false, NULL);
+}
