@@ -6,6 +6,7 @@ import pytest
 
 from faults import replication
 from harness import ENAD, Credentials, Daemon, Enactl, run_program, wait_until
+from harness.nats_accounts import ACCOUNT, Key, Operator
 from harness.site import NAME, Site, converge, is_in_step
 from replication_support import closed, compile_records, keys
 from support import assert_does_not_start, run
@@ -231,6 +232,51 @@ def test_tls_and_a_password_with_the_permissions_of_the_manual(site, tmp_path):
         wait_until(lambda: "cannot connect" in link(gateway).error, "it is turned away")
         assert complaint.lower() in link(gateway).error.lower()
         assert "hunter" not in f"{link(gateway)}{gateway.log}"
+
+
+def assert_admitted_only_with(site, url, right, wrong):
+    def add(name, options):
+        db = site.directory / f"{name}.db"
+        return site.enter_context(Daemon(db, "--nats", url, "--site", NAME, *options))
+
+    a, b, stranger = add("a", right), add("b", right), add("stranger", wrong)
+    a.client.imprint(run("A B", key="k"))
+    assert keys(converge(a, b)) == ["k"]
+    wait_until(lambda: "cannot connect" in link(stranger).error, "it is turned away")
+    assert not stranger.client.episodes()
+
+
+def test_a_token(site, tmp_path):
+    (tmp_path / "right").write_text("hunter2\n")
+    (tmp_path / "wrong").write_text("hunter3\n")
+    broker = site.add_broker("authorization { token: hunter2 }")
+    options = (["--nats-secret", tmp_path / name] for name in ("right", "wrong"))
+    assert_admitted_only_with(site, broker.url, *options)
+
+
+def test_a_credentials_file(site, tmp_path):
+    operator = Operator(tmp_path)
+    broker = site.add_broker(operator.settings)
+    right = operator.write_credentials("right", operator.account)
+    wrong = operator.write_credentials("wrong", Key(tmp_path, ACCOUNT))
+    assert_admitted_only_with(site, broker.url, ["--nats-creds", right], ["--nats-creds", wrong])
+
+
+def test_a_client_certificate(site, tmp_path):
+    server = Credentials(tmp_path / "server")
+
+    def options(name):
+        certificate, key = tmp_path / f"{name}.pem", tmp_path / f"{name}.key"
+        request = "req -x509 -newkey ed25519 -nodes -subj /CN=gateway".split()
+        run_program("openssl", *request, "-out", certificate, "-keyout", key)
+        return ["--nats-ca", server.certificate, "--nats-cert", certificate, "--nats-key", key]
+
+    right, wrong = options("right"), options("wrong")
+    broker = site.add_broker(
+        f'tls {{ cert_file: "{server.certificate}", key_file: "{server.key}"\n'
+        f'ca_file: "{tmp_path}/right.pem", verify: true }}'
+    )
+    assert_admitted_only_with(site, f"tls://localhost:{broker.port}", right, wrong)
 
 
 def test_a_server_that_falls_silent_in_the_tls_handshake_is_given_up(start_daemon):
