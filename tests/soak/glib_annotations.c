@@ -40,6 +40,48 @@ gboolean g_cond_wait_until(GCond *cond, GMutex *mutex, gint64 end_time)
     return signalled;
 }
 
+/* Only the item is ordered, and not the threads that merely meet in the queue. */
+void g_async_queue_push(GAsyncQueue *queue, gpointer data)
+{
+    __tsan_release(data);
+    REAL(g_async_queue_push)(queue, data);
+}
+
+void AnnotateIgnoreWritesBegin(const char *file, int line);
+void AnnotateIgnoreWritesEnd(const char *file, int line);
+
+/* Popping frees the queue's own link, under a lock that TSan cannot see. */
+static void begin_pop(void)
+{
+    AnnotateIgnoreWritesBegin(__FILE__, __LINE__);
+}
+
+static gpointer end_pop(gpointer item)
+{
+    AnnotateIgnoreWritesEnd(__FILE__, __LINE__);
+    if (item)
+        __tsan_acquire(item);
+    return item;
+}
+
+gpointer g_async_queue_pop(GAsyncQueue *queue)
+{
+    begin_pop();
+    return end_pop(REAL(g_async_queue_pop)(queue));
+}
+
+gpointer g_async_queue_try_pop(GAsyncQueue *queue)
+{
+    begin_pop();
+    return end_pop(REAL(g_async_queue_try_pop)(queue));
+}
+
+gpointer g_async_queue_timeout_pop(GAsyncQueue *queue, guint64 timeout)
+{
+    begin_pop();
+    return end_pop(REAL(g_async_queue_timeout_pop)(queue, timeout));
+}
+
 static _Thread_local GDestroyNotify pending_clear;
 
 static void acquire_and_clear(void *box)
