@@ -8,6 +8,7 @@
 enum {
     /* It bounds how long a closure can wait behind the other lane on a shared uplink. */
     MAX_PART_BYTES = 64 << 10,
+    CLUSTER_REPLICAS = 3,
 };
 
 static const struct {
@@ -15,7 +16,7 @@ static const struct {
     int64_t patience_ms;
 } LANES[LANE_COUNT] = {
     [LANE_MEMORY] = {"memory", 60 * 1000},
-    [LANE_CLOSURES] = {"closures", 6 * 1000},
+    [LANE_CLOSURES] = {"closures", BRIEF_WAIT_MS},
 };
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(jsAccountInfo, jsAccountInfo_Destroy)
@@ -32,7 +33,7 @@ static bool succeeded(const struct jetstream *stream, natsStatus status, const c
 static bool choose_names(struct jetstream *stream, GError **error)
 {
     g_autoptr(jsAccountInfo) account = NULL;
-    if (!succeeded(stream, js_GetAccountInfo(&account, stream->context, NULL, NULL),
+    if (!succeeded(stream, js_GetAccountInfo(&account, stream->context, &stream->options, NULL),
                    "reach JetStream", error))
         return false;
     const char *domain = account->Domain && *account->Domain ? account->Domain : "default";
@@ -48,21 +49,37 @@ static bool drops_messages(const jsStreamConfig *config)
            (config->Discard == js_DiscardOld && (config->MaxMsgs > 0 || config->MaxBytes > 0));
 }
 
+/* With a single replica, the loss of one server of a cluster would cut all gateways off. */
+static natsStatus create_stream(struct jetstream *stream, jsStreamInfo **info)
+{
+    g_autofree char *subjects = g_strconcat(stream->subject, ".>", NULL);
+    jsStreamConfig config;
+    jsStreamConfig_Init(&config);
+    config.Name = stream->name;
+    config.Subjects = (const char **)&subjects;
+    config.SubjectsLen = 1;
+    config.Discard = js_DiscardNew;
+    config.AllowDirect = true;
+    config.Replicas = CLUSTER_REPLICAS;
+    jsErrCode refusal = 0;
+    natsStatus status = js_AddStream(info, stream->context, &config, &stream->options, &refusal);
+    if (!refusal || refusal == JSClusterNotAvailErr)
+        return status;
+    config.Replicas = 1;
+    status = js_AddStream(info, stream->context, &config, &stream->options, NULL);
+    if (status == NATS_OK && refusal != JSStreamReplicasNotSupportedErr)
+        g_warning("replication: the cluster refused %d replicas of %s, so it has one",
+                  CLUSTER_REPLICAS, stream->name);
+    return status;
+}
+
 static bool find_stream(struct jetstream *stream, GError **error)
 {
     g_autoptr(jsStreamInfo) info = NULL;
-    natsStatus status = js_GetStreamInfo(&info, stream->context, stream->name, NULL, NULL);
-    if (status == NATS_NOT_FOUND) {
-        g_autofree char *subjects = g_strconcat(stream->subject, ".>", NULL);
-        jsStreamConfig config;
-        jsStreamConfig_Init(&config);
-        config.Name = stream->name;
-        config.Subjects = (const char **)&subjects;
-        config.SubjectsLen = 1;
-        config.Discard = js_DiscardNew;
-        config.AllowDirect = true;
-        status = js_AddStream(&info, stream->context, &config, NULL, NULL);
-    }
+    natsStatus status =
+        js_GetStreamInfo(&info, stream->context, stream->name, &stream->options, NULL);
+    if (status == NATS_NOT_FOUND)
+        status = create_stream(stream, &info);
     if (!succeeded(stream, status, "open the stream", error))
         return false;
     stream->last_sequence = info->State.LastSeq;
@@ -78,7 +95,8 @@ static bool find_stream(struct jetstream *stream, GError **error)
 static bool get_last(struct jetstream *stream, const char *subject, natsMsg **message,
                      GError **error)
 {
-    natsStatus status = js_GetLastMsg(message, stream->context, stream->name, subject, NULL, NULL);
+    natsStatus status =
+        js_GetLastMsg(message, stream->context, stream->name, subject, &stream->options, NULL);
     return status == NATS_NOT_FOUND || succeeded(stream, status, "read the stream", error);
 }
 
@@ -107,7 +125,7 @@ static bool find_anchor(struct jetstream *stream, GError **error)
     if (stream->anchor_ns)
         return true;
     g_autofree char *subject = g_strconcat(stream->subject, ".anchor", NULL);
-    jsPubOptions options = {.ExpectNoMessage = true};
+    jsPubOptions options = {.ExpectNoMessage = true, .MaxWait = BRIEF_WAIT_MS};
     jsErrCode code = 0;
     natsStatus status = js_Publish(NULL, stream->context, subject, "", 0, &options, &code);
     /* Another gateway may have been quicker. */
@@ -120,7 +138,8 @@ static bool get_next(struct jetstream *stream, const char *subject, uint64_t seq
                      natsMsg **message, GError **error)
 {
     jsDirectGetMsgOptions query = {.Sequence = sequence, .NextBySubject = subject};
-    natsStatus status = js_DirectGetMsg(message, stream->context, stream->name, NULL, &query);
+    natsStatus status =
+        js_DirectGetMsg(message, stream->context, stream->name, &stream->options, &query);
     return status == NATS_NOT_FOUND || succeeded(stream, status, "search the stream", error);
 }
 
@@ -130,17 +149,18 @@ static bool delete_message(struct jetstream *stream, uint64_t sequence, GError *
 {
     jsErrCode refusal = 0;
     natsStatus status = (stream->lane == LANE_MEMORY ? js_EraseMsg : js_DeleteMsg)(
-        stream->context, stream->name, sequence, NULL, &refusal);
+        stream->context, stream->name, sequence, &stream->options, &refusal);
     return refusal == JSSequenceNotFoundErr || refusal == JSStreamMsgDeleteFailed ||
            succeeded(stream, status, "delete old records", error);
 }
 
-/* Where it is forbidden, each attempt at a rewrite would only add to the stream. */
+/* Where it is forbidden, each attempt at a rewrite would only add to the stream. No message has
+ * the number 0. One past the end would make nats-server 2.9.10 reset a replicated stream. */
 static bool try_deleting(struct jetstream *stream, GError **error)
 {
     g_autoptr(natsMsg) none = NULL;
     return get_next(stream, stream->subject, INT64_MAX, &none, error) &&
-           delete_message(stream, INT64_MAX, error);
+           delete_message(stream, 0, error);
 }
 
 bool jetstream_open(struct jetstream *stream, const struct sync_settings *settings,
@@ -154,12 +174,15 @@ bool jetstream_open(struct jetstream *stream, const struct sync_settings *settin
         .api = *domain ? g_strdup_printf("$JS.%s.API", domain) : g_strdup("$JS.API"),
     };
     jsOptions options = {.Prefix = stream->api, .Wait = LANES[lane].patience_ms};
-    return stream->connection &&
-           succeeded(stream,
-                     natsConnection_JetStream(&stream->context, stream->connection, &options),
-                     "reach JetStream", error) &&
-           choose_names(stream, error) && find_stream(stream, error) &&
-           find_anchor(stream, error) && try_deleting(stream, error);
+    stream->options = (jsOptions){.Prefix = stream->api, .Wait = BRIEF_WAIT_MS};
+    bool opened =
+        stream->connection &&
+        succeeded(stream, natsConnection_JetStream(&stream->context, stream->connection, &options),
+                  "reach JetStream", error) &&
+        choose_names(stream, error) && find_stream(stream, error) && find_anchor(stream, error) &&
+        try_deleting(stream, error);
+    stream->options = options;
+    return opened;
 }
 
 void jetstream_close(struct jetstream *stream)

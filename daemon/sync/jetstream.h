@@ -10,9 +10,17 @@
 #include "record.pb-c.h"
 #include "storage/sharing/ledger.h"
 
+enum {
+    /* For an answer that no records are ahead of. A cluster leaves requests unanswered while it
+     * elects a leader, and the sooner that is noticed the better. */
+    BRIEF_WAIT_MS = 6000
+};
+
 struct jetstream {
     natsConnection *connection;
     jsCtx *context;
+    /* With the brief wait until it is open, and then with the lane's own. */
+    jsOptions options;
     const char *site;
     enum lane lane;
     char *name;

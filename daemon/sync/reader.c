@@ -119,8 +119,9 @@ bool reader_open(struct reader *reader, struct jetstream *stream, GAsyncQueue *a
     config.MemoryStorage = true;
     config.Replicas = 1;
     g_autoptr(jsConsumerInfo) info = NULL;
+    jsOptions options = {.Prefix = stream->api, .Wait = BRIEF_WAIT_MS};
     if (!succeeded(reader,
-                   js_AddConsumer(&info, stream->context, stream->name, &config, NULL, NULL),
+                   js_AddConsumer(&info, stream->context, stream->name, &config, &options, NULL),
                    error))
         return false;
     reader->consumer = g_strdup(info->Name);
@@ -179,10 +180,11 @@ static bool check(struct reader *reader, bool idle, GError **error)
 {
     struct jetstream *stream = reader->stream;
     g_autoptr(jsConsumerInfo) info = NULL;
+    jsOptions options = {.Prefix = stream->api, .Wait = BRIEF_WAIT_MS};
     if (!jetstream_check_anchor(stream, error) ||
         (idle && !succeeded(reader,
                             js_GetConsumerInfo(&info, stream->context, stream->name,
-                                               reader->consumer, NULL, NULL),
+                                               reader->consumer, &options, NULL),
                             error)))
         return false;
     reader->next_check = g_get_monotonic_time() + CHECK_INTERVAL_US;

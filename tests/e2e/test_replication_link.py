@@ -6,6 +6,7 @@ import pytest
 
 from faults import replication
 from harness import ENAD, Credentials, Daemon, Enactl, run_program, wait_until
+from harness.broker import Cluster
 from harness.nats_accounts import ACCOUNT, Key, Operator
 from harness.site import NAME, Site, converge, is_in_step
 from replication_support import closed, compile_records, keys
@@ -158,6 +159,20 @@ def test_a_stream_that_would_drop_records_is_not_used(site):
         )
     gateway = site.add()
     wait_until(lambda: "lift them" in link(gateway).error, "it objects")
+
+
+def test_on_a_cluster_the_streams_are_on_three_servers(site, tmp_path):
+    cluster = site.enter_context(Cluster(tmp_path))
+    first = site.add(broker=cluster)
+    first.client.imprint(run("A B", key="k"))
+    first.client.inhibit("C")
+    converge(first)
+    known = converge(first, site.add(broker=cluster))
+    assert (keys(known), closed(known)) == (["k"], ["C"])
+    with cluster.servers[0].connect() as nats:
+        for lane in "memory", "closures":
+            info = nats.api(f"STREAM.INFO.enad_{NAME}_default_{lane}")
+            assert info["config"]["num_replicas"] == 3
 
 
 def test_sites_on_one_broker_stay_apart_and_a_database_keeps_to_its_own(site):

@@ -8,7 +8,7 @@ from pathlib import Path
 from . import campaigns, replication
 from .switchboard import Operation
 
-PARTS = ["kills", "power", "countdown", "replication"]
+PARTS = ["kills", "power", "countdown", "replication", "cluster"]
 
 
 def report(title, campaign, *arguments):
@@ -39,6 +39,8 @@ def main():
         report(title.capitalize(), campaigns.countdown, operation, fault, lasting, stride)
     if "replication" in parts:
         report("Three gateways", replication.upsets, options.upsets, options.seed)
+    if "cluster" in parts:
+        report("A cluster of three servers", replication.server_losses, options.seed)
 
 
 main()

@@ -9,7 +9,8 @@ from concurrent.futures import ThreadPoolExecutor
 from threading import Event
 
 from harness import CallError, wait_until
-from harness.site import Site, converge
+from harness.broker import Cluster
+from harness.site import Site, converge, is_in_step
 
 from .switchboard import Fault, Operation, Switchboard
 from .writers import ClosureWriter, EpisodeWriter, MapWriter
@@ -58,7 +59,7 @@ class Campaign:
         }
         self.writers[self.gateways[0]].append(MapWriter("map", seed))
         self.roamer = Roamer()
-        self.old_store = self.broker.copy_store()
+        self.old_store = None
 
     def kill_broker(self):
         self.broker.restart()
@@ -138,11 +139,17 @@ class Campaign:
             status = gateway.client.status().replication
             assert (status.conflicts, gateway.client.call("check").damage) == (0, ""), gateway.log
 
+    def outcomes(self):
+        writers = itertools.chain(*self.writers.values())
+        retried = Counter({"retried runs": len(set(self.roamer.told.values()))})
+        return sum((writer.outcomes for writer in writers), Counter()) + retried
+
 
 def upsets(directory, count, seed=0):
     """At the end, a new gateway must get everything from the broker alone."""
     with Site(directory) as site:
         campaign, counts = Campaign(site, seed), Counter()
+        campaign.old_store = site.broker.copy_store()
         rounds = (
             campaign.chance.sample(Campaign.FAULTS, len(Campaign.FAULTS)) for _ in itertools.count()
         )
@@ -160,6 +167,27 @@ def upsets(directory, count, seed=0):
         for gateway in campaign.gateways:
             gateway.stop()
         campaign.verify(site.add())
-    for writer in itertools.chain(*campaign.writers.values()):
-        counts += writer.outcomes
-    return counts + Counter({"retried runs": len(set(campaign.roamer.told.values()))})
+    return counts + campaign.outcomes()
+
+
+def recover(campaign):
+    """Returns the seconds. A request for episodes that an election swallows takes a minute."""
+    begun = time.monotonic()
+    with contextlib.suppress(TimeoutError):
+        wait_until(lambda: all(map(is_in_step, campaign.gateways)), "they are in step")
+    campaign.verify(*campaign.gateways)
+    return time.monotonic() - begun
+
+
+def server_losses(directory, seed=0):
+    """Each server of a cluster is killed in turn, and the gateways must agree before it is back."""
+    with Site(directory) as site:
+        cluster = site.broker = site.enter_context(Cluster(directory))
+        campaign, slowest = Campaign(site, seed), 0
+        converge(*campaign.gateways)
+        for server in cluster.servers:
+            for upset in server.kill, server.start:
+                campaign.suffer(lambda _: upset())
+                slowest = max(slowest, recover(campaign))
+        campaign.verify(*campaign.gateways, site.add())
+    return campaign.outcomes() + Counter({"seconds at most to agree again": round(slowest)})

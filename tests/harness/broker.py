@@ -5,6 +5,7 @@ import contextlib
 import json
 import math
 import os
+import random
 import re
 import shutil
 import socket
@@ -19,6 +20,7 @@ from .programs import PATIENCE_SECONDS, wait_until
 NATS_SERVER = shutil.which("nats-server", path=f"{os.environ['PATH']}:/usr/sbin")
 CLIENT_LINE = re.compile(r"Listening for client connections on \S+:(\d+)")
 LEAF_LINE = re.compile(r"Listening for leafnode connections on \S+:(\d+)")
+ROUTE_LINE = re.compile(r"Listening for route connections on \S+:(\d+)")
 
 
 class Broker:
@@ -47,6 +49,10 @@ class Broker:
     @property
     def log(self):
         return (self.directory / "nats.log").read_text()
+
+    @property
+    def route_port(self):
+        return self.port and int(wait_until(lambda: ROUTE_LINE.search(self.log), "it routes")[1])
 
     def start(self):
         with (self.directory / "nats.log").open("w") as log:
@@ -93,6 +99,42 @@ class Broker:
 
     def connect(self):
         return NatsClient(self.port)
+
+
+class Cluster(contextlib.ExitStack):
+    """Three servers. Its `port` is that of any one that runs."""
+
+    def __init__(self, directory):
+        super().__init__()
+        self.servers = []
+        ways = [
+            self.enter_context(Uplink(lambda n=n: self.servers[n].route_port)) for n in range(3)
+        ]
+        routes = [f"nats-route://{HOST}:{way.port}" for way in ways]
+        for number in range(3):
+            cluster = f'cluster {{ name: test, listen: "{HOST}:-1", routes: {routes} }}'
+            settings = f"server_name: server{number}\n{cluster}"
+            self.servers.append(Broker(Path(directory) / f"server{number}", settings))
+
+    def __enter__(self):
+        try:
+            for server in self.servers:
+                self.enter_context(server)
+            wait_until(self._is_whole, "the cluster has formed")
+        except BaseException:
+            self.close()
+            raise
+        return self
+
+    def _is_whole(self):
+        if not any("Self is new JetStream cluster metadata leader" in s.log for s in self.servers):
+            return False
+        with self.servers[0].connect() as nats:
+            return "error" not in nats.api("STREAM.CREATE.probe", name="probe", num_replicas=3)
+
+    @property
+    def port(self):
+        return random.choice([port for server in self.servers if (port := server.port)])
 
 
 class Uplink:
