@@ -99,6 +99,12 @@ void g_atomic_rc_box_release_full(gpointer mem_block, GDestroyNotify clear_func)
     REAL(g_atomic_rc_box_release_full)(mem_block, acquire_and_clear);
 }
 
+/* GLib's own would bypass the function above. */
+void g_atomic_rc_box_release(gpointer mem_block)
+{
+    g_atomic_rc_box_release_full(mem_block, NULL);
+}
+
 /* A container does not tell who dropped its last reference. This lock, which TSan cannot see, keeps
  * the annotations in the order of the real decrements. */
 static GMutex hidden_lock;
