@@ -58,6 +58,13 @@ static Rows *rollback_statement(struct sql *sql)
     return SQL_QUERY(sql, "ROLLBACK");
 }
 
+/* Makes `memory` show the present state of `head`. */
+static void publish(struct database *database)
+{
+    g_clear_pointer(&database->memory, memory_unref);
+    database->memory = head_publish(&database->head);
+}
+
 bool database_open(struct database *database, const char *path, uint64_t max_decisions,
                    GError **error)
 {
@@ -77,7 +84,7 @@ bool database_open(struct database *database, const char *path, uint64_t max_dec
     if (!sql_finish(&database->sql, error))
         return false;
     schema_accept(&database->sql);
-    database_publish(database);
+    publish(database);
     return sql_finish(&database->sql, error);
 }
 
@@ -93,12 +100,6 @@ void database_close(struct database *database)
     decisions_drop_held(database);
     trouble_clear(&database->trouble);
     head_clear(&database->head);
-}
-
-void database_publish(struct database *database)
-{
-    g_clear_pointer(&database->memory, memory_unref);
-    database->memory = head_publish(&database->head);
 }
 
 void database_begin(struct database *database)
@@ -198,7 +199,7 @@ bool database_commit(struct database *database, GError **error)
     head_add_draft(head, g_steal_pointer(&database->draft));
     head_apply_revisions(head, database->memory->sizes.of[TABLE_REVISIONS]);
     if (changed)
-        database_publish(database);
+        publish(database);
     return true;
 }
 
@@ -215,5 +216,5 @@ void database_end_diskless(struct database *database)
     if (database->head.version.number == database->memory->version.number)
         return;
     database->inhibitions_unstored = true;
-    database_publish(database);
+    publish(database);
 }
