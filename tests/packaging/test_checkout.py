@@ -34,6 +34,6 @@ def test_meson_installs_a_service_and_keeps_its_settings(checkout):
 def test_the_tests_pass_and_leave_no_server_enabled(checkout):
     checkout.run("/src/enad/dev test")
     with Machine(checkout) as machine:
-        for server in "mosquitto", "redis-server":
+        for server in "mosquitto", "nats-server", "prometheus", "redis-server":
             assert machine.attempt(f"systemctl is-enabled {server}").stdout == "disabled\n"
             assert not machine.succeeds(f"systemctl is-active {server}")
