@@ -16,7 +16,7 @@ enum {
     /* Small segments change often, so they are stored only now and then. */
     W_SAVE_INTERVAL_US = 5 * G_USEC_PER_SEC,
     W_SAVE_MIN_EPISODES = 1000,
-    TRIM_DELAY_US = 2 * G_USEC_PER_SEC,
+    TRIM_DELAY_US = 5 * G_USEC_PER_SEC,
     RETRY_US = G_USEC_PER_SEC,
     LEDGER_SAVE_INTERVAL_US = 30 * G_USEC_PER_SEC,
 };

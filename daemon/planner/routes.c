@@ -5,16 +5,18 @@
 #define LAST_OF_RUN (1U << 31)
 
 enum {
-    /* Once requests have covered one node in so many, the rest are done in one go, which is several
-     * times cheaper for each. */
+    /* Once requests have covered one node in so many, the rest are done in order, which is several
+     * times cheaper for each. A request does only a batch of them, so that none waits long. */
     POPULAR_SHARE = 16,
+    BATCH_NODES = 512,
+    EFFORT_PER_CHARTED_NODE = 3 * EFFORT_PER_STATE,
 };
 
 struct routes {
     /* For adding. Readers need only see a node's place. */
     GMutex lock;
     atomic_uint move_count;
-    atomic_bool taken_on_whole;
+    atomic_uint next_batch;
     /* Per node, 1 + the index of its move; or 0. */
     _Atomic uint32_t *places;
     /* Each is followed by the route's next, unless it is marked LAST_OF_RUN. */
@@ -70,7 +72,7 @@ static bool chart(const struct guide *guide, uint32_t start)
     g_autoptr(GArray) run = g_array_sized_new(false, false, sizeof(uint32_t), 32);
     uint32_t node = start;
     while (is_uncharted(guide, node) &&
-           effort_spend(guide->query->effort, 3UL * EFFORT_PER_STATE)) {
+           effort_spend(guide->query->effort, EFFORT_PER_CHARTED_NODE)) {
         const struct option *winner = guided_choose(guide, node, false, options);
         id_array_add(run, winner->move);
         node = winner->next;
@@ -79,21 +81,18 @@ static bool chart(const struct guide *guide, uint32_t start)
     return !is_uncharted(guide, node);
 }
 
-static bool chart_all_if_popular(const struct guide *guide)
+static void chart_ahead_if_popular(const struct guide *guide)
 {
     struct routes *routes = guide->field->routes;
     uint32_t node_count = guide->query->topology->node_count;
-    if (routes->taken_on_whole || routes->move_count < node_count / POPULAR_SHARE ||
-        !isinf(guide->field->horizon))
-        return true;
-    if (guide->query->effort->nanoseconds_left < 3L * EFFORT_PER_STATE * node_count)
-        return false;
-    if (atomic_exchange(&routes->taken_on_whole, true))
-        return true;
-    for (uint32_t node = 1; node < node_count; node++)
+    if (routes->next_batch >= node_count || routes->move_count < node_count / POPULAR_SHARE ||
+        !isinf(guide->field->horizon) ||
+        guide->query->effort->nanoseconds_left < 2L * BATCH_NODES * EFFORT_PER_CHARTED_NODE)
+        return;
+    uint32_t first = atomic_fetch_add(&routes->next_batch, BATCH_NODES);
+    for (uint32_t node = first; node < MIN(first + BATCH_NODES, node_count); node++)
         if (!isinf(guide->field->cost_to_go[node]) && is_uncharted(guide, node))
             chart(guide, node);
-    return true;
 }
 
 /* NULL on giving up. */
@@ -113,8 +112,7 @@ uint32_t routes_next_move(const struct guide *guide, uint32_t node)
 
 bool routes_follow(const struct guide *guide, uint32_t node, GArray *moves)
 {
-    if (!chart_all_if_popular(guide))
-        return false;
+    chart_ahead_if_popular(guide);
     while (guide->field->routes->places[node] || guide->field->cost_to_go[node] > 0) {
         const uint32_t *run = run_from(guide, node);
         if (!run)
