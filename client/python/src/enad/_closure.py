@@ -5,6 +5,7 @@ import logging
 import secrets
 
 from . import pb
+from ._blocks import leave_block
 from ._caller import Caller
 from ._errors import Disconnected, Error, NoReply, Refused
 
@@ -51,13 +52,7 @@ class Closure:
         return self
 
     def __exit__(self, kind: object, exception: BaseException | None, trace: object) -> None:
-        try:
-            self.release()
-        except ClosureInDoubt as doubt:
-            if exception is None:
-                raise
-            # The block's own exception is the one that its caller is ready for.
-            log.error("%s", doubt)
+        leave_block(self.release, ClosureInDoubt, exception)
 
     @property
     def id(self) -> int:

@@ -1,12 +1,12 @@
 """Turns a robot's events into episodes."""
 
 import atexit
-import logging
 import threading
 import time
 from collections.abc import Callable, Iterable
 
 from . import pb
+from ._blocks import leave_block
 from ._client import Client, name_list
 from ._errors import Misuse
 from ._outbox import Outbox, Unsent
@@ -18,8 +18,6 @@ MAX_STEP_SECONDS = 1_000_000
 PIECE_BYTES = 1 << 20
 STEP_OVERHEAD_BYTES = 14
 FLUSH_SECONDS = 30.0
-
-log = logging.getLogger("enad")
 
 
 def _check_name(what: str, name: str) -> int:
@@ -62,13 +60,7 @@ class Recorder:
         return self
 
     def __exit__(self, kind: object, exception: BaseException | None, trace: object) -> None:
-        try:
-            self.close()
-        except Unsent as unsent:
-            if exception is None:
-                raise
-            # The block's own exception is the one that its caller is ready for.
-            log.error("%s", unsent)
+        leave_block(self.close, Unsent, exception)
 
     @property
     def pending(self) -> int:
