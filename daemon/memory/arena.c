@@ -42,7 +42,7 @@ void *arena_alloc(struct arena *arena, size_t bytes)
         header = (size_t *)add_block(arena, sizeof(size_t) + bytes);
     } else {
         if (!arena->free_space || padded > arena->free_bytes) {
-            arena->free_bytes = CLAMP(arena->held_bytes, FIRST_BLOCK_BYTES, MAX_BLOCK_BYTES);
+            arena->free_bytes = CLAMP(3 * arena->held_bytes, FIRST_BLOCK_BYTES, MAX_BLOCK_BYTES);
             arena->free_space = add_block(arena, arena->free_bytes);
         }
         header = (size_t *)arena->free_space;
@@ -78,6 +78,17 @@ char *arena_printf(struct arena *arena, const char *format, ...)
     g_autofree char *text = g_strdup_vprintf(format, arguments);
     va_end(arguments);
     return arena_strdup(arena, text);
+}
+
+char *arena_join(struct arena *arena, const char *const *parts)
+{
+    size_t length = 0;
+    for (const char *const *part = parts; *part; part++)
+        length += strlen(*part);
+    char *text = arena_alloc(arena, length + 1);
+    for (char *end = text; *parts; parts++)
+        end = stpcpy(end, *parts);
+    return text;
 }
 
 void arena_clear(struct arena *arena)

@@ -18,6 +18,9 @@ struct arena {
 void *arena_alloc(struct arena *arena, size_t bytes) G_GNUC_MALLOC __attribute__((returns_nonnull));
 char *arena_strdup(struct arena *arena, const char *text);
 char *arena_printf(struct arena *arena, const char *format, ...) G_GNUC_PRINTF(2, 3);
+/* Joins one or more strings, several times faster than arena_printf. */
+#define ARENA_JOIN(arena, ...) arena_join(arena, (const char *const[]){__VA_ARGS__, NULL})
+char *arena_join(struct arena *arena, const char *const *parts);
 void arena_clear(struct arena *arena);
 
 #define ARENA_ARRAY(arena, type, count) ((type *)arena_alloc(arena, sizeof(type) * (count)))

@@ -97,10 +97,10 @@ const uint8_t *packed_open(struct packed *column, const uint8_t *start, const ui
 
 void *packed_allocate(size_t length)
 {
-    char *bytes = g_malloc(length);
-    size_t lead = -(uintptr_t)bytes % HUGE_PAGE_BYTES;
-    if (length >= lead + HUGE_PAGE_BYTES)
-        madvise(bytes + lead, (length - lead) / HUGE_PAGE_BYTES * HUGE_PAGE_BYTES, MADV_HUGEPAGE);
+    if (length < HUGE_PAGE_BYTES)
+        return g_malloc(length);
+    void *bytes = g_aligned_alloc(1, length, HUGE_PAGE_BYTES);
+    madvise(bytes, length / HUGE_PAGE_BYTES * HUGE_PAGE_BYTES, MADV_HUGEPAGE);
     return bytes;
 }
 

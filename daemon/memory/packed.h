@@ -43,6 +43,13 @@ static inline uint64_t packed_get(const struct packed *column, size_t index)
     return column->base + (word & column->mask);
 }
 
+/* Asks the processor for a value and the next, whose words may reach into a second cache line. */
+static inline void packed_prefetch(const struct packed *column, size_t index)
+{
+    prefetch(packed_address(column, index));
+    prefetch(packed_address(column, index + 1) + sizeof(uint64_t) - 1);
+}
+
 /* A value of at most 32 bits, less the base. With a constant `width` of 2 that is a single load. */
 G_ALWAYS_INLINE static inline uint32_t packed_offset(const struct packed *column, size_t index,
                                                      uint32_t width)

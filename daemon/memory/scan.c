@@ -5,6 +5,7 @@ enum {
     SEGMENT_WORDS = SEGMENT_MAX_EPISODES / WORD_BITS,
     CACHE_LINE_BYTES = 64,
     MAX_PREFETCHED_SEGMENTS = 32,
+    PREFETCHED_LINES = 4,
     /* With no more postings, or episodes that pass, than these, sorting beats a table of bits. */
     MAX_SIFTED_POSTINGS = 1024,
     MAX_SORTED_EPISODES = 32,
@@ -12,25 +13,36 @@ enum {
     MAX_MEASURED_MOVES = 256,
 };
 
+static uint32_t first_prefetched(const GPtrArray *segments)
+{
+    return segments->len - MIN(segments->len, MAX_PREFETCHED_SEGMENTS);
+}
+
+void scan_prefetch(const struct memory *memory, struct ids moves)
+{
+    const GPtrArray *segments = memory->segments;
+    for (uint32_t i = first_prefetched(segments); i < segments->len; i++) {
+        const struct packed *columns = ((const struct segment *)segments->pdata[i])->columns;
+        const struct packed *indexed = &columns[COLUMN_INDEXED_MOVE];
+        FOR_EACH_ID (move, moves)
+            packed_prefetch(&columns[COLUMN_FIRST_POSTING],
+                            MIN(move - indexed->base, indexed->count - 1));
+    }
+}
+
 /* Asks for the ends of the lists in the newest segments all at once, not one after another. */
 static void prefetch_lists(const struct scan_filter *filter)
 {
     const GPtrArray *segments = filter->memory->segments;
-    uint32_t first = segments->len - MIN(segments->len, MAX_PREFETCHED_SEGMENTS);
-    for (uint32_t i = first; i < segments->len; i++) {
-        const struct packed *columns = ((const struct segment *)segments->pdata[i])->columns;
-        FOR_EACH_ID (move, filter->moves)
-            prefetch(packed_address(
-                &columns[COLUMN_FIRST_POSTING],
-                MIN(move - columns[COLUMN_INDEXED_MOVE].base, columns[COLUMN_INDEXED_MOVE].count)));
-    }
-    for (uint32_t i = first; i < segments->len; i++) {
+    scan_prefetch(filter->memory, filter->moves);
+    for (uint32_t i = first_prefetched(segments); i < segments->len; i++) {
         const struct segment *segment = segments->pdata[i];
         FOR_EACH_ID (move, segment_has_every_move(segment) ? filter->moves : (struct ids){0}) {
             struct range list = segment_postings(segment, move);
-            const uint8_t *end = packed_address(&segment->columns[COLUMN_POSTING], list.end);
             const uint8_t *begin = packed_address(&segment->columns[COLUMN_POSTING], list.begin);
-            for (int line = 0; line < 3; line++)
+            const uint8_t *end =
+                packed_address(&segment->columns[COLUMN_POSTING], list.end) + sizeof(uint32_t);
+            for (int line = 0; line < PREFETCHED_LINES; line++)
                 prefetch(end - MIN(line * CACHE_LINE_BYTES, end - begin));
         }
     }
@@ -44,7 +56,7 @@ void scan_begin(struct scan *scan, struct scan_filter filter)
                       : layers           ? layers[filter.layer]
                                          : (struct sieve){0};
     scan->sieves[1] = filter.sieve.words && layers ? layers[filter.layer] : (struct sieve){0};
-    scan->judges = filter.selection && !layers;
+    scan->judges = filter.selection && (!layers || filter.sieve.words);
     scan->floor = (struct recency){INT64_MIN, 0};
     scan->segments_left = filter.memory->segments->len;
     scan->pending = (struct range){0};
@@ -180,36 +192,77 @@ static bool find_pending(struct scan *scan)
     return scan->pending.begin < scan->pending.end;
 }
 
-/* No branch here depends on an episode, so the processor fetches many of them at once. */
-VECTORIZED static void filter_pending(struct scan *scan, uint32_t count)
+/* A bit for each of up to 64 entries of the scan's indexes: whether its episode is in the first
+ * sieve. No branch depends on an episode, so the processor fetches many at once. */
+static inline uint64_t sift(const struct scan *scan, struct range part)
 {
-    const struct scan_filter *filter = &scan->filter;
+    struct packed indexes = scan->indexes;
+    struct sieve sieve = scan->sieves[0];
+    struct sequencer sequencer = segment_sequencer(scan->segment);
+    uint64_t passed = 0;
+    if (!sieve.words)
+        return UINT64_MAX >> (WORD_BITS - (part.end - part.begin));
+    if (indexes.width != sizeof(uint16_t) || sequencer.gappy ||
+        segment_last_sequence(scan->segment) - sieve.first >= sieve.count) {
+        for (size_t i = part.end; i-- > part.begin;)
+            passed = 2 * passed + sieve_has(sieve, sequence_at(sequencer, packed_get(&indexes, i)));
+        return passed;
+    }
+    /* The usual case takes half the instructions. */
+    uint64_t first_bit = sequencer.first - sieve.first + indexes.base;
+#pragma GCC unroll 4
+    for (size_t i = part.end; i-- > part.begin;)
+        passed = 2 * passed +
+                 sieve_has_bit(sieve, first_bit + packed_offset(&indexes, i, sizeof(uint16_t)));
+    return passed;
+}
+
+/* Drops those of the batch, from `first` on, that the selection does not admit. */
+static void judge(struct scan *scan, uint32_t first)
+{
+    uint32_t kept = first;
+    for (uint32_t i = first; i < scan->found; i++) {
+        struct episode episode = scan->batch[kept] = scan->batch[i];
+        kept += selection_depth(scan->filter.selection, episode) > scan->filter.layer;
+    }
+    scan->found = kept;
+}
+
+VECTORIZED static void filter_pending(struct scan *scan)
+{
     const struct segment *segment = scan->segment;
-    struct packed source = scan->indexes;
-    struct sequencer sequencer = segment_sequencer(segment);
-    uint32_t indexes[SCAN_BATCH];
-    for (uint32_t i = 0, last = scan->pending.end - 1; i < count; i++)
-        indexes[i] = (uint32_t)packed_get(&source, last - i);
-    scan->pending.end -= count;
-    for (size_t pass = 0; pass < G_N_ELEMENTS(scan->sieves) && scan->sieves[pass].words; pass++) {
-        struct sieve sieve = scan->sieves[pass];
-        bool passes[SCAN_BATCH];
-        for (uint32_t i = 0; i < count; i++)
-            passes[i] = sieve_has(sieve, sequence_at(sequencer, indexes[i]));
-        uint32_t kept = 0;
-        for (uint32_t i = 0; i < count; i++) {
-            indexes[kept] = indexes[i];
-            kept += passes[i];
-        }
-        count = kept;
+    struct packed indexes = scan->indexes;
+    struct range part = scan->pending;
+    part.begin = scan->pending.end = part.end - MIN(part.end - part.begin, WORD_BITS);
+    uint64_t passed = sift(scan, part);
+    uint32_t first = scan->found;
+    scan->found += (uint32_t)__builtin_popcountll(passed);
+    struct packed header =
+        segment->columns[scan->filter.headers_only ? COLUMN_START : COLUMN_FIRST_MOVE];
+    for (struct episode *next = scan->batch + scan->found; passed; passed &= passed - 1) {
+        uint32_t index =
+            (uint32_t)packed_get(&indexes, part.begin + (uint32_t)__builtin_ctzll(passed));
+        *--next = (struct episode){segment, index};
+        packed_prefetch(&header, index);
     }
-    const struct packed *header =
-        &segment->columns[filter->headers_only ? COLUMN_START : COLUMN_FIRST_MOVE];
+    if (scan->judges)
+        judge(scan, first);
+}
+
+/* A prefetch holds up what follows it until its page has been looked up. So they go in a loop of
+ * their own, where a hundred can be under way. */
+static void fetch_moves(struct scan *scan)
+{
+    struct extent *restrict extents = scan->moves;
+    uint32_t count = scan->found;
+    for (uint32_t i = 0; i < count; i++)
+        extents[i] = episode_extent(scan->batch[i]);
     for (uint32_t i = 0; i < count; i++) {
-        struct episode episode = scan->batch[scan->found] = (struct episode){segment, indexes[i]};
-        scan->found += !scan->judges || selection_depth(filter->selection, episode) > filter->layer;
-        prefetch(packed_address(header, indexes[i]));
+        prefetch(extents[i].begin);
+        prefetch(extents[i].end - 1);
     }
+    for (uint32_t i = 0; i < count && scan->filter.wanted; i++)
+        episode_prefetch_recency(scan->batch[i]);
 }
 
 bool scan_refill(struct scan *scan)
@@ -217,10 +270,9 @@ bool scan_refill(struct scan *scan)
     uint32_t wanted = scan->filter.wanted ? MIN(scan->filter.wanted, SCAN_BATCH) : SCAN_BATCH;
     scan->taken = scan->found = 0;
     while (scan->found < wanted && find_pending(scan))
-        filter_pending(scan,
-                       MIN(scan->pending.end - scan->pending.begin, MIN(2 * wanted, SCAN_BATCH)));
-    for (uint32_t i = 0; i < MIN(scan->found, SCAN_AHEAD) && !scan->filter.headers_only; i++)
-        episode_prefetch(scan->batch[i], COLUMN_MOVE);
+        filter_pending(scan);
+    if (!scan->filter.headers_only)
+        fetch_moves(scan);
     return scan->found > 0;
 }
 

@@ -25,17 +25,36 @@ struct scan_filter {
 };
 
 enum {
-    SCAN_BATCH = 256,
-    /* How many episodes ahead of the reader their moves are fetched. */
-    SCAN_AHEAD = 40,
+    SCAN_BATCH = 384,
+    /* The last word of postings may overfill it. */
+    SCAN_ROOM = SCAN_BATCH + 64,
 };
+
+/* An episode's bytes in COLUMN_MOVE. */
+struct extent {
+    const uint8_t *begin;
+    const uint8_t *end;
+};
+
+static inline struct extent episode_extent(struct episode episode)
+{
+    struct range range = episode_moves(episode);
+    const struct packed *moves = &episode.segment->columns[COLUMN_MOVE];
+    return (struct extent){packed_address(moves, range.begin), packed_address(moves, range.end)};
+}
+
+static inline void episode_prefetch_recency(struct episode episode)
+{
+    packed_prefetch(&episode.segment->columns[COLUMN_START], episode.index);
+    packed_prefetch(&episode.segment->columns[COLUMN_ID], episode.index);
+}
 
 /* Large, so keep it on the stack and never zero it. */
 struct scan {
     struct scan_filter filter;
     /* An episode must be in both. The first is used first. */
     struct sieve sieves[2];
-    /* The selection has no sieve, and must judge each episode. */
+    /* The first does not stand for the selection, which must judge each episode. */
     bool judges;
     struct recency floor;
     uint32_t segments_left;
@@ -45,11 +64,18 @@ struct scan {
     struct range pending;
     uint32_t taken;
     uint32_t found;
-    struct episode batch[2 * SCAN_BATCH];
+    struct episode batch[SCAN_ROOM];
+    /* Unless `headers_only`. */
+    struct extent moves[SCAN_ROOM];
     uint16_t merged[SEGMENT_MAX_EPISODES + 4];
 };
 
+/* Asks the processor for what a scan of these moves will read first. */
+void scan_prefetch(const struct memory *memory, struct ids moves);
+
 void scan_begin(struct scan *scan, struct scan_filter filter);
+
+/* Replaces the batch. Returns false if no episode is left. */
 bool scan_refill(struct scan *scan);
 
 /* Allows the scan to leave out episodes that are not newer than `recency`. */
@@ -68,8 +94,6 @@ static inline bool scan_next(struct scan *scan, struct episode *episode)
 {
     if (scan->taken == scan->found && !scan_refill(scan))
         return false;
-    if (scan->taken + SCAN_AHEAD < scan->found && !scan->filter.headers_only)
-        episode_prefetch(scan->batch[scan->taken + SCAN_AHEAD], COLUMN_MOVE);
     *episode = scan->batch[scan->taken++];
     return true;
 }

@@ -32,8 +32,9 @@ void selection_init(struct selection *selection, const struct memory *memory,
         .before_us = context->before_us ? context->before_us : INT64_MAX,
         .max_age_us = (int64_t)ceil(context->max_age_seconds * G_USEC_PER_SEC),
         .newest_us = memory->version.newest_us,
-        .verdicts = ARENA_ZEROS(arena, uint8_t, memory->sizes.of[TABLE_ANNOTATIONS]),
+        .verdicts = ARENA_ARRAY(arena, struct verdicts, 1),
     };
+    *selection->verdicts = (struct verdicts){arena, NULL};
     if (!models)
         return;
     uint64_t *ids = ARENA_ARRAY(arena, uint64_t, models->n_ids);
@@ -101,7 +102,7 @@ static uint32_t count_shared(const struct annotation *annotation, struct ids set
     return shared;
 }
 
-uint32_t selection_judge(const struct selection *selection, uint32_t annotation)
+static uint32_t count_layers(const struct selection *selection, uint32_t annotation)
 {
     const struct annotation *entry = catalog_annotation(selection->memory->catalog, annotation);
     if (count_shared(entry, selection->all) < selection->all.count ||
@@ -111,6 +112,17 @@ uint32_t selection_judge(const struct selection *selection, uint32_t annotation)
         return 0;
     struct ids first = selection->has_models ? selection->model_tags : selection->prefer;
     return first.count && count_shared(entry, first) == first.count ? LAYER_COUNT : 1;
+}
+
+uint32_t selection_judge(const struct selection *selection, uint32_t annotation)
+{
+    struct verdicts *verdicts = selection->verdicts;
+    if (!verdicts->of)
+        verdicts->of =
+            ARENA_ZEROS(verdicts->arena, uint8_t, selection->memory->sizes.of[TABLE_ANNOTATIONS]);
+    uint32_t depth = count_layers(selection, annotation);
+    verdicts->of[annotation] = (uint8_t)(1 + depth);
+    return depth;
 }
 
 struct comparison {

@@ -10,6 +10,13 @@ enum layer {
     LAYER_COUNT,
 };
 
+struct verdicts {
+    struct arena *arena;
+    /* Per annotation: 0 until judged, then 1 + its number of layers. Most plans judge none, and
+     * leave it NULL. */
+    uint8_t *of;
+};
+
 struct selection {
     const struct memory *memory;
     /* Sets of tags. 0 stands for those that no episode has. */
@@ -34,8 +41,7 @@ struct selection {
     size_t model_id_count;
     /* See memory_annotations_at. NULL for the present. */
     GHashTable *past_annotations;
-    /* Per annotation: 0 until judged, then 1 + its number of layers. */
-    uint8_t *verdicts;
+    struct verdicts *verdicts;
     /* If not NULL, the episodes of each layer, ready made. */
     const struct sieve *layers;
 };
@@ -101,9 +107,9 @@ static inline uint32_t selection_depth(const struct selection *selection, struct
         !selection_admits_start(selection, (int64_t)episode_get(episode, COLUMN_START)))
         return 0;
     uint32_t annotation = selection_annotation(selection, episode);
-    if (!selection->verdicts[annotation])
-        selection->verdicts[annotation] = (uint8_t)(1 + selection_judge(selection, annotation));
-    uint32_t depth = selection->verdicts[annotation] - 1U;
+    const uint8_t *verdicts = selection->verdicts->of;
+    uint32_t depth = verdicts && verdicts[annotation] ? verdicts[annotation] - 1U
+                                                      : selection_judge(selection, annotation);
     if (depth && selection->model_id_count &&
         selection_find_model(selection, episode_get(episode, COLUMN_ID)))
         return LAYER_COUNT;

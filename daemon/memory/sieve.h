@@ -38,8 +38,12 @@ static inline void sieve_remove(struct sieve sieve, uint64_t sequence)
     sieve.words[(sequence - sieve.first) / 64] &= ~((uint64_t)1 << ((sequence - sieve.first) % 64));
 }
 
+static inline bool sieve_has_bit(struct sieve sieve, uint64_t bit)
+{
+    return sieve.words[bit / 64] >> (bit % 64) & 1;
+}
+
 static inline bool sieve_has(struct sieve sieve, uint64_t sequence)
 {
-    uint64_t bit = MIN(sequence - sieve.first, sieve.count);
-    return sieve.words[bit / 64] >> (bit % 64) & 1;
+    return sieve_has_bit(sieve, MIN(sequence - sieve.first, sieve.count));
 }

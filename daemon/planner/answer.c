@@ -1,41 +1,67 @@
 #include "daemon/planner/answer.h"
 
+#include "daemon/memory/encoding.h"
 #include "daemon/planner/plan.h"
+
+/* Of Decision. */
+enum {
+    REQUEST_FIELD = 3,
+    RESPONSE_FIELD = 4,
+};
 
 struct question {
     const struct workspace *workspace;
     Enad__V1__PlanStepRequest *request;
+    ProtobufCBinaryData encoded;
 };
 
-static struct answer *encode(const struct plan *plan)
+static uint8_t *put_field(uint8_t *at, uint32_t field, ProtobufCBinaryData message)
 {
-    Enad__V1__PlanStepResponse brief = *plan->response;
+    return mempcpy(put_field_header(at, field, message.len), message.data, message.len);
+}
+
+/* As the log keeps it. */
+static ProtobufCBinaryData encode_briefly(Enad__V1__PlanStepResponse response, struct arena *arena)
+{
+    response.n_route = response.n_path = 0;
+    return arena_pack(arena, &response.base);
+}
+
+static struct answer *encode(const struct plan *plan, const struct question *question)
+{
+    Enad__V1__PlanStepResponse *response = plan->response;
     Enad__V1__Decision decision = *plan->decision;
-    brief.n_route = brief.n_path = 0;
-    decision.response = &brief;
-    if (decision.request->dry_run) {
-        plan->response->candidates = decision.candidates;
-        plan->response->n_candidates = decision.n_candidates;
-        plan->response->reason = decision.reason;
+    decision.request = NULL;
+    decision.response = NULL;
+    ProtobufCBinaryData brief = encode_briefly(*response, question->workspace->arena);
+    if (question->request->dry_run) {
+        response->candidates = decision.candidates;
+        response->n_candidates = decision.n_candidates;
+        response->reason = decision.reason;
     }
-    size_t bytes = enad__v1__plan_step_response__get_packed_size(plan->response) +
-                   enad__v1__decision__get_packed_size(&decision);
+    bool is_brief = !response->n_route && !response->n_path && !question->request->dry_run;
+    size_t bytes = (is_brief ? 0 : enad__v1__plan_step_response__get_packed_size(response)) +
+                   enad__v1__decision__get_packed_size(&decision) + question->encoded.len +
+                   brief.len + 2 * (size_t)MAX_FIELD_HEADER_BYTES;
     for (int part = 0; part < BASIS_PART_COUNT; part++)
         bytes += plan->basis.moves[part].count * sizeof(uint32_t);
 
     struct answer *answer = derived_new(sizeof(*answer) + bytes, NULL);
-    answer->cause = brief.no_route ? brief.no_route->cause : ENAD__V1__CAUSE__CAUSE_UNSPECIFIED;
+    answer->cause =
+        response->no_route ? response->no_route->cause : ENAD__V1__CAUSE__CAUSE_UNSPECIFIED;
     uint32_t *next = answer->storage;
     for (int part = 0; part < BASIS_PART_COUNT; part++) {
         answer->basis.moves[part] = (struct ids){next, plan->basis.moves[part].count};
         FOR_EACH_ID (move, plan->basis.moves[part])
             *next++ = move;
     }
-    answer->response.data = (uint8_t *)next;
-    answer->response.len =
-        enad__v1__plan_step_response__pack(plan->response, answer->response.data);
-    answer->decision.data = answer->response.data + answer->response.len;
-    answer->decision.len = enad__v1__decision__pack(&decision, answer->decision.data);
+    uint8_t *start = (uint8_t *)next;
+    uint8_t *end = start + enad__v1__decision__pack(&decision, start);
+    end = put_field(put_field(end, REQUEST_FIELD, question->encoded), RESPONSE_FIELD, brief);
+    answer->decision = (ProtobufCBinaryData){(size_t)(end - start), start};
+    answer->response =
+        is_brief ? (ProtobufCBinaryData){brief.len, end - brief.len}
+                 : (ProtobufCBinaryData){enad__v1__plan_step_response__pack(response, end), end};
     return answer;
 }
 
@@ -44,7 +70,7 @@ static void *derive_answer(G_GNUC_UNUSED const void *old, G_GNUC_UNUSED struct v
 {
     const struct question *question = data;
     const struct plan *plan = plan_step(question->workspace, question->request);
-    return plan && !*question->workspace->error ? encode(plan) : NULL;
+    return plan && !*question->workspace->error ? encode(plan, question) : NULL;
 }
 
 struct answer *answer_obtain(const struct workspace *workspace, struct cache *answers,
@@ -54,5 +80,5 @@ struct answer *answer_obtain(const struct workspace *workspace, struct cache *an
     ProtobufCBinaryData key = arena_pack(workspace->arena, &request->base);
     return cache_obtain(answers, (struct cache_key){&RECIPE, key.data, key.len},
                         workspace->memory->version, workspace->effort,
-                        &(struct question){workspace, request});
+                        &(struct question){workspace, request, key});
 }

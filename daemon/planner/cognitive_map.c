@@ -234,7 +234,7 @@ void cognitive_map(const struct workspace *workspace,
     gates.n_avoid = request->n_avoid;
     gates.ceilings = request->ceilings;
     gates.n_ceilings = request->n_ceilings;
-    struct query query;
+    g_auto(Query) query;
     query_init(&query, workspace, &gates, (struct journey){.imagined = true});
     g_autoptr(GArray) episodes = g_array_new(false, false, sizeof(struct episode));
     g_autoptr(GArray) nodes = id_array_new();

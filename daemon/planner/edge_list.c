@@ -70,7 +70,7 @@ bool list_edges(const struct workspace *workspace, Enad__V1__Context *context, u
     uint64_t end = map ? map->definition->n_edges : workspace->memory->topology->action_count;
     Enad__V1__PlanStepRequest request = ENAD__V1__PLAN_STEP_REQUEST__INIT;
     request.context = context;
-    struct query query;
+    g_auto(Query) query;
     query_init(&query, workspace, &request, (struct journey){0});
     if (!effort_spend(workspace->effort, end * EFFORT_PER_STATE))
         return false;

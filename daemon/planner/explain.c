@@ -31,10 +31,10 @@ static void *derive_contributors(const void *old, G_GNUC_UNUSED struct version t
     const struct inquiry *inquiry = data;
     const Enad__V1__Decision *decision = inquiry->decision;
     const Enad__V1__PlanStepResponse *response = decision->response;
-    struct query query;
+    g_auto(Query) query;
     query_init(&query, inquiry->workspace, decision->request, (struct journey){0});
     const struct ids *moves = inquiry->basis->moves;
-    memset(query.marks, 0, query.topology->move_count);
+    query_unmark(&query);
     query.blocked_moves = moves[BASIS_BLOCKED];
     FOR_EACH_ID (move, query.blocked_moves)
         query.marks[move] = MARK_BLOCKED;

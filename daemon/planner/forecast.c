@@ -187,8 +187,7 @@ bool forecast(const struct guide *guide, const struct option *steps, uint32_t st
     return first;
 }
 
-static inline void add_step(const struct guide *guide, uint32_t move,
-                            Enad__V1__PlanStepResponse *response)
+static inline void add_step(const struct guide *guide, uint32_t move, struct prospect *total)
 {
     const struct topology *topology = guide->query->topology;
     const struct graph *graph = guide->graph;
@@ -202,17 +201,26 @@ static inline void add_step(const struct guide *guide, uint32_t move,
             leaving +=
                 topology->moves[other].to == NOWHERE ? graph_true_chance(graph, action, other) : 0;
         tries = 1 / leaving;
-        response->arrival_chance *= onward / leaving;
+        total->arrival *= onward / leaving;
     }
-    response->expected_steps += tries;
-    response->expected_seconds += tries * graph_seconds(graph, action);
+    total->steps += tries;
+    total->seconds += tries * graph_seconds(graph, action);
+}
+
+void forecast_prefetch(const struct guide *guide, struct ids moves)
+{
+    FOR_EACH_ID (move, moves)
+        prefetch(graph_estimate(guide->graph, guide->query->topology->moves[move].action));
 }
 
 void forecast_route(const struct guide *guide, const struct option *first, struct ids moves,
                     Enad__V1__PlanStepResponse *response)
 {
-    response->arrival_chance = 1;
-    add_step(guide, first->move, response);
+    struct prospect total = {.arrival = 1};
+    add_step(guide, first->move, &total);
     FOR_EACH_ID (move, moves)
-        add_step(guide, move, response);
+        add_step(guide, move, &total);
+    response->arrival_chance = total.arrival;
+    response->expected_steps = total.steps;
+    response->expected_seconds = total.seconds;
 }

@@ -12,3 +12,6 @@ bool forecast(const struct guide *guide, const struct option *steps, uint32_t st
  * stay, get lost or keep to the route. */
 void forecast_route(const struct guide *guide, const struct option *first, struct ids moves,
                     Enad__V1__PlanStepResponse *response);
+
+/* Asks the processor for what forecast_route will read. */
+void forecast_prefetch(const struct guide *guide, struct ids moves);

@@ -294,6 +294,18 @@ struct graph *graph_obtain(struct query *query)
     return graph;
 }
 
+static void prepare(const struct workspace *workspace, const struct graph *old)
+{
+    size_t length;
+    const uint8_t *context = g_bytes_get_data(old->context, &length);
+    Enad__V1__PlanStepRequest request = ENAD__V1__PLAN_STEP_REQUEST__INIT;
+    request.context =
+        arena_unpack(workspace->arena, &enad__v1__context__descriptor, context, length, NULL);
+    g_auto(Query) query;
+    query_init(&query, workspace, &request, (struct journey){0});
+    derived_unref(graph_obtain(&query));
+}
+
 void graphs_prepare(struct cache *cache, const struct memory *last, const struct memory *next)
 {
     if (last->version.epoch == next->version.epoch &&
@@ -302,17 +314,8 @@ void graphs_prepare(struct cache *cache, const struct memory *last, const struct
     g_autoptr(GPtrArray) graphs = cache_list_in_use(cache, &RECIPE, MAX_PREPARED_GRAPHS);
     for (uint32_t i = 0; i < graphs->len; i++) {
         struct arena arena = {0};
-        size_t length;
-        const uint8_t *context =
-            g_bytes_get_data(((const struct graph *)graphs->pdata[i])->context, &length);
-        Enad__V1__PlanStepRequest request = ENAD__V1__PLAN_STEP_REQUEST__INIT;
-        request.context =
-            arena_unpack(&arena, &enad__v1__context__descriptor, context, length, NULL);
         struct effort effort = {INT64_MAX, .insists = true, .ahead = true};
-        struct query query;
-        query_init(&query, &(struct workspace){next, cache, &arena, .effort = &effort}, &request,
-                   (struct journey){0});
-        derived_unref(graph_obtain(&query));
+        prepare(&(struct workspace){next, cache, &arena, .effort = &effort}, graphs->pdata[i]);
         arena_clear(&arena);
     }
 }

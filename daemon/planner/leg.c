@@ -177,6 +177,7 @@ static bool find_route(const struct guide *guide, GArray *route, GArray *moves, 
         if (want_route)
             g_array_append_vals(route, (struct option[]){option_of_move(guide, move)}, 1);
     }
+    forecast_prefetch(guide, ids_of(moves));
     return true;
 }
 
@@ -241,6 +242,10 @@ static bool choose(const struct guide *guide, struct plan *plan)
         return false;
     if (!effort_spend(query->effort, (uint64_t)options->len * EFFORT_PER_STATE))
         return false;
+    if (winner && query_is_guided(query)) {
+        routes_prefetch(guide, winner->next);
+        scan_prefetch(query->memory, moves_of(query->topology, winner->action));
+    }
     describe_choice(guide, options, winner, plan->decision);
     if (winner)
         return advise(guide, winner, plan);
@@ -250,7 +255,7 @@ static bool choose(const struct guide *guide, struct plan *plan)
 
 bool plan_leg(const struct workspace *workspace, struct journey journey, struct plan *plan)
 {
-    struct query query;
+    g_auto(Query) query;
     query_init(&query, workspace, plan->decision->request, journey);
     if (query_is_goal(&query, query.node) ||
         names_contain(journey.goals, journey.goal_count, journey.node)) {

@@ -37,6 +37,7 @@ planner_lib = static_library(
   'tour.c',
   'veto.c',
   'votes.c',
+  'zeros.c',
   dependencies: [memory_dep, dependency('arpack', include_type: 'system')],
 )
 planner_dep = declare_dependency(link_with: planner_lib, dependencies: memory_dep)

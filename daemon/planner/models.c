@@ -60,7 +60,7 @@ bool models_find_goals(const struct workspace *workspace, struct journey *journe
 {
     const Enad__V1__EpisodeSet *set = plan->decision->request->goal_episodes;
     Enad__V1__PlanStepResponse *response = plan->response;
-    struct query query;
+    g_auto(Query) query;
     query_init(&query, workspace, plan->decision->request, (struct journey){0});
     struct models *models = query_obtain(&query, KEY_JOURNEY, &RECIPE, &query);
     if (!models)

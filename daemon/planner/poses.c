@@ -175,7 +175,7 @@ bool plan_poses(const struct workspace *workspace, struct plan *plan)
                       (uint64_t)space->waypoints.count *
                           (EFFORT_PER_STATE + space->walls.count * EFFORT_PER_MOVE_SEARCHED)))
         return false;
-    struct query query;
+    g_auto(Query) query;
     query_init(&query, workspace, request, (struct journey){0});
     if (!query_is_guided(&query))
         return place_rule_plan(&query, plan);

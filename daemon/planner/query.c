@@ -1,9 +1,12 @@
 #include "daemon/planner/query.h"
 
 #include "daemon/planner/barriers.h"
+#include "daemon/planner/zeros.h"
 
 static struct ids find_nodes(const struct query *query, char **names, size_t count)
 {
+    if (count == 0)
+        return (struct ids){0};
     g_autoptr(GArray) nodes = id_array_new();
     for (size_t i = 0; i < count; i++)
         memory_find_place(query->memory, names[i], nodes);
@@ -25,40 +28,17 @@ static struct ids find_avoided_actions(const struct query *query)
 
 static void mark_goals(struct query *query)
 {
-    g_autoptr(GArray) moves = id_array_new();
+    size_t count = 0;
+    FOR_EACH_ID (goal, query->goals)
+        count += moves_into(query->topology, goal).count;
+    uint32_t *next = ARENA_ARRAY(query->arena, uint32_t, count);
+    query->goal_moves = (struct ids){next, (uint32_t)count};
     FOR_EACH_ID (goal, query->goals) {
         FOR_EACH_ID (move, moves_into(query->topology, goal)) {
             query->marks[move] = MARK_GOAL;
-            id_array_add(moves, move);
+            *next++ = move;
         }
     }
-    query->goal_moves = (struct ids){arena_copy_array(query->arena, moves), moves->len};
-}
-
-void query_init(struct query *query, const struct workspace *workspace,
-                const Enad__V1__PlanStepRequest *request, struct journey journey)
-{
-    const struct memory *memory = workspace->memory;
-    *query = (struct query){
-        .memory = memory,
-        .topology = memory->topology,
-        .cache = workspace->cache,
-        .arena = workspace->arena,
-        .effort = workspace->effort,
-        .request = request,
-        .journey = journey,
-        .last_sequence = memory->version.imprints,
-        .node = journey.node ? memory_find_node(memory, journey.node) : NOWHERE,
-        .marks = ARENA_ZEROS(workspace->arena, uint8_t, memory->topology->move_count),
-        .vetoed = ARENA_ZEROS(workspace->arena, bool, memory->topology->action_count),
-    };
-    selection_init(&query->selection, memory, request->context, request->goal_episodes,
-                   query->arena);
-    query->goals = find_nodes(query, journey.goals, journey.goal_count);
-    query->avoided_nodes = find_nodes(query, request->avoid, request->n_avoid);
-    query->avoided_actions = find_avoided_actions(query);
-    mark_goals(query);
-    barriers_raise(query);
 }
 
 static void key_append_message(const struct query *query, GByteArray *key,
@@ -70,28 +50,80 @@ static void key_append_message(const struct query *query, GByteArray *key,
     g_byte_array_append(key, bytes.data, (guint)bytes.len);
 }
 
+static void make_key(struct query *query)
+{
+    GByteArray *key = query->key = g_byte_array_sized_new(128);
+    selection_append_context_key(&query->selection, key);
+    query->context_key_length = key->len;
+    key_append_ids(key, query->goals);
+    key_append_ids(key, query->avoided_nodes);
+    key_append_ids(key, query->avoided_actions);
+    selection_append_models_key(&query->selection, key);
+    if (query->request->vehicle && query->memory->site.map)
+        key_append_message(query, key, &query->request->vehicle->base);
+    for (uint32_t i = 0; i < query->closure_count; i++)
+        if (query->closures[i].record->scope)
+            key_append_ids(key, (struct ids){(const uint32_t *)&query->closures[i].record->id, 2});
+    for (size_t i = 0; i < query->request->n_ceilings; i++)
+        key_append_message(query, key, &query->request->ceilings[i]->base);
+    for (size_t i = 0; i < query->request->n_avoid_regions; i++)
+        key_append_message(query, key, &query->request->avoid_regions[i]->base);
+}
+
+void query_init(struct query *query, const struct workspace *workspace,
+                const Enad__V1__PlanStepRequest *request, struct journey journey)
+{
+    const struct memory *memory = workspace->memory;
+    const struct topology *topology = memory->topology;
+    GArray *table = zeros_borrow(topology->move_count + topology->action_count);
+    *query = (struct query){
+        .memory = memory,
+        .topology = topology,
+        .cache = workspace->cache,
+        .arena = workspace->arena,
+        .effort = workspace->effort,
+        .request = request,
+        .journey = journey,
+        .last_sequence = memory->version.imprints,
+        .node = journey.node ? memory_find_node(memory, journey.node) : NOWHERE,
+        .marks = (uint8_t *)table->data,
+        .vetoed = (bool *)table->data + topology->move_count,
+        .table = table,
+    };
+    selection_init(&query->selection, memory, request->context, request->goal_episodes,
+                   query->arena);
+    query->goals = find_nodes(query, journey.goals, journey.goal_count);
+    query->avoided_nodes = find_nodes(query, request->avoid, request->n_avoid);
+    query->avoided_actions = find_avoided_actions(query);
+    mark_goals(query);
+    barriers_raise(query);
+    make_key(query);
+}
+
+void query_unmark(struct query *query)
+{
+    FOR_EACH_ID (move, query->goal_moves)
+        query->marks[move] = 0;
+    FOR_EACH_ID (move, query->blocked_moves) {
+        query->marks[move] = 0;
+        query->vetoed[query->topology->moves[move].action] = false;
+    }
+    if (query->topology->illegal)
+        memset(query->vetoed, false, query->topology->action_count);
+}
+
+void query_clear(struct query *query)
+{
+    query_unmark(query);
+    zeros_return(query->table);
+    g_byte_array_unref(query->key);
+}
+
 void *query_obtain(const struct query *query, enum key_scope scope, const struct recipe *recipe,
                    void *data)
 {
-    g_autoptr(GByteArray) key = g_byte_array_sized_new(128);
-    selection_append_context_key(&query->selection, key);
-    if (scope == KEY_JOURNEY) {
-        key_append_ids(key, query->goals);
-        key_append_ids(key, query->avoided_nodes);
-        key_append_ids(key, query->avoided_actions);
-        selection_append_models_key(&query->selection, key);
-        if (query->request->vehicle && query->memory->site.map)
-            key_append_message(query, key, &query->request->vehicle->base);
-        for (uint32_t i = 0; i < query->closure_count; i++)
-            if (query->closures[i].record->scope)
-                key_append_ids(key,
-                               (struct ids){(const uint32_t *)&query->closures[i].record->id, 2});
-        for (size_t i = 0; i < query->request->n_ceilings; i++)
-            key_append_message(query, key, &query->request->ceilings[i]->base);
-        for (size_t i = 0; i < query->request->n_avoid_regions; i++)
-            key_append_message(query, key, &query->request->avoid_regions[i]->base);
-    }
-    return cache_obtain(query->cache, (struct cache_key){recipe, key->data, key->len},
+    size_t length = scope == KEY_CONTEXT ? query->context_key_length : query->key->len;
+    return cache_obtain(query->cache, (struct cache_key){recipe, query->key->data, length},
                         query->memory->version, query->effort, data);
 }
 
@@ -104,15 +136,12 @@ bool query_affords_changes(const struct query *query, struct version then)
 bool query_scan(const struct query *query, struct scan *scan, struct scan_filter filter)
 {
     filter.memory = query->memory;
-    if (!query->effort->insists) {
-        struct scan_size size = scan_measure(filter);
-        /* A sieve spares the reading of most. */
-        uint64_t reading =
-            size.episodes * EFFORT_PER_EPISODE_READ + size.moves * EFFORT_PER_MOVE_READ;
-        if (!effort_spend(query->effort,
-                          size.episodes + (filter.sieve.words ? reading / 16 : reading)))
-            return false;
-    }
     scan_begin(scan, filter);
-    return true;
+    if (query->effort->insists)
+        return true;
+    struct scan_size size = scan_measure(filter);
+    /* A sieve spares the reading of most. */
+    uint64_t reading = size.episodes * EFFORT_PER_EPISODE_READ + size.moves * EFFORT_PER_MOVE_READ;
+    return effort_spend(query->effort,
+                        size.episodes + (filter.sieve.words ? reading / 16 : reading));
 }

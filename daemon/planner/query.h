@@ -56,6 +56,11 @@ struct query {
     /* Per move, its marks; per action, whether it is vetoed. */
     uint8_t *marks;
     bool *vetoed;
+    /* Holds them both. */
+    GArray *table;
+    /* For the cache. The first bytes alone stand for the context. */
+    GByteArray *key;
+    guint context_key_length;
     /* For the published rules. Its owner frees the words, which are NULL until they are needed. */
     struct sieve *goal_visitors;
     /* Differs between queries whose vetoes do. */
@@ -70,6 +75,13 @@ struct query {
 
 void query_init(struct query *query, const struct workspace *workspace,
                 const Enad__V1__PlanStepRequest *request, struct journey journey);
+
+/* Takes back every mark and veto. Only goal moves and blocked moves may have any. */
+void query_unmark(struct query *query);
+void query_clear(struct query *query);
+
+typedef struct query Query;
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Query, query_clear)
 
 enum key_scope {
     /* The result depends on the context, */

@@ -26,7 +26,8 @@ static void list_outcomes(const struct guide *guide, uint32_t action,
         outcome->count = tries;
         candidate->outcomes[candidate->n_outcomes++] = outcome;
     }
-    qsort(candidate->outcomes, candidate->n_outcomes, sizeof(void *), compare_outcomes);
+    if (candidate->n_outcomes > 1)
+        qsort(candidate->outcomes, candidate->n_outcomes, sizeof(void *), compare_outcomes);
 }
 
 static Enad__V1__Candidate *describe_option(const struct guide *guide, const struct option *option)
@@ -50,6 +51,15 @@ static Enad__V1__Candidate *describe_option(const struct guide *guide, const str
     return candidate;
 }
 
+static char *contrast(struct arena *arena, const char *format, const char *before, double loser,
+                      const char *between, double winner)
+{
+    char numbers[2][G_ASCII_DTOSTR_BUF_SIZE];
+    strfromd(numbers[0], sizeof(numbers[0]), format, loser);
+    strfromd(numbers[1], sizeof(numbers[1]), format, winner);
+    return ARENA_JOIN(arena, before, numbers[0], between, numbers[1]);
+}
+
 static char *describe_veto(const struct query *query, const struct option *winner,
                            const struct option *loser, const Enad__V1__Veto *veto)
 {
@@ -61,8 +71,8 @@ static char *describe_veto(const struct query *query, const struct option *winne
     case VETO(DEAD_END):
         return "has no known way on to the goal";
     case VETO(NO_PROGRESS):
-        return arena_printf(query->arena, "would cost %.4g to the goal against %.4g", loser->cost,
-                            winner->cost);
+        return contrast(query->arena, "%.4g", "would cost ", loser->cost, " to the goal against ",
+                        winner->cost);
     default:
         return veto_word(query, veto);
     }
@@ -78,15 +88,15 @@ static char *describe_edge(const struct query *query, const struct option *winne
     case EDGE_VETO:
         return describe_veto(query, winner, loser, veto);
     case EDGE_VOTE:
-        return arena_printf(query->arena, "has a vote of %.6g against %.6g", loser->vote,
-                            winner->vote);
+        return contrast(query->arena, "%.6g", "has a vote of ", loser->vote, " against ",
+                        winner->vote);
     case EDGE_STEADINESS:
         return "is about as good, so the first by name keeps the route steady";
     case EDGE_ARRIVAL:
         return "has the same vote but does not end in the goal";
     case EDGE_COST:
-        return arena_printf(query->arena, "has the same vote but costs %.6g against %.6g",
-                            loser->cost, winner->cost);
+        return contrast(query->arena, "%.6g", "has the same vote but costs ", loser->cost,
+                        " against ", winner->cost);
     default:
         return "is just as good but comes later by name";
     }
@@ -128,9 +138,9 @@ void describe_choice(const struct guide *guide, const GArray *options, const str
     for (uint32_t i = 0; i < options->len; i++)
         decision->candidates[i] = describe_option(guide, ranked[i]);
     if (winner && options->len == 1)
-        decision->reason = arena_printf(arena, "'%s' is the only action known here", winner->name);
+        decision->reason = ARENA_JOIN(arena, "'", winner->name, "' is the only action known here");
     else if (winner)
-        decision->reason = arena_printf(
-            arena, "'%s' beat '%s', which %s", winner->name, ranked[1]->name,
+        decision->reason = ARENA_JOIN(
+            arena, "'", winner->name, "' beat '", ranked[1]->name, "', which ",
             describe_edge(guide->query, winner, ranked[1], decision->candidates[1]->veto));
 }

@@ -5,7 +5,7 @@
 #include "daemon/planner/guide.h"
 
 enum {
-    ROUTES_BYTES_PER_NODE = 2 * sizeof(uint32_t)
+    ROUTES_BYTES_PER_NODE = 3 * sizeof(uint32_t)
 };
 
 struct routes *routes_new(uint32_t node_count);
@@ -13,6 +13,9 @@ void routes_free(struct routes *routes);
 
 /* The move that routes make at a node that has a way on and is no goal, or 0 on giving up. */
 uint32_t routes_next_move(const struct guide *guide, uint32_t node);
+
+/* Asks the processor for what routes_follow will read first. */
+void routes_prefetch(const struct guide *guide, uint32_t node);
 
 /* Appends the moves from a node that has a way on to a goal. */
 bool routes_follow(const struct guide *guide, uint32_t node, GArray *moves);

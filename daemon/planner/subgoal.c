@@ -1,111 +1,134 @@
 #include "daemon/planner/subgoal.h"
 
+#include "daemon/planner/zeros.h"
+
+enum {
+    PREFETCHED_REACHERS = 32
+};
+
 /* Ranks are bytes, so that their table stays in the processor's nearest cache. On a longer route
  * several nodes share a rank, and the search is repeated among those of the best. */
 struct ranking {
     const struct query *query;
     struct ids action_moves;
     struct ids route;
-    uint32_t nodes_per_rank;
-    /* Per move, the rank of the node where it ends, from 1; or 0 if that is below `farthest`. */
+    /* Two to this power is the number of nodes that share a rank. */
+    uint32_t coarseness;
+    /* Per move, the higher rank of its two nodes, from 1; or 0 if that is below `farthest`. Each
+     * visit shows in two moves, so it is enough to look at every other. */
     uint8_t *ranks;
     /* The highest rank reached so far, and the episodes that did. */
     uint32_t farthest;
     GArray *reachers;
 };
 
-/* All zeros, and to be left so. Clearing a fresh table would take longer than the search. */
-static uint8_t *borrow_ranks(uint32_t count)
+static uint8_t rank_at(const struct ranking *ranking, uint32_t place)
 {
-    static GPrivate key = G_PRIVATE_INIT((GDestroyNotify)g_array_unref);
-    GArray *table = g_private_get(&key);
-    if (!table)
-        g_private_set(&key, table = g_array_new(false, true, sizeof(uint8_t)));
-    return (uint8_t *)g_array_set_size(table, MAX(table->len, count))->data;
+    return (uint8_t)((place >> ranking->coarseness) + 1);
 }
 
-static struct ids nodes_of_rank(const struct ranking *ranking, uint32_t rank)
+/* From rank `begin` up to `end`. */
+static struct ids nodes_of_ranks(const struct ranking *ranking, uint32_t begin, uint32_t end)
 {
-    uint32_t first = MIN((rank - 1) * ranking->nodes_per_rank, ranking->route.count);
+    uint32_t first = MIN((begin - 1) << ranking->coarseness, ranking->route.count);
     return (struct ids){ranking->route.at + first,
-                        MIN(ranking->nodes_per_rank, ranking->route.count - first)};
+                        MIN((end - begin) << ranking->coarseness, ranking->route.count - first)};
 }
 
-/* Enters the ranks from `farthest` up to `end` in the table, or takes them out. */
-static void enter_ranks(const struct ranking *ranking, uint32_t end, bool present)
+static void enter_ranks(const struct ranking *ranking)
 {
-    struct groups moves_by_end = ranking->query->topology->moves_by_end;
+    struct groups touching = ranking->query->topology->moves_by_either_end;
     uint8_t *restrict ranks = ranking->ranks;
-    for (uint32_t rank = ranking->farthest; rank < end; rank++)
-        FOR_EACH_ID (node, nodes_of_rank(ranking, rank))
-            FOR_EACH_ID (move, groups_get(&moves_by_end, node))
-                ranks[move] = present ? (uint8_t)rank : 0;
+    FOR_EACH_ID (node, ranking->route)
+        prefetch(groups_get(&touching, node).at);
+    for (uint32_t place = 0; place < ranking->route.count; place++) {
+        uint8_t rank = rank_at(ranking, place);
+        FOR_EACH_ID (move, groups_get(&touching, ranking->route.at[place]))
+            ranks[move] = rank;
+    }
 }
 
-static bool is_among(struct ids moves, uint32_t move)
+/* Takes those from `farthest` up to `end` out of the table. */
+static void remove_ranks(const struct ranking *ranking, uint32_t end)
 {
-    bool found = false;
-    FOR_EACH_ID (candidate, moves)
-        found |= candidate == move;
-    return found;
+    struct groups touching = ranking->query->topology->moves_by_either_end;
+    uint8_t *restrict ranks = ranking->ranks;
+    FOR_EACH_ID (node, nodes_of_ranks(ranking, ranking->farthest, end))
+        FOR_EACH_ID (move, groups_get(&touching, node))
+            ranks[move] = ranks[move] < end ? 0 : ranks[move];
 }
 
-/* The highest rank of a node that the episode reached after the action. Most episodes touch no
- * ranked node at all, and most of the others only before the action. */
+/* They ascend, and are mostly one. */
+static inline bool is_among(struct ids moves, uint32_t move)
+{
+    return move - moves.at[0] <= moves.at[moves.count - 1] - moves.at[0] &&
+           (move == moves.at[0] || id_set_has(moves, move));
+}
+
+static uint8_t rank_of_end(const struct ranking *ranking, uint32_t move)
+{
+    uint32_t end = ranking->query->topology->moves[move].to;
+    uint32_t place = (ranking->farthest - 1) << ranking->coarseness;
+    while (place < ranking->route.count && ranking->route.at[place] != end)
+        place++;
+    return place < ranking->route.count ? rank_at(ranking, place) : 0;
+}
+
+/* The highest rank of a node that the episode reached after the action, with nothing blocked in
+ * between. Most episodes touch no ranked node at all. */
 G_ALWAYS_INLINE static inline uint8_t rank_by_width(const struct ranking *ranking,
-                                                    struct packed moves, struct range range,
-                                                    uint32_t width)
+                                                    struct packed moves, struct extent extent,
+                                                    size_t width)
 {
-    const uint8_t *ranks = ranking->ranks;
-    uint8_t any = 0;
-#pragma GCC unroll 8
-    for (size_t i = range.begin + 1; i < range.end; i++)
-        any |= (ranks + moves.base)[packed_offset(&moves, i, width)];
-    if (!any)
-        return 0;
-    while (!is_among(ranking->action_moves,
-                     (uint32_t)moves.base + packed_offset(&moves, range.begin, width)))
-        range.begin++;
-    const uint8_t *marks = ranking->query->blocked_moves.count ? ranking->query->marks : NULL;
+    const uint8_t *ranks = ranking->ranks + moves.base;
     uint8_t farthest = 0;
-    uint8_t open = 0;
-    for (size_t i = range.begin; i < range.end; i++) {
-        uint32_t move = (uint32_t)moves.base + packed_offset(&moves, i, width);
-        open = !marks                                  ? UINT8_MAX
-               : marks[move] & MARK_BLOCKED            ? 0
-               : is_among(ranking->action_moves, move) ? UINT8_MAX
-                                                       : open;
-        farthest = MAX(farthest, ranks[move] & open);
+#pragma GCC unroll 8
+    for (moves.bytes = extent.end - width; moves.bytes > extent.begin; moves.bytes -= 2 * width)
+        farthest |= ranks[packed_offset(&moves, 0, width)];
+    if (G_LIKELY(!farthest))
+        return 0;
+    const struct query *query = ranking->query;
+    const uint8_t *marks = query->blocked_moves.count ? query->marks + moves.base : NULL;
+    struct ids action_moves = ranking->action_moves;
+    farthest = 0;
+    for (moves.bytes = extent.begin; moves.bytes < extent.end; moves.bytes += width) {
+        uint32_t move = packed_offset(&moves, 0, width);
+        if (!is_among(action_moves, (uint32_t)moves.base + move) ||
+            (marks && marks[move] & MARK_BLOCKED))
+            continue;
+        /* The way around an unavailable action may lead back through the action's own node. */
+        uint8_t rank = ranks[move] ? rank_of_end(ranking, (uint32_t)moves.base + move) : 0;
+        farthest = MAX(farthest, rank);
+        while ((moves.bytes += width) < extent.end) {
+            move = packed_offset(&moves, 0, width);
+            if (marks && marks[move] & MARK_BLOCKED)
+                break;
+            farthest = MAX(farthest, ranks[move]);
+        }
     }
     return farthest;
-}
-
-G_ALWAYS_INLINE static inline uint8_t farthest_rank(const struct ranking *ranking,
-                                                    struct episode episode)
-{
-    struct packed moves = episode.segment->columns[COLUMN_MOVE];
-    struct range range = episode_moves(episode);
-    return moves.width == 2 ? rank_by_width(ranking, moves, range, 2)
-                            : rank_by_width(ranking, moves, range, moves.width);
 }
 
 static void add_reacher(struct ranking *ranking, struct episode episode, uint8_t rank)
 {
     if (rank > ranking->farthest) {
         g_array_set_size(ranking->reachers, 0);
-        enter_ranks(ranking, rank, false);
+        remove_ranks(ranking, rank);
         ranking->farthest = rank;
     }
     g_array_append_val(ranking->reachers, episode);
-    prefetch(packed_address(&episode.segment->columns[COLUMN_START], episode.index));
-    prefetch(packed_address(&episode.segment->columns[COLUMN_ID], episode.index));
 }
 
-static inline void consider(struct ranking *ranking, struct episode episode)
+static void consider(struct ranking *ranking, const struct episode *episodes,
+                     const struct extent *extents, uint32_t count)
 {
-    uint8_t rank = farthest_rank(ranking, episode);
-    if (rank)
-        add_reacher(ranking, episode, rank);
+    for (uint32_t i = 0; i < count; i++) {
+        const struct packed *moves = &episodes[i].segment->columns[COLUMN_MOVE];
+        uint8_t rank = moves->width == 2 ? rank_by_width(ranking, *moves, extents[i], 2)
+                                         : rank_by_width(ranking, *moves, extents[i], moves->width);
+        if (rank)
+            add_reacher(ranking, episodes[i], rank);
+    }
 }
 
 /* Cuts the route down to its best rank, by the earlier reachers and what is left of the scan. */
@@ -113,16 +136,21 @@ static void narrow(struct ranking *ranking, struct scan *scan)
 {
     g_autoptr(GArray) earlier = ranking->reachers;
     ranking->reachers = g_array_sized_new(false, false, sizeof(struct episode), 16);
-    ranking->nodes_per_rank = (ranking->route.count + UINT8_MAX - 1) / UINT8_MAX;
+    for (ranking->coarseness = 0;
+         ranking->route.count > (uint32_t)UINT8_MAX << ranking->coarseness;)
+        ranking->coarseness++;
     ranking->farthest = 1;
-    uint32_t end = MIN(ranking->route.count, UINT8_MAX) + 1;
-    enter_ranks(ranking, end, true);
-    for (uint32_t i = 0; earlier && i < earlier->len; i++)
-        consider(ranking, g_array_index(earlier, struct episode, i));
-    for (struct episode episode; scan_next(scan, &episode);)
-        consider(ranking, episode);
-    enter_ranks(ranking, end, false);
-    ranking->route = nodes_of_rank(ranking, ranking->farthest);
+    enter_ranks(ranking);
+    for (uint32_t i = 0; earlier && i < earlier->len; i++) {
+        const struct episode *episode = &g_array_index(earlier, struct episode, i);
+        consider(ranking, episode, (struct extent[]){episode_extent(*episode)}, 1);
+    }
+    while (scan_refill(scan))
+        consider(ranking, scan->batch, scan->moves, scan->found);
+    for (uint32_t i = 0; i < MIN(ranking->reachers->len, PREFETCHED_REACHERS); i++)
+        episode_prefetch_recency(g_array_index(ranking->reachers, struct episode, i));
+    remove_ranks(ranking, UINT8_MAX + 1);
+    ranking->route = nodes_of_ranks(ranking, ranking->farthest, ranking->farthest + 1);
 }
 
 bool subgoal_find(const struct query *query, struct claim *claim, struct ids route,
@@ -134,11 +162,12 @@ bool subgoal_find(const struct query *query, struct claim *claim, struct ids rou
                                          .selection = &query->selection,
                                          .layer = claim->layer}))
         return false;
-    struct ranking ranking = {query, claim->action_moves, route,
-                              .ranks = borrow_ranks(query->topology->move_count)};
+    GArray *table = zeros_borrow(query->topology->move_count);
+    struct ranking ranking = {query, claim->action_moves, route, .ranks = (uint8_t *)table->data};
     do
         narrow(&ranking, &scan);
     while (ranking.route.count > 1 && ranking.reachers->len);
+    zeros_return(table);
 
     g_autoptr(GArray) reachers = ranking.reachers;
     g_autoptr(GArray) terms = terms_new();

@@ -131,7 +131,7 @@ bool plan_tour(const struct workspace *workspace, struct journey journey, struct
                             (struct journey){journey.node, &journey.goals[i], .goal_count = 1},
                             plan);
 
-    struct query query;
+    g_auto(Query) query;
     query_init(&query, workspace, plan->decision->request, journey);
     struct guide ground = {&query, .graph = query_is_guided(&query) ? graph_obtain(&query) : NULL};
     bool finished =

@@ -2,21 +2,14 @@
 
 #include <string.h>
 
+#include "daemon/memory/encoding.h"
 #include "proto/contract.h"
 
 enum {
     ID_FIELD = 1,
-    /* Two tags, an ID and a length. */
-    MAX_ENVELOPE_BYTES = 1 + 10 + 2 + 5,
+    /* The ID with its tag, and what precedes the result. */
+    MAX_ENVELOPE_BYTES = 1 + 10 + MAX_FIELD_HEADER_BYTES,
 };
-
-static uint8_t *put_varint(uint8_t *at, uint64_t value)
-{
-    for (; value >= 0x80; value >>= 7)
-        *at++ = (uint8_t)(value | 0x80);
-    *at++ = (uint8_t)value;
-    return at;
-}
 
 static const Enad__V1__Error TOO_LARGE = {
     .base = PROTOBUF_C_MESSAGE_INIT(&enad__v1__error__descriptor),
@@ -48,8 +41,7 @@ static void append(const struct reply *reply, size_t length, GByteArray *out)
     uint8_t *at = out->data + start;
     if (reply->id)
         at = put_varint(put_varint(at, ID_FIELD << 3 | PROTOBUF_C_WIRE_TYPE_VARINT), reply->id);
-    at = put_varint(put_varint(at, reply->field << 3 | PROTOBUF_C_WIRE_TYPE_LENGTH_PREFIXED),
-                    length);
+    at = put_field_header(at, reply->field, length);
     g_byte_array_set_size(out, (guint)(put_result(at, reply) - out->data));
 }
 

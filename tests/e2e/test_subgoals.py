@@ -1,4 +1,4 @@
-"""Routes far longer than those of the property tests."""
+"""Subgoals on routes that the property tests seldom or never make."""
 
 import random
 
@@ -17,3 +17,12 @@ def test_the_subgoal_is_the_farthest_node_reached_on_a_long_route(client, seed):
         assert (reply.subgoal or line[-1]) == line[farthest]
         assert set(reply.episode_ids) == {each for each in ends if ends[each] == farthest}
         assert reply.expected_steps == len(line) - 1 - start
+
+
+def test_a_route_back_through_the_start_has_it_as_subgoal_only_if_an_episode_returned(client):
+    out, _, _ = client.imprint({"nodes": ["A", "B"]}, {"nodes": ["B", "A"]}, {"nodes": ["A", "G"]})
+    reply = client.plan("A", "G", available_actions=["B"])
+    assert (reply.action, reply.subgoal, reply.episode_ids) == ("B", "B", [out])
+    loops = client.imprint({"nodes": ["A", "B", "A"]}, {"nodes": ["A", "B", "A", "B"]})
+    reply = client.plan("A", "G", available_actions=["B"])
+    assert (reply.subgoal, set(reply.episode_ids)) == ("A", set(loops))
