@@ -215,13 +215,17 @@ static void keep(struct cache *cache, struct cache_key key, struct edition editi
     trim(cache);
 }
 
+static bool is_whole(const struct recipe *recipe, const struct derived *result)
+{
+    return !recipe->is_whole || recipe->is_whole(result);
+}
+
 void *cache_obtain(struct cache *cache, struct cache_key key, struct version now,
                    const struct effort *effort, void *data)
 {
     struct edition old = fetch(cache, &key, now, effort->ahead);
     struct version then = old.version;
-    if (old.result && then.number == now.number &&
-        (!key.recipe->suffices || key.recipe->suffices(old.result, data)))
+    if (old.result && then.number == now.number && is_whole(key.recipe, old.result))
         return old.result;
     struct derived *result = NULL;
     if (then.number <= now.number && then.epoch == now.epoch)
@@ -229,8 +233,11 @@ void *cache_obtain(struct cache *cache, struct cache_key key, struct version now
     else if (then.number <= now.number || effort->insists)
         result = key.recipe->derive(NULL, (struct version){0}, data);
     derived_unref(old.result);
-    if (result)
-        keep(cache, key, (struct edition){now, result}, effort->ahead);
+    if (!result)
+        return NULL;
+    struct derived *note = is_whole(key.recipe, result) ? NULL : key.recipe->note(result);
+    keep(cache, key, (struct edition){now, note ? note : result}, effort->ahead);
+    derived_unref(note);
     return result;
 }
 

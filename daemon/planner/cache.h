@@ -26,8 +26,10 @@ typedef void *derive_fn(const void *old, struct version then, void *data);
 /* A kind of result. */
 struct recipe {
     derive_fn *derive;
-    /* Optional: whether a result for the current version is enough for this request. */
-    bool (*suffices)(const void *result, void *data);
+    /* Optional, both or neither. A result that is not whole serves only the request that it was
+     * derived for. The cache keeps a note in its place, which the next derivation gets as `old`. */
+    bool (*is_whole)(const void *result);
+    void *(*note)(const void *result);
     /* Optional: the cache grows, up to its ceiling, until this many of them would fit. */
     uint32_t room_for;
     /* It is kept only once it has been asked for twice. */

@@ -4,7 +4,7 @@
 #include "daemon/planner/routes.h"
 
 enum {
-    EFFORT_PER_STRONG_ACTION = 24,
+    EFFORT_PER_STRONG_ACTION = 12,
     EFFORT_PER_FORK = 300,
 };
 
@@ -36,20 +36,34 @@ static void reprice(struct tariff *tariff, uint32_t action, double price)
     }
 }
 
-static void apply_votes(struct tariff *tariff, uint32_t node)
+/* Goal episodes change the prices of all kinds of action. */
+static void apply_models(struct tariff *tariff, const bool *contested)
 {
     const struct guide *guide = tariff->guide;
-    const struct topology *topology = guide->query->topology;
-    struct standing standing = guide_standing(guide, node);
-    FOR_EACH_ID (action, actions_at(topology, node)) {
-        if (guide->query->selection.has_models) {
-            reprice(tariff, action, guide_price(guide, standing, action));
+    for (uint32_t node = 1; node < guide->query->topology->node_count; node++) {
+        if (!contested[node])
             continue;
+        struct standing standing = standing_at(&guide->poll, node);
+        FOR_EACH_ID (action, actions_at(guide->query->topology, node))
+            reprice(tariff, action, guide_price(guide, standing, action));
+    }
+}
+
+/* Habit concerns only actions with one outcome, whose cost is their price. */
+VECTORIZED static void apply_habits(struct tariff *tariff, const bool *contested)
+{
+    const struct topology topology = *tariff->guide->query->topology;
+    const struct poll poll = tariff->guide->poll;
+    double *costs = own_costs(tariff);
+    for (uint32_t node = 1; node < topology.node_count; node++) {
+        if (!contested[node])
+            continue;
+        struct standing standing = standing_at(&poll, node);
+        FOR_EACH_ID (action, actions_at(&topology, standing.habitual ? node : NOWHERE)) {
+            double habit = habit_of(&poll, standing, action);
+            FOR_EACH_ID (move, moves_of(&topology, action))
+                costs[topology.arrival_places[move]] *= habit;
         }
-        /* Habit concerns only actions with one outcome, whose cost is their price. */
-        double habit = guide_can_use(guide, action) ? guide_habit(guide, standing, action) : 1;
-        FOR_EACH_ID (move, habit > 1 ? moves_of(topology, action) : (struct ids){0})
-            own_costs(tariff)[topology->arrival_places[move]] *= habit;
     }
 }
 
@@ -65,13 +79,11 @@ static struct tariff tariff_new(const struct guide *guide)
     const struct topology *topology = query->topology;
     struct tariff tariff = {guide, guide->graph->arrival_costs, NULL,
                             guide->graph->cheapest_arrival};
-    if (votes_set_prices(guide)) {
+    if (votes_set_prices(guide) && guide->votes->strong_actions.count) {
         g_autofree bool *contested = g_new0(bool, topology->node_count);
         FOR_EACH_ID (action, guide->votes->strong_actions)
             contested[topology->actions[action].node] = true;
-        for (uint32_t node = 1; node < topology->node_count; node++)
-            if (contested[node])
-                apply_votes(&tariff, node);
+        (query->selection.has_models ? apply_models : apply_habits)(&tariff, contested);
     }
     const bool *end = query->vetoed + topology->action_count;
     for (const bool *at = query->vetoed + 1; (at = memchr(at, true, (size_t)(end - at))); at++)
@@ -174,6 +186,12 @@ static void clear_field(void *data)
     g_free(field->prospects);
 }
 
+static struct sources sources_of(const struct guide *guide)
+{
+    return (struct sources){guide->graph->derived.serial, guide->votes->derived.serial,
+                            guide->query->veto_signature};
+}
+
 static struct field *build_field(const struct guide *guide, bool whole)
 {
     const struct topology *topology = guide->query->topology;
@@ -185,9 +203,7 @@ static struct field *build_field(const struct guide *guide, bool whole)
         return NULL;
     struct field *field =
         derived_new(sizeof(*field) + topology->node_count * sizeof(double), clear_field);
-    field->graph_serial = guide->graph->derived.serial;
-    field->votes_serial = guide->votes->derived.serial;
-    field->veto_signature = guide->query->veto_signature;
+    field->sources = sources_of(guide);
     field->routes = routes_new(topology->node_count);
     field->derived.bytes +=
         topology->node_count *
@@ -204,31 +220,34 @@ static struct field *build_field(const struct guide *guide, bool whole)
 
 static bool is_current(const struct field *field, const struct guide *guide)
 {
-    return field && field->graph_serial == guide->graph->derived.serial &&
-           field->votes_serial == guide->votes->derived.serial &&
-           field->veto_signature == guide->query->veto_signature;
+    struct sources sources = sources_of(guide);
+    return field && memcmp(&field->sources, &sources, sizeof(sources)) == 0;
 }
 
-static bool suffices(const void *result, void *data)
+static bool is_whole(const void *field)
 {
-    const struct field *field = result;
-    const struct guide *guide = data;
-    return isinf(field->horizon) ||
-           (query_is_guided(guide->query) &&
-            highest_cost_needed(guide, field->cost_to_go) < field->horizon);
+    return isinf(((const struct field *)field)->horizon);
 }
 
-/* While episodes keep coming a field serves one request, so only a second one makes it whole. */
+/* While episodes keep coming a field serves one request. So the first gets only what it needs, and
+ * the cache only a note of it. A second makes it whole. */
 static void *derive_field(const void *old, G_GNUC_UNUSED struct version then, void *data)
 {
     const struct guide *guide = data;
-    if (is_current(old, guide) && suffices(old, data))
+    if (is_current(old, guide) && is_whole(old))
         return derived_ref(old);
     return build_field(guide, is_current(old, guide) || !query_is_guided(guide->query));
 }
 
+static void *note_field(const void *result)
+{
+    struct field *note = derived_new(sizeof(*note), NULL);
+    note->sources = ((const struct field *)result)->sources;
+    return note;
+}
+
 struct field *field_obtain(const struct guide *guide)
 {
-    static const struct recipe RECIPE = {.derive = derive_field, .suffices = suffices};
+    static const struct recipe RECIPE = {derive_field, .is_whole = is_whole, .note = note_field};
     return query_obtain(guide->query, KEY_JOURNEY, &RECIPE, (void *)guide);
 }

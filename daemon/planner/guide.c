@@ -12,8 +12,10 @@ bool guide_open(struct guide *guide, struct query *query)
         return false;
     guide->typical_step = graph_typical_step(guide->graph);
     guide->votes = votes_obtain(query);
-    if (guide->votes)
-        guide->field = field_obtain(guide);
+    if (!guide->votes)
+        return false;
+    guide->poll = poll_new(query, guide->graph, guide->votes);
+    guide->field = field_obtain(guide);
     return guide->field;
 }
 
@@ -24,45 +26,13 @@ void guide_close(struct guide *guide)
     derived_unref(guide->graph);
 }
 
-struct standing guide_standing(const struct guide *guide, uint32_t node)
-{
-    uint32_t top[LAYER_COUNT] = {0};
-    /* Between waypoints the length is known, and votes only show where there was room to wander. */
-    const struct point *positions = guide->query->topology->positions;
-    bool habitual = !positions || isnan(positions[node].x);
-    FOR_EACH_ID (action, actions_at(guide->query->topology, node)) {
-        if (!guide_can_use(guide, action))
-            continue;
-        habitual &= !(guide->graph->traits[action] & TRAIT_UNCERTAIN);
-        for (int layer = 0; layer < LAYER_COUNT; layer++) {
-            uint32_t vote = votes_for(guide->votes, layer, action);
-            top[layer] = MAX(top[layer], vote);
-        }
-    }
-    enum layer layer = top[LAYER_PREFERRED] ? LAYER_PREFERRED : LAYER_ACTIVE;
-    return (struct standing){layer, top[layer], habitual && top[layer] > 0};
-}
-
-double guide_habit(const struct guide *guide, struct standing standing, uint32_t action)
-{
-    uint8_t gives_time = TRAIT_TIMED | (guide->graph->measured_micrometres ? TRAIT_SURVEYED : 0);
-    if (!standing.habitual || guide->graph->traits[action] & gives_time)
-        return 1;
-    double top = standing.top;
-    double vote = votes_for(guide->votes, standing.layer, action);
-    bool significant = top > vote && (top - vote) * (top - vote) > 4 * (top + vote + 1);
-    if (!significant && !(standing.layer == LAYER_PREFERRED && vote == 0))
-        return 1;
-    return 1 + 10 * log((top + 3) / (vote + 3));
-}
-
 double guide_price(const struct guide *guide, struct standing standing, uint32_t action)
 {
     double price = graph_base_cost(guide->graph, action, guide->typical_step) *
                    graph_estimate(guide->graph, action)->caution;
     if (guide->query->selection.has_models && votes_for(guide->votes, LAYER_PREFERRED, action))
         price /= TRACK_DISCOUNT;
-    return price * guide_habit(guide, standing, action);
+    return price * habit_of(&guide->poll, standing, action);
 }
 
 double guide_penalty(const struct guide *guide, uint32_t end)

@@ -3,8 +3,7 @@
 
 #include <math.h>
 
-#include "daemon/planner/graph.h"
-#include "daemon/planner/votes.h"
+#include "daemon/planner/habit.h"
 
 /* What lies ahead of a robot. A trip that does not arrive counts 0 steps and seconds. */
 struct prospect {
@@ -13,11 +12,16 @@ struct prospect {
     double seconds;
 };
 
-struct field {
-    struct derived derived;
+/* What a field was derived from. */
+struct sources {
     uint64_t graph_serial;
     uint64_t votes_serial;
     uint64_t veto_signature;
+};
+
+struct field {
+    struct derived derived;
+    struct sources sources;
     /* A search may stop once it has all that one request needs. Costs from here on are then too
      * high. */
     double horizon;
@@ -35,25 +39,13 @@ struct guide {
     struct votes *votes;
     struct field *field;
     double typical_step;
+    struct poll poll;
 };
 
 /* Call guide_close even if this gives up. */
 bool guide_open(struct guide *guide, struct query *query);
 void guide_close(struct guide *guide);
 
-/* How the vote stands at one node. */
-struct standing {
-    /* Whose votes count here. */
-    enum layer layer;
-    uint32_t top;
-    /* The vote may set prices. */
-    bool habitual;
-};
-
-struct standing guide_standing(const struct guide *guide, uint32_t node);
-
-/* The factor by which the vote raises the price of an action. */
-double guide_habit(const struct guide *guide, struct standing standing, uint32_t action);
 double guide_price(const struct guide *guide, struct standing standing, uint32_t action);
 
 /* For an outcome with no way on. */

@@ -43,7 +43,7 @@ static void choose_next(const struct guide *guide, struct option *option, double
 /* Returns the lowest cost among the options that can be taken. */
 static double weigh(const struct guide *guide, uint32_t node, GArray *options)
 {
-    struct standing standing = guide_standing(guide, node);
+    struct standing standing = standing_at(&guide->poll, node);
     double lowest = INFINITY;
     FOR_EACH_OPTION (option, options) {
         option->layer = standing.layer;

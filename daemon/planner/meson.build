@@ -15,6 +15,7 @@ planner_lib = static_library(
   'graph.c',
   'guide.c',
   'guided.c',
+  'habit.c',
   'leg.c',
   'models.c',
   'near_names.c',

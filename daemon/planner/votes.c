@@ -85,6 +85,16 @@ static void recast(struct episode episode, uint32_t old_depth, uint32_t depth, v
     cast(ballot, episode, depth, ballot->old_marks, +1);
 }
 
+/* An episode votes exactly if it made an open move into a goal. So the voters stay the same unless
+ * such a move has changed, and they are far more than pass one closure. */
+static struct sieve find_lasting_voters(const struct ballot *ballot, struct ids changed)
+{
+    FOR_EACH_ID (move, changed)
+        if (ballot->query->marks[move] & MARK_GOAL)
+            return (struct sieve){0};
+    return ballot->last_reading ? ballot->voters : ballot->old->voters;
+}
+
 /* Recounts the old episodes that have been revised, or that pass something which has since been
  * closed or opened. */
 static bool recount(struct ballot *ballot, struct version then)
@@ -102,8 +112,11 @@ static bool recount(struct ballot *ballot, struct version then)
     if (!old_marks || then.imprints == 0)
         return true;
 
-    struct scan_filter filter = {.moves = query->goal_moves,
-                                 .sieve = sieve_of_moves(query->memory, ids_of(changed)),
+    struct sieve voters = find_lasting_voters(ballot, ids_of(changed));
+    struct sieve passers =
+        voters.words ? (struct sieve){0} : sieve_of_moves(query->memory, ids_of(changed));
+    struct scan_filter filter = {.moves = voters.words ? ids_of(changed) : query->goal_moves,
+                                 .sieve = voters.words ? voters : passers,
                                  .selection = &query->selection,
                                  .through = then.imprints};
     struct scan scan;
@@ -113,7 +126,7 @@ static bool recount(struct ballot *ballot, struct version then)
         cast(ballot, episode, depth, old_marks, -1);
         cast(ballot, episode, depth, query->marks, +1);
     }
-    g_free(filter.sieve.words);
+    g_free(passers.words);
     return affordable;
 }
 

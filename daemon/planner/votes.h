@@ -18,10 +18,14 @@ struct votes {
 
 struct votes *votes_obtain(const struct query *query);
 
+static inline uint32_t vote_in(const struct packed *counts, uint32_t action)
+{
+    return action < counts->count ? (uint32_t)packed_get(counts, action) : 0;
+}
+
 static inline uint32_t votes_for(const struct votes *votes, enum layer layer, uint32_t action)
 {
-    const struct packed *counts = &votes->counts[layer];
-    return action < counts->count ? (uint32_t)packed_get(counts, action) : 0;
+    return vote_in(&votes->counts[layer], action);
 }
 
 /* Reads an episode from its end, and stops at each move after which it reached a target without
