@@ -5,6 +5,11 @@
 #include "daemon/rpc/session.h"
 #include "proto/contract.h"
 
+enum {
+    /* A worker pays if about this many more requests wait behind one. */
+    MIN_FOLLOWERS = 4
+};
+
 struct plain {
     struct carrier *carrier;
     struct session *session;
@@ -36,9 +41,14 @@ static void *open_plain(struct service *service, struct carrier *carrier)
     return plain;
 }
 
+static bool has_room_for_replies(const struct plain *plain)
+{
+    return carrier_unsent(plain->carrier) < MAX_UNSENT_BYTES;
+}
+
 static bool can_take_request(const struct plain *plain, int64_t length)
 {
-    return !plain->winding_down && carrier_unsent(plain->carrier) < MAX_UNSENT_BYTES &&
+    return !plain->winding_down && has_room_for_replies(plain) &&
            session_is_ready(plain->session) && session_make_room(plain->session, (size_t)length);
 }
 
@@ -94,8 +104,13 @@ static size_t take_requests(struct plain *plain, const uint8_t *bytes, size_t av
             turn_end = uv_hrtime() + TURN_NS;
         else if (used > 0 && uv_hrtime() > turn_end)
             break;
-        session_submit(plain->session, bytes + used + FRAME_HEADER_BYTES, (size_t)length);
+        const uint8_t *request = bytes + used + FRAME_HEADER_BYTES;
         used += FRAME_HEADER_BYTES + (size_t)length;
+        if (session_is_gathering(plain->session) ||
+            available - used > MIN_FOLLOWERS * (size_t)length)
+            session_gather(plain->session, request, (size_t)length);
+        else
+            session_submit(plain->session, request, (size_t)length);
     }
     return used;
 }
@@ -104,6 +119,8 @@ static size_t serve(void *state, const uint8_t *bytes, size_t length)
 {
     struct plain *plain = state;
     size_t used = length ? take_requests(plain, bytes, length) : 0;
+    if (has_room_for_replies(plain))
+        session_dispatch(plain->session);
     if (!plain->carrier->sending_bytes && !plain->winding_down)
         session_send_news(plain->session);
     plain->winding_down |= session_is_expelled(plain->session);
@@ -120,7 +137,8 @@ static struct outlook outlook(void *state, const uint8_t *bytes, size_t length)
     bool waits_for_reader = plain->carrier->sending_bytes && !session_is_expelled(plain->session);
     return (struct outlook){
         .wants_input = expects_more && !has_request,
-        .wants_turn = has_request && can_take_request(plain, next_length),
+        .wants_turn = (has_request && can_take_request(plain, next_length)) ||
+                      (session_is_gathering(plain->session) && has_room_for_replies(plain)),
         .wants_close =
             !expects_more && !has_request && !waits_for_reader && session_is_idle(plain->session),
     };

@@ -69,6 +69,8 @@ static void *derive_answer(G_GNUC_UNUSED const void *old, G_GNUC_UNUSED struct v
                            void *data)
 {
     const struct question *question = data;
+    if (!effort_spend(question->workspace->effort, EFFORT_PER_STATE))
+        return NULL;
     const struct plan *plan = plan_step(question->workspace, question->request);
     return plan && !*question->workspace->error ? encode(plan, question) : NULL;
 }

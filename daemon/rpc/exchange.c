@@ -12,6 +12,9 @@ enum {
     /* How often a plan starts over on a newer version. */
     MAX_RESTARTS = 2,
     WORKER_NICENESS = 10,
+    /* A group leaves its worker after this long, or with this much to send. */
+    GROUP_TURN_US = 1000,
+    GROUP_TURN_BYTES = 256 << 10,
 };
 
 const struct call_type CALL_AUTHENTICATE = {.role = ROLE(UNSPECIFIED)};
@@ -122,14 +125,30 @@ static void become_worker(void)
     done = true;
 }
 
-static void think_on_worker(uv_work_t *work)
+static void think_to_the_end(struct exchange *exchange)
 {
-    struct exchange *exchange = work->data;
-    become_worker();
     for (int restarts = 0; !*exchange->owner.gone; restarts++)
         if (think(exchange, INT64_MAX, restarts >= MAX_RESTARTS))
             return;
     (void)FAIL(&exchange->job.error, CANCELLED, "nobody waits for the answer");
+}
+
+static void think_on_worker(uv_work_t *work)
+{
+    struct exchange *first = work->data;
+    become_worker();
+    int64_t end_us = g_get_monotonic_time() + GROUP_TURN_US;
+    size_t bytes = 0;
+    uint32_t done = 0;
+    for (struct exchange *exchange = first;; exchange = exchange->link.next->data) {
+        if (!exchange->job.error)
+            think_to_the_end(exchange);
+        bytes += exchange->call.answer ? exchange->call.answer->derived.bytes : 0;
+        if (++done >= first->group_size || bytes > GROUP_TURN_BYTES ||
+            g_get_monotonic_time() > end_us)
+            break;
+    }
+    first->group_size = done;
 }
 
 static void finish(struct exchange *exchange)
@@ -175,11 +194,11 @@ static void think_elsewhere(struct exchange *exchange)
     uv_queue_work(exchange->call.service->loop, &exchange->work, think_on_worker, after_thinking);
 }
 
-static bool finish_on_loop(struct exchange *exchange)
+static bool finish_on_loop(struct exchange *exchange, int64_t nanoseconds)
 {
     const struct call_type *type = exchange->call.type;
-    bool is_done = exchange->job.error || !type->think ||
-                   (!type->slow && think(exchange, MAX_INLINE_EFFORT_NS, false));
+    bool is_done =
+        exchange->job.error || !type->think || (!type->slow && think(exchange, nanoseconds, false));
     if (is_done)
         finish(exchange);
     return is_done;
@@ -189,7 +208,7 @@ static void begin_thinking(struct exchange *exchange)
 {
     const struct call_type *type = exchange->call.type;
     GQueue *slow_calls = &exchange->call.service->slow_calls;
-    if (finish_on_loop(exchange))
+    if (finish_on_loop(exchange, MAX_INLINE_EFFORT_NS))
         return;
     if (type->slow)
         g_queue_push_tail(slow_calls, exchange);
@@ -255,7 +274,37 @@ void exchange_run(struct exchange *exchange)
 
 bool exchange_run_on_loop(struct exchange *exchange)
 {
-    return (exchange->job.error || !exchange->call.type->store) && finish_on_loop(exchange);
+    return (exchange->job.error || !exchange->call.type->store) &&
+           finish_on_loop(exchange, MAX_INLINE_EFFORT_NS);
+}
+
+bool exchange_run_from_cache(struct exchange *exchange)
+{
+    return finish_on_loop(exchange, 0);
+}
+
+static void after_group(uv_work_t *work, G_GNUC_UNUSED int status)
+{
+    struct exchange *first = work->data;
+    uint32_t left = first->group_size;
+    GList *link = &first->link;
+    for (; left > 0 && !has_missed_closure(link->data); left--, link = link->next)
+        finish(link->data);
+    for (; link && exchange_at(link)->stage == RUNNING; link = link->next) {
+        struct exchange *exchange = link->data;
+        exchange->rethinks += exchange->call.answer != NULL;
+        g_clear_pointer(&exchange->call.answer, derived_unref);
+        exchange->stage = GATHERED;
+    }
+    first->owner.carry_on(first->owner.data);
+}
+
+void exchange_run_group(struct exchange *first, uint32_t count)
+{
+    first->group_size = count;
+    for (GList *link = &first->link; count-- > 0; link = link->next)
+        exchange_at(link)->stage = RUNNING;
+    uv_queue_work(first->call.service->loop, &first->work, think_on_worker, after_group);
 }
 
 struct reply exchange_reply(const struct exchange *exchange, Enad__V1__Error *error)

@@ -8,6 +8,8 @@ enum stage {
     DECODING,
     /* Waiting for earlier calls. */
     HELD,
+    /* Waiting to share a worker's turn with its neighbours. */
+    GATHERED,
     RUNNING,
     ANSWERED,
 };
@@ -33,8 +35,15 @@ struct exchange {
     size_t length;
     int64_t started_us;
     int rethinks;
+    /* On a worker: how many exchanges share the turn, and then how many of them it has done. */
+    uint32_t group_size;
     GList link;
 };
+
+static inline struct exchange *exchange_at(const GList *link)
+{
+    return link->data;
+}
 
 /* It has no stages: it concerns the session and not the memory. */
 extern const struct call_type CALL_AUTHENTICATE;
@@ -56,8 +65,15 @@ void exchange_decode(struct exchange *exchange, const uint8_t *bytes, size_t len
 /* It may be answered when this returns. */
 void exchange_run(struct exchange *exchange);
 
+/* Runs this one and those behind it in its queue on one worker, for a short turn. Those that the
+ * turn does not reach become gathered again. */
+void exchange_run_group(struct exchange *first, uint32_t count);
+
 /* Answers it if that needs no other thread. Otherwise returns false, and it has had no effect. */
 bool exchange_run_on_loop(struct exchange *exchange);
+
+/* The same, if it takes no planning either. */
+bool exchange_run_from_cache(struct exchange *exchange);
 
 /* For an answered one. The reply may point to `error`. */
 struct reply exchange_reply(const struct exchange *exchange, Enad__V1__Error *error);

@@ -6,12 +6,14 @@ enum {
     MAX_STRANGER_REQUEST_BYTES = 4 << 10,
     MAX_OPEN_EXCHANGES = 1024,
     MAX_OPEN_BYTES = 4 << 20,
+    MAX_GATHERED = 32,
 };
 
 struct session {
     struct service *service;
     struct session_peer peer;
-    /* Not yet sent, oldest first. Only the last can be decoding or held. */
+    /* Not yet sent, oldest first. Only the last can be decoding or held. Gathered ones have only
+     * running or gathered plans before them. */
     GQueue exchanges;
     size_t open_bytes;
     /* The request to answer again, and what its last answer said. NULL if there is none. */
@@ -77,13 +79,14 @@ void session_abandon(struct session *session)
     stop_watching(session);
 }
 
+static void carry_on(void *data);
+
 void session_close(struct session *session)
 {
     session_abandon(session);
     session->closed = true;
     g_queue_unlink(&session->service->sessions, &session->link);
-    if (session_is_idle(session))
-        free_session(session);
+    carry_on(session);
 }
 
 bool session_is_idle(const struct session *session)
@@ -132,10 +135,18 @@ bool session_is_expelled(const struct session *session)
     return session->access.expelled;
 }
 
+bool session_is_gathering(const struct session *session)
+{
+    return !session_is_idle(session) && exchange_at(session->exchanges.head)->stage == GATHERED;
+}
+
 bool session_is_ready(const struct session *session)
 {
     if (session->access.expelled)
         return false;
+    if (session_is_gathering(session))
+        return exchange_at(session->exchanges.tail)->stage == GATHERED &&
+               session->exchanges.length < MAX_GATHERED;
     return session_is_idle(session) ||
            (is_running_write(session->exchanges.tail->data) &&
             session->exchanges.length < MAX_OPEN_EXCHANGES && session->open_bytes < MAX_OPEN_BYTES);
@@ -180,14 +191,20 @@ static void retire(struct session *session, struct exchange *exchange)
     exchange_free(exchange);
 }
 
+static bool joins_writes(const struct exchange *exchange)
+{
+    return exchange->call.type && exchange->call.type->writes &&
+           is_running_write(exchange_at(exchange->link.prev));
+}
+
 /* Starts what may start and sends what may be sent. */
 static void advance(struct session *session)
 {
     for (struct exchange *first; (first = g_queue_peek_head(&session->exchanges));) {
         struct exchange *last = session->exchanges.tail->data;
-        if (last->stage == HELD && (last == first || (last->call.type && last->call.type->writes)))
+        if (last->stage == HELD && (last == first || joins_writes(last)))
             start(session, last);
-        if (first->stage != ANSWERED)
+        if (first->stage != ANSWERED && !(first->stage == GATHERED && session->closed))
             return;
         if (!session->closed)
             send_reply(session, first);
@@ -231,6 +248,30 @@ void session_submit(struct session *session, const uint8_t *bytes, size_t length
 {
     decode(session, open_exchange(session), bytes, length);
     advance(session);
+}
+
+void session_gather(struct session *session, const uint8_t *bytes, size_t length)
+{
+    bool is_first = session_is_idle(session);
+    bool joins = is_first || session_is_gathering(session);
+    struct exchange *exchange = open_exchange(session);
+    decode(session, exchange, bytes, length);
+    if (joins && exchange->stage == HELD && exchange->call.type == &CALL_PLAN_STEP) {
+        access_admit(&session->access, exchange);
+        if (!is_first || !exchange_run_from_cache(exchange))
+            exchange->stage = GATHERED;
+    }
+    advance(session);
+}
+
+void session_dispatch(struct session *session)
+{
+    uint32_t count = 0;
+    for (const GList *link = session->exchanges.head; link && exchange_at(link)->stage == GATHERED;
+         link = link->next)
+        count++;
+    if (count)
+        exchange_run_group(session->exchanges.head->data, count);
 }
 
 bool session_submit_call(struct session *session, uint32_t field, const uint8_t *bytes,
@@ -292,7 +333,7 @@ void session_review_token(struct session *session)
     stop_watching(session);
     /* A request that has yet to start is refused in its turn. */
     const struct exchange *last = g_queue_peek_tail(&session->exchanges);
-    if (!last || last->stage >= RUNNING)
+    if (!last || last->stage >= GATHERED)
         open_exchange(session)->id = session->watch_id;
     carry_on(session);
 }

@@ -33,6 +33,12 @@ bool session_is_idle(const struct session *session);
 /* Takes one encoded Request. The bytes are not needed afterwards. */
 void session_submit(struct session *session, const uint8_t *bytes, size_t length);
 
+/* The same, for one of several requests that came together. Plans then wait for session_dispatch,
+ * which gives them to one worker. Until then the session is gathering. */
+void session_gather(struct session *session, const uint8_t *bytes, size_t length);
+bool session_is_gathering(const struct session *session);
+void session_dispatch(struct session *session);
+
 /* Takes the message of the call with this field number in Request. Unless `may_occupy`, it declines
  * a large message, and a read that would occupy another thread: then it returns false, and nothing
  * has happened. */
