@@ -118,10 +118,10 @@ static bool transmit(struct connection *connection, GByteArray *bytes)
     return true;
 }
 
-static void flush(struct connection *connection)
+static void flush(struct carrier *carrier)
 {
-    struct carrier *carrier = &connection->wire.carrier;
-    if (connection->writing)
+    struct connection *connection = (struct connection *)carrier;
+    if (connection->writing || is_closed(connection))
         return;
     if (connection->tls) {
         GByteArray *sealed = tls_seal(connection->tls, carrier->output);
@@ -206,7 +206,7 @@ static void serve(struct connection *connection, const uint8_t *fresh, size_t le
     if (is_closed(connection))
         return;
     wire_serve(&connection->wire, fresh, length);
-    flush(connection);
+    flush(&connection->wire.carrier);
     if (is_closed(connection))
         return;
     struct outlook outlook = wire_outlook(&connection->wire);
@@ -258,7 +258,7 @@ void connection_accept(struct server *server, bool welcome)
         .link.data = connection,
     };
     wire_open(&connection->wire, server->service,
-              (struct carrier){.resume = resume, .resume_soon = resume_soon});
+              (struct carrier){.resume = resume, .resume_soon = resume_soon, .flush = flush});
     uv_tcp_init(server->service->loop, &connection->socket);
     uv_idle_init(server->service->loop, &connection->next_turn);
     uv_timer_init(server->service->loop, &connection->alarm);

@@ -21,6 +21,8 @@ struct carrier {
     /* Each has the framing served again: at once, or from the loop. */
     void (*resume)(struct carrier *carrier);
     void (*resume_soon)(struct carrier *carrier);
+    /* Takes the output now, and not only once the framing has been served. */
+    void (*flush)(struct carrier *carrier);
 };
 
 static inline size_t carrier_unsent(const struct carrier *carrier)

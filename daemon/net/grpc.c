@@ -9,9 +9,6 @@ enum {
 
 struct grpc {
     struct channel channel;
-    struct transport *transport;
-    /* Oldest first. */
-    GQueue calls;
     bool winding_down;
     /* As of the last time it was served. */
     bool has_more_to_do, has_more_to_send;
@@ -24,23 +21,23 @@ struct grpc {
 static void accept_stream(void *state, struct stream *stream)
 {
     struct grpc *grpc = state;
-    g_queue_push_tail(&grpc->calls, grpc_call_new(&grpc->channel, stream));
+    g_queue_push_tail(&grpc->channel.calls, grpc_call_new(&grpc->channel, stream));
 }
 
 static void *open_grpc(struct service *service, struct carrier *carrier)
 {
     struct grpc *grpc = g_new(struct grpc, 1);
-    *grpc = (struct grpc){{service, .carrier = carrier},
-                          .transport = transport_new(carrier, accept_stream, grpc)};
+    *grpc = (struct grpc){
+        .channel = {service, carrier, .transport = transport_new(carrier, accept_stream, grpc)}};
     return grpc;
 }
 
 /* Returns whether any call has moved. */
 static bool advance_calls(struct grpc *grpc)
 {
-    uint64_t turn_end = grpc->calls.length > 1 ? uv_hrtime() + TURN_NS : 0;
+    uint64_t turn_end = grpc->channel.calls.length > 1 ? uv_hrtime() + TURN_NS : 0;
     bool has_moved = false;
-    for (GList *link = grpc->calls.head; link && !grpc->has_more_to_do; link = link->next) {
+    for (GList *link = grpc->channel.calls.head; link && !grpc->has_more_to_do; link = link->next) {
         if (!grpc_call_advance(link->data))
             continue;
         has_moved = true;
@@ -54,12 +51,12 @@ static void take_stock(struct grpc *grpc)
 {
     grpc->first_deadline_us = 0;
     grpc->held_bytes = grpc->channel.reply_bytes = 0;
-    for (GList *link = grpc->calls.head, *next; link; link = next) {
+    for (GList *link = grpc->channel.calls.head, *next; link; link = next) {
         next = link->next;
         struct grpc_call_facts facts = grpc_call_facts(link->data);
         if (facts.is_over) {
             grpc_call_free(link->data);
-            g_queue_delete_link(&grpc->calls, link);
+            g_queue_delete_link(&grpc->channel.calls, link);
             continue;
         }
         if (facts.deadline_us &&
@@ -77,17 +74,17 @@ static size_t serve(void *state, const uint8_t *bytes, size_t length)
     grpc->has_more_to_do = channel->has_waiting_call = false;
     if (grpc->closes_us)
         return length;
-    size_t used = transport_receive(grpc->transport, bytes, length);
+    size_t used = transport_receive(grpc->channel.transport, bytes, length);
     if (channel->carrier->at_end)
         return used;
     bool has_moved = advance_calls(grpc);
     size_t queued = channel->carrier->output->len;
-    guint calls = grpc->calls.length;
-    grpc->has_more_to_send = transport_send(grpc->transport);
+    guint calls = grpc->channel.calls.length;
+    grpc->has_more_to_send = transport_send(grpc->channel.transport);
     take_stock(grpc);
-    has_moved |= channel->carrier->output->len > queued || grpc->calls.length < calls;
+    has_moved |= channel->carrier->output->len > queued || grpc->channel.calls.length < calls;
     grpc->has_more_to_do |= has_moved && channel->has_waiting_call;
-    if (transport_is_over(grpc->transport))
+    if (transport_is_over(grpc->channel.transport))
         grpc->closes_us = g_get_monotonic_time() + LINGER_US;
     return used;
 }
@@ -116,8 +113,8 @@ static void wind_down(void *state, enum parting parting)
     if (grpc->winding_down || grpc->closes_us)
         return;
     grpc->winding_down = true;
-    transport_go_away(grpc->transport);
-    for (GList *link = grpc->calls.head; link; link = link->next)
+    transport_go_away(grpc->channel.transport);
+    for (GList *link = grpc->channel.calls.head; link; link = link->next)
         grpc_call_wind_down(link->data, parting);
 }
 
@@ -128,7 +125,7 @@ static bool has_been_served(void *state)
     if (!tokens)
         return grpc->channel.has_been_served;
     bool has_token = bearer_token(&grpc->channel.bearer, tokens);
-    for (GList *link = grpc->calls.head; link && !has_token; link = link->next)
+    for (GList *link = grpc->channel.calls.head; link && !has_token; link = link->next)
         has_token = grpc_call_facts(link->data).has_valid_token;
     return has_token;
 }
@@ -136,8 +133,8 @@ static bool has_been_served(void *state)
 static void close_grpc(void *state)
 {
     struct grpc *grpc = state;
-    transport_free(grpc->transport);
-    g_queue_clear_full(&grpc->calls, (GDestroyNotify)grpc_call_free);
+    transport_free(grpc->channel.transport);
+    g_queue_clear_full(&grpc->channel.calls, (GDestroyNotify)grpc_call_free);
     bearer_clear(&grpc->channel.bearer);
     g_free(grpc);
 }

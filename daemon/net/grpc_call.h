@@ -8,6 +8,9 @@
 struct channel {
     struct service *service;
     struct carrier *carrier;
+    struct transport *transport;
+    /* Oldest first. */
+    GQueue calls;
     struct bearer bearer;
     /* It has made a call that was let in. */
     bool has_been_served;

@@ -14,6 +14,8 @@ struct plain {
     struct carrier *carrier;
     struct session *session;
     bool winding_down;
+    /* Bytes follow the request that is being taken. */
+    bool has_more;
 };
 
 static void queue_reply(void *state, const struct reply *reply)
@@ -26,6 +28,16 @@ static void queue_reply(void *state, const struct reply *reply)
     memcpy(output->data + start, &length, sizeof(length));
 }
 
+static bool send_now(void *state, const struct reply *reply)
+{
+    struct plain *plain = state;
+    if (plain->has_more)
+        return false;
+    queue_reply(plain, reply);
+    plain->carrier->flush(plain->carrier);
+    return true;
+}
+
 static void resume(void *state)
 {
     struct carrier *carrier = ((struct plain *)state)->carrier;
@@ -36,8 +48,8 @@ static void *open_plain(struct service *service, struct carrier *carrier)
 {
     struct plain *plain = g_new(struct plain, 1);
     *plain = (struct plain){
-        carrier,
-        .session = session_new(service, (struct session_peer){queue_reply, resume, plain})};
+        carrier, .session = session_new(
+                     service, (struct session_peer){queue_reply, resume, plain, send_now})};
     return plain;
 }
 
@@ -106,6 +118,7 @@ static size_t take_requests(struct plain *plain, const uint8_t *bytes, size_t av
             break;
         const uint8_t *request = bytes + used + FRAME_HEADER_BYTES;
         used += FRAME_HEADER_BYTES + (size_t)length;
+        plain->has_more = used < available;
         if (session_is_gathering(plain->session) ||
             available - used > MIN_FOLLOWERS * (size_t)length)
             session_gather(plain->session, request, (size_t)length);

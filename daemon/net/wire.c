@@ -23,8 +23,9 @@ static const char HTTP1_REPLY[] = "HTTP/1.1 505 HTTP Version Not Supported\r\n"
 
 void wire_open(struct wire *wire, struct service *service, struct carrier carrier)
 {
+    carrier.output = g_byte_array_new();
     *wire = (struct wire){
-        {g_byte_array_new(), .resume = carrier.resume, .resume_soon = carrier.resume_soon},
+        carrier,
         service,
         &PLAIN_FRAMING,
         .input = g_byte_array_new(),

@@ -192,6 +192,11 @@ static bool passes_fork(const struct guide *guide, const struct option *first, s
 static bool advise(const struct guide *guide, const struct option *winner, struct plan *plan)
 {
     const struct query *query = guide->query;
+    if (query_is_guided(query)) {
+        routes_prefetch(guide, winner->next);
+        prefetch(node_name(query->memory, winner->next));
+        scan_prefetch(query->memory, moves_of(query->topology, winner->action));
+    }
     g_autoptr(GArray) route = g_array_append_vals(options_new(), winner, 1);
     g_autoptr(GArray) moves = g_array_sized_new(false, false, sizeof(uint32_t), 128);
     if (!find_route(guide, route, moves, plan) || !describe_route(guide, route, plan))
@@ -235,22 +240,19 @@ static bool choose(const struct guide *guide, struct plan *plan)
     const struct query *query = guide->query;
     g_autoptr(GArray) options = options_new();
     const struct option *winner = NULL;
-    prefetch_description(guide);
     if (query_is_guided(query))
         winner = guided_choose(guide, query->node, !query->journey.later, options);
     else if (!published_choose(guide, options, &winner))
         return false;
     if (!effort_spend(query->effort, (uint64_t)options->len * EFFORT_PER_STATE))
         return false;
-    if (winner && query_is_guided(query)) {
-        routes_prefetch(guide, winner->next);
-        scan_prefetch(query->memory, moves_of(query->topology, winner->action));
-    }
+    if (winner ? !advise(guide, winner, plan)
+               : !(plan->response->no_route = explain_no_winner(guide, options)))
+        return false;
+    if (plan->herald && !plan->response->no_route)
+        plan->herald->announce(plan->herald->data, plan->response);
     describe_choice(guide, options, winner, plan->decision);
-    if (winner)
-        return advise(guide, winner, plan);
-    plan->response->no_route = explain_no_winner(guide, options);
-    return plan->response->no_route;
+    return true;
 }
 
 bool plan_leg(const struct workspace *workspace, struct journey journey, struct plan *plan)

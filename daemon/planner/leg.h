@@ -12,6 +12,8 @@ struct plan {
     struct basis basis;
     /* The nodes after the start, as far as they were planned. */
     struct ids route;
+    /* NULL unless its one leg makes the whole response. */
+    const struct herald *herald;
 };
 
 struct plan *plan_new(const struct workspace *workspace, Enad__V1__PlanStepRequest *request);

@@ -102,8 +102,10 @@ static bool decide(const struct workspace *workspace, struct plan *plan)
         return true;
     if (request->pose)
         return plan_poses(workspace, plan);
-    return request->visit_all ? plan_tour(workspace, journey, plan)
-                              : plan_leg(workspace, journey, plan);
+    if (request->visit_all)
+        return plan_tour(workspace, journey, plan);
+    plan->herald = request->dry_run ? NULL : workspace->herald;
+    return plan_leg(workspace, journey, plan);
 }
 
 struct plan *plan_step(const struct workspace *workspace, Enad__V1__PlanStepRequest *request)

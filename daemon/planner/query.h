@@ -5,6 +5,13 @@
 #include "daemon/memory/selection.h"
 #include "daemon/planner/cache.h"
 
+/* Is told of a move as soon as its response is final. The plan cannot fail after that, and goes on
+ * to describe the decision, for which the robot need not wait. */
+struct herald {
+    void (*announce)(void *data, const Enad__V1__PlanStepResponse *response);
+    void *data;
+};
+
 /* What a plan works with. Its results live in the arena and may point into the memory. */
 struct workspace {
     const struct memory *memory;
@@ -13,6 +20,8 @@ struct workspace {
     struct effort *effort;
     /* For a request that this memory shows to be wrong. */
     GError **error;
+    /* May be NULL. */
+    const struct herald *herald;
 };
 
 /* From where to where, once codes, poses, goal episodes and tours have been resolved to names. */

@@ -111,7 +111,8 @@ static int compare_options(const void *left, const void *right, void *winner)
     return option_beats(a, b, NULL) ? -1 : 1;
 }
 
-void prefetch_description(const struct guide *guide)
+/* Asks the processor for what describe_option will read, which lies all over memory. */
+static void prefetch_description(const struct guide *guide)
 {
     const struct query *query = guide->query;
     FOR_EACH_ID (action, actions_at(query->topology, query->node)) {
@@ -128,6 +129,7 @@ void describe_choice(const struct guide *guide, const GArray *options, const str
                      Enad__V1__Decision *decision)
 {
     struct arena *arena = guide->query->arena;
+    prefetch_description(guide);
     const struct option **ranked = ARENA_ARRAY(arena, const struct option *, options->len);
     for (uint32_t i = 0; i < options->len; i++)
         ranked[i] = option_at(options, i);

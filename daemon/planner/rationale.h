@@ -3,9 +3,6 @@
 
 #include "daemon/planner/option.h"
 
-/* Asks the processor for what describe_choice will read, which lies all over memory. */
-void prefetch_description(const struct guide *guide);
-
 /* Sets the decision's candidates and, if there is a winner, its reason. */
 void describe_choice(const struct guide *guide, const GArray *options, const struct option *winner,
                      Enad__V1__Decision *decision);

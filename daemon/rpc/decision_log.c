@@ -97,6 +97,11 @@ static void open_block(struct decision_log *log, const struct memory *memory)
     uv_timer_start(&log->timer, flush_on_time, FLUSH_DELAY_MS, 0);
 }
 
+uint64_t decision_log_next_id(const struct decision_log *log)
+{
+    return log->next_id;
+}
+
 uint64_t decision_log_add(struct decision_log *log, const struct answer *answer,
                           const struct memory *memory)
 {

@@ -7,6 +7,8 @@
 struct decision_log *decision_log_new(struct service *service);
 void decision_log_close(struct decision_log *log);
 
+uint64_t decision_log_next_id(const struct decision_log *log);
+
 /* Returns the decision's ID. */
 uint64_t decision_log_add(struct decision_log *log, const struct answer *answer,
                           const struct memory *memory);

@@ -105,7 +105,8 @@ void exchange_free(struct exchange *exchange)
     g_free(exchange);
 }
 
-static bool think(struct exchange *exchange, int64_t nanoseconds, bool insists)
+static bool think(struct exchange *exchange, int64_t nanoseconds, bool insists,
+                  const struct herald *herald)
 {
     struct call *call = &exchange->call;
     struct effort effort = {nanoseconds, insists, .abandoned = exchange->owner.gone};
@@ -113,7 +114,7 @@ static bool think(struct exchange *exchange, int64_t nanoseconds, bool insists)
     call->memory = store_memory(call->service->store);
     return call->type->think(call,
                              &(struct workspace){call->memory, call->service->cache, &call->arena,
-                                                 &effort, &exchange->job.error});
+                                                 &effort, &exchange->job.error, herald});
 }
 
 /* Workers yield the processor to the loop. */
@@ -128,7 +129,7 @@ static void become_worker(void)
 static void think_to_the_end(struct exchange *exchange)
 {
     for (int restarts = 0; !*exchange->owner.gone; restarts++)
-        if (think(exchange, INT64_MAX, restarts >= MAX_RESTARTS))
+        if (think(exchange, INT64_MAX, restarts >= MAX_RESTARTS, NULL))
             return;
     (void)FAIL(&exchange->job.error, CANCELLED, "nobody waits for the answer");
 }
@@ -194,11 +195,23 @@ static void think_elsewhere(struct exchange *exchange)
     uv_queue_work(exchange->call.service->loop, &exchange->work, think_on_worker, after_thinking);
 }
 
+/* Nothing else runs on the loop until the decision is in the log. */
+static void send_early(void *data, const Enad__V1__PlanStepResponse *response)
+{
+    struct exchange *exchange = data;
+    Enad__V1__PlanStepResponse result = *response;
+    result.decision_id = decision_log_next_id(exchange->call.service->decisions);
+    exchange->was_sent_early = exchange->owner.send_early(
+        exchange->owner.data,
+        &(struct reply){exchange->id, exchange->field, .message = &result.base});
+}
+
 static bool finish_on_loop(struct exchange *exchange, int64_t nanoseconds)
 {
     const struct call_type *type = exchange->call.type;
-    bool is_done =
-        exchange->job.error || !type->think || (!type->slow && think(exchange, nanoseconds, false));
+    bool is_done = exchange->job.error || !type->think ||
+                   (!type->slow &&
+                    think(exchange, nanoseconds, false, &(struct herald){send_early, exchange}));
     if (is_done)
         finish(exchange);
     return is_done;

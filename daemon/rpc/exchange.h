@@ -17,6 +17,8 @@ enum stage {
 struct exchange_owner {
     /* Called from the loop when the exchange has become held or answered in the background. */
     void (*carry_on)(void *data);
+    /* Offers a reply before its call is over. Returns whether that has been sent. */
+    bool (*send_early)(void *data, const struct reply *reply);
     void *data;
     /* Becomes true once nobody waits for the answer. */
     const atomic_bool *gone;
@@ -35,6 +37,7 @@ struct exchange {
     size_t length;
     int64_t started_us;
     int rethinks;
+    bool was_sent_early;
     /* On a worker: how many exchanges share the turn, and then how many of them it has done. */
     uint32_t group_size;
     GList link;

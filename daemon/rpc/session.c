@@ -206,7 +206,7 @@ static void advance(struct session *session)
             start(session, last);
         if (first->stage != ANSWERED && !(first->stage == GATHERED && session->closed))
             return;
-        if (!session->closed)
+        if (!session->closed && !first->was_sent_early)
             send_reply(session, first);
         retire(session, first);
     }
@@ -222,10 +222,18 @@ static void carry_on(void *data)
         free_session(session);
 }
 
+/* A plan runs only once all before it have been sent. */
+static bool send_early(void *data, const struct reply *reply)
+{
+    const struct session *session = data;
+    return !session->closed && session->peer.send_now &&
+           session->peer.send_now(session->peer.data, reply);
+}
+
 static struct exchange *new_exchange(struct session *session)
 {
     return exchange_new(session->service,
-                        (struct exchange_owner){carry_on, session, &session->abandoned},
+                        (struct exchange_owner){carry_on, send_early, session, &session->abandoned},
                         &session->access.token);
 }
 

@@ -11,6 +11,9 @@ struct session_peer {
     /* Called from the loop after replies that session_submit did not send itself. */
     void (*resume)(void *data);
     void *data;
+    /* Optional: like `send`, and puts it on the wire too. Returns false, and does nothing, if other
+     * replies are about to go with it. */
+    bool (*send_now)(void *data, const struct reply *reply);
 };
 
 struct session *session_new(struct service *service, struct session_peer peer);

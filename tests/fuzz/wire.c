@@ -30,14 +30,20 @@ static void mark_due(struct carrier *carrier)
     ((struct client *)carrier)->is_due = true;
 }
 
+static void flush(struct carrier *carrier)
+{
+    bool is_slow = g_rand_boolean(((struct client *)carrier)->random);
+    carrier->sending_bytes += is_slow ? carrier->output->len : 0;
+    empty_buffer(&carrier->output);
+}
+
 static struct outlook serve(struct client *client, const uint8_t *bytes, size_t length)
 {
     struct carrier *carrier = &client->wire.carrier;
     client->is_due = false;
     carrier->sending_bytes = 0;
     wire_serve(&client->wire, bytes, length);
-    carrier->sending_bytes = g_rand_boolean(client->random) ? carrier->output->len : 0;
-    empty_buffer(&carrier->output);
+    flush(carrier);
     return wire_outlook(&client->wire);
 }
 
@@ -85,7 +91,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     }
     struct client client = {.random = g_rand_new_with_seed(data[0])};
     wire_open(&client.wire, scratch.service,
-              (struct carrier){.resume = mark_due, .resume_soon = mark_due});
+              (struct carrier){.resume = mark_due, .resume_soon = mark_due, .flush = flush});
     converse(&client, data + 1, size - 1);
     if (g_getenv("ENAD_FUZZ_EXPECT_VALID"))
         g_assert(client.wire.framing->has_been_served(client.wire.state));
