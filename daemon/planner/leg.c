@@ -193,7 +193,6 @@ static bool advise(const struct guide *guide, const struct option *winner, struc
 {
     const struct query *query = guide->query;
     if (query_is_guided(query)) {
-        routes_prefetch(guide, winner->next);
         prefetch(node_name(query->memory, winner->next));
         scan_prefetch(query->memory, moves_of(query->topology, winner->action));
     }
@@ -235,22 +234,51 @@ static Enad__V1__NoRoute *explain_no_winner(const struct guide *guide, const GAr
                         "none of the available actions has a known way on to the goal");
 }
 
+static void announce(const struct plan *plan)
+{
+    if (plan->herald && !plan->response->no_route)
+        plan->herald->announce(plan->herald->data, plan->response);
+}
+
+static bool afford_options(const struct query *query, size_t count)
+{
+    return effort_spend(query->effort, count * EFFORT_PER_STATE);
+}
+
+/* The routes know the move, so its rivals matter only to the description. */
+static bool follow_routes(const struct guide *guide, struct plan *plan)
+{
+    const struct query *query = guide->query;
+    uint32_t move = routes_next_move(guide, query->node);
+    if (!move || !afford_options(query, actions_at(query->topology, query->node).count) ||
+        !advise(guide, (struct option[]){option_of_move(guide, move)}, plan))
+        return false;
+    announce(plan);
+    g_autoptr(GArray) options = options_new();
+    describe_choice(guide, options, guided_choose(guide, query->node, false, options),
+                    plan->decision);
+    routes_chart_ahead(guide);
+    return true;
+}
+
 static bool choose(const struct guide *guide, struct plan *plan)
 {
     const struct query *query = guide->query;
+    bool now = !query->journey.later;
+    if (query_is_guided(query) && !(now && query->request->n_available_actions) &&
+        !isinf(guide->field->cost_to_go[query->node]))
+        return follow_routes(guide, plan);
     g_autoptr(GArray) options = options_new();
     const struct option *winner = NULL;
     if (query_is_guided(query))
-        winner = guided_choose(guide, query->node, !query->journey.later, options);
+        winner = guided_choose(guide, query->node, now, options);
     else if (!published_choose(guide, options, &winner))
         return false;
-    if (!effort_spend(query->effort, (uint64_t)options->len * EFFORT_PER_STATE))
+    if (!afford_options(query, options->len) ||
+        (winner ? !advise(guide, winner, plan)
+                : !(plan->response->no_route = explain_no_winner(guide, options))))
         return false;
-    if (winner ? !advise(guide, winner, plan)
-               : !(plan->response->no_route = explain_no_winner(guide, options)))
-        return false;
-    if (plan->herald && !plan->response->no_route)
-        plan->herald->announce(plan->herald->data, plan->response);
+    announce(plan);
     describe_choice(guide, options, winner, plan->decision);
     return true;
 }

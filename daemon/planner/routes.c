@@ -5,18 +5,19 @@
 #define END_OF_RUN (1U << 31)
 
 enum {
-    /* Once requests have covered one node in so many, the rest are done in order, which is several
-     * times cheaper for each. A request does only a batch of them, so that none waits long. */
-    POPULAR_SHARE = 16,
-    BATCH_NODES = 1024,
+    /* Once a field has served so many requests, each does a batch of the other nodes. In order,
+     * they are several times cheaper. */
+    POPULAR_REQUESTS = 8,
+    BATCH_NODES = 256,
     EFFORT_PER_CHARTED_NODE = 3 * EFFORT_PER_STATE,
 };
 
 struct routes {
     /* For adding. Readers need only see a node's place. */
     GMutex lock;
-    atomic_uint word_count;
-    atomic_uint next_batch;
+    uint32_t word_count;
+    /* Counted until there is nothing left to chart. */
+    atomic_uint requests;
     /* Per node, 1 + the index of its move; or 0. */
     _Atomic uint32_t *places;
     /* Runs of moves. Each ends with END_OF_RUN and the place where the route goes on, which is 0 at
@@ -66,7 +67,7 @@ static void keep_run(const struct guide *guide, uint32_t start, struct ids run)
     node = start;
     for (uint32_t i = 0; i < count; node = end_of(guide, kept[i++]))
         atomic_store_explicit(&routes->places[node], first + i + 1, memory_order_release);
-    atomic_store_explicit(&routes->word_count, first + count + 1, memory_order_relaxed);
+    routes->word_count += count + 1;
 }
 
 /* Works out the route from each of these nodes, until it joins a known one. */
@@ -90,16 +91,16 @@ static bool chart(const struct guide *guide, struct range starts)
     return true;
 }
 
-static void chart_ahead_if_popular(const struct guide *guide)
+void routes_chart_ahead(const struct guide *guide)
 {
     struct routes *routes = guide->field->routes;
     uint32_t node_count = guide->query->topology->node_count;
-    if (routes->next_batch >= node_count || routes->word_count < node_count / POPULAR_SHARE ||
-        !isinf(guide->field->horizon) ||
-        guide->query->effort->nanoseconds_left < 3L * BATCH_NODES * EFFORT_PER_CHARTED_NODE / 2)
+    if (routes->requests > POPULAR_REQUESTS + node_count / BATCH_NODES)
         return;
-    uint32_t first = atomic_fetch_add(&routes->next_batch, BATCH_NODES);
-    chart(guide, (struct range){first, MIN(first + BATCH_NODES, node_count)});
+    uint32_t earlier = atomic_fetch_add(&routes->requests, 1);
+    uint32_t first = (earlier - POPULAR_REQUESTS) * BATCH_NODES;
+    if (earlier >= POPULAR_REQUESTS && isinf(guide->field->horizon))
+        chart(guide, (struct range){first, MIN(first + BATCH_NODES, node_count)});
 }
 
 static bool chart_if_new(const struct guide *guide, uint32_t node)
@@ -113,15 +114,9 @@ uint32_t routes_next_move(const struct guide *guide, uint32_t node)
     return chart_if_new(guide, node) ? routes->words[routes->places[node] - 1] : 0;
 }
 
-void routes_prefetch(const struct guide *guide, uint32_t node)
-{
-    prefetch((const void *)&guide->field->routes->places[node]);
-}
-
 bool routes_follow(const struct guide *guide, uint32_t node, GArray *moves)
 {
     const struct routes *routes = guide->field->routes;
-    chart_ahead_if_popular(guide);
     if (!chart_if_new(guide, node))
         return false;
     for (uint32_t place = routes->places[node]; place;) {

@@ -14,8 +14,8 @@ void routes_free(struct routes *routes);
 /* The move that routes make at a node that has a way on and is no goal, or 0 on giving up. */
 uint32_t routes_next_move(const struct guide *guide, uint32_t node);
 
-/* Asks the processor for what routes_follow will read first. */
-void routes_prefetch(const struct guide *guide, uint32_t node);
-
 /* Appends the moves from a node that has a way on to a goal. */
 bool routes_follow(const struct guide *guide, uint32_t node, GArray *moves);
+
+/* Call once for each request, when that no longer waits. */
+void routes_chart_ahead(const struct guide *guide);

@@ -149,8 +149,10 @@ static void narrow(struct ranking *ranking, struct scan *scan)
         consider(ranking, scan->batch, scan->moves, scan->found);
     for (uint32_t i = 0; i < MIN(ranking->reachers->len, PREFETCHED_REACHERS); i++)
         episode_prefetch_recency(g_array_index(ranking->reachers, struct episode, i));
+    struct ids best = nodes_of_ranks(ranking, ranking->farthest, ranking->farthest + 1);
+    prefetch(node_name(ranking->query->memory, best.at[0]));
     remove_ranks(ranking, UINT8_MAX + 1);
-    ranking->route = nodes_of_ranks(ranking, ranking->farthest, ranking->farthest + 1);
+    ranking->route = best;
 }
 
 bool subgoal_find(const struct query *query, struct claim *claim, struct ids route,
