@@ -192,10 +192,6 @@ static bool passes_fork(const struct guide *guide, const struct option *first, s
 static bool advise(const struct guide *guide, const struct option *winner, struct plan *plan)
 {
     const struct query *query = guide->query;
-    if (query_is_guided(query)) {
-        prefetch(node_name(query->memory, winner->next));
-        scan_prefetch(query->memory, moves_of(query->topology, winner->action));
-    }
     g_autoptr(GArray) route = g_array_append_vals(options_new(), winner, 1);
     g_autoptr(GArray) moves = g_array_sized_new(false, false, sizeof(uint32_t), 128);
     if (!find_route(guide, route, moves, plan) || !describe_route(guide, route, plan))
@@ -250,6 +246,8 @@ static bool follow_routes(const struct guide *guide, struct plan *plan)
 {
     const struct query *query = guide->query;
     uint32_t move = routes_next_move(guide, query->node);
+    scan_prefetch(query->memory, (struct ids){&move, 1});
+    prefetch(node_name(query->memory, query->topology->moves[move].to));
     if (!move || !afford_options(query, actions_at(query->topology, query->node).count) ||
         !advise(guide, (struct option[]){option_of_move(guide, move)}, plan))
         return false;

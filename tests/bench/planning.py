@@ -119,15 +119,17 @@ def measure_published_peers(bench, daemon, workload, nodes, goals, round_trip):
 
     settings = {"connections": CLIENTS, "depth": DEPTH, "seconds": bench.seconds(3)}
     theirs = drive(redis, scripts * 100, **settings)
+    pings = drive(redis, [redis.encode("PING")] * bench.size(1_000_000), **settings)
     for mix, make_requests in question_mixes(bench, nodes, goals):
         ours = drive(daemon, make_requests(bench.size(200_000)), **settings)
-        rates = [len(timings.starts) / timings.seconds for timings in (ours, theirs)]
+        rates = [len(timings.starts) / timings.seconds for timings in (ours, theirs, pings)]
         cells = {
             "Workload": str(workload),
             "Questions": mix,
             "Plan-steps/s": f"{rates[0]:,.0f}",
             "Redis script/s": f"{rates[1]:,.0f}",
             "Ratio": ratio(rates[0] / rates[1]),
+            "PINGs/s": f"{rates[2]:,.0f}",
         }
         title = f"{CLIENTS} pipelining clients: at least 20x the Redis script"
         bench.report.add(title, cells, rates[0] >= 20 * rates[1])
