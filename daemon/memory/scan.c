@@ -89,11 +89,35 @@ static struct range postings_within(const struct segment *segment, uint32_t move
     return list;
 }
 
+/* A bit for each of up to 64 entries of a segment's indexes: whether its episode is in the
+ * sieve. No branch depends on an episode, so the processor fetches many at once. */
+static inline uint64_t sift(const struct segment *segment, struct packed indexes, struct range part,
+                            struct sieve sieve)
+{
+    struct sequencer sequencer = segment_sequencer(segment);
+    uint64_t passed = 0;
+    if (!sieve.words)
+        return UINT64_MAX >> (WORD_BITS - (part.end - part.begin));
+    if (indexes.width != sizeof(uint16_t) || sequencer.gappy ||
+        segment_last_sequence(segment) - sieve.first >= sieve.count) {
+        for (size_t i = part.end; i-- > part.begin;)
+            passed = 2 * passed + sieve_has(sieve, sequence_at(sequencer, packed_get(&indexes, i)));
+        return passed;
+    }
+    /* The usual case takes half the instructions. */
+    uint64_t first_bit = sequencer.first - sieve.first + indexes.base;
+#pragma GCC unroll 4
+    for (size_t i = part.end; i-- > part.begin;)
+        passed = 2 * passed +
+                 sieve_has_bit(sieve, first_bit + packed_offset(&indexes, i, sizeof(uint16_t)));
+    return passed;
+}
+
 /* As merge_lists, where the filter's sieve leaves few. Returns false if it does not. */
-static bool sift_lists(const struct scan *scan, struct range window, uint16_t *out, uint32_t *count)
+VECTORIZED static bool sift_lists(const struct scan *scan, struct range window, uint16_t *out,
+                                  uint32_t *count)
 {
     struct packed postings = scan->segment->columns[COLUMN_POSTING];
-    struct sequencer sequencer = segment_sequencer(scan->segment);
     uint32_t passed[MAX_SIFTED_POSTINGS];
     uint32_t read = 0;
     uint32_t kept = 0;
@@ -101,9 +125,12 @@ static bool sift_lists(const struct scan *scan, struct range window, uint16_t *o
         struct range list = postings_within(scan->segment, move, window);
         if ((read += list.end - list.begin) >= MAX_SIFTED_POSTINGS || kept > MAX_SORTED_EPISODES)
             return false;
-        for (uint32_t i = list.begin; i < list.end; i++) {
-            passed[kept] = (uint32_t)packed_get(&postings, i);
-            kept += sieve_has(scan->filter.sieve, sequence_at(sequencer, passed[kept]));
+        for (; list.begin < list.end; list.begin += WORD_BITS) {
+            struct range part = {list.begin, MIN(list.begin + WORD_BITS, list.end)};
+            for (uint64_t bits = sift(scan->segment, postings, part, scan->filter.sieve); bits;
+                 bits &= bits - 1)
+                passed[kept++] =
+                    (uint32_t)packed_get(&postings, part.begin + (uint32_t)__builtin_ctzll(bits));
         }
     }
     FOR_EACH_ID (index, ids_make_set(passed, kept))
@@ -111,15 +138,18 @@ static bool sift_lists(const struct scan *scan, struct range window, uint16_t *o
     return true;
 }
 
-/* Lists the episodes of several moves once each, in order. */
+/* Lists the episodes of several moves once each, in order; or those of the whole segment that the
+ * sieves hold. */
 VECTORIZED static uint32_t merge_lists(const struct scan *scan, struct range window, uint16_t *out)
 {
     const struct segment *segment = scan->segment;
     uint64_t words[SEGMENT_WORDS + WORD_BITS];
     uint32_t word_count = (segment->episode_count + WORD_BITS - 1) / WORD_BITS;
-    memset(words, 0, (word_count + WORD_BITS) * sizeof(*words));
+    memset(words, scan->filter.every_episode ? UINT8_MAX : 0, word_count * sizeof(*words));
+    memset(words + word_count, 0, WORD_BITS * sizeof(*words));
+    words[word_count - 1] >>= word_count * WORD_BITS - segment->episode_count;
     struct packed postings = segment->columns[COLUMN_POSTING];
-    FOR_EACH_ID (move, scan->filter.moves) {
+    FOR_EACH_ID (move, scan->filter.every_episode ? (struct ids){0} : scan->filter.moves) {
         for (struct range list = postings_within(segment, move, window); list.begin < list.end;
              list.begin++) {
             uint64_t index = packed_get(&postings, list.begin);
@@ -156,10 +186,12 @@ static void open_segment(struct scan *scan)
         return;
     }
     uint32_t count = 0;
-    if (filter->every_episode)
+    if (filter->every_episode &&
+        (!filter->sieve.words || window.end - window.begin < segment->episode_count))
         for (uint32_t index = window.begin; index < window.end; index++)
             scan->merged[count++] = (uint16_t)index;
-    else if (!filter->sieve.words || !sift_lists(scan, window, scan->merged, &count))
+    else if (filter->every_episode || !filter->sieve.words ||
+             !sift_lists(scan, window, scan->merged, &count))
         count = merge_lists(scan, window, scan->merged);
     /* A column is read in whole words. */
     memset(scan->merged + count, 0, 4 * sizeof(uint16_t));
@@ -192,31 +224,6 @@ static bool find_pending(struct scan *scan)
     return scan->pending.begin < scan->pending.end;
 }
 
-/* A bit for each of up to 64 entries of the scan's indexes: whether its episode is in the first
- * sieve. No branch depends on an episode, so the processor fetches many at once. */
-static inline uint64_t sift(const struct scan *scan, struct range part)
-{
-    struct packed indexes = scan->indexes;
-    struct sieve sieve = scan->sieves[0];
-    struct sequencer sequencer = segment_sequencer(scan->segment);
-    uint64_t passed = 0;
-    if (!sieve.words)
-        return UINT64_MAX >> (WORD_BITS - (part.end - part.begin));
-    if (indexes.width != sizeof(uint16_t) || sequencer.gappy ||
-        segment_last_sequence(scan->segment) - sieve.first >= sieve.count) {
-        for (size_t i = part.end; i-- > part.begin;)
-            passed = 2 * passed + sieve_has(sieve, sequence_at(sequencer, packed_get(&indexes, i)));
-        return passed;
-    }
-    /* The usual case takes half the instructions. */
-    uint64_t first_bit = sequencer.first - sieve.first + indexes.base;
-#pragma GCC unroll 4
-    for (size_t i = part.end; i-- > part.begin;)
-        passed = 2 * passed +
-                 sieve_has_bit(sieve, first_bit + packed_offset(&indexes, i, sizeof(uint16_t)));
-    return passed;
-}
-
 /* Drops those of the batch, from `first` on, that the selection does not admit. */
 static void judge(struct scan *scan, uint32_t first)
 {
@@ -234,7 +241,7 @@ VECTORIZED static void filter_pending(struct scan *scan)
     struct packed indexes = scan->indexes;
     struct range part = scan->pending;
     part.begin = scan->pending.end = part.end - MIN(part.end - part.begin, WORD_BITS);
-    uint64_t passed = sift(scan, part);
+    uint64_t passed = sift(segment, indexes, part, scan->sieves[0]);
     uint32_t first = scan->found;
     scan->found += (uint32_t)__builtin_popcountll(passed);
     struct packed header =

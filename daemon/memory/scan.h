@@ -90,6 +90,13 @@ struct scan_size {
     uint64_t moves;
 } scan_measure(struct scan_filter filter);
 
+/* Whether more than about one episode in `share` made any of the moves. */
+static inline bool moves_are_common(const struct memory *memory, struct ids moves, uint32_t share)
+{
+    return scan_measure((struct scan_filter){memory, .moves = moves}).episodes * share >
+           memory->episode_count;
+}
+
 static inline bool scan_next(struct scan *scan, struct episode *episode)
 {
     if (scan->taken == scan->found && !scan_refill(scan))

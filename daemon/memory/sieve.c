@@ -19,10 +19,11 @@ struct sieve sieve_grown(const struct memory *memory, struct sieve old)
     return sieve;
 }
 
-struct sieve sieve_of_moves(const struct memory *memory, struct ids moves)
+void sieve_add_moves(struct sieve sieve, const struct memory *memory, struct ids moves,
+                     uint64_t after)
 {
-    struct sieve sieve = sieve_new(memory);
-    for (uint32_t s = 0; s < memory->segments->len; s++) {
+    for (uint32_t s = memory->segments->len;
+         s-- > 0 && segment_last_sequence(memory->segments->pdata[s]) > after;) {
         const struct segment *segment = memory->segments->pdata[s];
         struct packed postings = segment->columns[COLUMN_POSTING];
         struct sequencer sequencer = segment_sequencer(segment);
@@ -31,7 +32,14 @@ struct sieve sieve_of_moves(const struct memory *memory, struct ids moves)
                  range.begin++)
                 sieve_add(sieve, sequence_at(sequencer, packed_get(&postings, range.begin)));
     }
-    return sieve;
+}
+
+VECTORIZED uint64_t sieve_count(struct sieve sieve)
+{
+    uint64_t count = 0;
+    for (size_t i = 0; i < sieve_bytes(sieve) / sizeof(uint64_t); i++)
+        count += (uint64_t)__builtin_popcountll(sieve.words[i]);
+    return count;
 }
 
 VECTORIZED void sieve_mask(struct sieve sieve, uint64_t first, uint64_t *restrict words,

@@ -17,8 +17,11 @@ struct sieve sieve_new(const struct memory *memory);
 /* The same, with the episodes of `old`, which is of an earlier version in the same epoch. */
 struct sieve sieve_grown(const struct memory *memory, struct sieve old);
 
-/* The episodes that made any of the moves. */
-struct sieve sieve_of_moves(const struct memory *memory, struct ids moves);
+/* Adds the episodes that made any of the moves. It may leave out those up to sequence `after`. */
+void sieve_add_moves(struct sieve sieve, const struct memory *memory, struct ids moves,
+                     uint64_t after);
+
+uint64_t sieve_count(struct sieve sieve);
 
 /* Clears the bits of the episodes that it lacks, where bit 0 is the sequence number `first`. */
 void sieve_mask(struct sieve sieve, uint64_t first, uint64_t *words, uint32_t count);
@@ -26,6 +29,12 @@ void sieve_mask(struct sieve sieve, uint64_t first, uint64_t *words, uint32_t co
 static inline size_t sieve_bytes(struct sieve sieve)
 {
     return (sieve.count / 64 + 2) * sizeof(uint64_t);
+}
+
+/* Both are of one epoch. */
+static inline void sieve_intersect(struct sieve sieve, struct sieve other)
+{
+    sieve_mask(other, sieve.first, sieve.words, (uint32_t)(sieve_bytes(sieve) / sizeof(uint64_t)));
 }
 
 static inline void sieve_add(struct sieve sieve, uint64_t sequence)

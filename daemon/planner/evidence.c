@@ -6,32 +6,33 @@ static const double WEIGHT_SCALE = 0x1p60;
 static bool gather(const struct scales *scales, size_t max_terms, struct evidence *evidence)
 {
     const struct query *query = scales->query;
-    const struct claim *claim = scales->claim;
+    uint32_t vote = scales->vote;
+    *evidence = (struct evidence){vote, .count = vote};
+    if (vote && max_terms == 0)
+        return true;
     struct scan scan;
     struct scan_filter filter = scales->filter;
-    filter.wanted = claim->vote > max_terms ? (uint32_t)max_terms : 0;
+    filter.wanted = vote > max_terms ? (uint32_t)max_terms : 0;
     if (!query_scan(query, &scan, filter))
         return false;
 
     g_autoptr(GArray) terms = terms_new();
     struct shortlist list = {.terms = terms, .limit = max_terms};
-    *evidence = (struct evidence){0};
+    uint64_t count = 0;
     unsigned __int128 total = 0;
     for (struct episode episode; scan_next(&scan, &episode);) {
         double weight = scales->weigh(scales, episode);
         if (weight == 0)
             continue;
         total += weight == 1 ? (uint64_t)WEIGHT_SCALE : (unsigned __int128)(weight * WEIGHT_SCALE);
-        evidence->count++;
         shortlist_offer(&list, episode, weight);
-        if (evidence->count == claim->vote)
+        if (++count == vote)
             break;
-        if (claim->vote)
+        if (vote)
             shortlist_hurry(&list, &scan);
     }
-    evidence->utility = (double)total / WEIGHT_SCALE;
-    if (claim->vote)
-        evidence->utility = (double)(evidence->count = claim->vote);
+    if (!vote)
+        *evidence = (struct evidence){(double)total / WEIGHT_SCALE, .count = count};
     shortlist_finish(&list);
     evidence->term_count = terms->len;
     evidence->terms = arena_copy_array(query->arena, terms);

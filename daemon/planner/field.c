@@ -4,7 +4,7 @@
 #include "daemon/planner/routes.h"
 
 enum {
-    EFFORT_PER_STRONG_ACTION = 12,
+    EFFORT_PER_REPRICED_NODE = 30,
     EFFORT_PER_FORK = 300,
 };
 
@@ -37,12 +37,10 @@ static void reprice(struct tariff *tariff, uint32_t action, double price)
 }
 
 /* Goal episodes change the prices of all kinds of action. */
-static void apply_models(struct tariff *tariff, const bool *contested)
+static void apply_models(struct tariff *tariff)
 {
     const struct guide *guide = tariff->guide;
-    for (uint32_t node = 1; node < guide->query->topology->node_count; node++) {
-        if (!contested[node])
-            continue;
+    FOR_EACH_ID (node, guide->votes->contested_nodes) {
         struct standing standing = standing_at(&guide->poll, node);
         FOR_EACH_ID (action, actions_at(guide->query->topology, node))
             reprice(tariff, action, guide_price(guide, standing, action));
@@ -50,14 +48,12 @@ static void apply_models(struct tariff *tariff, const bool *contested)
 }
 
 /* Habit concerns only actions with one outcome, whose cost is their price. */
-VECTORIZED static void apply_habits(struct tariff *tariff, const bool *contested)
+VECTORIZED static void apply_habits(struct tariff *tariff)
 {
     const struct topology topology = *tariff->guide->query->topology;
     const struct poll poll = tariff->guide->poll;
     double *costs = own_costs(tariff);
-    for (uint32_t node = 1; node < topology.node_count; node++) {
-        if (!contested[node])
-            continue;
+    FOR_EACH_ID (node, tariff->guide->votes->contested_nodes) {
         struct standing standing = standing_at(&poll, node);
         FOR_EACH_ID (action, actions_at(&topology, standing.habitual ? node : NOWHERE)) {
             double habit = habit_of(&poll, standing, action);
@@ -67,10 +63,11 @@ VECTORIZED static void apply_habits(struct tariff *tariff, const bool *contested
     }
 }
 
-static bool votes_set_prices(const struct guide *guide)
+static uint32_t count_repriced_nodes(const struct guide *guide)
 {
-    return guide->graph->timed_actions < guide->graph->taken_actions ||
-           guide->query->selection.has_models;
+    bool votes_set_prices = guide->graph->timed_actions < guide->graph->taken_actions ||
+                            guide->query->selection.has_models;
+    return votes_set_prices ? guide->votes->contested_nodes.count : 0;
 }
 
 static struct tariff tariff_new(const struct guide *guide)
@@ -79,12 +76,8 @@ static struct tariff tariff_new(const struct guide *guide)
     const struct topology *topology = query->topology;
     struct tariff tariff = {guide, guide->graph->arrival_costs, NULL,
                             guide->graph->cheapest_arrival};
-    if (votes_set_prices(guide) && guide->votes->strong_actions.count) {
-        g_autofree bool *contested = g_new0(bool, topology->node_count);
-        FOR_EACH_ID (action, guide->votes->strong_actions)
-            contested[topology->actions[action].node] = true;
-        (query->selection.has_models ? apply_models : apply_habits)(&tariff, contested);
-    }
+    if (count_repriced_nodes(guide))
+        (query->selection.has_models ? apply_models : apply_habits)(&tariff);
     const bool *end = query->vetoed + topology->action_count;
     for (const bool *at = query->vetoed + 1; (at = memchr(at, true, (size_t)(end - at))); at++)
         reprice(&tariff, (uint32_t)(at - query->vetoed), INFINITY);
@@ -196,10 +189,10 @@ static struct field *build_field(const struct guide *guide, bool whole)
 {
     const struct topology *topology = guide->query->topology;
     uint64_t forks = guide->graph->forking_actions;
-    uint64_t strong_actions = votes_set_prices(guide) ? guide->votes->strong_actions.count : 0;
+    uint64_t repriced = count_repriced_nodes(guide);
     if (!effort_spend(guide->query->effort,
                       (uint64_t)topology->move_count * EFFORT_PER_MOVE_SEARCHED * (forks ? 4 : 1) +
-                          forks * EFFORT_PER_FORK + strong_actions * EFFORT_PER_STRONG_ACTION))
+                          forks * EFFORT_PER_FORK + repriced * EFFORT_PER_REPRICED_NODE))
         return NULL;
     struct field *field =
         derived_new(sizeof(*field) + topology->node_count * sizeof(double), clear_field);

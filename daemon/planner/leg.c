@@ -294,11 +294,11 @@ bool plan_leg(const struct workspace *workspace, struct journey journey, struct 
         plan->response->no_route = no_route_unknown_node(&query);
         return true;
     }
-    struct sieve goal_visitors = {0};
-    query.goal_visitors = &goal_visitors;
+    struct bit_column *goal_column = NULL;
+    query.goal_column = &goal_column;
     struct guide guide;
     bool finished = guide_open(&guide, &query) && choose(&guide, plan);
     guide_close(&guide);
-    g_free(goal_visitors.words);
+    derived_unref(goal_column);
     return finished;
 }

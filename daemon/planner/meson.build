@@ -5,6 +5,7 @@ planner_lib = static_library(
   'cache.c',
   'chain.c',
   'cognitive_map.c',
+  'column.c',
   'edge_list.c',
   'estimate.c',
   'evidence.c',

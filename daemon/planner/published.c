@@ -1,5 +1,6 @@
 #include "daemon/planner/published.h"
 
+#include "daemon/planner/column.h"
 #include "daemon/planner/evidence.h"
 
 enum {
@@ -37,15 +38,9 @@ static void add_untried(const struct query *query, GArray *options)
 bool published_cite(const struct query *query, struct claim *claim, size_t max_terms,
                     struct evidence *evidence)
 {
-    if (!query->goal_visitors->words) {
-        if (!effort_spend(
-                query->effort,
-                scan_measure((struct scan_filter){query->memory, .moves = query->goal_moves})
-                    .episodes))
-            return false;
-        *query->goal_visitors = sieve_of_moves(query->memory, query->goal_moves);
-    }
-    claim->sieve = *query->goal_visitors;
+    if (!*query->goal_column && !(*query->goal_column = column_obtain(query, query->goal_moves)))
+        return false;
+    claim->sieve = (*query->goal_column)->episodes;
     return evidence_gather(query, claim, max_terms, evidence);
 }
 

@@ -141,7 +141,8 @@ bool query_scan(const struct query *query, struct scan *scan, struct scan_filter
         return true;
     struct scan_size size = scan_measure(filter);
     /* A sieve spares the reading of most. */
-    uint64_t reading = size.episodes * EFFORT_PER_EPISODE_READ + size.moves * EFFORT_PER_MOVE_READ;
+    uint64_t reading = size.episodes * EFFORT_PER_EPISODE_READ +
+                       (filter.headers_only ? 0 : size.moves * EFFORT_PER_MOVE_READ);
     return effort_spend(query->effort,
                         size.episodes + (filter.sieve.words ? reading / 16 : reading));
 }

@@ -70,8 +70,8 @@ struct query {
     /* For the cache. The first bytes alone stand for the context. */
     GByteArray *key;
     guint context_key_length;
-    /* For the published rules. Its owner frees the words, which are NULL until they are needed. */
-    struct sieve *goal_visitors;
+    /* For the published rules: NULL until they need it, then a reference for its owner to drop. */
+    struct bit_column **goal_column;
     /* Differs between queries whose vetoes do. */
     uint64_t veto_signature;
     /* The inhibitions that hold for this request, with their nodes as the topology has them. */

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "daemon/planner/column.h"
 #include "daemon/planner/votes.h"
 
 struct claim claim_new(const struct query *query, uint32_t action, uint32_t end, enum layer layer)
@@ -171,6 +172,29 @@ static bool is_plain_count(const struct query *query, const struct claim *claim)
            request->n_goal_codes == 0;
 }
 
+/* Where the action's column is dense, the terms are the bits that it shares with the goal's and the
+ * context. */
+static bool count_plainly(struct scales *scales)
+{
+    const struct query *query = scales->query;
+    struct scan_filter *filter = &scales->filter;
+    scales->weigh = weigh_one;
+    filter->headers_only = true;
+    if (!query->selection.layers || !column_is_dense(query->memory, filter->moves))
+        return true;
+    struct bit_column *column = column_obtain(query, filter->moves);
+    if (!column)
+        return false;
+    scales->terms = sieve_grown(query->memory, column->episodes);
+    derived_unref(column);
+    sieve_intersect(scales->terms, filter->sieve);
+    sieve_intersect(scales->terms, query->selection.layers[filter->layer]);
+    scales->vote = (uint32_t)sieve_count(scales->terms);
+    *filter =
+        (struct scan_filter){.every_episode = true, .sieve = scales->terms, .headers_only = true};
+    return effort_spend(query->effort, sieve_bytes(scales->terms) / 4);
+}
+
 float *place_levels(const struct query *query, struct point point)
 {
     float *levels = ARENA_ZEROS(query->arena, float, query->memory->site.space->cells.count);
@@ -264,6 +288,7 @@ bool scales_open(struct scales *scales, const struct query *query, const struct 
     *scales = (struct scales){
         .query = query,
         .claim = claim,
+        .vote = claim->vote,
         .weigh = query_is_guided(query) ? weigh_guided : weigh_published,
         .filter =
             {
@@ -276,10 +301,8 @@ bool scales_open(struct scales *scales, const struct query *query, const struct 
     };
     if (query_is_guided(query))
         return true;
-    if (is_plain_count(query, claim)) {
-        scales->weigh = weigh_one;
-        scales->filter.headers_only = true;
-    }
+    if (is_plain_count(query, claim))
+        return count_plainly(scales);
     if (request->goal_pose) {
         scales->weigh = weigh_place;
         scales->filter.every_episode = true;
@@ -294,4 +317,5 @@ bool scales_open(struct scales *scales, const struct query *query, const struct 
 void scales_close(const struct scales *scales)
 {
     flip_claim(scales->query, scales->claim);
+    g_free(scales->terms.words);
 }

@@ -37,6 +37,10 @@ struct scales {
     double (*weigh)(const struct scales *scales, struct episode episode);
     /* The episodes that can have a term. */
     struct scan_filter filter;
+    /* As in a claim. */
+    uint32_t vote;
+    /* Its words are NULL unless the filter has it as its sieve. */
+    struct sieve terms;
     struct code_state *goal_states;
     struct code_state *end_state;
     uint32_t *peaks;

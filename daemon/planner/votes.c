@@ -19,7 +19,8 @@ struct ballot {
     uint32_t *last_reading;
     uint32_t readings;
     struct sieve voters;
-    GArray *strong_actions;
+    /* Per node. */
+    bool *is_contested;
 };
 
 static void open_ballot(struct ballot *ballot)
@@ -29,13 +30,11 @@ static void open_ballot(struct ballot *ballot)
     if (ballot->old->voters.words)
         ballot->voters = sieve_grown(memory, ballot->old->voters);
     else if (!ballot->old->bytes &&
-             scan_measure((struct scan_filter){memory, .moves = ballot->query->goal_moves})
-                         .episodes *
-                     DENSE_GOAL_SHARE >
-                 memory->episode_count)
+             moves_are_common(memory, ballot->query->goal_moves, DENSE_GOAL_SHARE))
         ballot->voters = sieve_new(memory);
-    ballot->strong_actions = g_array_append_vals(id_array_new(), ballot->old->strong_actions.at,
-                                                 ballot->old->strong_actions.count);
+    ballot->is_contested = g_new0(bool, ballot->query->topology->node_count);
+    FOR_EACH_ID (node, ballot->old->contested_nodes)
+        ballot->is_contested[node] = true;
     ballot->last_reading = g_new0(uint32_t, actions);
     for (uint32_t layer = 0; layer < selection_layer_count(&ballot->query->selection); layer++)
         ballot->counts[layer] = packed_expand(&ballot->old->counts[layer], actions);
@@ -65,7 +64,7 @@ static void cast(struct ballot *ballot, struct episode episode, uint32_t depth,
             preferred[action] += weight;
         if (G_UNLIKELY(weight == 1 && (active[action] == MIN_STRONG_VOTE ||
                                        (preferred && preferred[action] == 1))))
-            id_array_add(ballot->strong_actions, action);
+            ballot->is_contested[ballot->query->topology->actions[action].node] = true;
     }
     if (voted && ballot->voters.words)
         sieve_add(ballot->voters, sequence_at(segment_sequencer(episode.segment), episode.index));
@@ -113,8 +112,9 @@ static bool recount(struct ballot *ballot, struct version then)
         return true;
 
     struct sieve voters = find_lasting_voters(ballot, ids_of(changed));
-    struct sieve passers =
-        voters.words ? (struct sieve){0} : sieve_of_moves(query->memory, ids_of(changed));
+    struct sieve passers = voters.words ? (struct sieve){0} : sieve_new(query->memory);
+    if (passers.words)
+        sieve_add_moves(passers, query->memory, ids_of(changed), 0);
     struct scan_filter filter = {.moves = voters.words ? ids_of(changed) : query->goal_moves,
                                  .sieve = voters.words ? voters : passers,
                                  .selection = &query->selection,
@@ -149,8 +149,20 @@ static void clear_votes(void *data)
     struct votes *votes = data;
     g_bytes_unref(votes->bytes);
     g_free(votes->voters.words);
-    g_free((void *)votes->strong_actions.at);
+    g_free((void *)votes->contested_nodes.at);
     g_free((void *)votes->blocked_moves.at);
+}
+
+static struct ids list_contested(const struct ballot *ballot)
+{
+    uint32_t node_count = ballot->query->topology->node_count;
+    uint32_t *nodes = g_new(uint32_t, node_count);
+    uint32_t count = 0;
+    for (uint32_t node = 1; node < node_count; node++) {
+        nodes[count] = node;
+        count += ballot->is_contested[node];
+    }
+    return (struct ids){g_renew(uint32_t, nodes, count), count};
 }
 
 static struct votes *close_ballot(struct ballot *ballot)
@@ -173,15 +185,11 @@ static struct votes *close_ballot(struct ballot *ballot)
     size_t blocked_bytes = query->blocked_moves.count * sizeof(uint32_t);
     votes->blocked_moves =
         (struct ids){g_memdup2(query->blocked_moves.at, blocked_bytes), query->blocked_moves.count};
-    if (ballot->old->bytes && ballot->strong_actions->len > ballot->old->strong_actions.count)
-        id_array_make_set(ballot->strong_actions);
-    struct ids strong = ids_of(ballot->strong_actions);
-    votes->strong_actions =
-        (struct ids){g_memdup2(strong.at, strong.count * sizeof(*strong.at)), strong.count};
+    votes->contested_nodes = list_contested(ballot);
     votes->voters = ballot->voters;
     ballot->voters.words = NULL;
     votes->derived.bytes += length + blocked_bytes + sieve_bytes(votes->voters) +
-                            votes->strong_actions.count * sizeof(uint32_t);
+                            votes->contested_nodes.count * sizeof(uint32_t);
     return votes;
 }
 
@@ -199,7 +207,7 @@ static void *derive_votes(const void *old, struct version then, void *data)
         g_free(ballot.counts[layer]);
     g_free(ballot.last_reading);
     g_free(ballot.voters.words);
-    g_clear_pointer(&ballot.strong_actions, g_array_unref);
+    g_free(ballot.is_contested);
     return votes;
 }
 

@@ -10,8 +10,8 @@ struct votes {
     GBytes *bytes;
     /* If many episodes visit the goals, it holds all that vote, and perhaps some that once did. */
     struct sieve voters;
-    /* The actions that have, or once had, enough votes to change prices at their node. */
-    struct ids strong_actions;
+    /* The nodes where an action has, or once had, enough votes to change prices. */
+    struct ids contested_nodes;
     /* The blocked moves that the counts allow for. */
     struct ids blocked_moves;
 };

@@ -6,7 +6,7 @@
 #include "daemon/rpc/session.h"
 
 enum {
-    ANSWER_SHARE = 8,
+    ANSWER_SHARE = 16,
     RESULTS_PER_PLAN = 8,
     TOKEN_CHECK_MS = 250,
 };
