@@ -37,7 +37,8 @@ def time_plans(bench, daemon, runs):
     """Each asks for the end of a stored run from its start, so that every rule has evidence."""
     trips = [[f"n{node}" for node in run] for run in bench.rng.choice(runs, REPEATS)]
     asks = [{"node": trip[0], "goals": trip[-1:]} for trip in trips]
-    median_seconds(daemon, "plan_step", asks)
+    # A goal's search is whole after its second request.
+    median_seconds(daemon, "plan_step", asks * 2)
     for rule in PUBLISHED_RULES:
         messages = [{**ask, "rule": pb.Rule.Value(f"RULE_{rule}")} for ask in asks]
         yield f"plan-step, rule {rule.lower()}", median_seconds(daemon, "plan_step", messages)
