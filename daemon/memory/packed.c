@@ -1,5 +1,6 @@
 #include "daemon/memory/packed.h"
 
+#include <stdlib.h>
 #include <sys/mman.h>
 
 enum {
@@ -99,7 +100,9 @@ void *packed_allocate(size_t length)
 {
     if (length < HUGE_PAGE_BYTES)
         return g_malloc(length);
-    void *bytes = g_aligned_alloc(1, length, HUGE_PAGE_BYTES);
+    void *bytes;
+    if (posix_memalign(&bytes, HUGE_PAGE_BYTES, length) != 0)
+        g_error("out of memory");
     madvise(bytes, length / HUGE_PAGE_BYTES * HUGE_PAGE_BYTES, MADV_HUGEPAGE);
     return bytes;
 }

@@ -186,13 +186,16 @@ static void open_segment(struct scan *scan)
         return;
     }
     uint32_t count = 0;
-    if (filter->every_episode &&
-        (!filter->sieve.words || window.end - window.begin < segment->episode_count))
+    bool is_whole = window.end - window.begin == segment->episode_count;
+    if (!filter->every_episode) {
+        if (!filter->sieve.words || !sift_lists(scan, window, scan->merged, &count))
+            count = merge_lists(scan, window, scan->merged);
+    } else if (filter->sieve.words && is_whole) {
+        count = merge_lists(scan, window, scan->merged);
+    } else {
         for (uint32_t index = window.begin; index < window.end; index++)
             scan->merged[count++] = (uint16_t)index;
-    else if (filter->every_episode || !filter->sieve.words ||
-             !sift_lists(scan, window, scan->merged, &count))
-        count = merge_lists(scan, window, scan->merged);
+    }
     /* A column is read in whole words. */
     memset(scan->merged + count, 0, 4 * sizeof(uint16_t));
     scan->indexes =

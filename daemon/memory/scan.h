@@ -52,7 +52,7 @@ static inline void episode_prefetch_recency(struct episode episode)
 /* Large, so keep it on the stack and never zero it. */
 struct scan {
     struct scan_filter filter;
-    /* An episode must be in both. The first is used first. */
+    /* An episode must be in both. The second only thins out merged lists ahead of the judging. */
     struct sieve sieves[2];
     /* The first does not stand for the selection, which must judge each episode. */
     bool judges;

@@ -6,8 +6,8 @@
 #include "proto/contract.h"
 
 enum {
-    /* A worker pays if about this many more requests wait behind one. */
-    MIN_FOLLOWERS = 4
+    /* A trip to a worker pays if so many times a request's bytes wait behind it. */
+    MIN_BACKLOG = 4
 };
 
 struct plain {
@@ -119,8 +119,7 @@ static size_t take_requests(struct plain *plain, const uint8_t *bytes, size_t av
         const uint8_t *request = bytes + used + FRAME_HEADER_BYTES;
         used += FRAME_HEADER_BYTES + (size_t)length;
         plain->has_more = used < available;
-        if (session_is_gathering(plain->session) ||
-            available - used > MIN_FOLLOWERS * (size_t)length)
+        if (session_is_gathering(plain->session) || available - used > MIN_BACKLOG * (size_t)length)
             session_gather(plain->session, request, (size_t)length);
         else
             session_submit(plain->session, request, (size_t)length);

@@ -74,7 +74,7 @@ static inline double guide_cost(double price, struct spread spread)
 
 static inline bool guide_can_use(const struct guide *guide, uint32_t action)
 {
-    return guide->graph->traits[action] & TRAIT_TAKEN && !guide->query->vetoed[action];
+    return is_usable(guide->graph->traits, guide->query->vetoed, action);
 }
 
 /* Costs are never negative, so their bits compare as they do. On integers the compiler can choose

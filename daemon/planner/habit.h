@@ -37,9 +37,9 @@ struct standing {
     bool habitual;
 };
 
-static inline bool poll_can_use(const struct poll *poll, uint32_t action)
+static inline bool is_usable(const uint8_t *traits, const bool *vetoed, uint32_t action)
 {
-    return (poll->traits[action] & TRAIT_TAKEN) && !poll->vetoed[action];
+    return traits[action] & TRAIT_TAKEN && !vetoed[action];
 }
 
 static inline struct standing standing_at(const struct poll *poll, uint32_t node)
@@ -47,7 +47,7 @@ static inline struct standing standing_at(const struct poll *poll, uint32_t node
     uint32_t top[LAYER_COUNT] = {0};
     uint8_t traits = 0;
     FOR_EACH_ID (action, groups_get(&poll->actions_by_node, node)) {
-        if (!poll_can_use(poll, action))
+        if (!is_usable(poll->traits, poll->vetoed, action))
             continue;
         traits |= poll->traits[action];
         for (int layer = 0; layer < LAYER_COUNT; layer++) {

@@ -272,9 +272,11 @@ static bool choose(const struct guide *guide, struct plan *plan)
         winner = guided_choose(guide, query->node, now, options);
     else if (!published_choose(guide, options, &winner))
         return false;
-    if (!afford_options(query, options->len) ||
-        (winner ? !advise(guide, winner, plan)
-                : !(plan->response->no_route = explain_no_winner(guide, options))))
+    if (!afford_options(query, options->len))
+        return false;
+    if (!winner)
+        plan->response->no_route = explain_no_winner(guide, options);
+    if (winner ? !advise(guide, winner, plan) : !plan->response->no_route)
         return false;
     announce(plan);
     describe_choice(guide, options, winner, plan->decision);

@@ -98,9 +98,10 @@ void routes_chart_ahead(const struct guide *guide)
     if (routes->requests > POPULAR_REQUESTS + node_count / BATCH_NODES)
         return;
     uint32_t earlier = atomic_fetch_add(&routes->requests, 1);
+    if (earlier < POPULAR_REQUESTS || !isinf(guide->field->horizon))
+        return;
     uint32_t first = (earlier - POPULAR_REQUESTS) * BATCH_NODES;
-    if (earlier >= POPULAR_REQUESTS && isinf(guide->field->horizon))
-        chart(guide, (struct range){first, MIN(first + BATCH_NODES, node_count)});
+    chart(guide, (struct range){first, MIN(first + BATCH_NODES, node_count)});
 }
 
 static bool chart_if_new(const struct guide *guide, uint32_t node)

@@ -74,36 +74,43 @@ static uint8_t rank_of_end(const struct ranking *ranking, uint32_t move)
     return place < ranking->route.count ? rank_at(ranking, place) : 0;
 }
 
+/* Most episodes do not. `moves` is the column that holds them. */
+G_ALWAYS_INLINE static inline bool touches_ranks(const struct ranking *ranking, struct packed moves,
+                                                 struct extent extent, size_t width)
+{
+    const uint8_t *ranks = ranking->ranks + moves.base;
+    uint8_t any = 0;
+#pragma GCC unroll 8
+    for (moves.bytes = extent.end - width; moves.bytes > extent.begin; moves.bytes -= 2 * width)
+        any |= ranks[packed_offset(&moves, 0, width)];
+    return any;
+}
+
 /* The highest rank of a node that the episode reached after the action, with nothing blocked in
- * between. Most episodes touch no ranked node at all. */
-G_ALWAYS_INLINE static inline uint8_t rank_by_width(const struct ranking *ranking,
+ * between. */
+G_ALWAYS_INLINE static inline uint8_t farthest_rank(const struct ranking *ranking,
                                                     struct packed moves, struct extent extent,
                                                     size_t width)
 {
-    const uint8_t *ranks = ranking->ranks + moves.base;
-    uint8_t farthest = 0;
-#pragma GCC unroll 8
-    for (moves.bytes = extent.end - width; moves.bytes > extent.begin; moves.bytes -= 2 * width)
-        farthest |= ranks[packed_offset(&moves, 0, width)];
-    if (G_LIKELY(!farthest))
+    if (G_LIKELY(!touches_ranks(ranking, moves, extent, width)))
         return 0;
     const struct query *query = ranking->query;
+    const uint8_t *ranks = ranking->ranks + moves.base;
     const uint8_t *marks = query->blocked_moves.count ? query->marks + moves.base : NULL;
     struct ids action_moves = ranking->action_moves;
-    farthest = 0;
+    uint8_t farthest = 0;
+    bool has_acted = false;
     for (moves.bytes = extent.begin; moves.bytes < extent.end; moves.bytes += width) {
         uint32_t move = packed_offset(&moves, 0, width);
-        if (!is_among(action_moves, (uint32_t)moves.base + move) ||
-            (marks && marks[move] & MARK_BLOCKED))
-            continue;
-        /* The way around an unavailable action may lead back through the action's own node. */
-        uint8_t rank = ranks[move] ? rank_of_end(ranking, (uint32_t)moves.base + move) : 0;
-        farthest = MAX(farthest, rank);
-        while ((moves.bytes += width) < extent.end) {
-            move = packed_offset(&moves, 0, width);
-            if (marks && marks[move] & MARK_BLOCKED)
-                break;
+        if (marks && marks[move] & MARK_BLOCKED) {
+            has_acted = false;
+        } else if (has_acted) {
             farthest = MAX(farthest, ranks[move]);
+        } else if (is_among(action_moves, (uint32_t)moves.base + move)) {
+            has_acted = true;
+            /* The way around an unavailable action may lead back through the action's own node. */
+            uint8_t rank = ranks[move] ? rank_of_end(ranking, (uint32_t)moves.base + move) : 0;
+            farthest = MAX(farthest, rank);
         }
     }
     return farthest;
@@ -124,8 +131,8 @@ static void consider(struct ranking *ranking, const struct episode *episodes,
 {
     for (uint32_t i = 0; i < count; i++) {
         const struct packed *moves = &episodes[i].segment->columns[COLUMN_MOVE];
-        uint8_t rank = moves->width == 2 ? rank_by_width(ranking, *moves, extents[i], 2)
-                                         : rank_by_width(ranking, *moves, extents[i], moves->width);
+        uint8_t rank = moves->width == 2 ? farthest_rank(ranking, *moves, extents[i], 2)
+                                         : farthest_rank(ranking, *moves, extents[i], moves->width);
         if (rank)
             add_reacher(ranking, episodes[i], rank);
     }

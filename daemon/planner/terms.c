@@ -301,7 +301,7 @@ bool scales_open(struct scales *scales, const struct query *query, const struct 
     };
     if (query_is_guided(query))
         return true;
-    if (is_plain_count(query, claim))
+    if (!request->goal_pose && is_plain_count(query, claim))
         return count_plainly(scales);
     if (request->goal_pose) {
         scales->weigh = weigh_place;

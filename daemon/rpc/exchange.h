@@ -38,8 +38,11 @@ struct exchange {
     int64_t started_us;
     int rethinks;
     bool was_sent_early;
-    /* On a worker: how many exchanges share the turn, and then how many of them it has done. */
+    /* It was too dear for its group, or missed a closure there. */
+    bool has_failed_in_group;
+    /* For the first of a group: how many it has, and how many of them have been thought out. */
     uint32_t group_size;
+    uint32_t group_done;
     GList link;
 };
 
@@ -68,15 +71,8 @@ void exchange_decode(struct exchange *exchange, const uint8_t *bytes, size_t len
 /* It may be answered when this returns. */
 void exchange_run(struct exchange *exchange);
 
-/* Runs this one and those behind it in its queue on one worker, for a short turn. Those that the
- * turn does not reach become gathered again. */
-void exchange_run_group(struct exchange *first, uint32_t count);
-
 /* Answers it if that needs no other thread. Otherwise returns false, and it has had no effect. */
 bool exchange_run_on_loop(struct exchange *exchange);
-
-/* The same, if it takes no planning either. */
-bool exchange_run_from_cache(struct exchange *exchange);
 
 /* For an answered one. The reply may point to `error`. */
 struct reply exchange_reply(const struct exchange *exchange, Enad__V1__Error *error);

@@ -19,6 +19,7 @@ rpc_lib = static_library(
   'session.c',
   'site_calls.c',
   'status_call.c',
+  'thinking.c',
   'tokens.c',
   dependencies: [planner_dep, sync_dep, libuv, openssl],
 )

@@ -31,6 +31,8 @@ struct service {
     /* Keeps the loop running only while the writer has jobs. */
     uv_async_t jobs_finished;
     uint32_t jobs_out;
+    /* What is on or for the workers, without a limit on its time. */
+    uint32_t long_works;
     /* The first is being worked on. */
     GQueue slow_calls;
     struct budget budget;

@@ -1,6 +1,7 @@
 #include "daemon/rpc/session.h"
 
 #include "daemon/rpc/access.h"
+#include "daemon/rpc/thinking.h"
 
 enum {
     MAX_STRANGER_REQUEST_BYTES = 4 << 10,
@@ -204,6 +205,8 @@ static void advance(struct session *session)
         struct exchange *last = session->exchanges.tail->data;
         if (last->stage == HELD && (last == first || joins_writes(last)))
             start(session, last);
+        if (first->stage == GATHERED && session->access.expelled)
+            start(session, first);
         if (first->stage != ANSWERED && !(first->stage == GATHERED && session->closed))
             return;
         if (!session->closed && !first->was_sent_early)
@@ -261,12 +264,13 @@ void session_submit(struct session *session, const uint8_t *bytes, size_t length
 void session_gather(struct session *session, const uint8_t *bytes, size_t length)
 {
     bool is_first = session_is_idle(session);
-    bool joins = is_first || session_is_gathering(session);
+    bool joins =
+        is_first ? thinking_has_room_for_group(session->service) : session_is_gathering(session);
     struct exchange *exchange = open_exchange(session);
     decode(session, exchange, bytes, length);
     if (joins && exchange->stage == HELD && exchange->call.type == &CALL_PLAN_STEP) {
         access_admit(&session->access, exchange);
-        if (!is_first || !exchange_run_from_cache(exchange))
+        if (!is_first || !thinking_try_cache(exchange))
             exchange->stage = GATHERED;
     }
     advance(session);
@@ -274,12 +278,19 @@ void session_gather(struct session *session, const uint8_t *bytes, size_t length
 
 void session_dispatch(struct session *session)
 {
+    if (!session_is_gathering(session))
+        return;
+    struct exchange *first = session->exchanges.head->data;
+    if (first->has_failed_in_group || !thinking_has_room_for_group(session->service)) {
+        start(session, first);
+        advance(session);
+        return;
+    }
     uint32_t count = 0;
-    for (const GList *link = session->exchanges.head; link && exchange_at(link)->stage == GATHERED;
+    for (const GList *link = &first->link; link && exchange_at(link)->stage == GATHERED;
          link = link->next)
         count++;
-    if (count)
-        exchange_run_group(session->exchanges.head->data, count);
+    thinking_begin_group(first, count);
 }
 
 bool session_submit_call(struct session *session, uint32_t field, const uint8_t *bytes,
@@ -341,7 +352,7 @@ void session_review_token(struct session *session)
     stop_watching(session);
     /* A request that has yet to start is refused in its turn. */
     const struct exchange *last = g_queue_peek_tail(&session->exchanges);
-    if (!last || last->stage >= GATHERED)
+    if (!last || last->stage >= RUNNING)
         open_exchange(session)->id = session->watch_id;
     carry_on(session);
 }

@@ -37,7 +37,8 @@ bool session_is_idle(const struct session *session);
 void session_submit(struct session *session, const uint8_t *bytes, size_t length);
 
 /* The same, for one of several requests that came together. Plans then wait for session_dispatch,
- * which gives them to one worker. Until then the session is gathering. */
+ * which gives them to one worker, or else starts the first alone. Until then the session is
+ * gathering. */
 void session_gather(struct session *session, const uint8_t *bytes, size_t length);
 bool session_is_gathering(const struct session *session);
 void session_dispatch(struct session *session);

@@ -2,12 +2,16 @@
 
 import contextlib
 import random
+import select
+import signal
 import socket
 
 from harness import frame, pb, wait_until
 from support import refused
 
 RING = [f"n{place}" for place in range(60)]
+LINE = [f"{place:0250}" for place in range(1300)]
+SIDE = 60
 
 
 def imprint_ring(client):
@@ -61,23 +65,92 @@ def test_each_plan_sees_the_writes_before_it_and_none_after(client, seed):
         assert client.explain(decision_id).decision.request.node == decisions[decision_id]
 
 
-def test_a_client_that_does_not_read_its_routes_is_paused_and_loses_nothing(daemon, client):
-    # The replies come to 100 MB.
-    line = [f"{place:0250}" for place in range(1300)]
-    client.imprint({"nodes": line})
-    deaf = daemon.connect()
-    plans = [plan_frame(n, line[0], line[-1], want_route=True, robot=str(n)) for n in range(100)]
+def ask_without_reading(deaf, other):
+    """The replies come to 100 MB. It returns once the daemon has had time to send what it can."""
+    other.imprint({"nodes": LINE})
+    plans = [plan_frame(n, LINE[0], LINE[-1], want_route=True, robot=str(n)) for n in range(100)]
     deaf.send_bytes(b"".join(plans))
-    last = deaf.send("inhibit_node", node=line[1])
-
+    wait_until(lambda: decision_count(other), "the first route is sent")
     for _ in range(200):
-        client.imprint({"nodes": ["A", "B"]})
+        other.imprint({"nodes": ["A", "B"]})
+
+
+def decision_count(client):
+    return len(client.call("list_decisions", page_size=1000).decisions)
+
+
+def test_a_client_that_does_not_read_its_routes_is_paused_and_loses_nothing(daemon, client):
+    deaf = daemon.connect()
+    ask_without_reading(deaf, client)
+    last = deaf.send("inhibit_node", node=LINE[1])
     assert client.inhibitions() == []
-    assert len(client.call("list_decisions").decisions) < 30
+    assert decision_count(client) < 30
 
     for number in range(100):
-        assert len(deaf.result("plan_step", number).route) == len(line) - 1
+        assert len(deaf.result("plan_step", number).route) == len(LINE) - 1
     assert deaf.result("inhibit_node", last).inhibition_id
+
+
+def test_revoking_a_token_ends_the_plans_that_wait_for_their_reader(secured, credentials):
+    credentials.add("r1", "robot")
+    deaf, witness = secured.connect("r1"), secured.connect("r1")
+    ask_without_reading(deaf, secured.client)
+    credentials.revoke("r1")
+    assert witness.receive().error.code == pb.ERROR_CODE_UNAUTHENTICATED
+    # A plan may have been under way.
+    made = decision_count(secured.client) + 1
+    with contextlib.suppress(OSError):
+        while deaf.socket.recv(1 << 20):
+            pass
+    assert decision_count(secured.client) <= made
+
+
+def imprint_for_slow_tour(client):
+    """Returns the fields of a request that takes tens of milliseconds."""
+    rows = [[f"g{x},{y}" for x in range(SIDE)] for y in range(SIDE)]
+    lines = rows + [list(column) for column in zip(*rows)]
+    client.imprint(*({"nodes": line + line[-2::-1]} for line in lines))
+    return {"node": rows[0][0], "goals": sum(rows, [])[1::15], "visit_all": True}
+
+
+def test_a_cheap_plan_does_not_wait_for_a_slow_one_behind_it(client):
+    imprint_ring(client)
+    tour = imprint_for_slow_tour(client)
+    client.plan(RING[1], RING[0])
+    client.send_bytes(trip_frames(1) + frame(pb.Request(id=1, plan_step=tour)))
+    replies = [client.result("plan_step", number) for number in range(2)]
+    cheap, slow = (client.explain(reply.decision_id).decision.time_us for reply in replies)
+    assert slow - cheap > 1000
+
+
+def test_a_cheap_plan_before_a_slow_one_never_leads_into_an_acknowledged_closure(daemon, client):
+    tour = imprint_for_slow_tour(client)
+    doors = [f"door{number:04}" for number in range(1000)]
+    client.imprint(*({"nodes": ["in", door, "out"]} for door in doors))
+    operator, closed = daemon.connect(), []
+    client.plan("in", "out")
+    client.send_bytes(plan_frame(1, "in", "out") + frame(pb.Request(id=2, plan_step=tour)))
+    while not select.select([client.socket], [], [], 0.005)[0]:
+        closed.append(doors[len(closed)])
+        operator.inhibit(closed[-1])
+    # The last may have crossed the reply.
+    assert client.result("plan_step", 1).next_node not in closed[:-1]
+
+
+def test_cheap_plans_do_not_wait_for_other_clients_slow_ones(daemon, client):
+    imprint_ring(client)
+    tour = imprint_for_slow_tour(client)
+    client.plan(RING[1], RING[0])
+    others = [daemon.connect() for _ in range(4)]
+    for other in others:
+        other.status()
+    daemon.process.send_signal(signal.SIGSTOP)
+    for number, other in enumerate(others):
+        other.send_bytes(frame(pb.Request(plan_step={**tour, "avoid": [f"g{2 * number},5"]})))
+    client.send_bytes(trip_frames(8))
+    daemon.process.send_signal(signal.SIGCONT)
+    cheap = [client.result("plan_step", number).decision_id for number in range(8)]
+    assert max(cheap) < min(other.result("plan_step", 0).decision_id for other in others)
 
 
 def test_half_close_still_gets_every_plan(client):
