@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "daemon/memory/hash.h"
+#include "daemon/memory/id_index.h"
 #include "daemon/memory/shelf.h"
 #include "proto/contract.h"
 
@@ -35,7 +35,8 @@ struct name {
 struct catalog {
     /* Guards the name indexes against the writer, which reads them without it. */
     GMutex lock;
-    GHashTable *index[TABLE_COUNT];
+    /* Names and annotations are there by their hashes. */
+    struct id_index index[TABLE_COUNT];
     struct shelf shelves[SHELVED_TABLE_COUNT];
     GArray *actions;
     GArray *moves;
@@ -46,25 +47,45 @@ static size_t annotation_bytes(const struct annotation *annotation)
     return offsetof(struct annotation, tags) + annotation->tag_count * sizeof(*annotation->tags);
 }
 
-static guint hash_annotation(const void *annotation)
+static uint64_t hash_annotation(const struct annotation *annotation)
 {
-    return hash_bytes(annotation, annotation_bytes(annotation));
+    return hash_wide_bytes(annotation, annotation_bytes(annotation));
 }
 
-static gboolean same_annotation(const void *a, const void *b)
+static bool same_annotation(const struct annotation *a, const struct annotation *b)
 {
-    return annotation_bytes(a) == annotation_bytes(b) && memcmp(a, b, annotation_bytes(a)) == 0;
+    return a->tag_count == b->tag_count && memcmp(a, b, annotation_bytes(a)) == 0;
 }
 
-static uint32_t find(const struct catalog *catalog, enum table table, const void *key)
+static uint32_t find_annotation(const struct catalog *catalog, const struct annotation *annotation)
 {
-    return GPOINTER_TO_UINT(g_hash_table_lookup(catalog->index[table], key));
+    struct id_search search =
+        id_search_begin(&catalog->index[TABLE_ANNOTATIONS], hash_annotation(annotation));
+    uint32_t id;
+    while ((id = id_search_next(&search)) &&
+           !same_annotation(catalog_annotation(catalog, id), annotation))
+        continue;
+    return id;
 }
 
-static uint32_t remember(struct catalog *catalog, enum table table, void *key, uint32_t id)
+static uint64_t hash_name(const char *text)
+{
+    return hash_wide_bytes(text, strlen(text));
+}
+
+static inline uint32_t find_name(const struct catalog *catalog, enum table table, const char *text)
+{
+    struct id_search search = id_search_begin(&catalog->index[table], hash_name(text));
+    uint32_t id;
+    while ((id = id_search_next(&search)) && !g_str_equal(catalog_name(catalog, table, id), text))
+        continue;
+    return id;
+}
+
+static uint32_t remember(struct catalog *catalog, enum table table, uint64_t key, uint32_t id)
 {
     g_mutex_lock(&catalog->lock);
-    g_hash_table_insert(catalog->index[table], key, GUINT_TO_POINTER(id));
+    id_index_add(&catalog->index[table], key, id);
     g_mutex_unlock(&catalog->lock);
     return id;
 }
@@ -83,17 +104,13 @@ struct catalog *catalog_new(void)
 {
     struct catalog *catalog = g_new0(struct catalog, 1);
     g_mutex_init(&catalog->lock);
-    for (int table = 0; table < NAME_TABLE_COUNT; table++) {
-        catalog->index[table] = g_hash_table_new(hash_text, g_str_equal);
+    for (int table = 0; table < TABLE_COUNT; table++)
+        catalog->index[table] = id_index_new(0);
+    for (int table = 0; table < NAME_TABLE_COUNT; table++)
         shelf_add(&catalog->shelves[table], g_malloc0(sizeof(struct name) + 1));
-    }
-    catalog->index[TABLE_ANNOTATIONS] = g_hash_table_new(hash_annotation, same_annotation);
     shelf_add(&catalog->shelves[TABLE_ANNOTATIONS], annotation_new((struct ids){0}, NAN));
-    for (int table = TABLE_ANNOTATIONS + 1; table < TABLE_COUNT; table++) {
-        catalog->index[table] = g_hash_table_new(hash_number, NULL);
-        if (table < SHELVED_TABLE_COUNT)
-            shelf_add(&catalog->shelves[table], NULL);
-    }
+    for (int table = TABLE_ANNOTATIONS + 1; table < SHELVED_TABLE_COUNT; table++)
+        shelf_add(&catalog->shelves[table], NULL);
     catalog->actions = g_array_set_size(g_array_new(false, true, sizeof(struct action)), 1);
     catalog->moves = g_array_set_size(g_array_new(false, true, sizeof(struct move)), 1);
     return catalog;
@@ -101,9 +118,10 @@ struct catalog *catalog_new(void)
 
 void catalog_free(struct catalog *catalog)
 {
-    catalog_truncate(catalog, (struct catalog_sizes){0});
+    for (int table = 0; table < SHELVED_TABLE_COUNT; table++)
+        shelf_truncate(&catalog->shelves[table], 0);
     for (int table = 0; table < TABLE_COUNT; table++)
-        g_hash_table_unref(catalog->index[table]);
+        id_index_clear(&catalog->index[table]);
     g_array_unref(catalog->actions);
     g_array_unref(catalog->moves);
     g_mutex_clear(&catalog->lock);
@@ -113,7 +131,9 @@ void catalog_free(struct catalog *catalog)
 uint32_t catalog_find(struct catalog *catalog, enum table table, const void *key)
 {
     g_mutex_lock(&catalog->lock);
-    uint32_t id = find(catalog, table, key);
+    uint32_t id = table < NAME_TABLE_COUNT
+                      ? find_name(catalog, table, key)
+                      : id_index_find(&catalog->index[table], GPOINTER_TO_SIZE(key));
     g_mutex_unlock(&catalog->lock);
     return id;
 }
@@ -126,7 +146,7 @@ void *catalog_entry(const struct catalog *catalog, enum table table, uint32_t id
 uint32_t catalog_append(struct catalog *catalog, enum table table, void *key, void *entry)
 {
     uint32_t id = shelf_add(&catalog->shelves[table], entry);
-    return key ? remember(catalog, table, key, id) : id;
+    return key ? remember(catalog, table, GPOINTER_TO_SIZE(key), id) : id;
 }
 
 static struct name *name_at(const struct catalog *catalog, enum table table, uint32_t id)
@@ -175,13 +195,13 @@ void catalog_count_tags(struct catalog *catalog, uint32_t annotation, int episod
 
 uint32_t catalog_add_name(struct catalog *catalog, enum table table, const char *text)
 {
-    uint32_t id = find(catalog, table, text);
+    uint32_t id = find_name(catalog, table, text);
     if (id || !*text)
         return id;
     size_t length = strlen(text);
     struct name *name = g_malloc0(sizeof(*name) + length + 1);
     memcpy(name->text, text, length + 1);
-    return catalog_append(catalog, table, name->text, name);
+    return remember(catalog, table, hash_name(text), shelf_add(&catalog->shelves[table], name));
 }
 
 uint32_t catalog_add_annotation(struct catalog *catalog, struct ids tag_set, double rating)
@@ -189,44 +209,48 @@ uint32_t catalog_add_annotation(struct catalog *catalog, struct ids tag_set, dou
     if (tag_set.count == 0 && isnan(rating))
         return 0;
     struct annotation *entry = annotation_new(tag_set, rating);
-    uint32_t id = find(catalog, TABLE_ANNOTATIONS, entry);
+    uint32_t id = find_annotation(catalog, entry);
     if (!id)
-        return catalog_append(catalog, TABLE_ANNOTATIONS, entry, entry);
+        return remember(catalog, TABLE_ANNOTATIONS, hash_annotation(entry),
+                        shelf_add(&catalog->shelves[TABLE_ANNOTATIONS], entry));
     g_free(entry);
     return id;
 }
 
-static void *move_key(uint32_t from, uint32_t label, uint32_t to)
+static uint64_t move_key(uint32_t from, uint32_t label, uint32_t to)
 {
-    return GSIZE_TO_POINTER(((uint64_t)label << NODE_BITS | from) << NODE_BITS | to);
+    return ((uint64_t)label << NODE_BITS | from) << NODE_BITS | to;
 }
 
 static uint32_t add_action(struct catalog *catalog, struct action action)
 {
-    void *key = move_key(action.node, action.label, NOWHERE);
-    uint32_t id = find(catalog, TABLE_ACTIONS, key);
+    uint64_t key = move_key(action.node, action.label, NOWHERE);
+    uint32_t id = id_index_find(&catalog->index[TABLE_ACTIONS], key);
     if (id || action.node == NOWHERE)
         return id;
     g_array_append_val(catalog->actions, action);
     return remember(catalog, TABLE_ACTIONS, key, catalog->actions->len - 1);
 }
 
+/* Apart, so that the usual case, a known move, saves no registers. */
+G_NO_INLINE static uint32_t add_new_move(struct catalog *catalog, uint32_t from, uint32_t label,
+                                         uint32_t to)
+{
+    uint32_t id;
+    if (!label && from != NOWHERE && to != NOWHERE) {
+        char *name = catalog_name(catalog, TABLE_NODES, to);
+        id = catalog_add_move(catalog, from, catalog_add_name(catalog, TABLE_LABELS, name), to);
+    } else {
+        struct move move = {add_action(catalog, (struct action){from, label}), to};
+        id = g_array_append_val(catalog->moves, move)->len - 1;
+    }
+    return remember(catalog, TABLE_MOVES, move_key(from, label, to), id);
+}
+
 uint32_t catalog_add_move(struct catalog *catalog, uint32_t from, uint32_t label, uint32_t to)
 {
-    void *key = move_key(from, label, to);
-    uint32_t id = find(catalog, TABLE_MOVES, key);
-    if (id)
-        return id;
-    if (!label && from != NOWHERE)
-        label = catalog_add_name(catalog, TABLE_LABELS, catalog_name(catalog, TABLE_NODES, to));
-    void *named_key = move_key(from, label, to);
-    id = find(catalog, TABLE_MOVES, named_key);
-    if (!id) {
-        struct move move = {add_action(catalog, (struct action){from, label}), to};
-        g_array_append_val(catalog->moves, move);
-        id = remember(catalog, TABLE_MOVES, named_key, catalog->moves->len - 1);
-    }
-    return remember(catalog, TABLE_MOVES, key, id);
+    uint32_t id = id_index_find(&catalog->index[TABLE_MOVES], move_key(from, label, to));
+    return id ? id : add_new_move(catalog, from, label, to);
 }
 
 const struct action *catalog_actions(const struct catalog *catalog)
@@ -260,18 +284,13 @@ bool catalog_check_limits(const struct catalog *catalog, GError **error)
     return true;
 }
 
-static gboolean is_beyond(G_GNUC_UNUSED void *key, void *id, void *size)
-{
-    return GPOINTER_TO_UINT(id) >= *(uint32_t *)size;
-}
-
 void catalog_truncate(struct catalog *catalog, struct catalog_sizes sizes)
 {
     struct catalog_sizes now = catalog_sizes(catalog);
     g_mutex_lock(&catalog->lock);
     for (int table = 0; table < TABLE_COUNT; table++)
         if (now.of[table] > sizes.of[table])
-            g_hash_table_foreach_remove(catalog->index[table], is_beyond, &sizes.of[table]);
+            id_index_truncate(&catalog->index[table], sizes.of[table]);
     g_mutex_unlock(&catalog->lock);
     for (int table = 0; table < SHELVED_TABLE_COUNT; table++)
         shelf_truncate(&catalog->shelves[table], sizes.of[table]);

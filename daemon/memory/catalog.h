@@ -77,7 +77,7 @@ uint32_t catalog_tag_uses(const struct catalog *catalog, uint32_t tag);
 /* For the writer. Each returns the entry's ID, adding it if need be. */
 uint32_t catalog_add_name(struct catalog *catalog, enum table table, const char *text);
 uint32_t catalog_add_annotation(struct catalog *catalog, struct ids tag_set, double rating);
-/* Takes `entry` over. `key` may be NULL. */
+/* For revisions and codes. Takes `entry` over. `key` is a number, or NULL. */
 uint32_t catalog_append(struct catalog *catalog, enum table table, void *key, void *entry);
 /* Label 0 stands for the name of `to`, unless the move starts an episode. */
 uint32_t catalog_add_move(struct catalog *catalog, uint32_t from, uint32_t label, uint32_t to);

@@ -12,6 +12,7 @@ memory_lib = static_library(
   'hash.c',
   'head.c',
   'histogram.c',
+  'id_index.c',
   'ids.c',
   'map_difference.c',
   'memory.c',

@@ -1,0 +1,57 @@
+#include "daemon/memory/id_index.h"
+
+enum {
+    /* A key that is not in its home slot costs a mispredicted branch. While room is cheap, an index
+     * keeps that rare. */
+    MAX_SPARSE_SLOTS = 1 << 16,
+    SPARSE_SLOTS_PER_ENTRY = 8,
+    DENSE_SLOTS_PER_ENTRY = 2,
+};
+
+static size_t slots_needed(size_t entries)
+{
+    return MAX(MIN(entries * SPARSE_SLOTS_PER_ENTRY, MAX_SPARSE_SLOTS),
+               entries * DENSE_SLOTS_PER_ENTRY);
+}
+
+struct id_index id_index_new(size_t entries)
+{
+    size_t count = (size_t)1 << g_bit_storage(slots_needed(MAX(entries, 1)) - 1);
+    return (struct id_index){g_new0(struct id_slot, count), count - 1, 0};
+}
+
+void id_index_clear(struct id_index *index)
+{
+    g_clear_pointer(&index->slots, g_free);
+}
+
+static void put(struct id_index *index, struct id_slot slot)
+{
+    size_t place = hash_wide(slot.key);
+    while (index->slots[place & index->mask].id)
+        place++;
+    index->slots[place & index->mask] = slot;
+    index->used++;
+}
+
+static void rebuild(struct id_index *index, size_t entries, uint64_t bound)
+{
+    struct id_index old = *index;
+    *index = id_index_new(entries);
+    for (size_t i = 0; i <= old.mask; i++)
+        if (old.slots[i].id && old.slots[i].id < bound)
+            put(index, old.slots[i]);
+    id_index_clear(&old);
+}
+
+void id_index_add(struct id_index *index, uint64_t key, uint32_t id)
+{
+    if (slots_needed(index->used + 1) > index->mask + 1)
+        rebuild(index, index->used + 1, UINT64_MAX);
+    put(index, (struct id_slot){key, id});
+}
+
+void id_index_truncate(struct id_index *index, uint32_t bound)
+{
+    rebuild(index, index->used, bound);
+}

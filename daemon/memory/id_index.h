@@ -1,0 +1,59 @@
+/* From 64-bit keys to IDs other than 0. A key may have several.
+ *
+ * An imprint makes two lookups for each step. Inlined, they take a third of the time that they do
+ * in a GHashTable. */
+#pragma once
+
+#include <stdint.h>
+
+#include "daemon/memory/hash.h"
+
+struct __attribute__((packed)) id_slot {
+    uint64_t key;
+    /* 0 in a free slot. */
+    uint32_t id;
+};
+
+struct id_index {
+    /* An entry is in the first free one from its home on, around the end. */
+    struct id_slot *slots;
+    /* Their number, a power of two, less one. */
+    size_t mask;
+    size_t used;
+};
+
+/* With room for so many entries. It grows beyond that. */
+struct id_index id_index_new(size_t entries);
+void id_index_clear(struct id_index *index);
+void id_index_add(struct id_index *index, uint64_t key, uint32_t id);
+
+/* Drops the IDs from `bound` on. */
+void id_index_truncate(struct id_index *index, uint32_t bound);
+
+struct id_search {
+    const struct id_index *index;
+    uint64_t key;
+    size_t place;
+};
+
+static inline struct id_search id_search_begin(const struct id_index *index, uint64_t key)
+{
+    return (struct id_search){index, key, hash_wide(key)};
+}
+
+/* The key's next ID, or 0 after the last. */
+static inline uint32_t id_search_next(struct id_search *search)
+{
+    for (;;) {
+        struct id_slot slot = search->index->slots[search->place++ & search->index->mask];
+        if (slot.key == search->key || !slot.id)
+            return slot.id;
+    }
+}
+
+/* For a key that has one ID at most. */
+static inline uint32_t id_index_find(const struct id_index *index, uint64_t key)
+{
+    struct id_search search = id_search_begin(index, key);
+    return id_search_next(&search);
+}
