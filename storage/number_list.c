@@ -1,23 +1,51 @@
 #include "storage/number_list.h"
 
 enum {
-    MAX_NUMBER_CHARACTERS = sizeof("-9223372036854775808,")
+    MAX_NUMBER_CHARACTERS = sizeof("-9223372036854775808,"),
+    SHORT_BOUND = 100000000,
 };
+
+/* The eight decimal digits of a number below 10^8, one in each byte and the first in the lowest.
+ * Each round halves all the groups at once, and divides by multiplying. */
+static inline uint64_t eight_digits(uint32_t number)
+{
+    uint64_t fours = number / 10000 | (uint64_t)(number % 10000) << 32;
+    uint64_t hundreds = (fours * 10486 >> 20) & 0x0000007f0000007f;
+    uint64_t twos = hundreds | (fours - 100 * hundreds) << 16;
+    uint64_t tens = (twos * 103 >> 10) & 0x000f000f000f000f;
+    return tens | (twos - 10 * tens) << 8;
+}
+
+/* Writes eight bytes, of which the digits but for the first `skipped` count. */
+static inline char *write_digits(char *at, uint64_t digits, unsigned skipped)
+{
+    uint64_t text = GUINT64_TO_LE((digits | 0x3030303030303030) >> 8 * skipped);
+    memcpy(at, &text, sizeof(text));
+    return at + sizeof(text) - skipped;
+}
+
+static inline char *write_short(char *at, uint32_t number)
+{
+    uint64_t digits = eight_digits(number);
+    return write_digits(at, digits, (unsigned)__builtin_ctzll(digits | 1ULL << 56) / 8);
+}
+
+static char *write_long(char *at, uint64_t number)
+{
+    if (number < SHORT_BOUND)
+        return write_short(at, (uint32_t)number);
+    return write_digits(write_long(at, number / SHORT_BOUND), eight_digits(number % SHORT_BOUND),
+                        0);
+}
 
 static inline char *write_number(char *at, int64_t value)
 {
-    *at = '-';
-    at += value < 0;
-    uint64_t rest = value < 0 ? -(uint64_t)value : (uint64_t)value;
-    char digits[2 * MAX_NUMBER_CHARACTERS];
-    char *end = digits + MAX_NUMBER_CHARACTERS;
-    char *first = end;
-    do {
-        *--first = (char)('0' + rest % 10);
-        rest /= 10;
-    } while (rest);
-    memcpy(at, first, MAX_NUMBER_CHARACTERS - 2);
-    at += end - first;
+    if ((uint64_t)value < SHORT_BOUND) {
+        at = write_short(at, (uint32_t)value);
+    } else {
+        *at = '-';
+        at = write_long(at + (value < 0), value < 0 ? -(uint64_t)value : (uint64_t)value);
+    }
     *at++ = ',';
     return at;
 }
