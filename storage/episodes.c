@@ -9,16 +9,26 @@
 #include "storage/revisions.h"
 #include "storage/trajectories.h"
 
-#define SELECT_EPISODES                                                                            \
-    "SELECT sequence, id, start_time_us, annotation, key, nodes, actions, microseconds, author "   \
-    "FROM episodes "
+#define FIELDS "sequence, id, start_time_us, annotation, key, nodes, actions, microseconds, author"
+#define SELECT_EPISODES "SELECT " FIELDS " FROM episodes "
 
 enum {
     KEY_FIELD = 4,
     NODES_FIELD,
     ACTIONS_FIELD,
     MICROSECONDS_FIELD,
-    AUTHOR_FIELD
+    AUTHOR_FIELD,
+    FIELD_COUNT
+};
+
+/* Starting a statement costs as much as inserting a row. OR FAIL spares it a journal of its own,
+ * since any failure takes back the whole transaction. */
+#define INSERT_EPISODES "INSERT OR FAIL INTO episodes (" FIELDS ") VALUES "
+#define ONE_ROW "(?, ?, ?, ?, ?, ?, ?, ?, ?)"
+#define FOUR(rows) rows "," rows "," rows "," rows
+
+enum {
+    ROWS_PER_INSERT = 16
 };
 
 /* 0 is for no key. */
@@ -93,24 +103,54 @@ uint64_t episodes_id(struct database *database, uint64_t sequence)
                              SQL_INT(sequence));
 }
 
-void episodes_insert(struct database *database, struct episode_row *row,
-                     const Enad__V1__Episode *episode, struct episode_texts texts)
+static struct sql_value keep_text(GStringChunk *texts, const GString *text)
 {
-    const char *key = episode->key;
-    int64_t *header = row->header.of;
-    header[COLUMN_KEY_HASH] = hash_key(database, key);
-    if (*key)
-        key_index_add(key_index(database), (uint32_t)header[COLUMN_KEY_HASH],
-                      (uint64_t)header[COLUMN_SEQUENCE]);
-    size_t timed_steps = row->microseconds ? row_step_count(row) : 0;
-    SQL_RUN(&database->sql, "INSERT INTO episodes VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
-            SQL_INT(header[COLUMN_SEQUENCE]), SQL_INT(header[COLUMN_ID]), SQL_TEXT(key),
-            SQL_INT(header[COLUMN_START]), SQL_NONZERO(header[COLUMN_ANNOTATION]),
-            SQL_TEXT(format_ids(texts.nodes, row->nodes)),
-            SQL_TEXT(format_ids(texts.actions, row->labels)),
-            SQL_TEXT(format_numbers(texts.microseconds, row->microseconds, timed_steps)),
-            SQL_TEXT(episode->author));
-    head_draft_episode(&database->head, database->draft, row);
+    return text->len ? SQL_TEXT(g_string_chunk_insert_len(texts, text->str, (gssize)text->len))
+                     : SQL_NULL;
+}
+
+static void describe_row(const struct new_episode *new, GString *scratch, GStringChunk *texts,
+                         struct sql_value *fields)
+{
+    const struct episode_row *row = &new->row;
+    const int64_t *header = row->header.of;
+    fields[0] = SQL_INT(header[COLUMN_SEQUENCE]);
+    fields[1] = SQL_INT(header[COLUMN_ID]);
+    fields[2] = SQL_INT(header[COLUMN_START]);
+    fields[3] = SQL_NONZERO(header[COLUMN_ANNOTATION]);
+    fields[KEY_FIELD] = SQL_TEXT(new->episode->key);
+    format_ids(scratch, row->nodes);
+    fields[NODES_FIELD] = keep_text(texts, scratch);
+    format_ids(scratch, row->labels);
+    fields[ACTIONS_FIELD] = keep_text(texts, scratch);
+    format_numbers(scratch, row->microseconds, row->microseconds ? row_step_count(row) : 0);
+    fields[MICROSECONDS_FIELD] = keep_text(texts, scratch);
+    fields[AUTHOR_FIELD] = SQL_TEXT(new->episode->author);
+}
+
+void episodes_insert(struct database *database, struct new_episode *episodes, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        int64_t *header = episodes[i].row.header.of;
+        header[COLUMN_KEY_HASH] = hash_key(database, episodes[i].episode->key);
+        if (header[COLUMN_KEY_HASH])
+            key_index_add(key_index(database), (uint32_t)header[COLUMN_KEY_HASH],
+                          (uint64_t)header[COLUMN_SEQUENCE]);
+        head_draft_episode(&database->head, database->draft, &episodes[i].row);
+    }
+    g_autoptr(GString) scratch = g_string_new(NULL);
+    g_autoptr(GStringChunk) texts = g_string_chunk_new(8192);
+    for (size_t done = 0, rows; done < count; done += rows) {
+        rows = count - done < ROWS_PER_INSERT ? 1 : ROWS_PER_INSERT;
+        struct sql_value values[ROWS_PER_INSERT * FIELD_COUNT + 1];
+        for (size_t i = 0; i < rows; i++)
+            describe_row(&episodes[done + i], scratch, texts, values + i * FIELD_COUNT);
+        values[rows * FIELD_COUNT] = (struct sql_value){0};
+        const char *statement =
+            rows == 1 ? INSERT_EPISODES ONE_ROW : INSERT_EPISODES FOUR(FOUR(ONE_ROW));
+        sql_run(&database->sql, sql_query(&database->sql, statement, values));
+        g_string_chunk_clear(texts);
+    }
 }
 
 static bool parse_row(struct database *database, Rows *rows, struct arena *arena,

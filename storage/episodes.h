@@ -3,16 +3,14 @@
 
 #include "storage/database.h"
 
-/* Reusable buffers for episodes_insert. */
-struct episode_texts {
-    GString *nodes;
-    GString *actions;
-    GString *microseconds;
+/* A row on its way into the table. */
+struct new_episode {
+    struct episode_row row;
+    const Enad__V1__Episode *episode;
 };
 
-/* Fills in the row's key hash, and adds it to the table and to the transaction's draft. */
-void episodes_insert(struct database *database, struct episode_row *row,
-                     const Enad__V1__Episode *episode, struct episode_texts texts);
+/* Fills in the rows' key hashes, and adds them to the table and to the transaction's draft. */
+void episodes_insert(struct database *database, struct new_episode *episodes, size_t count);
 
 /* A list of sequence numbers. */
 static inline GArray *sequences_new(void)

@@ -27,6 +27,9 @@ struct batch {
     /* Per episode, the index of the first in the batch that it repeats, or its own. */
     size_t *originals;
     bool *is_new;
+    /* The new ones, in order. */
+    struct new_episode *added;
+    size_t added_count;
 };
 
 /* Compares an episode with the one it repeats: a stored one, or else `first`. */
@@ -137,30 +140,31 @@ static struct episode_row make_row(struct batch *batch, const Enad__V1__Episode 
     return row;
 }
 
-/* Returns NULL, with the catalog as it was, if the batch would overfill it. */
-static struct episode_row *make_rows(struct batch *batch, GError **error)
+/* Fails, with the catalog as it was, if the batch would overfill it. */
+static bool make_rows(struct batch *batch, GError **error)
 {
     struct catalog *catalog = batch->database->head.catalog;
     struct catalog_sizes before = catalog_sizes(catalog);
-    struct episode_row *rows = ARENA_ARRAY(batch->arena, struct episode_row, batch->count);
+    batch->added = ARENA_ARRAY(batch->arena, struct new_episode, batch->count);
     int64_t now_us = g_get_real_time();
     for (size_t i = 0; i < batch->count; i++) {
+        const Enad__V1__Episode *episode = batch->episodes[i];
         if (!batch->is_new[i])
             continue;
-        rows[i] = make_row(batch, batch->episodes[i], now_us);
-        if ((batch->episodes[i]->n_poses &&
-             !trajectory_to_row(batch->database->head.site.space, batch->episodes[i], batch->arena,
-                                &rows[i], error)) ||
+        struct new_episode *added = &batch->added[batch->added_count++];
+        *added = (struct new_episode){make_row(batch, episode, now_us), episode};
+        if ((episode->n_poses && !trajectory_to_row(batch->database->head.site.space, episode,
+                                                    batch->arena, &added->row, error)) ||
             !catalog_check_limits(catalog, error)) {
             g_prefix_error(error, "episodes[%zu]: ", i);
             catalog_truncate(catalog, before);
-            return NULL;
+            return false;
         }
     }
-    return rows;
+    return true;
 }
 
-static void insert_rows(struct batch *batch, struct episode_row *rows)
+static void insert_rows(struct batch *batch)
 {
     struct database *database = batch->database;
     /* An ID that the client brings must not lie ahead of ours. */
@@ -168,9 +172,7 @@ static void insert_rows(struct batch *batch, struct episode_row *rows)
         if (batch->episodes[i]->id - database->next_episode_id < ID_RUN_LENGTH)
             database->next_episode_id = identity_draw();
 
-    g_autoptr(GString) nodes = g_string_new(NULL);
-    g_autoptr(GString) actions = g_string_new(NULL);
-    g_autoptr(GString) microseconds = g_string_new(NULL);
+    struct new_episode *added = batch->added;
     for (size_t i = 0; i < batch->count; i++) {
         const Enad__V1__Episode *episode = batch->episodes[i];
         if (!batch->is_new[i]) {
@@ -178,13 +180,13 @@ static void insert_rows(struct batch *batch, struct episode_row *rows)
             continue;
         }
         batch->ids[i] = episode->id ? episode->id : database->next_episode_id++;
-        rows[i].header.of[COLUMN_ID] = (int64_t)batch->ids[i];
-        rows[i].header.of[COLUMN_SEQUENCE] = (int64_t)++database->head.version.imprints;
-        episodes_insert(database, &rows[i], episode,
-                        (struct episode_texts){nodes, actions, microseconds});
+        int64_t *header = added++->row.header.of;
+        header[COLUMN_ID] = (int64_t)batch->ids[i];
+        header[COLUMN_SEQUENCE] = (int64_t)++database->head.version.imprints;
         if (episode->n_poses)
             trajectories_insert(database, database->head.version.imprints, episode);
     }
+    episodes_insert(database, batch->added, batch->added_count);
     database->head.version.number++;
 }
 
@@ -203,13 +205,13 @@ static void share(const struct batch *batch, uint64_t last_sequence, uint32_t fi
 uint64_t imprint_copy(struct database *database, Enad__V1__Episode *episode, GError **error)
 {
     struct arena scratch = {0};
-    struct batch batch = {database,     &episode,     1, &scratch, &(uint64_t){0},
-                          &(size_t){0}, &(bool){true}};
-    struct episode_row *rows = check_poses(&batch, error) ? make_rows(&batch, error) : NULL;
-    if (rows)
-        insert_rows(&batch, rows);
+    struct batch batch = {
+        database, &episode, 1, &scratch, &(uint64_t){0}, &(size_t){0}, .is_new = &(bool){true}};
+    bool fits = check_poses(&batch, error) && make_rows(&batch, error);
+    if (fits)
+        insert_rows(&batch);
     arena_clear(&scratch);
-    return rows ? database->head.version.imprints : 0;
+    return fits ? database->head.version.imprints : 0;
 }
 
 bool imprint(struct database *database, const Enad__V1__ImprintRequest *request,
@@ -234,10 +236,9 @@ bool imprint(struct database *database, const Enad__V1__ImprintRequest *request,
     if (request->dry_run || response->added == 0)
         return true;
     uint32_t first_code = catalog_sizes(database->head.catalog).of[TABLE_CODES];
-    struct episode_row *rows = make_rows(&batch, error);
-    if (!rows)
+    if (!make_rows(&batch, error))
         return false;
-    insert_rows(&batch, rows);
+    insert_rows(&batch);
     if (database->ledger)
         share(&batch, database->head.version.imprints - response->added, first_code);
     return true;

@@ -8,6 +8,12 @@ enum {
     BUSY_TIMEOUT_MS = 2000
 };
 
+/* Counting its memory would cost SQLite a lock for each allocation. */
+__attribute__((constructor)) static void configure_sqlite(void)
+{
+    sqlite3_config(SQLITE_CONFIG_MEMSTATUS, false);
+}
+
 static void finalize(void *statement)
 {
     sqlite3_finalize(statement);
