@@ -115,11 +115,30 @@ GBytes *packed_finish(GByteArray *out)
     return bytes;
 }
 
+G_ALWAYS_INLINE static inline void widen(uint32_t *restrict out, const uint8_t *restrict bytes,
+                                         size_t count, uint32_t base, size_t width)
+{
+    for (size_t i = 0; i < count; i++) {
+        uint16_t offset = 0;
+        memcpy(&offset, bytes + i * width, width);
+        out[i] = base + offset;
+    }
+}
+
+VECTORIZED void packed_copy(const struct packed *column, size_t first, size_t count,
+                            uint32_t *values)
+{
+    struct packed source = *column;
+    if (source.width == 2)
+        widen(values, packed_address(&source, first), count, (uint32_t)source.base, 2);
+    else
+        for (size_t i = 0; i < count; i++)
+            values[i] = (uint32_t)packed_get(&source, first + i);
+}
+
 uint32_t *packed_expand(const struct packed *column, uint32_t count)
 {
     uint32_t *values = g_new0(uint32_t, count);
-    struct packed source = *column;
-    for (uint32_t i = 0; i < source.count; i++)
-        values[i] = (uint32_t)packed_get(&source, i);
+    packed_copy(column, 0, column->count, values);
     return values;
 }

@@ -68,6 +68,8 @@ const uint8_t *packed_open(struct packed *column, const uint8_t *start, const ui
 /* Takes the array over and returns its bytes without spare capacity. */
 GBytes *packed_finish(GByteArray *out);
 
+void packed_copy(const struct packed *column, size_t first, size_t count, uint32_t *values);
+
 /* The values, then zeros up to `count`. The caller frees them. */
 uint32_t *packed_expand(const struct packed *column, uint32_t count);
 
