@@ -130,6 +130,10 @@ static void describe_row(const struct new_episode *new, GString *scratch, GStrin
 
 void episodes_insert(struct database *database, struct new_episode *episodes, size_t count)
 {
+    size_t most_moves = 0;
+    for (size_t i = 0; i < count; i++)
+        most_moves += 1 + row_step_count(&episodes[i].row);
+    draft_reserve(database->draft, most_moves);
     for (size_t i = 0; i < count; i++) {
         int64_t *header = episodes[i].row.header.of;
         header[COLUMN_KEY_HASH] = hash_key(database, episodes[i].episode->key);

@@ -75,6 +75,7 @@ GArray *removal_prepare(struct database *database)
         if (*removed > segment_last_sequence(segment))
             continue;
         struct draft *draft = draft_new();
+        draft_reserve(draft, segment_move_count(segment));
         removed = copy_others(draft, segment, removed);
         g_autoptr(GPtrArray) remainder = draft_finish(draft);
         struct cut cut = {index, remainder->len ? segment_ref(remainder->pdata[0]) : NULL};

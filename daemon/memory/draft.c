@@ -4,36 +4,52 @@
 
 struct draft {
     GPtrArray *segments;
-    /* Of int64_t. */
-    GArray *episodes[EPISODE_COLUMN_COUNT];
-    GArray *moves;
-    GArray *durations;
+    /* With room for one more, for where the last one's moves end. */
+    int64_t *episodes[EPISODE_COLUMN_COUNT];
+    uint32_t episode_count;
+    uint32_t episode_room;
+    /* Plain arrays, since large ones should be in huge pages: most of what a merge would cost
+     * otherwise is the first touch of each small page. */
+    uint32_t *moves;
+    uint32_t *durations;
+    uint32_t move_count;
+    size_t move_room;
 };
 
 struct draft *draft_new(void)
 {
-    struct draft *draft = g_new(struct draft, 1);
+    struct draft *draft = g_new0(struct draft, 1);
     draft->segments = g_ptr_array_new_with_free_func((GDestroyNotify)segment_unref);
-    for (int column = 0; column < EPISODE_COLUMN_COUNT; column++)
-        draft->episodes[column] = g_array_new(false, false, sizeof(int64_t));
-    draft->moves = id_array_new();
-    draft->durations = id_array_new();
     return draft;
 }
 
-static uint32_t episode_count(const struct draft *draft)
+static uint32_t *enlarge(uint32_t *values, size_t count, size_t room)
 {
-    return draft->episodes[COLUMN_SEQUENCE]->len;
+    uint32_t *larger = packed_allocate(room * sizeof(*values));
+    if (count)
+        memcpy(larger, values, count * sizeof(*values));
+    g_free(values);
+    return larger;
 }
 
-static const int64_t *episode_column(const struct draft *draft, enum column column)
+void draft_reserve(struct draft *draft, size_t moves)
 {
-    return (const int64_t *)draft->episodes[column]->data;
+    size_t needed = draft->move_count + moves;
+    if (needed <= draft->move_room)
+        return;
+    draft->move_room = 2 * needed;
+    draft->moves = enlarge(draft->moves, draft->move_count, draft->move_room);
+    draft->durations = enlarge(draft->durations, draft->move_count, draft->move_room);
 }
 
-static void pack_ids(GByteArray *out, const GArray *ids)
+static void make_episode_room(struct draft *draft)
 {
-    packed_append_u32(out, ids_of(ids).at, ids->len);
+    if (draft->episode_count < draft->episode_room)
+        return;
+    draft->episode_room = MAX(4 * draft->episode_room, 16);
+    for (int column = 0; column < EPISODE_COLUMN_COUNT; column++)
+        draft->episodes[column] =
+            g_renew(int64_t, draft->episodes[column], draft->episode_room + 1);
 }
 
 struct posting_list {
@@ -47,111 +63,117 @@ struct posting_list {
 G_ALWAYS_INLINE static inline void distribute(const struct draft *draft, struct posting_list *lists,
                                               uint32_t *postings)
 {
-    const int64_t *first = episode_column(draft, COLUMN_FIRST_MOVE);
-    const uint32_t *moves = ids_of(draft->moves).at;
-    for (uint32_t episode = 0, count = episode_count(draft); episode < count; episode++) {
-        for (int64_t i = first[episode]; i < first[episode + 1]; i++) {
-            struct posting_list *list = &lists[moves[i]];
-            if (list->last_episode == episode + 1)
-                continue;
-            list->last_episode = episode + 1;
+    const int64_t *first = draft->episodes[COLUMN_FIRST_MOVE];
+    const uint32_t *moves = draft->moves;
+    for (uint32_t episode = 0, count = draft->episode_count; episode < count; episode++) {
+        for (int64_t i = first[episode], end = first[episode + 1]; i < end; i++) {
+            /* A branch on whether the episode has made the move before would be unpredictable. */
+            struct posting_list list = lists[moves[i]];
+            list.cursor += list.last_episode != episode + 1;
+            list.last_episode = episode + 1;
+            lists[moves[i]] = list;
             if (postings)
-                postings[list->cursor] = episode;
-            list->cursor++;
+                postings[list.cursor - 1] = episode;
         }
     }
 }
 
-/* Transposes W with a counting sort. */
-static void pack_index(GByteArray *out, const struct draft *draft)
+VECTORIZED static uint32_t find_move_bound(const struct draft *draft)
 {
-    uint32_t move_bound = 1;
-    FOR_EACH_ID (move, ids_of(draft->moves))
-        move_bound = MAX(move_bound, move + 1);
+    uint32_t last = 0;
+    for (size_t i = 0; i < draft->move_count; i++)
+        last = MAX(last, draft->moves[i]);
+    return last + 1;
+}
+
+/* Transposes W with a counting sort. `postings` has room for every move made. */
+static void pack_index(GByteArray *out, const struct draft *draft, uint32_t move_bound,
+                       uint32_t *postings)
+{
     g_autofree struct posting_list *lists = g_new0(struct posting_list, move_bound);
     distribute(draft, lists, NULL);
 
-    g_autoptr(GArray) indexed_moves = id_array_new();
-    g_autoptr(GArray) first_postings = id_array_new();
     uint32_t distinct = 0;
     for (uint32_t move = 0; move < move_bound; move++)
         distinct += lists[move].cursor > 0;
     /* A few empty lists cost less than having to search for a move. */
     bool lists_every_move = distinct > move_bound / 2;
+    size_t most_lists = lists_every_move ? move_bound : distinct;
+    g_autofree uint32_t *indexed_moves = g_new(uint32_t, most_lists);
+    g_autofree uint32_t *first_postings = g_new(uint32_t, most_lists + 1);
+    uint32_t list_count = 0;
     uint32_t total = 0;
     for (uint32_t move = 1; move < move_bound; move++) {
         uint32_t length = lists[move].cursor;
         if (length == 0 && !lists_every_move)
             continue;
-        id_array_add(indexed_moves, move);
-        id_array_add(first_postings, total);
+        indexed_moves[list_count] = move;
+        first_postings[list_count++] = total;
         lists[move] = (struct posting_list){.cursor = total};
         total += length;
     }
-    id_array_add(first_postings, total);
+    first_postings[list_count] = total;
 
-    g_autofree uint32_t *postings = g_new(uint32_t, total);
     distribute(draft, lists, postings);
-    pack_ids(out, indexed_moves);
-    pack_ids(out, first_postings);
+    packed_append_u32(out, indexed_moves, list_count);
+    packed_append_u32(out, first_postings, list_count + 1);
     packed_append_u32(out, postings, total);
 }
 
 static struct recency recency_at(const struct draft *draft, uint32_t episode)
 {
-    return (struct recency){episode_column(draft, COLUMN_START)[episode],
-                            (uint64_t)episode_column(draft, COLUMN_ID)[episode]};
+    return (struct recency){draft->episodes[COLUMN_START][episode],
+                            (uint64_t)draft->episodes[COLUMN_ID][episode]};
 }
 
 static void pack_newest(GByteArray *out, const struct draft *draft)
 {
     g_autoptr(GArray) strides = id_array_new();
     uint32_t newest = 0;
-    for (uint32_t episode = 0, count = episode_count(draft); episode < count; episode++) {
+    for (uint32_t episode = 0, count = draft->episode_count; episode < count; episode++) {
         if (is_newer(recency_at(draft, episode), recency_at(draft, newest)))
             newest = episode;
         if ((episode + 1) % SEGMENT_NEWEST_STRIDE == 0 || episode + 1 == count)
             id_array_add(strides, newest);
     }
-    pack_ids(out, strides);
-}
-
-static void mark_move_boundary(struct draft *draft)
-{
-    int64_t position = draft->moves->len;
-    g_array_append_val(draft->episodes[COLUMN_FIRST_MOVE], position);
+    packed_append_u32(out, ids_of(strides).at, strides->len);
 }
 
 static void cut_segment(struct draft *draft)
 {
-    mark_move_boundary(draft);
-    GByteArray *out = g_byte_array_sized_new(8 * draft->moves->len + 32 * episode_count(draft));
+    draft->episodes[COLUMN_FIRST_MOVE][draft->episode_count] = draft->move_count;
+    uint32_t move_bound = find_move_bound(draft);
+    /* The columns are written where they will stay, with room for the widest values. */
+    size_t room = 9 * draft->move_count + 7 * MIN(move_bound, 2 * draft->move_count) +
+                  40 * draft->episode_count + 32 * COLUMN_COUNT;
+    GByteArray *out = g_byte_array_set_size(g_byte_array_new_take(packed_allocate(room), room), 0);
     for (int column = 0; column < EPISODE_COLUMN_COUNT; column++)
-        packed_append_i64(out, episode_column(draft, column), draft->episodes[column]->len);
-    pack_ids(out, draft->moves);
-    pack_ids(out, draft->durations);
-    pack_index(out, draft);
+        packed_append_i64(out, draft->episodes[column],
+                          draft->episode_count + (column == COLUMN_FIRST_MOVE));
+    packed_append_u32(out, draft->moves, draft->move_count);
+    packed_append_u32(out, draft->durations, draft->move_count);
+    pack_index(out, draft, move_bound, draft->durations);
     pack_newest(out, draft);
-    g_ptr_array_add(draft->segments, segment_open(packed_finish(out)));
+    size_t length = out->len;
+    void *bytes = g_realloc(g_byte_array_free(out, false), length);
+    g_ptr_array_add(draft->segments, segment_open(g_bytes_new_take(bytes, length)));
 
-    for (int column = 0; column < EPISODE_COLUMN_COUNT; column++)
-        g_array_set_size(draft->episodes[column], 0);
-    g_array_set_size(draft->moves, 0);
-    g_array_set_size(draft->durations, 0);
+    draft->episode_count = 0;
+    draft->move_count = 0;
 }
 
 struct draft_moves draft_add(struct draft *draft, struct episode_header header, uint32_t move_count)
 {
-    if (episode_count(draft) == SEGMENT_MAX_EPISODES || draft->moves->len >= SEGMENT_FULL_MOVES)
+    if (draft->episode_count == SEGMENT_MAX_EPISODES || draft->move_count >= SEGMENT_FULL_MOVES)
         cut_segment(draft);
+    make_episode_room(draft);
+    draft_reserve(draft, move_count);
+    uint32_t first = draft->move_count;
     for (int column = 0; column < COLUMN_FIRST_MOVE; column++)
-        g_array_append_val(draft->episodes[column], header.of[column]);
-    mark_move_boundary(draft);
-    uint32_t first = draft->moves->len;
-    g_array_set_size(draft->moves, first + move_count);
-    g_array_set_size(draft->durations, first + move_count);
-    return (struct draft_moves){&g_array_index(draft->moves, uint32_t, first),
-                                &g_array_index(draft->durations, uint32_t, first)};
+        draft->episodes[column][draft->episode_count] = header.of[column];
+    draft->episodes[COLUMN_FIRST_MOVE][draft->episode_count++] = first;
+    draft->move_count += move_count;
+    return (struct draft_moves){draft->moves + first, draft->durations + first};
 }
 
 void draft_copy(struct draft *draft, struct episode episode)
@@ -160,24 +182,21 @@ void draft_copy(struct draft *draft, struct episode episode)
     for (int column = 0; column < COLUMN_FIRST_MOVE; column++)
         header.of[column] = (int64_t)episode_get(episode, column);
     struct range range = episode_moves(episode);
-    struct draft_moves room = draft_add(draft, header, range.end - range.begin);
-    struct packed moves = episode.segment->columns[COLUMN_MOVE];
-    struct packed durations = episode.segment->columns[COLUMN_DURATION];
-    for (uint32_t i = range.begin; i < range.end; i++) {
-        *room.moves++ = (uint32_t)packed_get(&moves, i);
-        *room.durations++ = (uint32_t)packed_get(&durations, i);
-    }
+    uint32_t count = range.end - range.begin;
+    struct draft_moves room = draft_add(draft, header, count);
+    packed_copy(&episode.segment->columns[COLUMN_MOVE], range.begin, count, room.moves);
+    packed_copy(&episode.segment->columns[COLUMN_DURATION], range.begin, count, room.durations);
 }
 
 GPtrArray *draft_finish(struct draft *draft)
 {
-    if (episode_count(draft) > 0)
+    if (draft->episode_count > 0)
         cut_segment(draft);
     GPtrArray *segments = draft->segments;
     for (int column = 0; column < EPISODE_COLUMN_COUNT; column++)
-        g_array_unref(draft->episodes[column]);
-    g_array_unref(draft->moves);
-    g_array_unref(draft->durations);
+        g_free(draft->episodes[column]);
+    g_free(draft->moves);
+    g_free(draft->durations);
     g_free(draft);
     return segments;
 }

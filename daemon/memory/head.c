@@ -143,7 +143,11 @@ static void merge_tail(struct head *head)
     uint32_t start = find_merge_start(head->segments);
     if (start + 1 >= head->segments->len)
         return;
+    size_t moves = 0;
+    for (uint32_t i = start; i < head->segments->len; i++)
+        moves += segment_move_count(head->segments->pdata[i]);
     struct draft *draft = draft_new();
+    draft_reserve(draft, moves);
     for (uint32_t i = start; i < head->segments->len; i++) {
         const struct segment *segment = head->segments->pdata[i];
         for (uint32_t index = 0; index < segment->episode_count; index++)
