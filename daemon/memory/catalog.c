@@ -29,6 +29,7 @@ static const struct {
 struct name {
     /* For a tag, how many episodes have it. */
     gint uses;
+    uint32_t length;
     char text[];
 };
 
@@ -68,18 +69,22 @@ static uint32_t find_annotation(const struct catalog *catalog, const struct anno
     return id;
 }
 
-static uint64_t hash_name(const char *text)
+static struct name *name_at(const struct catalog *catalog, enum table table, uint32_t id)
 {
-    return hash_wide_bytes(text, strlen(text));
+    return shelf_get(&catalog->shelves[table], id);
 }
 
 static inline uint32_t find_name(const struct catalog *catalog, enum table table, const char *text)
 {
-    struct id_search search = id_search_begin(&catalog->index[table], hash_name(text));
-    uint32_t id;
-    while ((id = id_search_next(&search)) && !g_str_equal(catalog_name(catalog, table, id), text))
-        continue;
-    return id;
+    size_t length = strlen(text);
+    struct id_search search =
+        id_search_begin(&catalog->index[table], hash_wide_bytes(text, length));
+    for (uint32_t id; (id = id_search_next(&search));) {
+        const struct name *name = name_at(catalog, table, id);
+        if (name->length == length && memcmp(name->text, text, length) == 0)
+            return id;
+    }
+    return 0;
 }
 
 static uint32_t remember(struct catalog *catalog, enum table table, uint64_t key, uint32_t id)
@@ -149,11 +154,6 @@ uint32_t catalog_append(struct catalog *catalog, enum table table, void *key, vo
     return key ? remember(catalog, table, GPOINTER_TO_SIZE(key), id) : id;
 }
 
-static struct name *name_at(const struct catalog *catalog, enum table table, uint32_t id)
-{
-    return catalog_entry(catalog, table, id);
-}
-
 char *catalog_name(const struct catalog *catalog, enum table table, uint32_t id)
 {
     return name_at(catalog, table, id)->text;
@@ -200,8 +200,10 @@ uint32_t catalog_add_name(struct catalog *catalog, enum table table, const char 
         return id;
     size_t length = strlen(text);
     struct name *name = g_malloc0(sizeof(*name) + length + 1);
+    name->length = (uint32_t)length;
     memcpy(name->text, text, length + 1);
-    return remember(catalog, table, hash_name(text), shelf_add(&catalog->shelves[table], name));
+    return remember(catalog, table, hash_wide_bytes(text, length),
+                    shelf_add(&catalog->shelves[table], name));
 }
 
 uint32_t catalog_add_annotation(struct catalog *catalog, struct ids tag_set, double rating)
