@@ -20,6 +20,7 @@ struct call {
     struct memory *memory;
     /* Passed from one stage to the next. */
     uint64_t page_start;
+    struct head_start *head_start;
     struct past_decision past;
     /* The first part of the result. */
     struct answer *answer;
