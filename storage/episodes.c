@@ -56,6 +56,12 @@ void sequences_make_set(GArray *sequences)
     g_array_set_size(sequences, count);
 }
 
+void episodes_prefetch_key(struct database *database, const char *key)
+{
+    if (*key)
+        key_index_prefetch(key_index(database), hash_key(database, key));
+}
+
 void episodes_with_key(struct database *database, const char *key, GArray *sequences)
 {
     if (!*key)
@@ -103,13 +109,7 @@ uint64_t episodes_id(struct database *database, uint64_t sequence)
                              SQL_INT(sequence));
 }
 
-static struct sql_value keep_text(GStringChunk *texts, const GString *text)
-{
-    return text->len ? SQL_TEXT(g_string_chunk_insert_len(texts, text->str, (gssize)text->len))
-                     : SQL_NULL;
-}
-
-static void describe_row(const struct new_episode *new, GString *scratch, GStringChunk *texts,
+static void describe_row(const struct new_episode *new, GString *scratch, struct arena *arena,
                          struct sql_value *fields)
 {
     const struct episode_row *row = &new->row;
@@ -119,12 +119,10 @@ static void describe_row(const struct new_episode *new, GString *scratch, GStrin
     fields[2] = SQL_INT(header[COLUMN_START]);
     fields[3] = SQL_NONZERO(header[COLUMN_ANNOTATION]);
     fields[KEY_FIELD] = SQL_TEXT(new->episode->key);
-    format_ids(scratch, row->nodes);
-    fields[NODES_FIELD] = keep_text(texts, scratch);
-    format_ids(scratch, row->labels);
-    fields[ACTIONS_FIELD] = keep_text(texts, scratch);
-    format_numbers(scratch, row->microseconds, row->microseconds ? row_step_count(row) : 0);
-    fields[MICROSECONDS_FIELD] = keep_text(texts, scratch);
+    struct row_texts texts = new->is_ready ? new->texts : format_row(row, scratch, arena);
+    fields[NODES_FIELD] = SQL_TEXT(texts.nodes);
+    fields[ACTIONS_FIELD] = SQL_TEXT(texts.actions);
+    fields[MICROSECONDS_FIELD] = SQL_TEXT(texts.microseconds);
     fields[AUTHOR_FIELD] = SQL_TEXT(new->episode->author);
 }
 
@@ -143,17 +141,17 @@ void episodes_insert(struct database *database, struct new_episode *episodes, si
         head_draft_episode(&database->head, database->draft, &episodes[i].row);
     }
     g_autoptr(GString) scratch = g_string_new(NULL);
-    g_autoptr(GStringChunk) texts = g_string_chunk_new(8192);
     for (size_t done = 0, rows; done < count; done += rows) {
         rows = count - done < ROWS_PER_INSERT ? 1 : ROWS_PER_INSERT;
+        struct arena texts = {0};
         struct sql_value values[ROWS_PER_INSERT * FIELD_COUNT + 1];
         for (size_t i = 0; i < rows; i++)
-            describe_row(&episodes[done + i], scratch, texts, values + i * FIELD_COUNT);
+            describe_row(&episodes[done + i], scratch, &texts, values + i * FIELD_COUNT);
         values[rows * FIELD_COUNT] = (struct sql_value){0};
         const char *statement =
             rows == 1 ? INSERT_EPISODES ONE_ROW : INSERT_EPISODES FOUR(FOUR(ONE_ROW));
         sql_run(&database->sql, sql_query(&database->sql, statement, values));
-        g_string_chunk_clear(texts);
+        arena_clear(&texts);
     }
 }
 

@@ -2,12 +2,7 @@
 #pragma once
 
 #include "storage/database.h"
-
-/* A row on its way into the table. */
-struct new_episode {
-    struct episode_row row;
-    const Enad__V1__Episode *episode;
-};
+#include "storage/new_episode.h"
 
 /* Fills in the rows' key hashes, and adds them to the table and to the transaction's draft. */
 void episodes_insert(struct database *database, struct new_episode *episodes, size_t count);
@@ -20,6 +15,9 @@ static inline GArray *sequences_new(void)
 
 /* Sorts it and drops repeats. */
 void sequences_make_set(GArray *sequences);
+
+/* Asks the processor for what episodes_with_key will read. */
+void episodes_prefetch_key(struct database *database, const char *key);
 
 /* These add to such a list. Only replication gives an episode former IDs, or several one key. */
 void episodes_with_key(struct database *database, const char *key, GArray *sequences);

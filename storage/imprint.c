@@ -2,8 +2,7 @@
 
 #include <inttypes.h>
 
-#include "daemon/memory/codes.h"
-#include "daemon/memory/hash.h"
+#include "daemon/memory/id_index.h"
 #include "daemon/memory/trajectory.h"
 #include "proto/contract.h"
 #include "storage/episodes.h"
@@ -18,6 +17,10 @@
 /* More IDs than one run of the daemon gives out. */
 static const uint64_t ID_RUN_LENGTH = (uint64_t)1 << 40;
 
+enum {
+    KEYS_PREFETCHED = 8
+};
+
 struct batch {
     struct database *database;
     Enad__V1__Episode **episodes;
@@ -27,9 +30,10 @@ struct batch {
     /* Per episode, the index of the first in the batch that it repeats, or its own. */
     size_t *originals;
     bool *is_new;
-    /* The new ones, in order. */
+    /* The new ones, in order. If `is_prepared`, at first all of them. */
     struct new_episode *added;
     size_t added_count;
+    bool is_prepared;
 };
 
 /* Compares an episode with the one it repeats: a stored one, or else `first`. */
@@ -68,32 +72,61 @@ static bool check_stored_repeat(struct batch *batch, size_t index, const GArray 
     return check_repeat(batch, index, g_array_index(stored, uint64_t, 0), NULL, error);
 }
 
+/* The new episodes of a batch so far, by their places in it plus 1. */
+struct firsts {
+    struct id_index by_id;
+    struct id_index by_key_hash;
+};
+
+/* The place of the first episode with this one's ID or else its key, which may be its own. */
+static size_t find_original(const struct batch *batch, struct firsts *firsts, size_t index)
+{
+    const Enad__V1__Episode *episode = batch->episodes[index];
+    uint32_t first = episode->id ? id_index_find(&firsts->by_id, episode->id) : 0;
+    if (first)
+        return first - 1;
+    if (*episode->key) {
+        uint64_t hash = hash_wide_bytes(episode->key, strlen(episode->key));
+        struct id_search search = id_search_begin(&firsts->by_key_hash, hash);
+        while ((first = id_search_next(&search)))
+            if (g_str_equal(batch->episodes[first - 1]->key, episode->key))
+                return first - 1;
+        id_index_add(&firsts->by_key_hash, hash, (uint32_t)index + 1);
+    }
+    if (episode->id)
+        id_index_add(&firsts->by_id, episode->id, (uint32_t)index + 1);
+    return index;
+}
+
+static bool find_repeat(struct batch *batch, struct firsts *firsts, size_t index, GArray *stored,
+                        GError **error)
+{
+    const Enad__V1__Episode *episode = batch->episodes[index];
+    episodes_with_id(batch->database, episode->id, g_array_set_size(stored, 0));
+    if (stored->len == 0)
+        episodes_with_key(batch->database, episode->key, stored);
+    size_t original = stored->len ? index : find_original(batch, firsts, index);
+    batch->originals[index] = original;
+    batch->is_new[index] = stored->len == 0 && original == index;
+    batch->ids[index] = 0;
+    if (stored->len)
+        return check_stored_repeat(batch, index, stored, error);
+    return original == index || check_repeat(batch, index, 0, batch->episodes[original], error);
+}
+
 static bool find_repeats(struct batch *batch, GError **error)
 {
-    g_autoptr(GHashTable) by_key = g_hash_table_new(hash_text, g_str_equal);
-    g_autoptr(GHashTable) by_id = g_hash_table_new(hash_number, NULL);
-    g_autoptr(GArray) found = sequences_new();
-    for (size_t i = 0; i < batch->count; i++) {
-        const Enad__V1__Episode *episode = batch->episodes[i];
-        episodes_with_id(batch->database, episode->id, g_array_set_size(found, 0));
-        if (found->len == 0)
-            episodes_with_key(batch->database, episode->key, found);
-        bool stored = found->len > 0;
-        size_t *twin =
-            episode->id ? g_hash_table_lookup(by_id, GSIZE_TO_POINTER(episode->id)) : NULL;
-        twin = twin || !*episode->key ? twin : g_hash_table_lookup(by_key, episode->key);
-        batch->originals[i] = twin && !stored ? *twin : i;
-        batch->is_new[i] = !stored && !twin;
-        batch->ids[i] = 0;
-        if (stored ? !check_stored_repeat(batch, i, found, error)
-                   : twin && !check_repeat(batch, i, 0, batch->episodes[*twin], error))
-            return false;
-        if (batch->is_new[i] && *episode->key)
-            g_hash_table_insert(by_key, episode->key, &batch->originals[i]);
-        if (batch->is_new[i] && episode->id)
-            g_hash_table_insert(by_id, GSIZE_TO_POINTER(episode->id), &batch->originals[i]);
+    struct firsts firsts = {id_index_new(0), id_index_new(batch->count)};
+    g_autoptr(GArray) stored = sequences_new();
+    bool agree = true;
+    for (size_t i = 0; i < batch->count && agree; i++) {
+        if (i + KEYS_PREFETCHED < batch->count)
+            episodes_prefetch_key(batch->database, batch->episodes[i + KEYS_PREFETCHED]->key);
+        agree = find_repeat(batch, &firsts, i, stored, error);
     }
-    return true;
+    id_index_clear(&firsts.by_id);
+    id_index_clear(&firsts.by_key_hash);
+    return agree;
 }
 
 static bool check_poses(const struct batch *batch, GError **error)
@@ -113,46 +146,23 @@ static bool check_poses(const struct batch *batch, GError **error)
            FAIL(error, LIMIT_EXCEEDED, "a database holds at most %d trajectories", SHELF_CAPACITY);
 }
 
-static struct ids add_names(struct batch *batch, enum table table, char **names, size_t count)
-{
-    uint32_t *ids = ARENA_ARRAY(batch->arena, uint32_t, count);
-    for (size_t i = 0; i < count; i++)
-        ids[i] = catalog_add_name(batch->database->head.catalog, table, names[i]);
-    return (struct ids){ids, (uint32_t)count};
-}
-
-static struct episode_row make_row(struct batch *batch, const Enad__V1__Episode *episode,
-                                   int64_t now_us)
-{
-    struct ids tags = add_names(batch, TABLE_TAGS, episode->tags, episode->n_tags);
-    struct episode_row row = {
-        .nodes = add_names(batch, TABLE_NODES, episode->nodes, episode->n_nodes),
-        .labels = add_names(batch, TABLE_LABELS, episode->actions, episode->n_actions),
-        .microseconds = episode_microseconds(episode, batch->arena),
-    };
-    row.header.of[COLUMN_START] = episode->start_time_us ? episode->start_time_us : now_us;
-    row.header.of[COLUMN_ANNOTATION] = catalog_add_annotation(
-        batch->database->head.catalog, ids_make_set((uint32_t *)tags.at, tags.count),
-        episode->rated_case ? episode->rating : NAN);
-    for (size_t i = 0; i < episode->n_codes; i++)
-        code_register(batch->database->head.catalog, row.nodes.at[i],
-                      (struct ids){episode->codes[i]->bits, (uint32_t)episode->codes[i]->n_bits});
-    return row;
-}
-
 /* Fails, with the catalog as it was, if the batch would overfill it. */
 static bool make_rows(struct batch *batch, GError **error)
 {
     struct catalog *catalog = batch->database->head.catalog;
     struct catalog_sizes before = catalog_sizes(catalog);
-    batch->added = ARENA_ARRAY(batch->arena, struct new_episode, batch->count);
+    if (!batch->is_prepared)
+        batch->added = ARENA_ARRAY(batch->arena, struct new_episode, batch->count);
     int64_t now_us = g_get_real_time();
     for (size_t i = 0; i < batch->count; i++) {
         const Enad__V1__Episode *episode = batch->episodes[i];
         if (!batch->is_new[i])
             continue;
         struct new_episode *added = &batch->added[batch->added_count++];
-        *added = (struct new_episode){make_row(batch, episode, now_us), episode};
+        *added = batch->is_prepared ? batch->added[i] : (struct new_episode){.episode = episode};
+        new_episode_register(added, catalog, batch->arena);
+        added->row.header.of[COLUMN_START] =
+            episode->start_time_us ? episode->start_time_us : now_us;
         if ((episode->n_poses && !trajectory_to_row(batch->database->head.site.space, episode,
                                                     batch->arena, &added->row, error)) ||
             !catalog_check_limits(catalog, error)) {
@@ -215,7 +225,8 @@ uint64_t imprint_copy(struct database *database, Enad__V1__Episode *episode, GEr
 }
 
 bool imprint(struct database *database, const Enad__V1__ImprintRequest *request,
-             struct arena *arena, Enad__V1__ImprintResponse *response, GError **error)
+             struct head_start *head_start, struct arena *arena,
+             Enad__V1__ImprintResponse *response, GError **error)
 {
     size_t count = request->n_episodes;
     struct batch batch = {
@@ -226,6 +237,9 @@ bool imprint(struct database *database, const Enad__V1__ImprintRequest *request,
         .ids = ARENA_ARRAY(arena, uint64_t, count),
         .originals = ARENA_ARRAY(arena, size_t, count),
         .is_new = ARENA_ARRAY(arena, bool, count),
+        .added = head_start ? head_start->episodes : NULL,
+        .is_prepared =
+            head_start && head_start->truncations == catalog_truncations(database->head.catalog),
     };
     if (!check_poses(&batch, error) || !find_repeats(&batch, error))
         return false;

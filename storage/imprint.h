@@ -2,10 +2,12 @@
 #pragma once
 
 #include "storage/database.h"
+#include "storage/new_episode.h"
 
-/* Call within a transaction. A refused batch changes nothing. */
+/* Call within a transaction. A refused batch changes nothing. `head_start` may be NULL. */
 bool imprint(struct database *database, const Enad__V1__ImprintRequest *request,
-             struct arena *arena, Enad__V1__ImprintResponse *response, GError **error);
+             struct head_start *head_start, struct arena *arena,
+             Enad__V1__ImprintResponse *response, GError **error);
 
 /* Likewise for another gateway's episode, whose ID must be free. Returns its sequence number, or 0.
  */

@@ -1,7 +1,9 @@
 #include "storage/key_index.h"
 
 enum {
-    MIN_SLOTS = 1024
+    MIN_SLOTS = 1024,
+    /* Up to this size it is kept sparse, which makes searches short and growth rare. */
+    MAX_SPARSE_SLOTS = 1 << 18,
 };
 
 struct slot {
@@ -41,8 +43,9 @@ static void put(struct key_index *index, struct slot slot)
 static void make_room(struct key_index *index, size_t entries)
 {
     struct key_index old = *index;
-    size_t slot_count = MAX(entries + entries / 2, MIN_SLOTS);
-    *index = (struct key_index){g_new0(struct slot, slot_count), slot_count, 0};
+    size_t count = MAX(entries + entries / 2, CLAMP(8 * entries, MIN_SLOTS, MAX_SPARSE_SLOTS));
+    size_t bytes = count * sizeof(struct slot);
+    *index = (struct key_index){memset(packed_allocate(bytes), 0, bytes), count, 0};
     for (size_t i = 0; i < old.slot_count; i++)
         put(index, old.slots[i]);
     g_free(old.slots);
@@ -50,7 +53,8 @@ static void make_room(struct key_index *index, size_t entries)
 
 void key_index_add(struct key_index *index, uint32_t hash, uint64_t sequence)
 {
-    if (index->used >= index->slot_count - index->slot_count / 6)
+    size_t spare = index->slot_count / (index->slot_count < MAX_SPARSE_SLOTS ? 2 : 6);
+    if (index->used >= index->slot_count - spare)
         make_room(index, index->used);
     put(index, (struct slot){hash, (uint32_t)sequence});
 }
@@ -74,6 +78,13 @@ void key_index_free(struct key_index *index)
 {
     g_free(index->slots);
     g_free(index);
+}
+
+void key_index_prefetch(const struct key_index *index, uint32_t hash)
+{
+    const struct slot *home = &index->slots[home_of(index, hash)];
+    prefetch(home);
+    prefetch(MIN(home + 8, index->slots + index->slot_count));
 }
 
 void key_index_find(const struct key_index *index, uint32_t hash, uint64_t last, GArray *sequences)

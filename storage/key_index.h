@@ -14,5 +14,7 @@ void key_index_free(struct key_index *index);
 /* A hash of 0 stands for no key. */
 void key_index_add(struct key_index *index, uint32_t hash, uint64_t sequence);
 
+void key_index_prefetch(const struct key_index *index, uint32_t hash);
+
 /* Appends every sequence number up to `last` that was added with this hash, and perhaps others. */
 void key_index_find(const struct key_index *index, uint32_t hash, uint64_t last, GArray *sequences);

@@ -40,6 +40,7 @@ storage_lib = static_library(
   'key_index.c',
   'layout.c',
   'listing.c',
+  'new_episode.c',
   'node_attributes.c',
   'number_list.c',
   'page_sink.c',

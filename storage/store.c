@@ -368,6 +368,11 @@ struct store_status store_status(struct store *store)
     return store->status;
 }
 
+struct catalog *store_catalog(const struct store *store)
+{
+    return store->database.head.catalog;
+}
+
 const char *store_path(const struct store *store)
 {
     return store->path;

@@ -73,6 +73,7 @@ void store_run(struct store *store, struct job *job);
 /* For any thread. Returns a reference. */
 struct memory *store_memory(struct store *store);
 struct store_status store_status(struct store *store);
+struct catalog *store_catalog(const struct store *store);
 const char *store_path(const struct store *store);
 /* The site that the database has joined, or NULL. */
 const char *store_site(const struct store *store);

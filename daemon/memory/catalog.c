@@ -34,8 +34,9 @@ struct name {
 };
 
 struct catalog {
-    /* Guards the name indexes against the writer, which reads them without it. */
-    GMutex lock;
+    /* Keeps the writer from replacing an index while another thread searches it. */
+    GRWLock lock;
+    _Atomic uint64_t truncations;
     /* Names and annotations are there by their hashes. */
     struct id_index index[TABLE_COUNT];
     struct shelf shelves[SHELVED_TABLE_COUNT];
@@ -89,9 +90,14 @@ static inline uint32_t find_name(const struct catalog *catalog, enum table table
 
 static uint32_t remember(struct catalog *catalog, enum table table, uint64_t key, uint32_t id)
 {
-    g_mutex_lock(&catalog->lock);
+    /* Other threads look up only names and codes, and need not wait while the rest grow. */
+    bool locks = (table < NAME_TABLE_COUNT || table == TABLE_CODES) &&
+                 id_index_is_full(&catalog->index[table]);
+    if (locks)
+        g_rw_lock_writer_lock(&catalog->lock);
     id_index_add(&catalog->index[table], key, id);
-    g_mutex_unlock(&catalog->lock);
+    if (locks)
+        g_rw_lock_writer_unlock(&catalog->lock);
     return id;
 }
 
@@ -108,7 +114,7 @@ static struct annotation *annotation_new(struct ids tag_set, double rating)
 struct catalog *catalog_new(void)
 {
     struct catalog *catalog = g_new0(struct catalog, 1);
-    g_mutex_init(&catalog->lock);
+    g_rw_lock_init(&catalog->lock);
     for (int table = 0; table < TABLE_COUNT; table++)
         catalog->index[table] = id_index_new(0);
     for (int table = 0; table < NAME_TABLE_COUNT; table++)
@@ -129,18 +135,37 @@ void catalog_free(struct catalog *catalog)
         id_index_clear(&catalog->index[table]);
     g_array_unref(catalog->actions);
     g_array_unref(catalog->moves);
-    g_mutex_clear(&catalog->lock);
+    g_rw_lock_clear(&catalog->lock);
     g_free(catalog);
 }
 
 uint32_t catalog_find(struct catalog *catalog, enum table table, const void *key)
 {
-    g_mutex_lock(&catalog->lock);
+    g_rw_lock_reader_lock(&catalog->lock);
     uint32_t id = table < NAME_TABLE_COUNT
                       ? find_name(catalog, table, key)
                       : id_index_find(&catalog->index[table], GPOINTER_TO_SIZE(key));
-    g_mutex_unlock(&catalog->lock);
+    g_rw_lock_reader_unlock(&catalog->lock);
     return id;
+}
+
+bool catalog_find_names(struct catalog *catalog, enum table table, char *const *names, size_t count,
+                        uint32_t *ids)
+{
+    if (count == 0)
+        return true;
+    size_t found = 0;
+    g_rw_lock_reader_lock(&catalog->lock);
+    while (found < count &&
+           ((ids[found] = find_name(catalog, table, names[found])) || !*names[found]))
+        found++;
+    g_rw_lock_reader_unlock(&catalog->lock);
+    return found == count;
+}
+
+uint64_t catalog_truncations(const struct catalog *catalog)
+{
+    return catalog->truncations;
 }
 
 void *catalog_entry(const struct catalog *catalog, enum table table, uint32_t id)
@@ -289,11 +314,12 @@ bool catalog_check_limits(const struct catalog *catalog, GError **error)
 void catalog_truncate(struct catalog *catalog, struct catalog_sizes sizes)
 {
     struct catalog_sizes now = catalog_sizes(catalog);
-    g_mutex_lock(&catalog->lock);
+    g_rw_lock_writer_lock(&catalog->lock);
     for (int table = 0; table < TABLE_COUNT; table++)
         if (now.of[table] > sizes.of[table])
             id_index_truncate(&catalog->index[table], sizes.of[table]);
-    g_mutex_unlock(&catalog->lock);
+    catalog->truncations++;
+    g_rw_lock_writer_unlock(&catalog->lock);
     for (int table = 0; table < SHELVED_TABLE_COUNT; table++)
         shelf_truncate(&catalog->shelves[table], sizes.of[table]);
     g_array_set_size(catalog->actions, sizes.of[TABLE_ACTIONS]);

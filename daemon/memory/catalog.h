@@ -65,6 +65,11 @@ void catalog_free(struct catalog *catalog);
 
 /* For any thread. */
 uint32_t catalog_find(struct catalog *catalog, enum table table, const void *key);
+/* Returns whether it knows them all. The empty name is 0. */
+bool catalog_find_names(struct catalog *catalog, enum table table, char *const *names, size_t count,
+                        uint32_t *ids);
+/* How often entries have been taken back. An ID beyond the published sizes holds until then. */
+uint64_t catalog_truncations(const struct catalog *catalog);
 void *catalog_entry(const struct catalog *catalog, enum table table, uint32_t id);
 char *catalog_name(const struct catalog *catalog, enum table table, uint32_t id);
 const struct annotation *catalog_annotation(const struct catalog *catalog, uint32_t id);

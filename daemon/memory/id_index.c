@@ -30,7 +30,9 @@ static void put(struct id_index *index, struct id_slot slot)
     size_t place = hash_wide(slot.key);
     while (index->slots[place & index->mask].id)
         place++;
-    index->slots[place & index->mask] = slot;
+    struct id_slot *vacancy = &index->slots[place & index->mask];
+    vacancy->key = slot.key;
+    __atomic_store_n(&vacancy->id, slot.id, __ATOMIC_RELEASE);
     index->used++;
 }
 
@@ -44,9 +46,14 @@ static void rebuild(struct id_index *index, size_t entries, uint64_t bound)
     id_index_clear(&old);
 }
 
+bool id_index_is_full(const struct id_index *index)
+{
+    return slots_needed(index->used + 1) > index->mask + 1;
+}
+
 void id_index_add(struct id_index *index, uint64_t key, uint32_t id)
 {
-    if (slots_needed(index->used + 1) > index->mask + 1)
+    if (id_index_is_full(index))
         rebuild(index, index->used + 1, UINT64_MAX);
     put(index, (struct id_slot){key, id});
 }

@@ -1,16 +1,17 @@
 /* From 64-bit keys to IDs other than 0. A key may have several.
  *
  * An imprint makes two lookups for each step. Inlined, they take a third of the time that they do
- * in a GHashTable. */
+ * in a GHashTable. Other threads may search while one adds, as long as the index is not full. */
 #pragma once
 
+#include <stdbool.h>
 #include <stdint.h>
 
 #include "daemon/memory/hash.h"
 
-struct __attribute__((packed)) id_slot {
+struct __attribute__((packed, aligned(4))) id_slot {
     uint64_t key;
-    /* 0 in a free slot. */
+    /* 0 in a free slot. It is written last. */
     uint32_t id;
 };
 
@@ -26,6 +27,9 @@ struct id_index {
 struct id_index id_index_new(size_t entries);
 void id_index_clear(struct id_index *index);
 void id_index_add(struct id_index *index, uint64_t key, uint32_t id);
+
+/* Whether the next entry would make it grow. */
+bool id_index_is_full(const struct id_index *index);
 
 /* Drops the IDs from `bound` on. */
 void id_index_truncate(struct id_index *index, uint32_t bound);
@@ -45,9 +49,10 @@ static inline struct id_search id_search_begin(const struct id_index *index, uin
 static inline uint32_t id_search_next(struct id_search *search)
 {
     for (;;) {
-        struct id_slot slot = search->index->slots[search->place++ & search->index->mask];
-        if (slot.key == search->key || !slot.id)
-            return slot.id;
+        const struct id_slot *slot = &search->index->slots[search->place++ & search->index->mask];
+        uint32_t id = __atomic_load_n(&slot->id, __ATOMIC_ACQUIRE);
+        if (!id || slot->key == search->key)
+            return id;
     }
 }
 

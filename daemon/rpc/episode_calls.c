@@ -24,6 +24,15 @@ static bool name_codes(Enad__V1__Episode *episode, struct arena *arena, GError *
     return true;
 }
 
+/* That takes memory beyond what decoding was granted, so the largest requests go without. */
+static void prepare_imprint(struct call *call)
+{
+    const Enad__V1__ImprintRequest *request = call->request;
+    if (!request->dry_run && call->arena.held_bytes <= call->service->budget.request)
+        call->head_start =
+            new_episodes_prepare(store_catalog(call->service->store), request, &call->arena);
+}
+
 static bool check_imprint(struct call *call, GError **error)
 {
     const Enad__V1__ImprintRequest *request = call->request;
@@ -41,12 +50,13 @@ static bool check_imprint(struct call *call, GError **error)
             return false;
         }
     }
+    prepare_imprint(call);
     return true;
 }
 
 static bool store_imprint(struct call *call, struct database *database, GError **error)
 {
-    return imprint(database, call->request, &call->arena, call->result, error);
+    return imprint(database, call->request, call->head_start, &call->arena, call->result, error);
 }
 
 const struct call_type CALL_IMPRINT = {.role = ROLE(ROBOT),

@@ -33,8 +33,8 @@ static uint64_t commit_episode(const char *key, const char *nodes)
 {
     Enad__V1__ImprintResponse response = ENAD__V1__IMPRINT_RESPONSE__INIT;
     database_begin(&database);
-    ck_assert(
-        imprint(&database, sample_imprint_request(&arena, key, nodes), &arena, &response, NULL));
+    ck_assert(imprint(&database, sample_imprint_request(&arena, key, nodes), NULL, &arena,
+                      &response, NULL));
     return database_commit(&database, NULL) ? response.episode_ids[0] : 0;
 }
 
