@@ -119,7 +119,7 @@ static void describe_row(const struct new_episode *new, GString *scratch, struct
     fields[2] = SQL_INT(header[COLUMN_START]);
     fields[3] = SQL_NONZERO(header[COLUMN_ANNOTATION]);
     fields[KEY_FIELD] = SQL_TEXT(new->episode->key);
-    struct row_texts texts = new->is_ready ? new->texts : format_row(row, scratch, arena);
+    struct row_texts texts = new->has_names ? new->texts : format_row(row, scratch, arena);
     fields[NODES_FIELD] = SQL_TEXT(texts.nodes);
     fields[ACTIONS_FIELD] = SQL_TEXT(texts.actions);
     fields[MICROSECONDS_FIELD] = SQL_TEXT(texts.microseconds);
@@ -158,6 +158,7 @@ void episodes_insert(struct database *database, struct new_episode *episodes, si
 static bool parse_row(struct database *database, Rows *rows, struct arena *arena,
                       struct episode_row *row)
 {
+    *row = (struct episode_row){0};
     for (int column = 0; column < KEY_FIELD; column++)
         row->header.of[column] = sqlite3_column_int64(rows, column);
     row->header.of[COLUMN_KEY_HASH] = hash_key(database, sql_text(rows, KEY_FIELD));

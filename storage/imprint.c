@@ -82,7 +82,7 @@ struct firsts {
 static size_t find_original(const struct batch *batch, struct firsts *firsts, size_t index)
 {
     const Enad__V1__Episode *episode = batch->episodes[index];
-    uint32_t first = episode->id ? id_index_find(&firsts->by_id, episode->id) : 0;
+    uint32_t first = episode->id ? id_index_find(&firsts->by_id, hash_wide(episode->id)) : 0;
     if (first)
         return first - 1;
     if (*episode->key) {
@@ -94,7 +94,7 @@ static size_t find_original(const struct batch *batch, struct firsts *firsts, si
         id_index_add(&firsts->by_key_hash, hash, (uint32_t)index + 1);
     }
     if (episode->id)
-        id_index_add(&firsts->by_id, episode->id, (uint32_t)index + 1);
+        id_index_add(&firsts->by_id, hash_wide(episode->id), (uint32_t)index + 1);
     return index;
 }
 

@@ -4,35 +4,34 @@
 #include "storage/number_list.h"
 #include "storage/sameness.h"
 
-typedef bool (*name_resolver)(struct catalog *catalog, enum table table, char *const *names,
-                              size_t count, uint32_t *ids);
+typedef uint32_t (*name_resolver)(struct catalog *catalog, enum table table, const char *text);
 
-static bool add_names(struct catalog *catalog, enum table table, char *const *names, size_t count,
-                      uint32_t *ids)
+static bool resolve_names(struct catalog *catalog, name_resolver resolve, enum table table,
+                          char *const *names, size_t count, uint32_t *ids)
 {
     for (size_t i = 0; i < count; i++)
-        ids[i] = catalog_add_name(catalog, table, names[i]);
+        if (!(ids[i] = resolve(catalog, table, names[i])) && *names[i])
+            return false;
     return true;
 }
 
-static bool fill_lists(struct new_episode *new, struct catalog *catalog, name_resolver resolve,
-                       struct arena *arena)
+/* Returns whether every name has an ID. */
+static bool resolve_lists(struct new_episode *new, struct catalog *catalog, name_resolver resolve,
+                          struct arena *arena)
 {
     const Enad__V1__Episode *episode = new->episode;
     uint32_t *tags =
         ARENA_ARRAY(arena, uint32_t, episode->n_tags + episode->n_nodes + episode->n_actions);
     uint32_t *nodes = tags + episode->n_tags;
     uint32_t *labels = nodes + episode->n_nodes;
-    if (!resolve(catalog, TABLE_TAGS, episode->tags, episode->n_tags, tags) ||
-        !resolve(catalog, TABLE_NODES, episode->nodes, episode->n_nodes, nodes) ||
-        !resolve(catalog, TABLE_LABELS, episode->actions, episode->n_actions, labels))
+    if (!resolve_names(catalog, resolve, TABLE_TAGS, episode->tags, episode->n_tags, tags) ||
+        !resolve_names(catalog, resolve, TABLE_NODES, episode->nodes, episode->n_nodes, nodes) ||
+        !resolve_names(catalog, resolve, TABLE_LABELS, episode->actions, episode->n_actions,
+                       labels))
         return false;
     new->tag_set = ids_make_set(tags, episode->n_tags);
-    new->row = (struct episode_row){
-        .nodes = {nodes, (uint32_t)episode->n_nodes},
-        .labels = {labels, (uint32_t)episode->n_actions},
-        .microseconds = episode_microseconds(episode, arena),
-    };
+    new->row.nodes = (struct ids){nodes, (uint32_t)episode->n_nodes};
+    new->row.labels = (struct ids){labels, (uint32_t)episode->n_actions};
     return true;
 }
 
@@ -51,6 +50,22 @@ struct row_texts format_row(const struct episode_row *row, GString *scratch, str
     return texts;
 }
 
+static void prepare(struct new_episode *new, struct catalog *catalog, GString *scratch,
+                    struct arena *arena)
+{
+    struct arena times = {0};
+    new->row.microseconds = episode_microseconds(new->episode, &times);
+    catalog_begin_peeking(catalog);
+    new->has_names = resolve_lists(new, catalog, catalog_peek_name, arena);
+    if (new->has_names)
+        row_peek_moves(&new->row, catalog, arena);
+    catalog_end_peeking(catalog);
+    if (new->has_names)
+        new->texts = format_row(&new->row, scratch, arena);
+    new->row.microseconds = NULL;
+    arena_clear(&times);
+}
+
 struct head_start *new_episodes_prepare(struct catalog *catalog,
                                         const Enad__V1__ImprintRequest *request,
                                         struct arena *arena)
@@ -60,12 +75,9 @@ struct head_start *new_episodes_prepare(struct catalog *catalog,
                                  catalog_truncations(catalog)};
     g_autoptr(GString) scratch = g_string_new(NULL);
     for (size_t i = 0; i < request->n_episodes; i++) {
-        struct new_episode *new = &start->episodes[i];
-        new->episode = request->episodes[i];
-        new->is_ready =
-            !new->episode->n_poses &&fill_lists(new, catalog, catalog_find_names, arena);
-        if (new->is_ready)
-            new->texts = format_row(&new->row, scratch, arena);
+        start->episodes[i].episode = request->episodes[i];
+        if (!request->episodes[i]->n_poses)
+            prepare(&start->episodes[i], catalog, scratch, arena);
     }
     return start;
 }
@@ -73,8 +85,10 @@ struct head_start *new_episodes_prepare(struct catalog *catalog,
 void new_episode_register(struct new_episode *new, struct catalog *catalog, struct arena *arena)
 {
     const Enad__V1__Episode *episode = new->episode;
-    if (!new->is_ready)
-        fill_lists(new, catalog, add_names, arena);
+    if (!new->has_names)
+        resolve_lists(new, catalog, catalog_add_name, arena);
+    if (!new->row.made_count)
+        new->row.microseconds = episode_microseconds(episode, arena);
     new->row.header.of[COLUMN_ANNOTATION] =
         catalog_add_annotation(catalog, new->tag_set, episode->rated_case ? episode->rating : NAN);
     for (size_t i = 0; i < episode->n_codes; i++)

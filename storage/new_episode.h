@@ -14,8 +14,8 @@ struct new_episode {
     const Enad__V1__Episode *episode;
     struct episode_row row;
     struct ids tag_set;
-    /* All but the row's header has been filled in ahead of the writer. */
-    bool is_ready;
+    /* The names were known ahead of the writer, and the texts have been made. */
+    bool has_names;
     struct row_texts texts;
 };
 
@@ -26,7 +26,7 @@ struct head_start {
     uint64_t truncations;
 };
 
-/* For any thread, so that the writer has less to do: readies the episodes whose names are known. */
+/* For any thread, so that the writer has less to do: looks up what the catalog already has. */
 struct head_start *new_episodes_prepare(struct catalog *catalog,
                                         const Enad__V1__ImprintRequest *request,
                                         struct arena *arena);

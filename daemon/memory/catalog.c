@@ -42,6 +42,7 @@ struct catalog {
     struct shelf shelves[SHELVED_TABLE_COUNT];
     GArray *actions;
     GArray *moves;
+    GByteArray *scratch;
 };
 
 static size_t annotation_bytes(const struct annotation *annotation)
@@ -75,7 +76,8 @@ static struct name *name_at(const struct catalog *catalog, enum table table, uin
     return shelf_get(&catalog->shelves[table], id);
 }
 
-static inline uint32_t find_name(const struct catalog *catalog, enum table table, const char *text)
+G_ALWAYS_INLINE static inline uint32_t find_name(const struct catalog *catalog, enum table table,
+                                                 const char *text)
 {
     size_t length = strlen(text);
     struct id_search search =
@@ -88,24 +90,23 @@ static inline uint32_t find_name(const struct catalog *catalog, enum table table
     return 0;
 }
 
-static uint32_t remember(struct catalog *catalog, enum table table, uint64_t key, uint32_t id)
+static uint32_t remember(struct catalog *catalog, enum table table, uint64_t hash, uint32_t id)
 {
-    /* Other threads look up only names and codes, and need not wait while the rest grow. */
-    bool locks = (table < NAME_TABLE_COUNT || table == TABLE_CODES) &&
-                 id_index_is_full(&catalog->index[table]);
+    bool locks = id_index_is_full(&catalog->index[table]);
     if (locks)
         g_rw_lock_writer_lock(&catalog->lock);
-    id_index_add(&catalog->index[table], key, id);
+    id_index_add(&catalog->index[table], hash, id);
     if (locks)
         g_rw_lock_writer_unlock(&catalog->lock);
     return id;
 }
 
-static struct annotation *annotation_new(struct ids tag_set, double rating)
+static struct annotation *annotation_fill(struct annotation *entry, struct ids tag_set,
+                                          double rating)
 {
-    struct annotation *entry = g_malloc0(sizeof(*entry) + tag_set.count * sizeof(*entry->tags));
     /* Entries are compared as bytes, so NAN and 0 each need one spelling. */
     entry->rating = isnan(rating) ? NAN : rating + 0.0;
+    entry->tag_count = 0;
     FOR_EACH_ID (tag, tag_set)
         entry->tags[entry->tag_count++] = tag;
     return entry;
@@ -119,11 +120,13 @@ struct catalog *catalog_new(void)
         catalog->index[table] = id_index_new(0);
     for (int table = 0; table < NAME_TABLE_COUNT; table++)
         shelf_add(&catalog->shelves[table], g_malloc0(sizeof(struct name) + 1));
-    shelf_add(&catalog->shelves[TABLE_ANNOTATIONS], annotation_new((struct ids){0}, NAN));
+    shelf_add(&catalog->shelves[TABLE_ANNOTATIONS],
+              annotation_fill(g_new(struct annotation, 1), (struct ids){0}, NAN));
     for (int table = TABLE_ANNOTATIONS + 1; table < SHELVED_TABLE_COUNT; table++)
         shelf_add(&catalog->shelves[table], NULL);
     catalog->actions = g_array_set_size(g_array_new(false, true, sizeof(struct action)), 1);
     catalog->moves = g_array_set_size(g_array_new(false, true, sizeof(struct move)), 1);
+    catalog->scratch = g_byte_array_new();
     return catalog;
 }
 
@@ -135,6 +138,7 @@ void catalog_free(struct catalog *catalog)
         id_index_clear(&catalog->index[table]);
     g_array_unref(catalog->actions);
     g_array_unref(catalog->moves);
+    g_byte_array_unref(catalog->scratch);
     g_rw_lock_clear(&catalog->lock);
     g_free(catalog);
 }
@@ -144,23 +148,24 @@ uint32_t catalog_find(struct catalog *catalog, enum table table, const void *key
     g_rw_lock_reader_lock(&catalog->lock);
     uint32_t id = table < NAME_TABLE_COUNT
                       ? find_name(catalog, table, key)
-                      : id_index_find(&catalog->index[table], GPOINTER_TO_SIZE(key));
+                      : id_index_find(&catalog->index[table], hash_wide(GPOINTER_TO_SIZE(key)));
     g_rw_lock_reader_unlock(&catalog->lock);
     return id;
 }
 
-bool catalog_find_names(struct catalog *catalog, enum table table, char *const *names, size_t count,
-                        uint32_t *ids)
+void catalog_begin_peeking(struct catalog *catalog)
 {
-    if (count == 0)
-        return true;
-    size_t found = 0;
     g_rw_lock_reader_lock(&catalog->lock);
-    while (found < count &&
-           ((ids[found] = find_name(catalog, table, names[found])) || !*names[found]))
-        found++;
+}
+
+void catalog_end_peeking(struct catalog *catalog)
+{
     g_rw_lock_reader_unlock(&catalog->lock);
-    return found == count;
+}
+
+uint32_t catalog_peek_name(struct catalog *catalog, enum table table, const char *text)
+{
+    return find_name(catalog, table, text);
 }
 
 uint64_t catalog_truncations(const struct catalog *catalog)
@@ -176,7 +181,7 @@ void *catalog_entry(const struct catalog *catalog, enum table table, uint32_t id
 uint32_t catalog_append(struct catalog *catalog, enum table table, void *key, void *entry)
 {
     uint32_t id = shelf_add(&catalog->shelves[table], entry);
-    return key ? remember(catalog, table, GPOINTER_TO_SIZE(key), id) : id;
+    return key ? remember(catalog, table, hash_wide(GPOINTER_TO_SIZE(key)), id) : id;
 }
 
 char *catalog_name(const struct catalog *catalog, enum table table, uint32_t id)
@@ -235,28 +240,29 @@ uint32_t catalog_add_annotation(struct catalog *catalog, struct ids tag_set, dou
 {
     if (tag_set.count == 0 && isnan(rating))
         return 0;
-    struct annotation *entry = annotation_new(tag_set, rating);
+    guint bytes = sizeof(struct annotation) + tag_set.count * sizeof(*tag_set.at);
+    void *room = g_byte_array_set_size(catalog->scratch, bytes)->data;
+    const struct annotation *entry = annotation_fill(room, tag_set, rating);
     uint32_t id = find_annotation(catalog, entry);
-    if (!id)
-        return remember(catalog, TABLE_ANNOTATIONS, hash_annotation(entry),
-                        shelf_add(&catalog->shelves[TABLE_ANNOTATIONS], entry));
-    g_free(entry);
-    return id;
+    if (id)
+        return id;
+    id = shelf_add(&catalog->shelves[TABLE_ANNOTATIONS], g_memdup2(entry, bytes));
+    return remember(catalog, TABLE_ANNOTATIONS, hash_annotation(entry), id);
 }
 
-static uint64_t move_key(uint32_t from, uint32_t label, uint32_t to)
+static uint64_t hash_move(uint32_t from, uint32_t label, uint32_t to)
 {
-    return ((uint64_t)label << NODE_BITS | from) << NODE_BITS | to;
+    return hash_wide(((uint64_t)label << NODE_BITS | from) << NODE_BITS | to);
 }
 
 static uint32_t add_action(struct catalog *catalog, struct action action)
 {
-    uint64_t key = move_key(action.node, action.label, NOWHERE);
-    uint32_t id = id_index_find(&catalog->index[TABLE_ACTIONS], key);
+    uint64_t hash = hash_move(action.node, action.label, NOWHERE);
+    uint32_t id = id_index_find(&catalog->index[TABLE_ACTIONS], hash);
     if (id || action.node == NOWHERE)
         return id;
     g_array_append_val(catalog->actions, action);
-    return remember(catalog, TABLE_ACTIONS, key, catalog->actions->len - 1);
+    return remember(catalog, TABLE_ACTIONS, hash, catalog->actions->len - 1);
 }
 
 /* Apart, so that the usual case, a known move, saves no registers. */
@@ -271,12 +277,17 @@ G_NO_INLINE static uint32_t add_new_move(struct catalog *catalog, uint32_t from,
         struct move move = {add_action(catalog, (struct action){from, label}), to};
         id = g_array_append_val(catalog->moves, move)->len - 1;
     }
-    return remember(catalog, TABLE_MOVES, move_key(from, label, to), id);
+    return remember(catalog, TABLE_MOVES, hash_move(from, label, to), id);
+}
+
+uint32_t catalog_peek_move(struct catalog *catalog, uint32_t from, uint32_t label, uint32_t to)
+{
+    return id_index_find(&catalog->index[TABLE_MOVES], hash_move(from, label, to));
 }
 
 uint32_t catalog_add_move(struct catalog *catalog, uint32_t from, uint32_t label, uint32_t to)
 {
-    uint32_t id = id_index_find(&catalog->index[TABLE_MOVES], move_key(from, label, to));
+    uint32_t id = catalog_peek_move(catalog, from, label, to);
     return id ? id : add_new_move(catalog, from, label, to);
 }
 

@@ -65,11 +65,6 @@ void catalog_free(struct catalog *catalog);
 
 /* For any thread. */
 uint32_t catalog_find(struct catalog *catalog, enum table table, const void *key);
-/* Returns whether it knows them all. The empty name is 0. */
-bool catalog_find_names(struct catalog *catalog, enum table table, char *const *names, size_t count,
-                        uint32_t *ids);
-/* How often entries have been taken back. An ID beyond the published sizes holds until then. */
-uint64_t catalog_truncations(const struct catalog *catalog);
 void *catalog_entry(const struct catalog *catalog, enum table table, uint32_t id);
 char *catalog_name(const struct catalog *catalog, enum table table, uint32_t id);
 const struct annotation *catalog_annotation(const struct catalog *catalog, uint32_t id);
@@ -78,6 +73,15 @@ char **catalog_tag_names(const struct catalog *catalog, uint32_t annotation, str
                          size_t *count);
 /* How many episodes have it in the newest memory. */
 uint32_t catalog_tag_uses(const struct catalog *catalog, uint32_t tag);
+
+/* For any thread, between the first two, which may hold up the writer. Each returns what its
+ * namesake below would, or 0 where that would add an entry. */
+void catalog_begin_peeking(struct catalog *catalog);
+void catalog_end_peeking(struct catalog *catalog);
+uint32_t catalog_peek_name(struct catalog *catalog, enum table table, const char *text);
+uint32_t catalog_peek_move(struct catalog *catalog, uint32_t from, uint32_t label, uint32_t to);
+/* How often entries have been taken back. An ID beyond the published sizes holds until then. */
+uint64_t catalog_truncations(const struct catalog *catalog);
 
 /* For the writer. Each returns the entry's ID, adding it if need be. */
 uint32_t catalog_add_name(struct catalog *catalog, enum table table, const char *text);

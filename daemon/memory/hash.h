@@ -13,9 +13,13 @@ static inline guint64 hash_wide_bytes(const void *bytes, size_t length)
     return XXH3_64bits_withSeed(bytes, length, hash_seed);
 }
 
+/* One to one, since each step can be undone. The mixer is that of SplitMix64. */
 static inline guint64 hash_wide(guint64 number)
 {
-    return hash_wide_bytes(&number, sizeof(number));
+    number ^= hash_seed;
+    number = (number ^ number >> 30) * 0xbf58476d1ce4e5b9;
+    number = (number ^ number >> 27) * 0x94d049bb133111eb;
+    return number ^ number >> 31;
 }
 
 /* For GHashTable. */

@@ -51,22 +51,50 @@ static uint32_t step_duration(const struct episode_row *row, uint32_t step)
     return (uint32_t)((row->microseconds[step] + 500) / 1000 + 1);
 }
 
+static uint32_t count_moves(const struct episode_row *row)
+{
+    uint32_t count = 1;
+    for (uint32_t step = 0, steps = row_step_count(row); step < steps; step++)
+        count += !is_pause(row, step);
+    return count;
+}
+
+typedef uint32_t (*move_resolver)(struct catalog *catalog, uint32_t from, uint32_t label,
+                                  uint32_t to);
+
+/* Stops at a move that resolves to 0. The row is a copy, which the stores cannot alias. */
+G_ALWAYS_INLINE static inline bool list_moves(struct episode_row row, struct catalog *catalog,
+                                              move_resolver resolve, struct draft_moves room)
+{
+    bool is_known = (*room.moves++ = resolve(catalog, NOWHERE, 0, row.nodes.at[0]));
+    *room.durations++ = UNTIMED;
+    for (uint32_t step = 0; step < row_step_count(&row) && is_known; step++) {
+        if (is_pause(&row, step))
+            continue;
+        is_known = (*room.moves++ = resolve(catalog, row.nodes.at[step], step_label(&row, step),
+                                            step_end(&row, step)));
+        *room.durations++ = step_duration(&row, step);
+    }
+    return is_known;
+}
+
+void row_peek_moves(struct episode_row *row, struct catalog *catalog, struct arena *arena)
+{
+    uint32_t count = count_moves(row);
+    uint32_t *room = ARENA_ARRAY(arena, uint32_t, 2 * count);
+    row->made = (struct draft_moves){room, room + count};
+    row->made_count = list_moves(*row, catalog, catalog_peek_move, row->made) ? count : 0;
+}
+
 void head_draft_episode(struct head *head, struct draft *draft, const struct episode_row *row)
 {
-    uint32_t steps = row_step_count(row);
-    uint32_t move_count = 1;
-    for (uint32_t step = 0; step < steps; step++)
-        move_count += !is_pause(row, step);
-
-    struct draft_moves room = draft_add(draft, row->header, move_count);
-    *room.moves++ = catalog_add_move(head->catalog, NOWHERE, 0, row->nodes.at[0]);
-    *room.durations++ = UNTIMED;
-    for (uint32_t step = 0; step < steps; step++) {
-        if (is_pause(row, step))
-            continue;
-        *room.moves++ = catalog_add_move(head->catalog, row->nodes.at[step], step_label(row, step),
-                                         step_end(row, step));
-        *room.durations++ = step_duration(row, step);
+    uint32_t count = row->made_count;
+    struct draft_moves room = draft_add(draft, row->header, count ? count : count_moves(row));
+    if (count) {
+        memcpy(room.moves, row->made.moves, count * sizeof(*room.moves));
+        memcpy(room.durations, row->made.durations, count * sizeof(*room.durations));
+    } else {
+        list_moves(*row, head->catalog, catalog_add_move, room);
     }
 }
 

@@ -1,8 +1,8 @@
 #include "daemon/memory/id_index.h"
 
 enum {
-    /* A key that is not in its home slot costs a mispredicted branch. While room is cheap, an index
-     * keeps that rare. */
+    /* A hash that is not in its home slot costs a mispredicted branch. While room is cheap, an
+     * index keeps that rare. */
     MAX_SPARSE_SLOTS = 1 << 16,
     SPARSE_SLOTS_PER_ENTRY = 8,
     DENSE_SLOTS_PER_ENTRY = 2,
@@ -27,11 +27,11 @@ void id_index_clear(struct id_index *index)
 
 static void put(struct id_index *index, struct id_slot slot)
 {
-    size_t place = hash_wide(slot.key);
+    size_t place = slot.hash;
     while (index->slots[place & index->mask].id)
         place++;
     struct id_slot *vacancy = &index->slots[place & index->mask];
-    vacancy->key = slot.key;
+    vacancy->hash = slot.hash;
     __atomic_store_n(&vacancy->id, slot.id, __ATOMIC_RELEASE);
     index->used++;
 }
@@ -51,11 +51,11 @@ bool id_index_is_full(const struct id_index *index)
     return slots_needed(index->used + 1) > index->mask + 1;
 }
 
-void id_index_add(struct id_index *index, uint64_t key, uint32_t id)
+void id_index_add(struct id_index *index, uint64_t hash, uint32_t id)
 {
     if (id_index_is_full(index))
         rebuild(index, index->used + 1, UINT64_MAX);
-    put(index, (struct id_slot){key, id});
+    put(index, (struct id_slot){hash, id});
 }
 
 void id_index_truncate(struct id_index *index, uint32_t bound)
