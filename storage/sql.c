@@ -5,7 +5,9 @@
 #include "proto/contract.h"
 
 enum {
-    BUSY_TIMEOUT_MS = 2000
+    BUSY_TIMEOUT_MS = 2000,
+    LONG_LOG_PAGES = 1000,
+    MAX_LOG_PAGES = 3000,
 };
 
 /* Counting its memory would cost SQLite a lock for each allocation. */
@@ -30,9 +32,27 @@ static bool connect_to(struct sql *sql, const char *path, int access)
            sql_check(sql, sqlite3_busy_timeout(sql->connection, BUSY_TIMEOUT_MS));
 }
 
+void sql_checkpoint(struct sql *sql)
+{
+    sql->log_is_long = false;
+    sqlite3_wal_checkpoint(sql->connection, NULL);
+}
+
+static int after_commit(void *data, G_GNUC_UNUSED sqlite3 *connection,
+                        G_GNUC_UNUSED const char *name, int log_pages)
+{
+    struct sql *sql = data;
+    sql->log_is_long = log_pages >= LONG_LOG_PAGES;
+    if (log_pages >= MAX_LOG_PAGES)
+        sql_checkpoint(sql);
+    return SQLITE_OK;
+}
+
 bool sql_open(struct sql *sql, const char *path)
 {
-    return connect_to(sql, path, SQLITE_OPEN_READWRITE);
+    if (connect_to(sql, path, SQLITE_OPEN_READWRITE))
+        sqlite3_wal_hook(sql->connection, after_commit, sql);
+    return !sql->failure;
 }
 
 bool sql_open_snapshot(struct sql *sql, const char *path)

@@ -14,6 +14,8 @@ struct sql {
     GError *failure;
     /* SQLite's result code behind it. A want of space of any kind is SQLITE_FULL. */
     int cause;
+    /* The log is due to be moved into the file. */
+    bool log_is_long;
 };
 
 struct sql_value {
@@ -42,6 +44,10 @@ bool sql_open(struct sql *sql, const char *path);
 /* A further connection, which sees the database as it is now for as long as it is open. It can
  * neither write nor checkpoint: SQLite up to 3.51.2 can corrupt a file when two connections do. */
 bool sql_open_snapshot(struct sql *sql, const char *path);
+
+/* Moves the log into the file, as far as readers allow. A commit does that itself only if the log
+ * has been long for a good while. A failure is left for later commits to meet. */
+void sql_checkpoint(struct sql *sql);
 
 /* Moves the log into the file and empties it, unless a reader is in the way. */
 void sql_empty_log(struct sql *sql);

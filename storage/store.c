@@ -17,6 +17,8 @@ enum {
     W_SAVE_INTERVAL_US = 5 * G_USEC_PER_SEC,
     W_SAVE_MIN_EPISODES = 1000,
     TRIM_DELAY_US = 5 * G_USEC_PER_SEC,
+    /* A checkpoint waits for such a lull, so that it seldom holds up a reply. */
+    CHECKPOINT_DELAY_US = 20 * 1000,
     RETRY_US = G_USEC_PER_SEC,
     LEDGER_SAVE_INTERVAL_US = 30 * G_USEC_PER_SEC,
 };
@@ -34,6 +36,7 @@ struct store {
     /* When to try again to store what is in memory alone. */
     int64_t next_retry;
     int64_t next_ledger_save;
+    int64_t next_checkpoint;
     /* Writes and plans leave freed memory behind. When to give it back; INT64_MAX while idle. */
     int64_t next_trim;
     struct histogram commits;
@@ -256,6 +259,10 @@ static int64_t keep_house(struct store *store)
         save_ledger(store);
     if (has_backlog(database))
         wait_us = MIN(wait_us, store->next_retry - now);
+    if (database->sql.log_is_long && now >= store->next_checkpoint)
+        sql_checkpoint(&database->sql);
+    if (database->sql.log_is_long)
+        wait_us = MIN(wait_us, store->next_checkpoint - now);
     if (now >= store->next_trim)
         give_memory_back(store);
     return MIN(now + wait_us, MIN(store->next_trim, store->next_w_save));
@@ -275,7 +282,9 @@ static void *run_writer(void *data)
         if (!link)
             continue;
         run_jobs(store, link->data);
-        store->next_trim = MIN(store->next_trim, g_get_monotonic_time() + TRIM_DELAY_US);
+        int64_t now = g_get_monotonic_time();
+        store->next_checkpoint = now + CHECKPOINT_DELAY_US;
+        store->next_trim = MIN(store->next_trim, now + TRIM_DELAY_US);
     }
     store_last_things(store);
     return NULL;
