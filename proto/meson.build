@@ -11,7 +11,8 @@ proto_generated = custom_target(
 install_data('enad/v1/enad.proto', install_dir: get_option('datadir') / 'enad/proto/enad/v1')
 
 proto_lib = static_library('proto', proto_generated, 'contract.c', dependencies: [protobuf_c, glib],
-  include_directories: root_include, pic: true)
+  # Otherwise no check would be inlined into the loops over an episode's steps.
+  c_args: '-fno-semantic-interposition', include_directories: root_include, pic: true)
 proto_dep = declare_dependency(
   sources: proto_generated[1],
   link_with: proto_lib,

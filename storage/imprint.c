@@ -120,6 +120,9 @@ static bool find_repeats(struct batch *batch, GError **error)
     g_autoptr(GArray) stored = sequences_new();
     bool agree = true;
     for (size_t i = 0; i < batch->count && agree; i++) {
+        /* The keys themselves are still in the cache of the core that decoded them. */
+        if (i + 2 * KEYS_PREFETCHED < batch->count)
+            prefetch(batch->episodes[i + 2 * KEYS_PREFETCHED]->key);
         if (i + KEYS_PREFETCHED < batch->count)
             episodes_prefetch_key(batch->database, batch->episodes[i + KEYS_PREFETCHED]->key);
         agree = find_repeat(batch, &firsts, i, stored, error);
