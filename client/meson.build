@@ -61,6 +61,7 @@ client_lib = static_library(
   'formats/numbers.c',
   'formats/output_file.c',
   'formats/problem.c',
+  'formats/read_ahead.c',
   'formats/record.c',
   'formats/similar_names.c',
   'formats/text.c',

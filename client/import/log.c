@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "client/formats/read_ahead.h"
 #include "client/formats/tum_reader.h"
 #include "client/import/survey.h"
 #include "proto/contract.h"
@@ -86,9 +87,14 @@ static bool check_tag_columns(const Log *log, GError **error)
     return true;
 }
 
+static bool scan(void *log, RecordVisitor visit, void *data, GError **error)
+{
+    return log_scan(log, visit, data, error);
+}
+
 bool log_read(Log *log, RecordVisitor visit, void *data, GError **error)
 {
-    return log_scan(log, count_row, &(Reading){log, visit, data}, error) &&
+    return read_ahead(scan, log, count_row, &(Reading){log, visit, data}, error) &&
            check_tag_columns(log, error);
 }
 
