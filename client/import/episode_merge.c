@@ -3,8 +3,9 @@
 #include "client/import/spelled_visits.h"
 
 enum {
-    /* How many runs decide whether this is the log that a slot holds. */
+    /* How many runs, or bytes of them, decide whether this is the log that a slot holds. */
     TELLTALE_RUNS = 256,
+    TELLTALE_BYTES = 1 << 20,
 };
 
 typedef struct {
@@ -234,7 +235,9 @@ static bool add_row(Record *record, void *data)
     }
     g_array_append_val(merge->runs, run);
     merge->bytes += run.rest->bytes;
-    return merge->bytes < BATCH_BYTES || settle_batch(merge, &merge->failure);
+    bool can_tell = merge->has_slot || merge->runs->len >= TELLTALE_RUNS;
+    return merge->bytes < (can_tell ? BATCH_BYTES : TELLTALE_BYTES) ||
+           settle_batch(merge, &merge->failure);
 }
 
 bool merge_episode_rows(Import *import, GError **error)

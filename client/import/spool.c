@@ -3,8 +3,8 @@
 #include "client/import/spelled_visits.h"
 
 enum {
-    /* Enough for the daemon to read one batch while it commits another. */
-    BATCHES_IN_FLIGHT = 4,
+    /* Enough for the daemon to read on while it commits, and to share a commit on a slow disk. */
+    BATCHES_IN_FLIGHT = 16,
 };
 
 Spool *spool_new(GError **error)

@@ -5,7 +5,8 @@
 #include "client/import/log.h"
 
 enum {
-    BATCH_BYTES = 1 << 20,
+    /* Small enough to stay in the processor's cache, here and in the daemon. */
+    BATCH_BYTES = 1 << 18,
 };
 
 typedef struct {

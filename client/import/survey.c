@@ -190,7 +190,7 @@ static bool survey_time_kind(Record *record, void *data)
         survey->log->time_kind = moment.kind;
         survey->time = record->fields[ROLE_TIME].column;
     }
-    return ++survey->rows < SURVEY_ROWS;
+    return survey->log->time_kind < MOMENT_INSTANT && ++survey->rows < SURVEY_ROWS;
 }
 
 static bool settle_elapsed_time(const Survey *survey, GError **error)
