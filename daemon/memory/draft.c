@@ -37,7 +37,7 @@ void draft_reserve(struct draft *draft, size_t moves)
     size_t needed = draft->move_count + moves;
     if (needed <= draft->move_room)
         return;
-    draft->move_room = 2 * needed;
+    draft->move_room = MAX(needed, 2 * draft->move_room);
     draft->moves = enlarge(draft->moves, draft->move_count, draft->move_room);
     draft->durations = enlarge(draft->durations, draft->move_count, draft->move_room);
 }

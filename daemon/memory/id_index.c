@@ -1,10 +1,12 @@
 #include "daemon/memory/id_index.h"
 
+#include "daemon/memory/packed.h"
+
 enum {
     /* A hash that is not in its home slot costs a mispredicted branch. While room is cheap, an
      * index keeps that rare. */
     MAX_SPARSE_SLOTS = 1 << 16,
-    SPARSE_SLOTS_PER_ENTRY = 8,
+    SPARSE_SLOTS_PER_ENTRY = 4,
     DENSE_SLOTS_PER_ENTRY = 2,
 };
 
@@ -17,7 +19,9 @@ static size_t slots_needed(size_t entries)
 struct id_index id_index_new(size_t entries)
 {
     size_t count = (size_t)1 << g_bit_storage(slots_needed(MAX(entries, 1)) - 1);
-    return (struct id_index){g_new0(struct id_slot, count), count - 1, 0};
+    /* From calloc, each page would fault twice: when it is searched, and when it is written. */
+    size_t bytes = count * sizeof(struct id_slot);
+    return (struct id_index){memset(packed_allocate(bytes), 0, bytes), count - 1, 0};
 }
 
 void id_index_clear(struct id_index *index)
