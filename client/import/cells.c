@@ -46,7 +46,7 @@ GPtrArray *cell_tags(const Log *log, Record *record)
 {
     const char *text = record_text(record, ROLE_TAGS);
     const char *separator = log->options->list_separator;
-    if (!separator || !strstr(text, separator))
+    if (!record->fields[ROLE_TAGS].is_list && (!separator || !strstr(text, separator)))
         separator = find_list_separator(text);
     if (!separator && log->shape == SHAPE_EPISODES)
         separator = log->list_separator;

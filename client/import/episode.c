@@ -138,7 +138,7 @@ static char **copy_names(char *const *names, size_t count, char ***pointers, cha
     *pointers += count;
     for (size_t i = 0; i < count; i++) {
         copies[i] = *cursor;
-        *cursor = stpcpy(*cursor, names[i]) + 1;
+        *cursor = mempcpy(*cursor, names[i], strlen(names[i]) + 1);
     }
     return copies;
 }

@@ -80,7 +80,7 @@ static void read_rating(Log *log, Record *record, Episode *episode)
 static const GPtrArray *step_list(const Log *log, Record *record, int role, size_t steps)
 {
     const char *text = record_text(record, role);
-    if (record->fields[role].is_list || steps <= 1)
+    if (record->fields[role].is_list || !*text || steps <= 1)
         return cell_list(record, role, NULL);
     const char *separator = log->options->list_separator;
     if (!separator || !strstr(text, separator))
