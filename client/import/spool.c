@@ -4,7 +4,7 @@
 
 enum {
     /* Enough for the daemon to read on while it commits, and to share a commit on a slow disk. */
-    BATCHES_IN_FLIGHT = 16,
+    BATCHES_IN_FLIGHT = 32,
 };
 
 Spool *spool_new(GError **error)

@@ -6,7 +6,7 @@
 
 enum {
     /* Small enough to stay in the processor's cache, here and in the daemon. */
-    BATCH_BYTES = 1 << 18,
+    BATCH_BYTES = 1 << 17,
 };
 
 typedef struct {
