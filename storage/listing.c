@@ -100,6 +100,9 @@ void list_episodes(struct database *database, const Enad__V1__ListEpisodesReques
     response->episodes = ARENA_ARRAY(arena, Enad__V1__Episode *, page.size);
     if (page.filters_by_node && page.node == NOWHERE)
         return;
+    /* While one statement is under way, the others need not each lock the file. */
+    g_autoptr(Rows) reading = SQL_QUERY(&database->sql, "SELECT version FROM site");
+    sql_next(&database->sql, reading);
     if (request->n_keys)
         offer_keyed(&page, request->keys, request->n_keys, after);
     else
