@@ -63,7 +63,13 @@ void claims_forget(struct database *database, uint64_t sequence)
 
 uint64_t claims_count_waiting(struct database *database)
 {
-    return (uint64_t)SQL_RUN(&database->sql, "SELECT count(DISTINCT digest) FROM waiting_claims");
+    struct ledger *ledger = database->ledger;
+    if (ledger && !ledger->knows_waiting) {
+        ledger->waiting =
+            (uint64_t)SQL_RUN(&database->sql, "SELECT count(DISTINCT digest) FROM waiting_claims");
+        ledger->knows_waiting = !database->sql.failure;
+    }
+    return ledger ? ledger->waiting : 0;
 }
 
 void claims_forget_waiting(struct database *database)
@@ -111,13 +117,14 @@ Claim *claims_read(struct database *database, uint64_t sequence, uint64_t digest
     return claim;
 }
 
-static void set_aside(struct sql *sql, struct change change, const Claim *claim)
+static void set_aside(struct database *database, struct change change, const Claim *claim)
 {
     Claim placed = *claim;
     placed.position = change.position;
     struct arena scratch = {0};
     ProtobufCBinaryData bytes = arena_pack(&scratch, &placed.base);
-    SQL_RUN(sql, "INSERT OR REPLACE INTO waiting_claims VALUES (?, ?, ?, ?, ?)",
+    database->ledger->knows_waiting = false;
+    SQL_RUN(&database->sql, "INSERT OR REPLACE INTO waiting_claims VALUES (?, ?, ?, ?, ?)",
             SQL_INT(change.origin), SQL_INT(change.position), SQL_INT(claim->digest),
             SQL_BLOB(bytes.data, bytes.len), SQL_INT(checksum(bytes.data, bytes.len, 0)));
     arena_clear(&scratch);
@@ -254,7 +261,7 @@ void claims_take(struct database *database, uint64_t origin, const Claim *claim,
     g_autoptr(GError) error = NULL;
     uint64_t sequence = place(database, claim, &error);
     if (!sequence && claim->episode->n_poses)
-        set_aside(sql, change, claim);
+        set_aside(database, change, claim);
     else if (error)
         ledger_refuse(database->ledger, error->message);
     if (!sequence)
@@ -278,7 +285,7 @@ void claims_set_trajectories_aside(struct database *database)
             claims_read(database, sequence, claims_digest(database, sequence), &scratch);
         g_autoptr(Rows) rows = withdraw(sql, sequence);
         while (claim && sql_next(sql, rows))
-            set_aside(sql, change_in_row(rows), claim);
+            set_aside(database, change_in_row(rows), claim);
         arena_clear(&scratch);
     }
     if (sequences->len)
@@ -301,6 +308,7 @@ void claims_take_waiting(struct database *database, GArray *marked)
         const Claim *claim =
             column_message(sql, rows, 2, &enad__sharing__claim__descriptor, &scratch);
         sqlite3_reset(rows);
+        database->ledger->knows_waiting = false;
         SQL_RUN(sql, "DELETE FROM waiting_claims WHERE origin = ? AND position = ?",
                 SQL_INT(change.origin), SQL_INT(change.position));
         if (claim)

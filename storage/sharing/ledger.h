@@ -58,6 +58,9 @@ struct ledger {
     /* What a rollback takes back. Inhibitions take effect without the disk, and so are not here. */
     struct spans uncommitted;
     uint64_t last_committed;
+    /* How many trajectories wait for another arena, unless that has to be counted again. */
+    uint64_t waiting;
+    bool knows_waiting;
     uint64_t refused;
     uint64_t conflicts;
 };

@@ -54,6 +54,7 @@ static void store(struct database *database, uint64_t origin, const Mark *mark, 
         ledger_note_stale(database->ledger, rival.change);
     if (mark->kind_case == MARK_KIND(FORGOTTEN)) {
         SQL_RUN(sql, "DELETE FROM marks WHERE digest = ?", SQL_INT(mark->digest));
+        database->ledger->knows_waiting = false;
         ledger_note_stale_rows(
             database,
             SQL_QUERY(sql, "DELETE FROM waiting_claims WHERE digest = ? RETURNING origin, position",
