@@ -2,7 +2,7 @@
 
 import re
 
-from harness import SOURCE_DIR
+from harness import SOURCE_DIR, wait_until
 from support import run, sqlite
 
 
@@ -20,6 +20,11 @@ def test_steps_and_tags_can_be_queried_while_the_daemon_runs(daemon):
     assert rows(daemon, "SELECT episode_id, tag FROM episode_tags") == [f"{episode_id}|wet"]
     steps = "SELECT node, action, next_node, seconds FROM episode_steps ORDER BY position"
     assert rows(daemon, steps) == ["A|door|A|1.5", "A|B|B|", "B|lift||2.0"]
+
+
+def test_a_long_log_is_moved_into_the_file_without_a_further_write(daemon):
+    daemon.client.imprint(*[run("A B " * 500, seconds=[99.5] * 999)] * 800)
+    wait_until(lambda: daemon.db.stat().st_size > 8e6, "the file has the episodes")
 
 
 def test_the_query_in_the_manual(daemon):

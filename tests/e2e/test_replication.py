@@ -228,6 +228,7 @@ def test_trajectories_follow_the_later_arena_or_wait_for_one_that_fits(pair):
     b.client.call("forget_episodes", episode_ids=[b.client.episodes()[0].id])
     b.client.call("define_arena", arena=ARENA)
     assert keys(converge(a, b)) == ["far"]
+    assert [each.client.status().replication.episodes_waiting for each in pair] == [0, 0]
 
 
 def test_forgetting_everything_includes_trajectories_that_are_kept_aside(pair):

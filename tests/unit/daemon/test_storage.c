@@ -1,6 +1,8 @@
+#include "daemon/memory/id_index.h"
 #include "storage/episodes.h"
 #include "storage/imprint.h"
 #include "storage/number_list.h"
+#include "storage/sameness.h"
 #include "storage/sharing/spans.h"
 #include "storage/weights.h"
 #include "tests/unit/sample.h"
@@ -28,14 +30,159 @@ static void tear_down(void)
     arena_clear(&arena);
 }
 
-/* Returns the ID, or 0 if the commit failed. */
-static uint64_t commit_episode(const char *key, const char *nodes)
+/* Returns the IDs, or NULL if the commit failed. */
+static uint64_t *commit_request(const Enad__V1__ImprintRequest *request,
+                                struct head_start *head_start)
 {
     Enad__V1__ImprintResponse response = ENAD__V1__IMPRINT_RESPONSE__INIT;
     database_begin(&database);
-    ck_assert(imprint(&database, sample_imprint_request(&arena, key, nodes), NULL, &arena,
-                      &response, NULL));
-    return database_commit(&database, NULL) ? response.episode_ids[0] : 0;
+    ck_assert(imprint(&database, request, head_start, &arena, &response, NULL));
+    return database_commit(&database, NULL) ? response.episode_ids : NULL;
+}
+
+/* Returns the ID, or 0 if the commit failed. */
+static uint64_t commit_episode(const char *key, const char *nodes)
+{
+    uint64_t *ids = commit_request(sample_imprint_request(&arena, key, nodes), NULL);
+    return ids ? ids[0] : 0;
+}
+
+static void assert_stored(uint64_t id, const Enad__V1__Episode *episode)
+{
+    Enad__V1__Episode *stored = episodes_read(&database, episodes_find_id(&database, id), &arena);
+    ck_assert_pstr_eq(find_difference(stored, episode, &arena), NULL);
+}
+
+static char **random_names(GRand *random, size_t count, int kinds, bool may_be_empty)
+{
+    char **names = ARENA_ARRAY(&arena, char *, count);
+    for (size_t i = 0; i < count; i++) {
+        int kind = g_rand_int_range(random, 0, kinds);
+        names[i] = may_be_empty && kind == 0 ? "" : arena_printf(&arena, "n%d", kind);
+    }
+    return names;
+}
+
+/* With pauses, named and unnamed actions, and timed and untimed steps. */
+static Enad__V1__Episode *random_episode(GRand *random, int kinds)
+{
+    Enad__V1__Episode *episode = NEW_MESSAGE(&arena, Episode, episode);
+    size_t steps = (size_t)g_rand_int_range(random, 0, 5);
+    episode->n_nodes = steps + 1;
+    episode->nodes = random_names(random, episode->n_nodes, kinds, false);
+    episode->n_actions = g_rand_boolean(random) ? steps : 0;
+    episode->actions = random_names(random, episode->n_actions, 3, true);
+    episode->ends_unknown =
+        episode->n_actions && *episode->actions[steps - 1] && g_rand_boolean(random);
+    episode->n_nodes -= episode->ends_unknown;
+    episode->n_tags = (size_t)g_rand_int_range(random, 0, 3);
+    episode->tags = random_names(random, episode->n_tags, kinds, false);
+    episode->n_seconds = g_rand_boolean(random) ? steps : 0;
+    episode->seconds = ARENA_ARRAY(&arena, double, steps);
+    episode->untimed_steps = ARENA_ARRAY(&arena, uint32_t, steps);
+    for (uint32_t step = 0; step < episode->n_seconds; step++) {
+        episode->seconds[step] = g_rand_double_range(random, 0, 200);
+        if (g_rand_int_range(random, 0, 4) == 0)
+            episode->untimed_steps[episode->n_untimed_steps++] = step;
+    }
+    return episode;
+}
+
+START_TEST(a_head_start_changes_neither_the_episodes_nor_w)
+{
+    g_autoptr(GRand) random = g_rand_new_with_seed(_i);
+    /* By how much was found ahead: nothing, the names, or the moves too. */
+    size_t found[3] = {0};
+    for (int round = 0; round < 30; round++) {
+        Enad__V1__ImprintRequest request = ENAD__V1__IMPRINT_REQUEST__INIT;
+        request.n_episodes = (size_t)g_rand_int_range(random, 1, 70);
+        request.episodes = ARENA_ARRAY(&arena, Enad__V1__Episode *, request.n_episodes);
+        for (size_t i = 0; i < request.n_episodes; i++) {
+            request.episodes[i] = random_episode(random, 2 + round / 2);
+            request.episodes[i]->key = arena_printf(&arena, "%d %zu", round, i);
+            if (i && g_rand_int_range(random, 0, 8) == 0)
+                request.episodes[i] = request.episodes[g_rand_int_range(random, 0, (int)i)];
+        }
+        struct head_start *start = new_episodes_prepare(database.head.catalog, &request, &arena);
+        for (size_t i = 0; i < request.n_episodes; i++)
+            found[start->episodes[i].has_names + (start->episodes[i].row.made_count > 0)]++;
+        uint64_t *ids = commit_request(&request, start);
+        for (size_t i = 0; i < request.n_episodes; i++)
+            assert_stored(ids[i], request.episodes[i]);
+    }
+    ck_assert(found[0] && found[1] && found[2]);
+    for (uint32_t i = 0; i < database.head.segments->len; i++) {
+        const struct segment *segment = database.head.segments->pdata[i];
+        g_autoptr(GPtrArray) rebuilt = episodes_rebuild(&database, segment);
+        ck_assert(g_bytes_equal(((struct segment *)rebuilt->pdata[0])->bytes, segment->bytes));
+    }
+}
+
+START_TEST(a_head_start_is_dropped_when_its_ids_have_been_taken_back)
+{
+    struct catalog *catalog = database.head.catalog;
+    struct catalog_sizes before = catalog_sizes(catalog);
+    catalog_add_name(catalog, TABLE_NODES, "A");
+    Enad__V1__ImprintRequest *request = sample_imprint_request(&arena, "late", "A");
+    struct head_start *start = new_episodes_prepare(catalog, request, &arena);
+    ck_assert(start->episodes[0].has_names);
+    catalog_truncate(catalog, before);
+    commit_episode("early", "B");
+    assert_stored(commit_request(request, start)[0], request->episodes[0]);
+}
+
+START_TEST(the_id_index_agrees_with_a_list_through_collisions_growth_and_truncation)
+{
+    enum {
+        HASHES = 500,
+        MAX_IDS = 4000
+    };
+    g_autoptr(GRand) random = g_rand_new_with_seed(_i);
+    static uint64_t hashes[MAX_IDS];
+    uint32_t bound = 1;
+    struct id_index index = id_index_new(0);
+    for (int round = 0; round < 20; round++) {
+        for (uint32_t end = g_rand_int_range(random, (int)bound, MAX_IDS); bound < end; bound++) {
+            /* They crowd the end of the slots, whatever their number. */
+            hashes[bound] = -(uint64_t)g_rand_int_range(random, 0, HASHES);
+            id_index_add(&index, hashes[bound], bound);
+        }
+        bound = g_rand_int_range(random, 1, (int)bound + 1);
+        id_index_truncate(&index, bound);
+        uint32_t found = 0;
+        uint32_t wrong = 0;
+        bool seen[MAX_IDS] = {0};
+        for (uint64_t i = 0; i <= HASHES; i++) {
+            struct id_search search = id_search_begin(&index, -i);
+            for (uint32_t id; (id = id_search_next(&search)); found++) {
+                wrong += id >= bound || hashes[id] != -i || seen[id];
+                seen[id] = true;
+            }
+        }
+        ck_assert_uint_eq(wrong, 0);
+        ck_assert_uint_eq(found, bound - 1);
+    }
+    id_index_clear(&index);
+}
+
+START_TEST(numbers_are_written_as_printf_writes_them)
+{
+    g_autoptr(GRand) random = g_rand_new_with_seed(0);
+    g_autoptr(GArray) values = g_array_new(false, false, sizeof(int64_t));
+    for (uint64_t power = 1; power <= INT64_MAX; power *= 10)
+        g_array_append_vals(values, (uint64_t[]){power - 1, power, -power}, 3);
+    /* Every group of four digits in both places, and numbers of every length. */
+    for (int64_t i = 0; i < 10000; i++) {
+        uint64_t bits = (uint64_t)g_rand_int(random) << 32 | g_rand_int(random);
+        g_array_append_vals(values, (int64_t[]){i * 10001, (int64_t)bits >> i % 64}, 2);
+    }
+    g_autoptr(GString) expected = g_string_new(NULL);
+    for (uint32_t i = 0; i < values->len; i++)
+        g_string_append_printf(expected, "%c%" G_GINT64_FORMAT, i ? ',' : '[',
+                               g_array_index(values, int64_t, i));
+    g_autoptr(GString) text = g_string_new(NULL);
+    format_numbers(text, (int64_t *)values->data, values->len);
+    ck_assert(g_string_equal(text, g_string_append_c(expected, ']')));
 }
 
 START_TEST(a_failed_commit_leaves_memory_and_file_as_they_were)
@@ -155,6 +302,11 @@ void add_tests(TCase *tests)
     tcase_add_checked_fixture(tests, set_up, tear_down);
     tcase_add_test(tests, a_failed_commit_leaves_memory_and_file_as_they_were);
     tcase_add_test(tests, a_start_replays_only_what_the_stored_w_lacks);
+    tcase_add_loop_test(tests, a_head_start_changes_neither_the_episodes_nor_w, 0, 3);
+    tcase_add_test(tests, a_head_start_is_dropped_when_its_ids_have_been_taken_back);
+    tcase_add_loop_test(
+        tests, the_id_index_agrees_with_a_list_through_collisions_growth_and_truncation, 0, 2);
+    tcase_add_test(tests, numbers_are_written_as_printf_writes_them);
     tcase_add_loop_test(tests, spans_agree_with_a_flag_per_change, 0, 5);
     tcase_add_test(tests,
                    the_key_index_finds_all_through_growth_collisions_and_long_sequence_numbers);
