@@ -1,7 +1,6 @@
 #include "storage/store.h"
 
-#include <malloc.h>
-
+#include "daemon/memory/block_pool.h"
 #include "proto/contract.h"
 #include "storage/decisions.h"
 #include "storage/inhibitions.h"
@@ -233,7 +232,7 @@ static void apply_retention(struct store *store, bool exact)
 static void give_memory_back(struct store *store)
 {
     store->next_trim = INT64_MAX;
-    malloc_trim(0);
+    give_back_free_memory();
 }
 
 /* Returns when there will be more to do, by the monotonic clock. */

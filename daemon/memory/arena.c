@@ -2,11 +2,14 @@
 
 #include <string.h>
 
+#include "daemon/memory/block_pool.h"
 #include "proto/contract.h"
 
 enum {
     FIRST_BLOCK_BYTES = 2 << 10,
     MAX_BLOCK_BYTES = 64 << 10,
+    /* An arena that holds this much takes further blocks from the pool. */
+    POOLED_FROM_BYTES = 128 << 10,
     /* From this size on an allocation is a block of its own, so that the decoder's scratch tables
      * can be given back at once. */
     LARGE_BYTES = 1 << 10,
@@ -15,6 +18,7 @@ enum {
 struct arena_block {
     struct arena_block *next;
     struct arena_block **link;
+    bool is_pooled;
 };
 
 /* Every allocation is preceded by its size. */
@@ -23,10 +27,10 @@ static size_t size_of(const void *allocation)
     return ((const size_t *)allocation)[-1];
 }
 
-static char *add_block(struct arena *arena, size_t bytes)
+static char *add_block(struct arena *arena, size_t bytes, bool is_pooled)
 {
-    struct arena_block *block = g_malloc(sizeof(*block) + bytes);
-    *block = (struct arena_block){.next = arena->blocks, .link = &arena->blocks};
+    struct arena_block *block = is_pooled ? block_pool_take() : g_malloc(sizeof(*block) + bytes);
+    *block = (struct arena_block){arena->blocks, &arena->blocks, is_pooled};
     if (block->next)
         block->next->link = &block->next;
     arena->blocks = block;
@@ -34,17 +38,24 @@ static char *add_block(struct arena *arena, size_t bytes)
     return (char *)(block + 1);
 }
 
+static void renew_free_space(struct arena *arena)
+{
+    bool is_pooled = arena->held_bytes >= POOLED_FROM_BYTES;
+    arena->free_bytes = is_pooled
+                            ? POOL_BLOCK_BYTES - sizeof(struct arena_block)
+                            : CLAMP(3 * arena->held_bytes, FIRST_BLOCK_BYTES, MAX_BLOCK_BYTES);
+    arena->free_space = add_block(arena, arena->free_bytes, is_pooled);
+}
+
 void *arena_alloc(struct arena *arena, size_t bytes)
 {
     size_t padded = sizeof(size_t) + ((bytes + 7) & ~(size_t)7);
     size_t *header;
     if (bytes >= LARGE_BYTES) {
-        header = (size_t *)add_block(arena, sizeof(size_t) + bytes);
+        header = (size_t *)add_block(arena, sizeof(size_t) + bytes, false);
     } else {
-        if (!arena->free_space || padded > arena->free_bytes) {
-            arena->free_bytes = CLAMP(3 * arena->held_bytes, FIRST_BLOCK_BYTES, MAX_BLOCK_BYTES);
-            arena->free_space = add_block(arena, arena->free_bytes);
-        }
+        if (!arena->free_space || padded > arena->free_bytes)
+            renew_free_space(arena);
         header = (size_t *)arena->free_space;
         arena->free_space += padded;
         arena->free_bytes -= padded;
@@ -95,7 +106,7 @@ void arena_clear(struct arena *arena)
 {
     for (struct arena_block *block = arena->blocks, *next; block; block = next) {
         next = block->next;
-        g_free(block);
+        (block->is_pooled ? block_pool_put : g_free)(block);
     }
     *arena = (struct arena){0};
 }

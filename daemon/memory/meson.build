@@ -1,6 +1,7 @@
 memory_lib = static_library(
   'memory',
   'arena.c',
+  'block_pool.c',
   'catalog.c',
   'closures.c',
   'codes.c',

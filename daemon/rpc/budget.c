@@ -7,6 +7,7 @@
 #include <uv.h>
 
 #include "daemon/memory/arena.h"
+#include "daemon/memory/block_pool.h"
 #include "proto/contract.h"
 
 enum {
@@ -97,7 +98,7 @@ bool budget_check(const struct budget *budget, GError **error)
     if (bytes_left(budget) >= 0)
         return true;
     /* Some of it may only be free memory that has not been given back. */
-    malloc_trim(0);
+    give_back_free_memory();
     return bytes_left(budget) >= 0 ||
            FAIL(error, LIMIT_EXCEEDED,
                 "enad has reached its limit of %" PRIu64
