@@ -7,13 +7,11 @@ enum {
      * index keeps that rare. */
     MAX_SPARSE_SLOTS = 1 << 16,
     SPARSE_SLOTS_PER_ENTRY = 4,
-    DENSE_SLOTS_PER_ENTRY = 2,
 };
 
 static size_t slots_needed(size_t entries)
 {
-    return MAX(MIN(entries * SPARSE_SLOTS_PER_ENTRY, MAX_SPARSE_SLOTS),
-               entries * DENSE_SLOTS_PER_ENTRY);
+    return MAX(MIN(entries * SPARSE_SLOTS_PER_ENTRY, MAX_SPARSE_SLOTS), entries + entries / 3 + 1);
 }
 
 struct id_index id_index_new(size_t entries)
