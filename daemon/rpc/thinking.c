@@ -46,11 +46,12 @@ static void finish(struct exchange *exchange)
 static void send_early(void *data, const Enad__V1__PlanStepResponse *response)
 {
     struct exchange *exchange = data;
-    Enad__V1__PlanStepResponse result = *response;
-    result.decision_id = decision_log_next_id(exchange->call.service->decisions);
-    exchange->was_sent_early = exchange->owner.send_early(
-        exchange->owner.data,
-        &(struct reply){exchange->id, exchange->field, .message = &result.base});
+    struct call *call = &exchange->call;
+    Enad__V1__PlanStepResponse *rest = call->result;
+    rest->decision_id = decision_log_next_id(call->service->decisions);
+    struct reply reply = {exchange->id, exchange->field, arena_pack(&call->arena, &response->base),
+                          &rest->base};
+    exchange->was_sent_early = exchange->owner.send_early(exchange->owner.data, &reply);
 }
 
 static bool finish_on_loop(struct exchange *exchange, int64_t nanoseconds)
