@@ -112,10 +112,12 @@ def measure_scale(bench, name, shape, millions):
             workload = Workload(name, runs, timed=True, first_number=part * count, seed=part)
             seconds += storing.imprint(bench, daemon, workload)
         nodes = workload.connected_nodes()
-        restart = storing.time_restart(daemon, nodes)
+        restart, again = (storing.time_restart(daemon, nodes) for _ in range(2))
         goals = bench.rng.choice(nodes, planning.GOALS)
         planning.warm_up(daemon, nodes, goals, bench.rng)
         cells = {"Size": name, "Bulk imprint": duration(seconds), "Restart": duration(restart)}
+        # A large file may have left the page cache before the first.
+        cells["Restart again"] = duration(again)
         for heading, targets in ("Goal seen before", goals), ("New goal", nodes):
             trips = planning.random_trips(nodes, targets, bench.size(500), bench.rng)
             timings = planning.drive(daemon, [planning.plan_request(*trip) for trip in trips])

@@ -40,15 +40,15 @@ def question_mixes(bench, nodes, goals):
     yield "any start", lambda: from_anywhere(count)
 
 
-def compare(bench, plan, baseline, nodes, goals):
+def compare(bench, plan, baseline, nodes, goals, prepare=lambda question: question):
     """Yields each mix with both medians. The calls take turns, so that both see the same machine.
 
-    The times include making the request and decoding the reply.
+    The times include all but `prepare`: making the request, and decoding the reply.
     """
     for mix, make_questions in question_mixes(bench, nodes, goals):
         plans, baselines = [], []
         for _ in range(ROUNDS):
-            questions = make_questions()
+            questions = [prepare(question) for question in make_questions()]
             seconds, replies = time_each(baseline, [()] * len(questions))
             assert all(replies)
             baselines += seconds
@@ -75,8 +75,13 @@ def measure_grpc(bench, daemon, name, nodes, goals):
         check = client.stub("unary_unary", HEALTH_CHECK, HealthResponse)
         options = {"timeout": PATIENCE_SECONDS, "metadata": client.metadata}
 
+        def make(node, goal, shift):
+            return pb.PlanStepRequest(node=node, goals=[goal], context={"all": [shift]})
+
         def plan(node, goal, shift):
-            request = pb.PlanStepRequest(node=node, goals=[goal], context={"all": [shift]})
+            return plan_step(make(node, goal, shift), **options)
+
+        def send(request):
             return plan_step(request, **options)
 
         def is_healthy():
@@ -86,6 +91,10 @@ def measure_grpc(bench, daemon, name, nodes, goals):
         for mix, ours, health in compare(bench, plan, is_healthy, nodes, goals):
             cells = row(name, mix, ours, "Health check", health)
             bench.report.add(title, cells, ours <= GRPC_TARGET * health)
+        ready = compare(bench, send, is_healthy, nodes, goals, lambda each: [make(*each)])
+        for mix, ours, health in ready:
+            cells = row(name, mix, ours, "Health check", health)
+            bench.report.add("gRPC from Python, given a request object", cells)
 
 
 def measure_python_client(bench, daemon, name, nodes, goals):
