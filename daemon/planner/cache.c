@@ -44,6 +44,8 @@ struct cache {
      * varies every request cannot push out what the others rely on. */
     struct tier on_trial;
     struct tier proven;
+    /* The proven ones that are cheap to derive. */
+    struct tier cheap;
     /* Hashes of keys whose results were not kept. */
     uint32_t sightings[SIGHTINGS];
     size_t max_bytes;
@@ -126,15 +128,30 @@ static void drop(struct cache *cache, struct slot *slot)
     g_free(slot);
 }
 
+static struct slot *oldest_surplus(const struct cache *cache, const struct tier *tier)
+{
+    return tier->order.length > cache->min_results ? tier->order.tail->data : NULL;
+}
+
+/* Cheap results give way to any other that is in use. */
+static struct slot *weakest_proven(const struct cache *cache)
+{
+    struct slot *cheap = oldest_surplus(cache, &cache->cheap);
+    struct slot *dear = oldest_surplus(cache, &cache->proven);
+    if (!cheap || !dear)
+        return cheap ? cheap : dear;
+    return dear->used_us < MIN(cheap->used_us, g_get_monotonic_time() - IN_USE_US) ? dear : cheap;
+}
+
 static void trim(struct cache *cache)
 {
-    while (cache->on_trial.bytes + cache->proven.bytes > cache->max_bytes) {
-        bool trial_has_surplus = cache->on_trial.order.length > cache->min_results;
-        if (cache->proven.order.length > cache->min_results &&
-            (!trial_has_surplus || cache->on_trial.bytes < cache->max_bytes / TRIAL_SHARE))
-            drop(cache, cache->proven.order.tail->data);
-        else if (trial_has_surplus)
-            drop(cache, cache->on_trial.order.tail->data);
+    while (cache->on_trial.bytes + cache->proven.bytes + cache->cheap.bytes > cache->max_bytes) {
+        struct slot *proven = weakest_proven(cache);
+        struct slot *on_trial = oldest_surplus(cache, &cache->on_trial);
+        if (proven && (!on_trial || cache->on_trial.bytes < cache->max_bytes / TRIAL_SHARE))
+            drop(cache, proven);
+        else if (on_trial)
+            drop(cache, on_trial);
         else
             return;
     }
@@ -159,10 +176,12 @@ static struct edition fetch(struct cache *cache, const struct cache_key *key, st
         return (struct edition){0};
     if (!ahead) {
         int64_t now_us = g_get_monotonic_time();
-        bool proven = slot->tier == &cache->proven || now_us - slot->made_us > SAME_REQUEST_US;
+        bool proven = slot->tier != &cache->on_trial || now_us - slot->made_us > SAME_REQUEST_US;
         slot->used_us = now_us;
         leave_tier(slot);
-        enter_tier(slot, proven ? &cache->proven : &cache->on_trial);
+        enter_tier(slot, !proven                 ? &cache->on_trial
+                         : key->recipe->is_cheap ? &cache->cheap
+                                                 : &cache->proven);
     }
     if (slot->latest.version.number <= now.number)
         g_clear_pointer(&slot->previous.result, derived_unref);

@@ -34,9 +34,11 @@ struct recipe {
     uint32_t room_for;
     /* It is kept only once it has been asked for twice. */
     bool rarely_recurs;
+    /* For its size it is quickly derived again, so it is the first to make room. */
+    bool is_cheap;
 };
 
-/* The last `min_results` new ones stay, and as many reused ones, however large. */
+/* The last `min_results` new ones stay, and as many reused ones, cheap and not, however large. */
 struct cache *cache_new(size_t max_bytes, uint32_t min_results);
 void cache_set_ceiling(struct cache *cache, size_t bytes);
 void cache_free(struct cache *cache);

@@ -34,7 +34,7 @@ static void *derive_column(const void *old, struct version then, void *data)
 
 struct bit_column *column_obtain(const struct query *query, struct ids moves)
 {
-    static const struct recipe RECIPE = {.derive = derive_column};
+    static const struct recipe RECIPE = {.derive = derive_column, .is_cheap = true};
     struct order order = {query, moves};
     /* Such a one is quickly made again, and would only take the room of dearer results. */
     if (!column_is_dense(query->memory, moves))

@@ -16,6 +16,10 @@ struct effort {
     bool insists;
     /* The version is not published yet, so the cache must go on serving the one before. */
     bool ahead;
+    /* Nobody waits for this plan. It is made to leave work done for later ones. */
+    bool is_spare;
+    /* Set by a plan that has found such work. */
+    bool wants_spare;
     /* If not NULL, becomes true once nobody waits for the result. */
     const atomic_bool *abandoned;
 };

@@ -241,6 +241,7 @@ static void *note_field(const void *result)
 
 struct field *field_obtain(const struct guide *guide)
 {
-    static const struct recipe RECIPE = {derive_field, .is_whole = is_whole, .note = note_field};
+    static const struct recipe RECIPE = {derive_field, .is_whole = is_whole, .note = note_field,
+                                         .is_cheap = true};
     return query_obtain(guide->query, KEY_JOURNEY, &RECIPE, (void *)guide);
 }

@@ -255,7 +255,8 @@ static bool follow_routes(const struct guide *guide, struct plan *plan)
     g_autoptr(GArray) options = options_new();
     describe_choice(guide, options, guided_choose(guide, query->node, false, options),
                     plan->decision);
-    routes_chart_ahead(guide);
+    if (!query->request->visit_all)
+        routes_chart_ahead(guide);
     return true;
 }
 

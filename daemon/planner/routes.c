@@ -5,10 +5,9 @@
 #define END_OF_RUN (1U << 31)
 
 enum {
-    /* Once a field has served so many requests, each does a batch of the other nodes. In order,
+    /* Once a field has served so many requests, the other nodes are done in spare time. In order,
      * they are several times cheaper. */
     POPULAR_REQUESTS = 8,
-    BATCH_NODES = 256,
     EFFORT_PER_CHARTED_NODE = 3 * EFFORT_PER_STATE,
 };
 
@@ -16,8 +15,9 @@ struct routes {
     /* For adding. Readers need only see a node's place. */
     GMutex lock;
     uint32_t word_count;
-    /* Counted until there is nothing left to chart. */
+    /* Counted until every node has been charted. */
     atomic_uint requests;
+    atomic_bool is_complete;
     /* Per node, 1 + the index of its move; or 0. */
     _Atomic uint32_t *places;
     /* Runs of moves. Each ends with END_OF_RUN and the place where the route goes on, which is 0 at
@@ -94,14 +94,13 @@ static bool chart(const struct guide *guide, struct range starts)
 void routes_chart_ahead(const struct guide *guide)
 {
     struct routes *routes = guide->field->routes;
-    uint32_t node_count = guide->query->topology->node_count;
-    if (routes->requests > POPULAR_REQUESTS + node_count / BATCH_NODES)
+    struct effort *effort = guide->query->effort;
+    if (routes->is_complete || ++routes->requests <= POPULAR_REQUESTS)
         return;
-    uint32_t earlier = atomic_fetch_add(&routes->requests, 1);
-    if (earlier < POPULAR_REQUESTS || !isinf(guide->field->horizon))
-        return;
-    uint32_t first = (earlier - POPULAR_REQUESTS) * BATCH_NODES;
-    chart(guide, (struct range){first, MIN(first + BATCH_NODES, node_count)});
+    if (effort->is_spare)
+        routes->is_complete = chart(guide, (struct range){1, guide->query->topology->node_count});
+    else
+        effort->wants_spare = true;
 }
 
 static bool chart_if_new(const struct guide *guide, uint32_t node)

@@ -17,5 +17,5 @@ uint32_t routes_next_move(const struct guide *guide, uint32_t node);
 /* Appends the moves from a node that has a way on to a goal. */
 bool routes_follow(const struct guide *guide, uint32_t node, GArray *moves);
 
-/* Call once for each leg, after any early reply: toward a popular goal it takes some time. */
+/* Call once for each request. Toward a popular goal it asks for spare time, and uses that. */
 void routes_chart_ahead(const struct guide *guide);

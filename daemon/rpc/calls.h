@@ -24,6 +24,7 @@ struct call {
     struct past_decision past;
     /* The first part of the result. */
     struct answer *answer;
+    bool wants_spare_work;
 };
 
 #define ROLE(name) ENAD__V1__ROLE__ROLE_##name

@@ -18,6 +18,7 @@ rpc_lib = static_library(
   'service.c',
   'session.c',
   'site_calls.c',
+  'spare_work.c',
   'status_call.c',
   'thinking.c',
   'tokens.c',

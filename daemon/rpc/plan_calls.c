@@ -3,6 +3,7 @@
 #include "daemon/rpc/calls.h"
 #include "daemon/rpc/decision_log.h"
 #include "daemon/rpc/metrics.h"
+#include "daemon/rpc/spare_work.h"
 #include "proto/contract.h"
 
 enum {
@@ -112,6 +113,7 @@ static bool think_plan(struct call *call, const struct workspace *workspace)
         return !FAIL(workspace->error, INVALID_ARGUMENT,
                      "avoid_regions needs an arena: define one first");
     call->answer = answer_obtain(workspace, call->service->answers, call->request);
+    call->wants_spare_work = workspace->effort->wants_spare;
     return call->answer || *workspace->error;
 }
 
@@ -119,7 +121,10 @@ static void finish_plan(struct call *call)
 {
     const struct answer *answer = call->answer;
     Enad__V1__PlanStepResponse *result = call->result;
-    if (((Enad__V1__PlanStepRequest *)call->request)->dry_run)
+    const Enad__V1__PlanStepRequest *request = call->request;
+    if (call->wants_spare_work)
+        spare_work_offer(call->service, request);
+    if (request->dry_run)
         return;
     result->decision_id = decision_log_add(call->service->decisions, answer, call->memory);
     if (answer->cause)
