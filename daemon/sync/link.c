@@ -104,6 +104,7 @@ bool link_finish(struct link *link, int64_t deadline)
     if (!ended) {
         G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&link->gate);
         link->abandoned = true;
+        g_thread_unref(link->thread);
         return false;
     }
     g_thread_join(link->thread);

@@ -13,6 +13,12 @@
         (__typeof__(&(function)))found;                                                            \
     })
 
+/* The first error makes a lock of GLib's own, and publishes it unseen. */
+__attribute__((constructor)) static void make_first_error(void)
+{
+    g_error_free(g_error_new_literal(G_FILE_ERROR, 0, ""));
+}
+
 void g_mutex_lock(GMutex *mutex)
 {
     REAL(g_mutex_lock)(mutex);
