@@ -1,7 +1,7 @@
 project(
   'enad',
   'c',
-  version: '0.2.0',
+  version: '0.2.1',
   license: 'MIT',
   meson_version: '>=1.0',
   default_options: ['c_std=gnu17', 'warning_level=2', 'optimization=3', 'debug=true'],
