@@ -16,6 +16,8 @@ from .switchboard import Fault, Operation, Switchboard
 from .writers import Fleet
 
 LONGEST_LIFE_SECONDS = 0.08
+# The check after each crash reads the whole log.
+SHORT_LOG = "--max-decisions", 20_000
 # Enough for several commits and, now and then, a checkpoint.
 MOST_OPERATIONS_BEFORE_CUT = 1500
 # Only a clean stop stores the W of so few episodes, so some lives begin or end with one.
@@ -68,7 +70,7 @@ def crash_repeatedly(daemon, count, seed, crash):
 
 
 def kills(directory, count, seed=0):
-    daemon = Daemon(directory / "killed.db")
+    daemon = Daemon(directory / "killed.db", *SHORT_LOG)
 
     def kill_at_random(chance):
         time.sleep(chance.uniform(0, LONGEST_LIFE_SECONDS))
@@ -82,7 +84,7 @@ def kills(directory, count, seed=0):
 def power_cuts(directory, count, seed=0, sync_lies=False):
     board = Switchboard(directory)
     board.switches.sync_lies = sync_lies
-    daemon = Daemon(directory / "cut.db", env=board.env)
+    daemon = Daemon(directory / "cut.db", *SHORT_LOG, env=board.env)
 
     def cut_at_random(chance):
         board.switches.seed = chance.getrandbits(32)
