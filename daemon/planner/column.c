@@ -36,7 +36,7 @@ struct bit_column *column_obtain(const struct query *query, struct ids moves)
 {
     static const struct recipe RECIPE = {.derive = derive_column, .is_cheap = true};
     struct order order = {query, moves};
-    /* Such a one is quickly made again, and would only take the room of dearer results. */
+    /* A sparse one is quickly made again, and would only take the room of dearer results. */
     if (!column_is_dense(query->memory, moves))
         return derive_column(NULL, (struct version){0}, &order);
     struct cache_key key = {&RECIPE, (const uint8_t *)moves.at, moves.count * sizeof(*moves.at)};
