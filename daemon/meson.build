@@ -1,3 +1,4 @@
+subdir('planner')
 subdir('sync')
 subdir('rpc')
 subdir('net')

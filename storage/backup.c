@@ -20,7 +20,7 @@ struct backup {
     sqlite3 *sink;
     sqlite3_backup *copy;
     /* The part being made. */
-    struct arena *arena;
+    struct pool *pool;
     GPtrArray *extents;
 };
 
@@ -59,10 +59,10 @@ void backups_free(struct backups *backups)
 static void collect_page(void *data, uint64_t offset, const void *page, size_t length)
 {
     struct backup *backup = data;
-    Enad__V1__Extent *extent = NEW_MESSAGE(backup->arena, Extent, extent);
+    Enad__V1__Extent *extent = NEW_MESSAGE(backup->pool, Extent, extent);
     extent->offset = offset;
     extent->data.len = length;
-    extent->data.data = memcpy(ARENA_ARRAY(backup->arena, uint8_t, length), page, length);
+    extent->data.data = memcpy(POOL_ARRAY(backup->pool, uint8_t, length), page, length);
     if (offset == 0)
         schema_mark_as_copy(extent->data.data);
     g_ptr_array_add(backup->extents, extent);
@@ -114,24 +114,23 @@ void backups_drop_idle(struct backups *backups)
         free_backup(g_queue_pop_head(&backups->idle));
 }
 
-static void copy_part(struct backup *backup, struct arena *arena,
-                      Enad__V1__BackupResponse *response)
+static void copy_part(struct backup *backup, struct pool *pool, Enad__V1__BackupResponse *response)
 {
     struct sql *source = &backup->source;
-    backup->arena = arena;
+    backup->pool = pool;
     int result = sqlite3_backup_step(backup->copy, PAGES_PER_PART);
     sql_check(source, result);
     if (result == SQLITE_DONE)
         response->total_bytes = (uint64_t)(sqlite3_backup_pagecount(backup->copy) *
                                            SQL_RUN(source, "PRAGMA page_size"));
     response->backup_id = backup->id;
-    response->extents = ARENA_ARRAY(arena, Enad__V1__Extent *, backup->extents->len);
+    response->extents = POOL_ARRAY(pool, Enad__V1__Extent *, backup->extents->len);
     for (; response->n_extents < backup->extents->len; response->n_extents++)
         response->extents[response->n_extents] = backup->extents->pdata[response->n_extents];
     g_ptr_array_set_size(backup->extents, 0);
 }
 
-bool backups_continue(struct backups *backups, uint64_t id, struct arena *arena,
+bool backups_continue(struct backups *backups, uint64_t id, struct pool *pool,
                       Enad__V1__BackupResponse *response, GError **error)
 {
     struct backup *backup = id ? take(backups, id) : begin(backups->path);
@@ -141,7 +140,7 @@ bool backups_continue(struct backups *backups, uint64_t id, struct arena *arena,
                     " is not under way: it has ended, was left idle, or gave way to newer ones",
                     id);
     if (backup->copy)
-        copy_part(backup, arena, response);
+        copy_part(backup, pool, response);
     bool copied = sql_finish(&backup->source, error);
     if (copied && !response->total_bytes)
         put_back(backups, backup);

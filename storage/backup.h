@@ -4,7 +4,7 @@
 #include <glib.h>
 #include <stdbool.h>
 
-#include "daemon/memory/arena.h"
+#include "daemon/base/pool.h"
 #include "enad.pb-c.h"
 
 /* The path is borrowed. */
@@ -12,7 +12,7 @@ struct backups *backups_new(const char *path);
 void backups_free(struct backups *backups);
 
 /* For any thread. An ID of 0 begins a copy. */
-bool backups_continue(struct backups *backups, uint64_t id, struct arena *arena,
+bool backups_continue(struct backups *backups, uint64_t id, struct pool *pool,
                       Enad__V1__BackupResponse *response, GError **error);
 
 /* Call now and then: a snapshot makes the log grow for as long as it lives. */

@@ -36,13 +36,13 @@ static void load_annotations(struct sql *sql, struct catalog *catalog)
     uint32_t tag_bound = catalog_sizes(catalog).of[TABLE_TAGS];
     g_autoptr(Rows) rows = SQL_QUERY(sql, "SELECT id, tags, rating FROM annotations ORDER BY id");
     while (sql_next(sql, rows)) {
-        struct arena arena = {0};
+        struct pool pool = {0};
         struct ids tags;
-        bool valid = parse_ids(sql_text(rows, 1), 1, tag_bound, &arena, &tags);
+        bool valid = parse_ids(sql_text(rows, 1), 1, tag_bound, &pool, &tags);
         double rating =
             sqlite3_column_type(rows, 2) == SQLITE_NULL ? NAN : sqlite3_column_double(rows, 2);
         expect_id(sql, rows, valid ? catalog_add_annotation(catalog, tags, rating) : 0);
-        arena_clear(&arena);
+        pool_clear(&pool);
     }
 }
 
@@ -64,14 +64,14 @@ static void load_codes(struct sql *sql, struct catalog *catalog)
 {
     g_autoptr(Rows) rows = SQL_QUERY(sql, "SELECT id, node, bits FROM codes ORDER BY id");
     while (sql_next(sql, rows)) {
-        struct arena arena = {0};
+        struct pool pool = {0};
         struct ids bits;
         uint32_t node = (uint32_t)sqlite3_column_int(rows, 1);
         if (node < catalog_sizes(catalog).of[TABLE_NODES] &&
-            parse_ids(sql_text(rows, 2), 0, (uint64_t)UINT32_MAX + 1, &arena, &bits) && bits.count)
+            parse_ids(sql_text(rows, 2), 0, (uint64_t)UINT32_MAX + 1, &pool, &bits) && bits.count)
             code_register(catalog, node, bits);
         expect_id(sql, rows, catalog_sizes(catalog).of[TABLE_CODES] - 1);
-        arena_clear(&arena);
+        pool_clear(&pool);
     }
 }
 

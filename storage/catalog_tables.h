@@ -1,7 +1,7 @@
 /* Stores the catalog so that every entry gets the same ID again. */
 #pragma once
 
-#include "daemon/memory/catalog.h"
+#include "daemon/names/catalog.h"
 #include "storage/sql.h"
 
 void catalog_load(struct sql *sql, struct catalog *catalog);

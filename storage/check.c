@@ -32,11 +32,11 @@ static void check_trajectories(struct sql *sql)
         sql,
         "SELECT poses, poses_checksum, id FROM trajectories LEFT JOIN episodes USING (sequence)");
     while (sql_next(sql, rows)) {
-        struct arena arena = {0};
-        if (!column_message(sql, rows, 0, &enad__v1__episode__descriptor, &arena) ||
+        struct pool pool = {0};
+        if (!column_message(sql, rows, 0, &enad__v1__episode__descriptor, &pool) ||
             !sqlite3_column_int64(rows, 2))
             sql_damaged(sql, "a trajectory lacks its poses or its episode");
-        arena_clear(&arena);
+        pool_clear(&pool);
     }
 }
 
@@ -47,13 +47,13 @@ static void check_sharing(struct sql *sql)
                      "FROM site WHERE name IS NOT NULL"))
         sql_damaged(sql, "the episodes are not those that are shared");
     g_autoptr(Rows) rows = SQL_QUERY(sql, "SELECT mark, checksum FROM marks");
-    struct arena arena = {0};
-    while (marks_next(sql, rows, &arena))
-        arena_clear(&arena);
-    arena_clear(&arena);
+    struct pool pool = {0};
+    while (marks_next(sql, rows, &pool))
+        pool_clear(&pool);
+    pool_clear(&pool);
 }
 
-bool check_database(const char *path, const atomic_bool *abandoned, struct arena *arena,
+bool check_database(const char *path, const atomic_bool *abandoned, struct pool *pool,
                     Enad__V1__CheckResponse *response, GError **error)
 {
     struct database copy = {.lock_file = -1};
@@ -71,7 +71,7 @@ bool check_database(const char *path, const atomic_bool *abandoned, struct arena
     response->episodes = (uint64_t)SQL_RUN(sql, "SELECT episodes FROM site");
     response->w_segments = (uint64_t)SQL_RUN(sql, "SELECT count(*) FROM w_segments");
     if (sql_found_damage(sql))
-        response->damage = arena_strdup(arena, sql->failure->message);
+        response->damage = pool_strdup(pool, sql->failure->message);
     bool concluded = sql_found_damage(sql) || sql_finish(sql, error);
     database_close(&copy);
     return concluded;

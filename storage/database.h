@@ -1,7 +1,7 @@
 /* The database together with the memory that mirrors it. Only the writer thread uses it. */
 #pragma once
 
-#include "daemon/memory/head.h"
+#include "daemon/writer/head.h"
 #include "storage/key_index.h"
 #include "storage/sql.h"
 #include "storage/trouble.h"

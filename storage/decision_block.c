@@ -1,6 +1,6 @@
 #include "storage/decision_block.h"
 
-#include "daemon/memory/hash.h"
+#include "daemon/base/hash.h"
 
 struct record_header {
     int64_t time_us;
@@ -83,13 +83,13 @@ struct block_bytes decision_block_contents(const struct decision_block *block)
 }
 
 static bool unpack_basis(ProtobufCBinaryData bytes, const struct record_header *header,
-                         uint32_t move_count, struct arena *arena, struct basis *basis)
+                         uint32_t move_count, struct pool *pool, struct basis *basis)
 {
     struct ids sets = {.count = (uint32_t)(bytes.len / sizeof(uint32_t))};
     if (sets.count == 0)
         return false;
     sets.at =
-        memcpy(ARENA_ARRAY(arena, uint32_t, sets.count), bytes.data, sets.count * sizeof(uint32_t));
+        memcpy(POOL_ARRAY(pool, uint32_t, sets.count), bytes.data, sets.count * sizeof(uint32_t));
     for (int part = 0; part < BASIS_PART_COUNT; part++) {
         uint32_t place = header->set_places[part];
         if (place >= sets.count || sets.at[place] >= sets.count - place)
@@ -117,10 +117,10 @@ bool decision_block_next(ProtobufCBinaryData *records, struct decision_record *r
     return true;
 }
 
-Enad__V1__Decision *decision_record_unpack(struct decision_record record, struct arena *arena)
+Enad__V1__Decision *decision_record_unpack(struct decision_record record, struct pool *pool)
 {
-    Enad__V1__Decision *decision = arena_unpack(arena, &enad__v1__decision__descriptor,
-                                                record.encoded.data, record.encoded.len, NULL);
+    Enad__V1__Decision *decision = pool_unpack(pool, &enad__v1__decision__descriptor,
+                                               record.encoded.data, record.encoded.len, NULL);
     if (!decision || !decision->request || !decision->response || !decision->memory)
         return NULL;
     decision->time_us = record.time_us;
@@ -128,16 +128,16 @@ Enad__V1__Decision *decision_record_unpack(struct decision_record record, struct
 }
 
 bool decision_block_unpack(struct block_bytes bytes, uint64_t index, uint32_t move_count,
-                           struct arena *arena, struct past_decision *past)
+                           struct pool *pool, struct past_decision *past)
 {
     for (struct decision_record record; decision_block_next(&bytes.records, &record);) {
         if (index-- > 0)
             continue;
         struct record_header header;
         memcpy(&header, record.encoded.data - sizeof(header), sizeof(header));
-        past->decision = decision_record_unpack(record, arena);
+        past->decision = decision_record_unpack(record, pool);
         return past->decision &&
-               unpack_basis(bytes.move_sets, &header, move_count, arena, &past->basis);
+               unpack_basis(bytes.move_sets, &header, move_count, pool, &past->basis);
     }
     return false;
 }

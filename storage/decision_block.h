@@ -55,8 +55,8 @@ struct decision_record {
 /* Takes the first off `records`. Returns false if no whole one is left. */
 bool decision_block_next(ProtobufCBinaryData *records, struct decision_record *record);
 /* NULL if it is malformed. */
-Enad__V1__Decision *decision_record_unpack(struct decision_record record, struct arena *arena);
+Enad__V1__Decision *decision_record_unpack(struct decision_record record, struct pool *pool);
 
 /* Sets the decision and its basis. Returns false if the bytes are malformed. */
 bool decision_block_unpack(struct block_bytes bytes, uint64_t index, uint32_t move_count,
-                           struct arena *arena, struct past_decision *past);
+                           struct pool *pool, struct past_decision *past);

@@ -5,15 +5,15 @@ enum {
 };
 
 struct decision_search decision_search_begin(const Enad__V1__ListDecisionsRequest *filter,
-                                             uint64_t below, uint32_t room, struct arena *arena)
+                                             uint64_t below, uint32_t room, struct pool *pool)
 {
     return (struct decision_search){
         .filter = filter,
         .since_us = filter->since_us ? filter->since_us : INT64_MIN,
         .before_us = filter->before_us ? filter->before_us : INT64_MAX,
         .below = below ? below : INT64_MAX,
-        .arena = arena,
-        .found = ARENA_ARRAY(arena, Enad__V1__DecisionSummary *, room),
+        .pool = pool,
+        .found = POOL_ARRAY(pool, Enad__V1__DecisionSummary *, room),
         .room = room,
     };
 }
@@ -51,18 +51,18 @@ static void add_summary(struct decision_search *search, const Enad__V1__Decision
     summary.next_node = response->next_node;
     if (response->no_route)
         summary.cause = response->no_route->cause;
-    search->found[search->count++] = arena_copy(search->arena, &summary.base);
+    search->found[search->count++] = pool_copy(search->pool, &summary.base);
 }
 
 static void search_record(struct decision_search *search, struct decision_record record,
                           uint64_t id)
 {
-    struct arena scratch = {0};
+    struct pool scratch = {0};
     const Enad__V1__Decision *decision = decision_record_unpack(record, &scratch);
     if (decision && passes(search->filter->robot, decision->request->robot) &&
         passes(search->filter->node, decision->request->node))
         add_summary(search, decision, id);
-    arena_clear(&scratch);
+    pool_clear(&scratch);
 }
 
 void decision_search_block(struct decision_search *search, struct searched_block block,

@@ -9,7 +9,7 @@ struct decision_search {
     int64_t before_us;
     /* Only decisions with a lower ordinal are still to be searched. */
     uint64_t below;
-    struct arena *arena;
+    struct pool *pool;
     Enad__V1__DecisionSummary **found;
     uint32_t count;
     uint32_t room;
@@ -17,7 +17,7 @@ struct decision_search {
 
 /* `below` may be 0, to begin at the newest. */
 struct decision_search decision_search_begin(const Enad__V1__ListDecisionsRequest *filter,
-                                             uint64_t below, uint32_t room, struct arena *arena);
+                                             uint64_t below, uint32_t room, struct pool *pool);
 
 struct searched_block {
     uint64_t first_id;

@@ -162,16 +162,15 @@ static bool read_block(Rows *rows, struct block_bytes *bytes)
     return block_checksum(*bytes) == (uint64_t)sqlite3_column_int64(rows, CHECKSUM_FIELD);
 }
 
-static bool unpack_row(struct database *database, Rows *rows, uint64_t index, struct arena *arena,
+static bool unpack_row(struct database *database, Rows *rows, uint64_t index, struct pool *pool,
                        struct past_decision *past)
 {
     struct block_bytes bytes;
     uint32_t move_count = catalog_sizes(database->head.catalog).of[TABLE_MOVES];
     int64_t *ids;
     size_t count;
-    if (!read_block(rows, &bytes) ||
-        !decision_block_unpack(bytes, index, move_count, arena, past) ||
-        !parse_numbers(sql_text(rows, INHIBITIONS_FIELD), arena, &ids, &count)) {
+    if (!read_block(rows, &bytes) || !decision_block_unpack(bytes, index, move_count, pool, past) ||
+        !parse_numbers(sql_text(rows, INHIBITIONS_FIELD), pool, &ids, &count)) {
         sql_damaged(&database->sql, "a decision is malformed");
         return false;
     }
@@ -179,7 +178,7 @@ static bool unpack_row(struct database *database, Rows *rows, uint64_t index, st
     return true;
 }
 
-static bool read_held(struct database *database, uint64_t id, struct arena *arena,
+static bool read_held(struct database *database, uint64_t id, struct pool *pool,
                       struct past_decision *past)
 {
     for (const GList *link = database->held_blocks.head; link; link = link->next) {
@@ -188,12 +187,12 @@ static bool read_held(struct database *database, uint64_t id, struct arena *aren
             continue;
         past->closures = closures_ref(block->closures);
         return decision_block_unpack(decision_block_contents(block), id - block->first_id,
-                                     UINT32_MAX, arena, past);
+                                     UINT32_MAX, pool, past);
     }
     return false;
 }
 
-static bool read_stored(struct database *database, uint64_t id, struct arena *arena,
+static bool read_stored(struct database *database, uint64_t id, struct pool *pool,
                         struct past_decision *past)
 {
     g_autoptr(Rows) rows =
@@ -205,13 +204,13 @@ static bool read_stored(struct database *database, uint64_t id, struct arena *ar
     uint64_t ordinal = (uint64_t)sqlite3_column_int64(rows, 2) + index;
     return index < (uint64_t)sqlite3_column_int64(rows, 1) &&
            ordinal + database->max_decisions >= database->decisions.next &&
-           unpack_row(database, rows, index, arena, past);
+           unpack_row(database, rows, index, pool, past);
 }
 
-bool decisions_read(struct database *database, uint64_t id, struct arena *arena,
+bool decisions_read(struct database *database, uint64_t id, struct pool *pool,
                     struct past_decision *past, GError **error)
 {
-    if (!read_held(database, id, arena, past) && !read_stored(database, id, arena, past))
+    if (!read_held(database, id, pool, past) && !read_stored(database, id, pool, past))
         return FAIL(error, NOT_FOUND,
                     "decision %" PRIu64 " is not in the log: it is too old, or was not made here",
                     id);
@@ -278,11 +277,11 @@ uint64_t decisions_check(struct database *database)
     g_autoptr(Rows) rows = SQL_QUERY(&database->sql, SELECT_BLOCKS);
     while (sql_next(&database->sql, rows)) {
         uint64_t count = (uint64_t)sqlite3_column_int64(rows, 1);
-        struct arena arena = {0};
+        struct pool pool = {0};
         struct past_decision last = {0};
-        if (unpack_row(database, rows, count - 1, &arena, &last))
+        if (unpack_row(database, rows, count - 1, &pool, &last))
             closures_unref(last.closures);
-        arena_clear(&arena);
+        pool_clear(&pool);
         total += count;
     }
     return total;

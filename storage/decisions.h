@@ -13,7 +13,7 @@ void decisions_append(struct database *database, const struct decision_block *bl
 bool decisions_store_held(struct database *database);
 void decisions_drop_held(struct database *database);
 
-bool decisions_read(struct database *database, uint64_t id, struct arena *arena,
+bool decisions_read(struct database *database, uint64_t id, struct pool *pool,
                     struct past_decision *past, GError **error);
 
 /* Holds up the writer for a few milliseconds at most. Returns whether there is more to search. */

@@ -109,7 +109,7 @@ uint64_t episodes_id(struct database *database, uint64_t sequence)
                              SQL_INT(sequence));
 }
 
-static void describe_row(const struct new_episode *new, GString *scratch, struct arena *arena,
+static void describe_row(const struct new_episode *new, GString *scratch, struct pool *pool,
                          struct sql_value *fields)
 {
     const struct episode_row *row = &new->row;
@@ -119,7 +119,7 @@ static void describe_row(const struct new_episode *new, GString *scratch, struct
     fields[2] = SQL_INT(header[COLUMN_START]);
     fields[3] = SQL_NONZERO(header[COLUMN_ANNOTATION]);
     fields[KEY_FIELD] = SQL_TEXT(new->episode->key);
-    struct row_texts texts = new->has_names ? new->texts : format_row(row, scratch, arena);
+    struct row_texts texts = new->has_names ? new->texts : format_row(row, scratch, pool);
     fields[NODES_FIELD] = SQL_TEXT(texts.nodes);
     fields[ACTIONS_FIELD] = SQL_TEXT(texts.actions);
     fields[MICROSECONDS_FIELD] = SQL_TEXT(texts.microseconds);
@@ -143,7 +143,7 @@ void episodes_insert(struct database *database, struct new_episode *episodes, si
     g_autoptr(GString) scratch = g_string_new(NULL);
     for (size_t done = 0, rows; done < count; done += rows) {
         rows = count - done < ROWS_PER_INSERT ? 1 : ROWS_PER_INSERT;
-        struct arena texts = {0};
+        struct pool texts = {0};
         struct sql_value values[ROWS_PER_INSERT * FIELD_COUNT + 1];
         for (size_t i = 0; i < rows; i++)
             describe_row(&episodes[done + i], scratch, &texts, values + i * FIELD_COUNT);
@@ -151,11 +151,11 @@ void episodes_insert(struct database *database, struct new_episode *episodes, si
         const char *statement =
             rows == 1 ? INSERT_EPISODES ONE_ROW : INSERT_EPISODES FOUR(FOUR(ONE_ROW));
         sql_run(&database->sql, sql_query(&database->sql, statement, values));
-        arena_clear(&texts);
+        pool_clear(&texts);
     }
 }
 
-static bool parse_row(struct database *database, Rows *rows, struct arena *arena,
+static bool parse_row(struct database *database, Rows *rows, struct pool *pool,
                       struct episode_row *row)
 {
     *row = (struct episode_row){0};
@@ -167,9 +167,9 @@ static bool parse_row(struct database *database, Rows *rows, struct arena *arena
     size_t timed_steps;
     bool valid =
         (uint64_t)row->header.of[COLUMN_ANNOTATION] < sizes.of[TABLE_ANNOTATIONS] &&
-        parse_ids(sql_text(rows, NODES_FIELD), 1, sizes.of[TABLE_NODES], arena, &row->nodes) &&
-        parse_ids(sql_text(rows, ACTIONS_FIELD), 0, sizes.of[TABLE_LABELS], arena, &row->labels) &&
-        parse_numbers(sql_text(rows, MICROSECONDS_FIELD), arena, &microseconds, &timed_steps) &&
+        parse_ids(sql_text(rows, NODES_FIELD), 1, sizes.of[TABLE_NODES], pool, &row->nodes) &&
+        parse_ids(sql_text(rows, ACTIONS_FIELD), 0, sizes.of[TABLE_LABELS], pool, &row->labels) &&
+        parse_numbers(sql_text(rows, MICROSECONDS_FIELD), pool, &microseconds, &timed_steps) &&
         row->nodes.count > 0 && row->labels.count <= row->nodes.count &&
         (row->labels.count == 0 || row->labels.count == row_step_count(row)) &&
         (timed_steps == 0 || timed_steps == row_step_count(row));
@@ -182,20 +182,20 @@ static bool parse_row(struct database *database, Rows *rows, struct arena *arena
 }
 
 static char **name_all(const struct catalog *catalog, enum table table, struct ids ids,
-                       struct arena *arena, size_t *count)
+                       struct pool *pool, size_t *count)
 {
-    char **names = ARENA_ARRAY(arena, char *, ids.count);
+    char **names = POOL_ARRAY(pool, char *, ids.count);
     for (*count = 0; *count < ids.count; (*count)++)
         names[*count] = catalog_name(catalog, table, ids.at[*count]);
     return names;
 }
 
-static void describe_times(const struct episode_row *row, struct arena *arena,
+static void describe_times(const struct episode_row *row, struct pool *pool,
                            Enad__V1__Episode *episode)
 {
     episode->n_seconds = row->microseconds ? row_step_count(row) : 0;
-    episode->seconds = ARENA_ARRAY(arena, double, episode->n_seconds);
-    episode->untimed_steps = ARENA_ARRAY(arena, uint32_t, episode->n_seconds);
+    episode->seconds = POOL_ARRAY(pool, double, episode->n_seconds);
+    episode->untimed_steps = POOL_ARRAY(pool, uint32_t, episode->n_seconds);
     for (uint32_t step = 0; step < episode->n_seconds; step++) {
         episode->seconds[step] = (double)MAX(row->microseconds[step], 0) / G_USEC_PER_SEC;
         if (row->microseconds[step] < 0)
@@ -203,14 +203,14 @@ static void describe_times(const struct episode_row *row, struct arena *arena,
     }
 }
 
-static void describe_codes(struct catalog *catalog, struct ids nodes, struct arena *arena,
+static void describe_codes(struct catalog *catalog, struct ids nodes, struct pool *pool,
                            Enad__V1__Episode *episode)
 {
     struct catalog_sizes sizes = catalog_sizes(catalog);
-    Enad__V1__Code **codes = ARENA_ARRAY(arena, Enad__V1__Code *, nodes.count);
+    Enad__V1__Code **codes = POOL_ARRAY(pool, Enad__V1__Code *, nodes.count);
     size_t bytes = 0;
     for (uint32_t i = 0; i < nodes.count; i++) {
-        codes[i] = code_of_node(catalog, sizes, nodes.at[i], arena);
+        codes[i] = code_of_node(catalog, sizes, nodes.at[i], pool);
         /* An episode that was given by the names of coded nodes may be too long to spell out. */
         if (!codes[i] || (bytes += enad__v1__code__get_packed_size(codes[i])) > MAX_EPISODE_BYTES)
             return;
@@ -219,39 +219,39 @@ static void describe_codes(struct catalog *catalog, struct ids nodes, struct are
     episode->n_codes = nodes.count;
 }
 
-void episodes_describe_annotation(struct database *database, uint32_t annotation,
-                                  struct arena *arena, Enad__V1__Episode *episode)
+void episodes_describe_annotation(struct database *database, uint32_t annotation, struct pool *pool,
+                                  Enad__V1__Episode *episode)
 {
-    episode->tags = catalog_tag_names(database->head.catalog, annotation, arena, &episode->n_tags);
+    episode->tags = catalog_tag_names(database->head.catalog, annotation, pool, &episode->n_tags);
     double rating = catalog_annotation(database->head.catalog, annotation)->rating;
     episode->rated_case =
         isnan(rating) ? ENAD__V1__EPISODE__RATED__NOT_SET : ENAD__V1__EPISODE__RATED_RATING;
     episode->rating = isnan(rating) ? 0 : rating;
 }
 
-Enad__V1__Episode *episodes_read(struct database *database, uint64_t sequence, struct arena *arena)
+Enad__V1__Episode *episodes_read(struct database *database, uint64_t sequence, struct pool *pool)
 {
     g_autoptr(Rows) rows =
         SQL_QUERY(&database->sql, SELECT_EPISODES "WHERE sequence = ?", SQL_INT(sequence));
     struct episode_row row;
-    if (!sql_next(&database->sql, rows) || !parse_row(database, rows, arena, &row)) {
+    if (!sql_next(&database->sql, rows) || !parse_row(database, rows, pool, &row)) {
         sql_damaged(&database->sql, "an episode is missing");
         return NULL;
     }
     const struct catalog *catalog = database->head.catalog;
-    Enad__V1__Episode *episode = NEW_MESSAGE(arena, Episode, episode);
+    Enad__V1__Episode *episode = NEW_MESSAGE(pool, Episode, episode);
     episode->id = (uint64_t)row.header.of[COLUMN_ID];
-    episode->key = arena_strdup(arena, sql_text(rows, KEY_FIELD));
-    episode->author = arena_strdup(arena, sql_text(rows, AUTHOR_FIELD));
+    episode->key = pool_strdup(pool, sql_text(rows, KEY_FIELD));
+    episode->author = pool_strdup(pool, sql_text(rows, AUTHOR_FIELD));
     episode->start_time_us = row.header.of[COLUMN_START];
-    episode->nodes = name_all(catalog, TABLE_NODES, row.nodes, arena, &episode->n_nodes);
-    episode->actions = name_all(catalog, TABLE_LABELS, row.labels, arena, &episode->n_actions);
+    episode->nodes = name_all(catalog, TABLE_NODES, row.nodes, pool, &episode->n_nodes);
+    episode->actions = name_all(catalog, TABLE_LABELS, row.labels, pool, &episode->n_actions);
     episode->ends_unknown = row.labels.count == row.nodes.count;
-    episodes_describe_annotation(database, (uint32_t)row.header.of[COLUMN_ANNOTATION], arena,
+    episodes_describe_annotation(database, (uint32_t)row.header.of[COLUMN_ANNOTATION], pool,
                                  episode);
-    describe_times(&row, arena, episode);
-    describe_codes(database->head.catalog, row.nodes, arena, episode);
-    trajectories_restore(database, sequence, arena, episode);
+    describe_times(&row, pool, episode);
+    describe_codes(database->head.catalog, row.nodes, pool, episode);
+    trajectories_restore(database, sequence, pool, episode);
     return episode;
 }
 
@@ -274,14 +274,14 @@ static uint64_t draft_range(struct database *database, uint64_t first, uint64_t 
         SQL_INT(first), SQL_INT(last));
     uint64_t count = 0;
     for (; sql_next(&database->sql, rows); count++) {
-        struct arena arena = {0};
+        struct pool pool = {0};
         struct episode_row row;
-        if (parse_row(database, rows, &arena, &row)) {
+        if (parse_row(database, rows, &pool, &row)) {
             if (stored && count < stored->episode_count)
                 match_annotation(database, (struct episode){stored, (uint32_t)count}, &row);
             head_draft_episode(&database->head, draft, &row);
         }
-        arena_clear(&arena);
+        pool_clear(&pool);
     }
     return count;
 }

@@ -30,11 +30,11 @@ uint64_t episodes_find_id(struct database *database, uint64_t id);
 uint64_t episodes_id(struct database *database, uint64_t sequence);
 
 /* Returns NULL after an SQL failure. */
-Enad__V1__Episode *episodes_read(struct database *database, uint64_t sequence, struct arena *arena);
+Enad__V1__Episode *episodes_read(struct database *database, uint64_t sequence, struct pool *pool);
 
 /* Sets the episode's tags and rating. */
-void episodes_describe_annotation(struct database *database, uint32_t annotation,
-                                  struct arena *arena, Enad__V1__Episode *episode);
+void episodes_describe_annotation(struct database *database, uint32_t annotation, struct pool *pool,
+                                  Enad__V1__Episode *episode);
 
 /* Adds the episodes after `sequence` to memory, and returns their number. */
 uint64_t episodes_replay(struct database *database, uint64_t sequence);

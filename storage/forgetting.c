@@ -51,9 +51,9 @@ static bool forget(struct database *database, const GArray *sequences, bool also
 
 /* A former ID stands for the present one. */
 static uint64_t *present_ids(struct database *database, const uint64_t *ids, size_t count,
-                             struct arena *arena)
+                             struct pool *pool)
 {
-    uint64_t *present = ARENA_ARRAY(arena, uint64_t, count);
+    uint64_t *present = POOL_ARRAY(pool, uint64_t, count);
     for (size_t i = 0; i < count; i++) {
         uint64_t sequence = database->ledger ? episodes_find_id(database, ids[i]) : 0;
         present[i] = sequence ? episodes_id(database, sequence) : ids[i];
@@ -68,8 +68,7 @@ static bool is_selected(struct episode episode, const void *data)
 }
 
 bool forget_episodes(struct database *database, const Enad__V1__ForgetEpisodesRequest *request,
-                     struct arena *arena, Enad__V1__ForgetEpisodesResponse *response,
-                     GError **error)
+                     struct pool *pool, Enad__V1__ForgetEpisodesResponse *response, GError **error)
 {
     const struct memory *memory = database->memory;
     const Enad__V1__Context *context = request->context;
@@ -78,16 +77,16 @@ bool forget_episodes(struct database *database, const Enad__V1__ForgetEpisodesRe
             return FAIL(error, INVALID_ARGUMENT,
                         "no episode has the tag '%s', so it would spare none", context->none[i]);
     Enad__V1__EpisodeSet named = ENAD__V1__EPISODE_SET__INIT;
-    named.ids = present_ids(database, request->episode_ids, request->n_episode_ids, arena);
+    named.ids = present_ids(database, request->episode_ids, request->n_episode_ids, pool);
     named.n_ids = request->n_episode_ids;
     struct selection selection;
-    selection_init(&selection, memory, context, named.n_ids ? &named : NULL, arena);
+    selection_init(&selection, memory, context, named.n_ids ? &named : NULL, pool);
     bool filters = named.n_ids || selection_is_hard(&selection) || selection.limits_time;
     if (!filters && !request->everything)
         return FAIL(error, INVALID_ARGUMENT,
                     "there is no filter: set `everything` to forget all episodes");
     response->unknown_tags =
-        selection_unknown_tags(memory, context, NULL, arena, &response->n_unknown_tags);
+        selection_unknown_tags(memory, context, NULL, pool, &response->n_unknown_tags);
     g_autoptr(GArray) doomed = sequences_new();
     uint64_t waiting = filters ? 0 : claims_count_waiting(database);
     response->forgotten = find_doomed(memory, is_selected, &selection, doomed) + waiting;

@@ -10,8 +10,7 @@ struct retention {
 };
 
 bool forget_episodes(struct database *database, const Enad__V1__ForgetEpisodesRequest *request,
-                     struct arena *arena, Enad__V1__ForgetEpisodesResponse *response,
-                     GError **error);
+                     struct pool *pool, Enad__V1__ForgetEpisodesResponse *response, GError **error);
 
 /* Unless `exact`, waits until a limit is passed by enough to be worth the work. */
 bool forget_surplus(struct database *database, struct retention retention, bool exact,

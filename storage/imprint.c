@@ -2,8 +2,8 @@
 
 #include <inttypes.h>
 
-#include "daemon/memory/id_index.h"
-#include "daemon/memory/trajectory.h"
+#include "daemon/base/id_index.h"
+#include "daemon/writer/trajectory.h"
 #include "proto/contract.h"
 #include "storage/episodes.h"
 #include "storage/identity.h"
@@ -25,7 +25,7 @@ struct batch {
     struct database *database;
     Enad__V1__Episode **episodes;
     size_t count;
-    struct arena *arena;
+    struct pool *pool;
     uint64_t *ids;
     /* Per episode, the index of the first in the batch that it repeats, or its own. */
     size_t *originals;
@@ -41,7 +41,7 @@ static bool check_repeat(struct batch *batch, size_t index, uint64_t sequence,
                          const Enad__V1__Episode *first, GError **error)
 {
     const Enad__V1__Episode *repeat = batch->episodes[index];
-    struct arena scratch = {0};
+    struct pool scratch = {0};
     Enad__V1__Episode *stored =
         sequence ? episodes_read(batch->database, sequence, &scratch) : NULL;
     first = sequence ? stored : first;
@@ -52,7 +52,7 @@ static bool check_repeat(struct batch *batch, size_t index, uint64_t sequence,
         difference = find_difference(stored, repeat, &scratch);
     }
     batch->ids[index] = first ? first->id : 0;
-    arena_clear(&scratch);
+    pool_clear(&scratch);
     if (!difference)
         return true;
     g_autofree char *identity = *repeat->key && !g_str_equal(difference, "key")
@@ -145,8 +145,9 @@ static bool check_poses(const struct batch *batch, GError **error)
             }
         }
     }
-    return trajectories <= SHELF_CAPACITY ||
-           FAIL(error, LIMIT_EXCEEDED, "a database holds at most %d trajectories", SHELF_CAPACITY);
+    return trajectories <= STABLE_ARRAY_CAPACITY ||
+           FAIL(error, LIMIT_EXCEEDED, "a database holds at most %d trajectories",
+                STABLE_ARRAY_CAPACITY);
 }
 
 /* Fails, with the catalog as it was, if the batch would overfill it. */
@@ -155,7 +156,7 @@ static bool make_rows(struct batch *batch, GError **error)
     struct catalog *catalog = batch->database->head.catalog;
     struct catalog_sizes before = catalog_sizes(catalog);
     if (!batch->is_prepared)
-        batch->added = ARENA_ARRAY(batch->arena, struct new_episode, batch->count);
+        batch->added = POOL_ARRAY(batch->pool, struct new_episode, batch->count);
     int64_t now_us = g_get_real_time();
     for (size_t i = 0; i < batch->count; i++) {
         const Enad__V1__Episode *episode = batch->episodes[i];
@@ -163,11 +164,11 @@ static bool make_rows(struct batch *batch, GError **error)
             continue;
         struct new_episode *added = &batch->added[batch->added_count++];
         *added = batch->is_prepared ? batch->added[i] : (struct new_episode){.episode = episode};
-        new_episode_register(added, catalog, batch->arena);
+        new_episode_register(added, catalog, batch->pool);
         added->row.header.of[COLUMN_START] =
             episode->start_time_us ? episode->start_time_us : now_us;
         if ((episode->n_poses && !trajectory_to_row(batch->database->head.site.space, episode,
-                                                    batch->arena, &added->row, error)) ||
+                                                    batch->pool, &added->row, error)) ||
             !catalog_check_limits(catalog, error)) {
             g_prefix_error(error, "episodes[%zu]: ", i);
             catalog_truncate(catalog, before);
@@ -217,29 +218,29 @@ static void share(const struct batch *batch, uint64_t last_sequence, uint32_t fi
 
 uint64_t imprint_copy(struct database *database, Enad__V1__Episode *episode, GError **error)
 {
-    struct arena scratch = {0};
+    struct pool scratch = {0};
     struct batch batch = {
         database, &episode, 1, &scratch, &(uint64_t){0}, &(size_t){0}, .is_new = &(bool){true}};
     bool fits = check_poses(&batch, error) && make_rows(&batch, error);
     if (fits)
         insert_rows(&batch);
-    arena_clear(&scratch);
+    pool_clear(&scratch);
     return fits ? database->head.version.imprints : 0;
 }
 
 bool imprint(struct database *database, const Enad__V1__ImprintRequest *request,
-             struct head_start *head_start, struct arena *arena,
-             Enad__V1__ImprintResponse *response, GError **error)
+             struct head_start *head_start, struct pool *pool, Enad__V1__ImprintResponse *response,
+             GError **error)
 {
     size_t count = request->n_episodes;
     struct batch batch = {
         .database = database,
         .episodes = request->episodes,
         .count = count,
-        .arena = arena,
-        .ids = ARENA_ARRAY(arena, uint64_t, count),
-        .originals = ARENA_ARRAY(arena, size_t, count),
-        .is_new = ARENA_ARRAY(arena, bool, count),
+        .pool = pool,
+        .ids = POOL_ARRAY(pool, uint64_t, count),
+        .originals = POOL_ARRAY(pool, size_t, count),
+        .is_new = POOL_ARRAY(pool, bool, count),
         .added = head_start ? head_start->episodes : NULL,
         .is_prepared =
             head_start && head_start->truncations == catalog_truncations(database->head.catalog),

@@ -6,8 +6,8 @@
 
 /* Call within a transaction. A refused batch changes nothing. `head_start` may be NULL. */
 bool imprint(struct database *database, const Enad__V1__ImprintRequest *request,
-             struct head_start *head_start, struct arena *arena,
-             Enad__V1__ImprintResponse *response, GError **error);
+             struct head_start *head_start, struct pool *pool, Enad__V1__ImprintResponse *response,
+             GError **error);
 
 /* Likewise for another gateway's episode, whose ID must be free. Returns its sequence number, or 0.
  */

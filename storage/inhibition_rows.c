@@ -28,11 +28,11 @@ static char *read_boot_id(void)
 static struct inhibition *parse_row(struct database *database, Rows *rows)
 {
     static const Enad__V1__Inhibition MALFORMED = ENAD__V1__INHIBITION__INIT;
-    struct arena scratch = {0};
+    struct pool scratch = {0};
     const Enad__V1__Inhibition *record =
         column_message(&database->sql, rows, 5, &enad__v1__inhibition__descriptor, &scratch);
     struct inhibition *inhibition = inhibition_new(record ? record : &MALFORMED);
-    arena_clear(&scratch);
+    pool_clear(&scratch);
     inhibition->row = sqlite3_column_int64(rows, 0);
     inhibition->first_row = sqlite3_column_int64(rows, 1);
     inhibition->ttl_us = sqlite3_column_int64(rows, 2);
@@ -74,8 +74,8 @@ struct closures *inhibition_rows_read(struct database *database, const int64_t *
 static bool insert(struct database *database, const struct inhibition *inhibition)
 {
     const Enad__V1__Inhibition *record = inhibition->record;
-    struct arena scratch = {0};
-    ProtobufCBinaryData bytes = arena_pack(&scratch, &record->base);
+    struct pool scratch = {0};
+    ProtobufCBinaryData bytes = pool_pack(&scratch, &record->base);
     SQL_RUN(&database->sql,
             "INSERT OR IGNORE INTO inhibitions VALUES (?1, nullif(?2, ?1), ?, ?, ?, ?, ?, ?, ?, ?, "
             "?, ?, NULL, NULL)",
@@ -84,7 +84,7 @@ static bool insert(struct database *database, const struct inhibition *inhibitio
             SQL_NONZERO(record->expires_us), SQL_BLOB(bytes.data, bytes.len),
             SQL_INT(checksum(bytes.data, bytes.len, 0)), SQL_NONZERO(inhibition->ttl_us),
             SQL_NONZERO(inhibition->deadline_us), SQL_TEXT(database->boot_id));
-    arena_clear(&scratch);
+    pool_clear(&scratch);
     return sqlite3_changes(database->sql.connection) > 0;
 }
 

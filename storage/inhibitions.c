@@ -207,7 +207,7 @@ static bool is_same_node(const struct head *head, const char *name, const char *
     return node == NOWHERE ? g_str_equal(name, other_name) : node == other;
 }
 
-bool inhibitions_release(struct database *database, uint64_t id, struct arena *arena,
+bool inhibitions_release(struct database *database, uint64_t id, struct pool *pool,
                          Enad__V1__ReleaseResponse *response, GError **error)
 {
     response->not_durable = insist(database);
@@ -215,7 +215,7 @@ bool inhibitions_release(struct database *database, uint64_t id, struct arena *a
     uint32_t index;
     if (!find(database, id, &index, error))
         return false;
-    response->released = arena_copy(arena, &in_force_at(database, index)->record->base);
+    response->released = pool_copy(pool, &in_force_at(database, index)->record->base);
     response->node = response->released->node;
     leases_release(database, id);
     end(database, index);

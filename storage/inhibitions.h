@@ -17,7 +17,7 @@ bool inhibitions_add(struct database *database, const Enad__V1__InhibitNodeReque
                      char *author, Enad__V1__InhibitNodeResponse *response, GError **error);
 bool inhibitions_renew(struct database *database, const Enad__V1__RenewRequest *request,
                        Enad__V1__RenewResponse *response, GError **error);
-bool inhibitions_release(struct database *database, uint64_t id, struct arena *arena,
+bool inhibitions_release(struct database *database, uint64_t id, struct pool *pool,
                          Enad__V1__ReleaseResponse *response, GError **error);
 
 /* Likewise, for what another gateway has done. The first takes the time to live, the deadline and

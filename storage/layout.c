@@ -1,6 +1,6 @@
 #include "storage/layout.h"
 
-#include "daemon/memory/map_difference.h"
+#include "daemon/writer/map_difference.h"
 #include "proto/contract.h"
 #include "storage/checksum.h"
 #include "storage/documents.h"
@@ -30,13 +30,13 @@ static uint64_t load_aliases(struct database *database)
 
 void layout_load(struct database *database)
 {
-    struct arena scratch = {0};
+    struct pool scratch = {0};
     const Enad__V1__SiteMap *definition =
         documents_read(&database->sql, &enad__v1__site_map__descriptor, &scratch);
     if (definition &&
         !(database->head.site.map = site_map_new(definition, database->head.catalog, NULL)))
         sql_damaged(&database->sql, "the map is malformed");
-    arena_clear(&scratch);
+    pool_clear(&scratch);
     if (load_aliases(database) !=
         (uint64_t)SQL_RUN(&database->sql, "SELECT aliases_checksum FROM site"))
         sql_damaged(&database->sql, "the aliases fail their checksum");
@@ -75,14 +75,14 @@ static void install_map(struct database *database, struct site_map *map)
 }
 
 bool layout_replace_map(struct database *database, const Enad__V1__LoadMapRequest *request,
-                        struct arena *arena, Enad__V1__LoadMapResponse *response, GError **error)
+                        struct pool *pool, Enad__V1__LoadMapResponse *response, GError **error)
 {
     struct head *head = &database->head;
     struct catalog_sizes before = catalog_sizes(head->catalog);
     struct site_map *map = build_map(head->catalog, request->map, error);
     if (!map)
         return false;
-    map_difference(head, map, arena, response);
+    map_difference(head, map, pool, response);
     if (request->dry_run) {
         site_map_unref(map);
         catalog_truncate(head->catalog, before);

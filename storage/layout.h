@@ -7,7 +7,7 @@ void layout_load(struct database *database);
 
 /* Call within a transaction. */
 bool layout_replace_map(struct database *database, const Enad__V1__LoadMapRequest *request,
-                        struct arena *arena, Enad__V1__LoadMapResponse *response, GError **error);
+                        struct pool *pool, Enad__V1__LoadMapResponse *response, GError **error);
 
 /* Likewise, for what other gateways have done. Of the RenameNodeRequests, each for another node,
  * one that would close a circle with those before it is passed over. */

@@ -16,7 +16,7 @@ enum {
 
 struct page {
     struct database *database;
-    struct arena *arena;
+    struct pool *pool;
     Enad__V1__ListEpisodesResponse *response;
     struct selection selection;
     bool filters_by_node;
@@ -47,10 +47,10 @@ static bool offer(struct page *page, struct episode episode)
                              (page->filters_by_node && !visits_node(page, episode))))
         return true;
     if (searched_enough || response->n_episodes == page->size || page->bytes > MAX_PAGE_BYTES) {
-        response->next_page_token = arena_printf(page->arena, "%" PRIu64, sequence - 1);
+        response->next_page_token = pool_printf(page->pool, "%" PRIu64, sequence - 1);
         return false;
     }
-    Enad__V1__Episode *stored = episodes_read(page->database, sequence, page->arena);
+    Enad__V1__Episode *stored = episodes_read(page->database, sequence, page->pool);
     if (!stored)
         return false;
     response->episodes[response->n_episodes++] = stored;
@@ -83,21 +83,21 @@ static void offer_all(struct page *page, uint64_t after)
 }
 
 void list_episodes(struct database *database, const Enad__V1__ListEpisodesRequest *request,
-                   uint64_t after, struct arena *arena, Enad__V1__ListEpisodesResponse *response)
+                   uint64_t after, struct pool *pool, Enad__V1__ListEpisodesResponse *response)
 {
     const struct memory *memory = database->memory;
     struct page page = {
         .database = database,
-        .arena = arena,
+        .pool = pool,
         .response = response,
         .filters_by_node = *request->node != '\0',
         .node = memory_find_node(memory, request->node),
         .size = request->page_size ? request->page_size : DEFAULT_PAGE_SIZE,
     };
-    selection_init(&page.selection, memory, request->context, NULL, arena);
+    selection_init(&page.selection, memory, request->context, NULL, pool);
     response->unknown_tags =
-        selection_unknown_tags(memory, request->context, NULL, arena, &response->n_unknown_tags);
-    response->episodes = ARENA_ARRAY(arena, Enad__V1__Episode *, page.size);
+        selection_unknown_tags(memory, request->context, NULL, pool, &response->n_unknown_tags);
+    response->episodes = POOL_ARRAY(pool, Enad__V1__Episode *, page.size);
     if (page.filters_by_node && page.node == NOWHERE)
         return;
     /* While one statement is under way, the others need not each lock the file. */

@@ -63,10 +63,10 @@ storage_lib = static_library(
   'trajectories.c',
   'trouble.c',
   'weights.c',
-  dependencies: [memory_dep, sqlite],
+  dependencies: [writer_dep, sqlite],
 )
 storage_dep = declare_dependency(
   sources: record_generated[1],
   link_with: storage_lib,
-  dependencies: [memory_dep, sqlite],
+  dependencies: [writer_dep, sqlite],
 )

@@ -17,11 +17,11 @@ static bool resolve_names(struct catalog *catalog, name_resolver resolve, enum t
 
 /* Returns whether every name has an ID. */
 static bool resolve_lists(struct new_episode *new, struct catalog *catalog, name_resolver resolve,
-                          struct arena *arena)
+                          struct pool *pool)
 {
     const Enad__V1__Episode *episode = new->episode;
     uint32_t *tags =
-        ARENA_ARRAY(arena, uint32_t, episode->n_tags + episode->n_nodes + episode->n_actions);
+        POOL_ARRAY(pool, uint32_t, episode->n_tags + episode->n_nodes + episode->n_actions);
     uint32_t *nodes = tags + episode->n_tags;
     uint32_t *labels = nodes + episode->n_nodes;
     if (!resolve_names(catalog, resolve, TABLE_TAGS, episode->tags, episode->n_tags, tags) ||
@@ -35,60 +35,59 @@ static bool resolve_lists(struct new_episode *new, struct catalog *catalog, name
     return true;
 }
 
-static const char *keep_text(struct arena *arena, const char *text)
+static const char *keep_text(struct pool *pool, const char *text)
 {
-    return *text ? arena_strdup(arena, text) : NULL;
+    return *text ? pool_strdup(pool, text) : NULL;
 }
 
-struct row_texts format_row(const struct episode_row *row, GString *scratch, struct arena *arena)
+struct row_texts format_row(const struct episode_row *row, GString *scratch, struct pool *pool)
 {
     size_t timed_steps = row->microseconds ? row_step_count(row) : 0;
     struct row_texts texts;
-    texts.nodes = keep_text(arena, format_ids(scratch, row->nodes));
-    texts.actions = keep_text(arena, format_ids(scratch, row->labels));
-    texts.microseconds = keep_text(arena, format_numbers(scratch, row->microseconds, timed_steps));
+    texts.nodes = keep_text(pool, format_ids(scratch, row->nodes));
+    texts.actions = keep_text(pool, format_ids(scratch, row->labels));
+    texts.microseconds = keep_text(pool, format_numbers(scratch, row->microseconds, timed_steps));
     return texts;
 }
 
 static void prepare(struct new_episode *new, struct catalog *catalog, GString *scratch,
-                    struct arena *arena)
+                    struct pool *pool)
 {
-    struct arena times = {0};
+    struct pool times = {0};
     new->row.microseconds = episode_microseconds(new->episode, &times);
     catalog_begin_peeking(catalog);
-    new->has_names = resolve_lists(new, catalog, catalog_peek_name, arena);
+    new->has_names = resolve_lists(new, catalog, catalog_peek_name, pool);
     if (new->has_names)
-        row_peek_moves(&new->row, catalog, arena);
+        row_peek_moves(&new->row, catalog, pool);
     catalog_end_peeking(catalog);
     if (new->has_names)
-        new->texts = format_row(&new->row, scratch, arena);
+        new->texts = format_row(&new->row, scratch, pool);
     new->row.microseconds = NULL;
-    arena_clear(&times);
+    pool_clear(&times);
 }
 
 struct head_start *new_episodes_prepare(struct catalog *catalog,
-                                        const Enad__V1__ImprintRequest *request,
-                                        struct arena *arena)
+                                        const Enad__V1__ImprintRequest *request, struct pool *pool)
 {
-    struct head_start *start = ARENA_ARRAY(arena, struct head_start, 1);
-    *start = (struct head_start){ARENA_ZEROS(arena, struct new_episode, request->n_episodes),
+    struct head_start *start = POOL_ARRAY(pool, struct head_start, 1);
+    *start = (struct head_start){POOL_ZEROS(pool, struct new_episode, request->n_episodes),
                                  catalog_truncations(catalog)};
     g_autoptr(GString) scratch = g_string_new(NULL);
     for (size_t i = 0; i < request->n_episodes; i++) {
         start->episodes[i].episode = request->episodes[i];
         if (!request->episodes[i]->n_poses)
-            prepare(&start->episodes[i], catalog, scratch, arena);
+            prepare(&start->episodes[i], catalog, scratch, pool);
     }
     return start;
 }
 
-void new_episode_register(struct new_episode *new, struct catalog *catalog, struct arena *arena)
+void new_episode_register(struct new_episode *new, struct catalog *catalog, struct pool *pool)
 {
     const Enad__V1__Episode *episode = new->episode;
     if (!new->has_names)
-        resolve_lists(new, catalog, catalog_add_name, arena);
+        resolve_lists(new, catalog, catalog_add_name, pool);
     if (!new->row.made_count)
-        new->row.microseconds = episode_microseconds(episode, arena);
+        new->row.microseconds = episode_microseconds(episode, pool);
     new->row.header.of[COLUMN_ANNOTATION] =
         catalog_add_annotation(catalog, new->tag_set, episode->rated_case ? episode->rating : NAN);
     for (size_t i = 0; i < episode->n_codes; i++)

@@ -1,7 +1,7 @@
 /* An episode of an imprint, on its way into the catalog's IDs and the table's texts. */
 #pragma once
 
-#include "daemon/memory/head.h"
+#include "daemon/writer/head.h"
 
 /* The row's lists, as the table holds them. */
 struct row_texts {
@@ -28,10 +28,9 @@ struct head_start {
 
 /* For any thread, so that the writer has less to do: looks up what the catalog already has. */
 struct head_start *new_episodes_prepare(struct catalog *catalog,
-                                        const Enad__V1__ImprintRequest *request,
-                                        struct arena *arena);
+                                        const Enad__V1__ImprintRequest *request, struct pool *pool);
 
 /* For the writer: adds to the catalog what it lacks, and gives the row its lists and annotation. */
-void new_episode_register(struct new_episode *new, struct catalog *catalog, struct arena *arena);
+void new_episode_register(struct new_episode *new, struct catalog *catalog, struct pool *pool);
 
-struct row_texts format_row(const struct episode_row *row, GString *scratch, struct arena *arena);
+struct row_texts format_row(const struct episode_row *row, GString *scratch, struct pool *pool);

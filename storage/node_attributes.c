@@ -167,22 +167,22 @@ bool node_attributes_set(struct database *database,
     return fits;
 }
 
-void node_attributes_list(struct database *database, uint64_t offset, struct arena *arena,
+void node_attributes_list(struct database *database, uint64_t offset, struct pool *pool,
                           Enad__V1__ListNodeAttributesResponse *response)
 {
     g_autoptr(Rows) rows = SQL_QUERY(
         &database->sql,
         "SELECT name, node, value FROM node_attributes ORDER BY name, node LIMIT -1 OFFSET ?",
         SQL_INT(offset));
-    response->attributes = ARENA_ARRAY(arena, Enad__V1__NodeAttribute *, MAX_PAGE_SIZE);
+    response->attributes = POOL_ARRAY(pool, Enad__V1__NodeAttribute *, MAX_PAGE_SIZE);
     while (sql_next(&database->sql, rows)) {
         if (response->n_attributes == MAX_PAGE_SIZE) {
-            response->next_page_token = arena_printf(arena, "%" PRIu64, offset + MAX_PAGE_SIZE);
+            response->next_page_token = pool_printf(pool, "%" PRIu64, offset + MAX_PAGE_SIZE);
             return;
         }
-        Enad__V1__NodeAttribute *attribute = NEW_MESSAGE(arena, NodeAttribute, node_attribute);
-        attribute->name = arena_strdup(arena, sql_text(rows, 0));
-        attribute->node = arena_strdup(arena, sql_text(rows, 1));
+        Enad__V1__NodeAttribute *attribute = NEW_MESSAGE(pool, NodeAttribute, node_attribute);
+        attribute->name = pool_strdup(pool, sql_text(rows, 0));
+        attribute->node = pool_strdup(pool, sql_text(rows, 1));
         attribute->value = sqlite3_column_double(rows, 2);
         response->attributes[response->n_attributes++] = attribute;
     }

@@ -16,5 +16,5 @@ bool node_attributes_put(struct database *database, const Enad__V1__NodeAttribut
                          bool removed, int64_t *count, GError **error);
 void node_attributes_note_change(struct database *database);
 
-void node_attributes_list(struct database *database, uint64_t offset, struct arena *arena,
+void node_attributes_list(struct database *database, uint64_t offset, struct pool *pool,
                           Enad__V1__ListNodeAttributesResponse *response);

@@ -79,12 +79,12 @@ const char *format_numbers(GString *out, const int64_t *values, size_t count)
     return close_list(out, at);
 }
 
-bool parse_numbers(const char *text, struct arena *arena, int64_t **values, size_t *count)
+bool parse_numbers(const char *text, struct pool *pool, int64_t **values, size_t *count)
 {
     size_t capacity = 1;
     for (const char *at = text; *at; at++)
         capacity += *at == ',';
-    *values = ARENA_ARRAY(arena, int64_t, capacity);
+    *values = POOL_ARRAY(pool, int64_t, capacity);
     *count = 0;
     if (*text != '[')
         return !*text;
@@ -101,13 +101,13 @@ bool parse_numbers(const char *text, struct arena *arena, int64_t **values, size
     return g_str_equal(text, "]");
 }
 
-bool parse_ids(const char *text, uint32_t min, uint64_t bound, struct arena *arena, struct ids *ids)
+bool parse_ids(const char *text, uint32_t min, uint64_t bound, struct pool *pool, struct ids *ids)
 {
     int64_t *values;
     size_t count;
-    if (!parse_numbers(text, arena, &values, &count))
+    if (!parse_numbers(text, pool, &values, &count))
         return false;
-    uint32_t *narrow = ARENA_ARRAY(arena, uint32_t, count);
+    uint32_t *narrow = POOL_ARRAY(pool, uint32_t, count);
     for (size_t i = 0; i < count; i++) {
         if (values[i] < min || (uint64_t)values[i] >= bound)
             return false;

@@ -3,11 +3,11 @@
 #include "proto/contract.h"
 #include "storage/checksum.h"
 
-int64_t *episode_microseconds(const Enad__V1__Episode *episode, struct arena *arena)
+int64_t *episode_microseconds(const Enad__V1__Episode *episode, struct pool *pool)
 {
     if (episode->n_seconds == episode->n_untimed_steps)
         return NULL;
-    int64_t *microseconds = ARENA_ARRAY(arena, int64_t, episode->n_seconds);
+    int64_t *microseconds = POOL_ARRAY(pool, int64_t, episode->n_seconds);
     for (size_t i = 0; i < episode->n_seconds; i++)
         microseconds[i] = (int64_t)(episode->seconds[i] * G_USEC_PER_SEC + 0.5);
     for (size_t i = 0; i < episode->n_untimed_steps; i++)
@@ -49,7 +49,7 @@ bool same_annotation(const Enad__V1__Episode *a, const Enad__V1__Episode *b)
 }
 
 const char *find_difference(const Enad__V1__Episode *first, const Enad__V1__Episode *repeat,
-                            struct arena *arena)
+                            struct pool *pool)
 {
     if (!g_str_equal(first->key, repeat->key))
         return "key";
@@ -67,8 +67,8 @@ const char *find_difference(const Enad__V1__Episode *first, const Enad__V1__Epis
     for (size_t step = 0; step < steps; step++)
         if (!g_str_equal(effective_action(first, step), effective_action(repeat, step)))
             return "actions";
-    const int64_t *a = episode_microseconds(first, arena);
-    const int64_t *b = episode_microseconds(repeat, arena);
+    const int64_t *a = episode_microseconds(first, pool);
+    const int64_t *b = episode_microseconds(repeat, pool);
     if (a && b ? memcmp(a, b, steps * sizeof(*a)) != 0 : a != b)
         return "seconds";
     if (repeat->start_time_us && repeat->start_time_us != first->start_time_us)
@@ -96,10 +96,10 @@ uint64_t episode_digest(const Enad__V1__Episode *episode, uint64_t id)
     }
     for (size_t step = 0; step < steps; step++)
         digest = add_text(digest, effective_action(episode, step));
-    struct arena scratch = {0};
+    struct pool scratch = {0};
     const int64_t *microseconds = episode_microseconds(episode, &scratch);
     if (microseconds)
         digest = checksum(microseconds, steps * sizeof(*microseconds), digest);
-    arena_clear(&scratch);
+    pool_clear(&scratch);
     return digest | 1;
 }

@@ -1,14 +1,14 @@
 /* When two episodes say the same, however they spell it. */
 #pragma once
 
-#include "daemon/memory/arena.h"
+#include "daemon/base/pool.h"
 
 /* One per step, and -1 if it is untimed. NULL if no step is timed. */
-int64_t *episode_microseconds(const Enad__V1__Episode *episode, struct arena *arena);
+int64_t *episode_microseconds(const Enad__V1__Episode *episode, struct pool *pool);
 
 /* The first field in which a repeat differs in meaning, or NULL. */
 const char *find_difference(const Enad__V1__Episode *first, const Enad__V1__Episode *repeat,
-                            struct arena *arena);
+                            struct pool *pool);
 bool same_annotation(const Enad__V1__Episode *a, const Enad__V1__Episode *b);
 
 /* Of the key, or else the ID, and of the steps and their times. Never 0. Gateways must agree on it,

@@ -1,6 +1,6 @@
 #include "storage/store.h"
 
-#include "daemon/memory/block_pool.h"
+#include "daemon/base/block_pool.h"
 #include "proto/contract.h"
 #include "storage/decisions.h"
 #include "storage/inhibitions.h"

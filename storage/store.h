@@ -2,7 +2,7 @@
  * writes together, and publishes each new version of memory before it reports their jobs done. */
 #pragma once
 
-#include "daemon/memory/histogram.h"
+#include "daemon/base/histogram.h"
 #include "storage/backup.h"
 #include "storage/database.h"
 #include "storage/forgetting.h"

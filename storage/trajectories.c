@@ -1,6 +1,6 @@
 #include "storage/trajectories.h"
 
-#include "daemon/memory/trajectory.h"
+#include "daemon/writer/trajectory.h"
 #include "proto/contract.h"
 #include "storage/checksum.h"
 #include "storage/documents.h"
@@ -26,14 +26,14 @@ static void load_fingerprint(struct database *database, Rows *rows)
 
 void trajectories_load(struct database *database)
 {
-    struct arena scratch = {0};
+    struct pool scratch = {0};
     const Enad__V1__Arena *definition =
         documents_read(&database->sql, &enad__v1__arena__descriptor, &scratch);
     if (definition)
         database->head.site.space = space_new(definition, database->head.catalog, NULL);
     if (definition && !database->head.site.space)
         sql_damaged(&database->sql, "the arena is malformed");
-    arena_clear(&scratch);
+    pool_clear(&scratch);
     g_autoptr(Rows) rows = SQL_QUERY(
         &database->sql,
         "SELECT sequence, fingerprint, fingerprint_checksum FROM trajectories ORDER BY sequence");
@@ -88,17 +88,17 @@ void trajectories_insert(struct database *database, uint64_t sequence,
     fingerprints_add(&database->head.fingerprints, fingerprint);
     Enad__V1__Episode trajectory = ENAD__V1__EPISODE__INIT;
     copy_trajectory(&trajectory, episode);
-    struct arena scratch = {0};
-    ProtobufCBinaryData poses = arena_pack(&scratch, &trajectory.base);
+    struct pool scratch = {0};
+    ProtobufCBinaryData poses = pool_pack(&scratch, &trajectory.base);
     size_t length = fingerprint->count * sizeof(struct activity);
     SQL_RUN(&database->sql, "INSERT INTO trajectories VALUES (?, ?, ?, ?, ?)", SQL_INT(sequence),
             SQL_BLOB(fingerprint->activities, length),
             SQL_INT(checksum(fingerprint->activities, length, 0)), SQL_BLOB(poses.data, poses.len),
             SQL_INT(checksum(poses.data, poses.len, 0)));
-    arena_clear(&scratch);
+    pool_clear(&scratch);
 }
 
-void trajectories_restore(struct database *database, uint64_t sequence, struct arena *arena,
+void trajectories_restore(struct database *database, uint64_t sequence, struct pool *pool,
                           Enad__V1__Episode *episode)
 {
     if (!database->head.site.space)
@@ -108,7 +108,7 @@ void trajectories_restore(struct database *database, uint64_t sequence, struct a
         SQL_INT(sequence));
     const Enad__V1__Episode *trajectory =
         sql_next(&database->sql, rows)
-            ? column_message(&database->sql, rows, 0, &enad__v1__episode__descriptor, arena)
+            ? column_message(&database->sql, rows, 0, &enad__v1__episode__descriptor, pool)
             : NULL;
     if (trajectory)
         copy_trajectory(episode, trajectory);

@@ -12,5 +12,5 @@ void trajectories_insert(struct database *database, uint64_t sequence,
                          const Enad__V1__Episode *episode);
 
 /* If the episode is a trajectory, puts its poses and their times in place of its nodes. */
-void trajectories_restore(struct database *database, uint64_t sequence, struct arena *arena,
+void trajectories_restore(struct database *database, uint64_t sequence, struct pool *pool,
                           Enad__V1__Episode *episode);

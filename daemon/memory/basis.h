@@ -2,7 +2,7 @@
  * moves, whose IDs never change their meaning, so it holds whatever happens to the site later. */
 #pragma once
 
-#include "daemon/memory/ids.h"
+#include "daemon/base/ids.h"
 
 enum basis_part {
     BASIS_ACTION,

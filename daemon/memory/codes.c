@@ -12,10 +12,10 @@ enum {
 
 static const double MIN_MATCH_COSINE = 0.75;
 
-char *code_name(const Enad__V1__Code *code, struct arena *arena)
+char *code_name(const Enad__V1__Code *code, struct pool *pool)
 {
-    return arena_printf(arena, "code/%016" PRIx64,
-                        XXH3_64bits(code->bits, code->n_bits * sizeof(*code->bits)));
+    return pool_printf(pool, "code/%016" PRIx64,
+                       XXH3_64bits(code->bits, code->n_bits * sizeof(*code->bits)));
 }
 
 void code_register(struct catalog *catalog, uint32_t node, struct ids bits)
@@ -29,14 +29,14 @@ void code_register(struct catalog *catalog, uint32_t node, struct ids bits)
 }
 
 Enad__V1__Code *code_of_node(struct catalog *catalog, struct catalog_sizes sizes, uint32_t node,
-                             struct arena *arena)
+                             struct pool *pool)
 {
     uint32_t id =
         sizes.of[TABLE_CODES] > 1 ? catalog_find(catalog, TABLE_CODES, GUINT_TO_POINTER(node)) : 0;
     if (id == 0 || id >= sizes.of[TABLE_CODES])
         return NULL;
     struct code *known = catalog_entry(catalog, TABLE_CODES, id);
-    Enad__V1__Code *code = NEW_MESSAGE(arena, Code, code);
+    Enad__V1__Code *code = NEW_MESSAGE(pool, Code, code);
     code->bits = known->bits;
     code->n_bits = known->count;
     return code;
@@ -77,15 +77,15 @@ uint32_t code_match(const struct memory *memory, const Enad__V1__Code *code)
 }
 
 struct code_probe code_probe_new(const struct memory *memory, const Enad__V1__Code *code,
-                                 struct arena *arena)
+                                 struct pool *pool)
 {
     size_t words = (code->n_bits + WORD_BITS - 1) / WORD_BITS;
     uint32_t codes = memory->sizes.of[TABLE_CODES];
     struct code_probe probe = {
         .topology = memory->topology,
         .words = words,
-        .rows = ARENA_ZEROS(arena, uint32_t, memory->topology->node_count),
-        .masks = ARENA_ZEROS(arena, uint64_t, codes * words),
+        .rows = POOL_ZEROS(pool, uint32_t, memory->topology->node_count),
+        .masks = POOL_ZEROS(pool, uint64_t, codes * words),
     };
     for (uint32_t id = 1; id < codes; id++) {
         const struct code *known = catalog_entry(memory->catalog, TABLE_CODES, id);

@@ -10,14 +10,14 @@ struct code {
 };
 
 /* The name of the node that has exactly this code. */
-char *code_name(const Enad__V1__Code *code, struct arena *arena);
+char *code_name(const Enad__V1__Code *code, struct pool *pool);
 
 /* For the writer. */
 void code_register(struct catalog *catalog, uint32_t node, struct ids bits);
 
 /* NULL if the node has none. `sizes` bounds what is looked at. */
 Enad__V1__Code *code_of_node(struct catalog *catalog, struct catalog_sizes sizes, uint32_t node,
-                             struct arena *arena);
+                             struct pool *pool);
 
 /* The known node whose code is clearly the nearest, or NOWHERE. */
 uint32_t code_match(const struct memory *memory, const Enad__V1__Code *code);
@@ -32,5 +32,5 @@ struct code_probe {
 };
 
 struct code_probe code_probe_new(const struct memory *memory, const Enad__V1__Code *code,
-                                 struct arena *arena);
+                                 struct pool *pool);
 uint32_t code_probe_count(const struct code_probe *probe, struct episode episode);

@@ -1,6 +1,6 @@
 #include "daemon/memory/draft.h"
 
-#include "daemon/memory/ids.h"
+#include "daemon/base/ids.h"
 
 struct draft {
     GPtrArray *segments;

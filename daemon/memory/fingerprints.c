@@ -2,28 +2,28 @@
 
 struct fingerprints fingerprints_ref(struct fingerprints fingerprints)
 {
-    return (struct fingerprints){fingerprints.shelf ? g_atomic_rc_box_acquire(fingerprints.shelf)
+    return (struct fingerprints){fingerprints.array ? g_atomic_rc_box_acquire(fingerprints.array)
                                                     : NULL,
                                  fingerprints.count};
 }
 
-static void empty_shelf(void *shelf)
+static void empty_array(void *array)
 {
-    shelf_truncate(shelf, 0);
+    stable_array_truncate(array, 0);
 }
 
 void fingerprints_unref(struct fingerprints fingerprints)
 {
-    if (fingerprints.shelf)
-        g_atomic_rc_box_release_full(fingerprints.shelf, empty_shelf);
+    if (fingerprints.array)
+        g_atomic_rc_box_release_full(fingerprints.array, empty_array);
 }
 
 void fingerprints_add(struct fingerprints *fingerprints, struct fingerprint *fingerprint)
 {
-    if (!fingerprints->shelf)
-        fingerprints->shelf = g_atomic_rc_box_new0(struct shelf);
-    shelf_truncate(fingerprints->shelf, fingerprints->count++);
-    shelf_add(fingerprints->shelf, fingerprint);
+    if (!fingerprints->array)
+        fingerprints->array = g_atomic_rc_box_new0(struct stable_array);
+    stable_array_truncate(fingerprints->array, fingerprints->count++);
+    stable_array_add(fingerprints->array, fingerprint);
 }
 
 struct fingerprints fingerprints_select(struct fingerprints fingerprints,
@@ -32,7 +32,7 @@ struct fingerprints fingerprints_select(struct fingerprints fingerprints,
 {
     struct fingerprints selected = {0};
     for (uint32_t i = 0; i < fingerprints.count; i++) {
-        const struct fingerprint *fingerprint = shelf_get(fingerprints.shelf, i);
+        const struct fingerprint *fingerprint = stable_array_get(fingerprints.array, i);
         size_t bytes = sizeof(*fingerprint) + fingerprint->count * sizeof(struct activity);
         if (is_wanted(data, fingerprint->sequence))
             fingerprints_add(&selected, g_memdup2(fingerprint, bytes));
@@ -44,7 +44,7 @@ const struct fingerprint *fingerprints_find(struct fingerprints fingerprints, ui
 {
     for (uint32_t low = 0, high = fingerprints.count; low < high;) {
         uint32_t middle = low + (high - low) / 2;
-        const struct fingerprint *fingerprint = shelf_get(fingerprints.shelf, middle);
+        const struct fingerprint *fingerprint = stable_array_get(fingerprints.array, middle);
         if (fingerprint->sequence == sequence)
             return fingerprint;
         if (fingerprint->sequence < sequence)

@@ -1,10 +1,10 @@
 /* Everything that enad knows at one version. Immutable, so any thread may plan on it. */
 #pragma once
 
-#include "daemon/memory/closures.h"
 #include "daemon/memory/fingerprints.h"
 #include "daemon/memory/segment.h"
-#include "daemon/memory/topology.h"
+#include "daemon/site/closures.h"
+#include "daemon/site/topology.h"
 
 struct version {
     /* Rises with every change. */

@@ -51,12 +51,12 @@ static void prefetch_lists(const struct scan_filter *filter)
 void scan_begin(struct scan *scan, struct scan_filter filter)
 {
     scan->filter = filter;
-    const struct sieve *layers = filter.selection ? filter.selection->layers : NULL;
-    scan->sieves[0] = filter.sieve.words ? filter.sieve
-                      : layers           ? layers[filter.layer]
-                                         : (struct sieve){0};
-    scan->sieves[1] = filter.sieve.words && layers ? layers[filter.layer] : (struct sieve){0};
-    scan->judges = filter.selection && (!layers || filter.sieve.words);
+    const struct episode_set *layers = filter.selection ? filter.selection->layers : NULL;
+    scan->sets[0] = filter.set.words ? filter.set
+                    : layers         ? layers[filter.layer]
+                                     : (struct episode_set){0};
+    scan->sets[1] = filter.set.words && layers ? layers[filter.layer] : (struct episode_set){0};
+    scan->judges = filter.selection && (!layers || filter.set.words);
     scan->floor = (struct recency){INT64_MIN, 0};
     scan->segments_left = filter.memory->segments->len;
     scan->pending = (struct range){0};
@@ -90,30 +90,31 @@ static struct range postings_within(const struct segment *segment, uint32_t move
 }
 
 /* A bit for each of up to 64 entries of a segment's indexes: whether its episode is in the
- * sieve. No branch depends on an episode, so the processor fetches many at once. */
+ * episode set. No branch depends on an episode, so the processor fetches many at once. */
 static inline uint64_t sift(const struct segment *segment, struct packed indexes, struct range part,
-                            struct sieve sieve)
+                            struct episode_set set)
 {
     struct sequencer sequencer = segment_sequencer(segment);
     uint64_t passed = 0;
-    if (!sieve.words)
+    if (!set.words)
         return UINT64_MAX >> (WORD_BITS - (part.end - part.begin));
     if (indexes.width != sizeof(uint16_t) || sequencer.gappy ||
-        segment_last_sequence(segment) - sieve.first >= sieve.count) {
+        segment_last_sequence(segment) - set.first >= set.count) {
         for (size_t i = part.end; i-- > part.begin;)
-            passed = 2 * passed + sieve_has(sieve, sequence_at(sequencer, packed_get(&indexes, i)));
+            passed =
+                2 * passed + episode_set_has(set, sequence_at(sequencer, packed_get(&indexes, i)));
         return passed;
     }
     /* The usual case takes half the instructions. */
-    uint64_t first_bit = sequencer.first - sieve.first + indexes.base;
+    uint64_t first_bit = sequencer.first - set.first + indexes.base;
 #pragma GCC unroll 4
     for (size_t i = part.end; i-- > part.begin;)
         passed = 2 * passed +
-                 sieve_has_bit(sieve, first_bit + packed_offset(&indexes, i, sizeof(uint16_t)));
+                 episode_set_has_bit(set, first_bit + packed_offset(&indexes, i, sizeof(uint16_t)));
     return passed;
 }
 
-/* As merge_lists, where the filter's sieve leaves few. Returns false if it does not. */
+/* As merge_lists, where the filter's episode set leaves few. Returns false if it does not. */
 VECTORIZED static bool sift_lists(const struct scan *scan, struct range window, uint16_t *out,
                                   uint32_t *count)
 {
@@ -127,7 +128,7 @@ VECTORIZED static bool sift_lists(const struct scan *scan, struct range window, 
             return false;
         for (; list.begin < list.end; list.begin += WORD_BITS) {
             struct range part = {list.begin, MIN(list.begin + WORD_BITS, list.end)};
-            for (uint64_t bits = sift(scan->segment, postings, part, scan->filter.sieve); bits;
+            for (uint64_t bits = sift(scan->segment, postings, part, scan->filter.set); bits;
                  bits &= bits - 1)
                 passed[kept++] =
                     (uint32_t)packed_get(&postings, part.begin + (uint32_t)__builtin_ctzll(bits));
@@ -139,7 +140,7 @@ VECTORIZED static bool sift_lists(const struct scan *scan, struct range window, 
 }
 
 /* Lists the episodes of several moves once each, in order; or those of the whole segment that the
- * sieves hold. */
+ * episode sets hold. */
 VECTORIZED static uint32_t merge_lists(const struct scan *scan, struct range window, uint16_t *out)
 {
     const struct segment *segment = scan->segment;
@@ -157,9 +158,9 @@ VECTORIZED static uint32_t merge_lists(const struct scan *scan, struct range win
         }
     }
     struct sequencer sequencer = segment_sequencer(segment);
-    for (size_t i = 0; i < G_N_ELEMENTS(scan->sieves); i++)
-        if (scan->sieves[i].words && !sequencer.gappy)
-            sieve_mask(scan->sieves[i], sequencer.first, words, word_count);
+    for (size_t i = 0; i < G_N_ELEMENTS(scan->sets); i++)
+        if (scan->sets[i].words && !sequencer.gappy)
+            episode_set_mask(scan->sets[i], sequencer.first, words, word_count);
     uint32_t count = 0;
     for (uint32_t first = 0; first < word_count; first += WORD_BITS) {
         /* Most words are empty, but which is hard to guess. */
@@ -188,9 +189,9 @@ static void open_segment(struct scan *scan)
     uint32_t count = 0;
     bool is_whole = window.end - window.begin == segment->episode_count;
     if (!filter->every_episode) {
-        if (!filter->sieve.words || !sift_lists(scan, window, scan->merged, &count))
+        if (!filter->set.words || !sift_lists(scan, window, scan->merged, &count))
             count = merge_lists(scan, window, scan->merged);
-    } else if (filter->sieve.words && is_whole) {
+    } else if (filter->set.words && is_whole) {
         count = merge_lists(scan, window, scan->merged);
     } else {
         for (uint32_t index = window.begin; index < window.end; index++)
@@ -244,7 +245,7 @@ VECTORIZED static void filter_pending(struct scan *scan)
     struct packed indexes = scan->indexes;
     struct range part = scan->pending;
     part.begin = scan->pending.end = part.end - MIN(part.end - part.begin, WORD_BITS);
-    uint64_t passed = sift(segment, indexes, part, scan->sieves[0]);
+    uint64_t passed = sift(segment, indexes, part, scan->sets[0]);
     uint32_t first = scan->found;
     scan->found += (uint32_t)__builtin_popcountll(passed);
     struct packed header =

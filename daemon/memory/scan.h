@@ -3,16 +3,16 @@
  * Episodes lie far apart in memory, so they are found a batch at a time and fetched together. */
 #pragma once
 
+#include "daemon/memory/episode_set.h"
 #include "daemon/memory/selection.h"
-#include "daemon/memory/sieve.h"
 
 struct scan_filter {
     const struct memory *memory;
     struct ids moves;
     /* Whatever its moves. */
     bool every_episode;
-    /* Only those in the sieve, and in this layer of the selection if there is one. */
-    struct sieve sieve;
+    /* Only those in the episode set, and in this layer of the selection if there is one. */
+    struct episode_set set;
     const struct selection *selection;
     enum layer layer;
     /* Only sequence numbers above `after`, and up to `through` unless that is 0. */
@@ -53,7 +53,7 @@ static inline void episode_prefetch_recency(struct episode episode)
 struct scan {
     struct scan_filter filter;
     /* An episode must be in both. The second only thins out merged lists ahead of the judging. */
-    struct sieve sieves[2];
+    struct episode_set sets[2];
     /* The first does not stand for the selection, which must judge each episode. */
     bool judges;
     struct recency floor;

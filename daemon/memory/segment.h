@@ -4,7 +4,7 @@
 
 #include <stdbool.h>
 
-#include "daemon/memory/packed.h"
+#include "daemon/base/packed.h"
 
 enum {
     /* So that a column entry takes two bytes. */

@@ -4,9 +4,9 @@ static const Enad__V1__Context NO_CONTEXT = ENAD__V1__CONTEXT__INIT;
 static const Enad__V1__EpisodeSet NO_MODELS = ENAD__V1__EPISODE_SET__INIT;
 
 static struct ids find_tags(const struct memory *memory, char **names, size_t count,
-                            struct arena *arena)
+                            struct pool *pool)
 {
-    uint32_t *tags = ARENA_ARRAY(arena, uint32_t, count);
+    uint32_t *tags = POOL_ARRAY(pool, uint32_t, count);
     for (size_t i = 0; i < count; i++) {
         uint32_t tag = catalog_find(memory->catalog, TABLE_TAGS, names[i]);
         tags[i] = tag < memory->sizes.of[TABLE_TAGS] ? tag : 0;
@@ -16,15 +16,15 @@ static struct ids find_tags(const struct memory *memory, char **names, size_t co
 
 void selection_init(struct selection *selection, const struct memory *memory,
                     const Enad__V1__Context *context, const Enad__V1__EpisodeSet *models,
-                    struct arena *arena)
+                    struct pool *pool)
 {
     context = context ? context : &NO_CONTEXT;
     *selection = (struct selection){
         .memory = memory,
-        .all = find_tags(memory, context->all, context->n_all, arena),
-        .any = find_tags(memory, context->any, context->n_any, arena),
-        .none = find_tags(memory, context->none, context->n_none, arena),
-        .prefer = find_tags(memory, context->prefer, context->n_prefer, arena),
+        .all = find_tags(memory, context->all, context->n_all, pool),
+        .any = find_tags(memory, context->any, context->n_any, pool),
+        .none = find_tags(memory, context->none, context->n_none, pool),
+        .prefer = find_tags(memory, context->prefer, context->n_prefer, pool),
         .min_rating = context->rated_case ? context->min_rating : NAN,
         .admits_unrated = !context->rated_case || context->admit_unrated,
         .limits_time = context->since_us || context->before_us || context->max_age_seconds > 0,
@@ -32,17 +32,17 @@ void selection_init(struct selection *selection, const struct memory *memory,
         .before_us = context->before_us ? context->before_us : INT64_MAX,
         .max_age_us = (int64_t)ceil(context->max_age_seconds * G_USEC_PER_SEC),
         .newest_us = memory->version.newest_us,
-        .verdicts = ARENA_ARRAY(arena, struct verdicts, 1),
+        .verdicts = POOL_ARRAY(pool, struct verdicts, 1),
     };
-    *selection->verdicts = (struct verdicts){arena, NULL};
+    *selection->verdicts = (struct verdicts){pool, NULL};
     if (!models)
         return;
-    uint64_t *ids = ARENA_ARRAY(arena, uint64_t, models->n_ids);
+    uint64_t *ids = POOL_ARRAY(pool, uint64_t, models->n_ids);
     for (size_t i = 0; i < models->n_ids; i++)
         ids[i] = models->ids[i];
     qsort(ids, models->n_ids, sizeof(*ids), compare_u64);
     selection->has_models = true;
-    selection->model_tags = find_tags(memory, models->tags, models->n_tags, arena);
+    selection->model_tags = find_tags(memory, models->tags, models->n_tags, pool);
     selection->model_ids = ids;
     selection->model_id_count = models->n_ids;
 }
@@ -73,16 +73,15 @@ void selection_append_models_key(const struct selection *selection, GByteArray *
 }
 
 char **selection_unknown_tags(const struct memory *memory, const Enad__V1__Context *context,
-                              const Enad__V1__EpisodeSet *models, struct arena *arena,
-                              size_t *count)
+                              const Enad__V1__EpisodeSet *models, struct pool *pool, size_t *count)
 {
     context = context ? context : &NO_CONTEXT;
     models = models ? models : &NO_MODELS;
     char **lists[] = {context->all, context->any, context->none, context->prefer, models->tags};
     size_t lengths[] = {context->n_all, context->n_any, context->n_none, context->n_prefer,
                         models->n_tags};
-    char **unknown = ARENA_ZEROS(
-        arena, char *, lengths[0] + lengths[1] + lengths[2] + lengths[3] + lengths[4] + 1);
+    char **unknown = POOL_ZEROS(pool, char *,
+                                lengths[0] + lengths[1] + lengths[2] + lengths[3] + lengths[4] + 1);
     *count = 0;
     for (size_t list = 0; list < G_N_ELEMENTS(lists); list++) {
         for (size_t i = 0; i < lengths[list]; i++) {
@@ -119,7 +118,7 @@ uint32_t selection_judge(const struct selection *selection, uint32_t annotation)
     struct verdicts *verdicts = selection->verdicts;
     if (!verdicts->of)
         verdicts->of =
-            ARENA_ZEROS(verdicts->arena, uint8_t, selection->memory->sizes.of[TABLE_ANNOTATIONS]);
+            POOL_ZEROS(verdicts->pool, uint8_t, selection->memory->sizes.of[TABLE_ANNOTATIONS]);
     uint32_t depth = count_layers(selection, annotation);
     verdicts->of[annotation] = (uint8_t)(1 + depth);
     return depth;

@@ -1,7 +1,7 @@
 /* Decides which episodes a context makes active, and which of those are heard first. */
 #pragma once
 
-#include "daemon/memory/sieve.h"
+#include "daemon/memory/episode_set.h"
 
 /* Each layer of evidence lies within the one before. */
 enum layer {
@@ -11,7 +11,7 @@ enum layer {
 };
 
 struct verdicts {
-    struct arena *arena;
+    struct pool *pool;
     /* Per annotation: 0 until judged, then 1 + its number of layers. Most plans judge none, and
      * leave it NULL. */
     uint8_t *of;
@@ -43,13 +43,13 @@ struct selection {
     GHashTable *past_annotations;
     struct verdicts *verdicts;
     /* If not NULL, the episodes of each layer, ready made. */
-    const struct sieve *layers;
+    const struct episode_set *layers;
 };
 
 /* `context` and `models` may be NULL. */
 void selection_init(struct selection *selection, const struct memory *memory,
                     const Enad__V1__Context *context, const Enad__V1__EpisodeSet *models,
-                    struct arena *arena);
+                    struct pool *pool);
 
 /* Each appends bytes that are equal for selections that judge alike, at any version. */
 void selection_append_context_key(const struct selection *selection, GByteArray *key);
@@ -57,8 +57,7 @@ void selection_append_models_key(const struct selection *selection, GByteArray *
 
 /* The tags of `context` and `models` that no episode has. */
 char **selection_unknown_tags(const struct memory *memory, const Enad__V1__Context *context,
-                              const Enad__V1__EpisodeSet *models, struct arena *arena,
-                              size_t *count);
+                              const Enad__V1__EpisodeSet *models, struct pool *pool, size_t *count);
 
 uint32_t selection_judge(const struct selection *selection, uint32_t annotation);
 
@@ -100,8 +99,9 @@ static inline uint32_t selection_depth(const struct selection *selection, struct
 {
     if (selection->layers) {
         uint64_t sequence = sequence_at(segment_sequencer(episode.segment), episode.index);
-        return sieve_has(selection->layers[LAYER_ACTIVE], sequence) +
-               (selection->prefer.count && sieve_has(selection->layers[LAYER_PREFERRED], sequence));
+        return episode_set_has(selection->layers[LAYER_ACTIVE], sequence) +
+               (selection->prefer.count &&
+                episode_set_has(selection->layers[LAYER_PREFERRED], sequence));
     }
     if (selection->limits_time &&
         !selection_admits_start(selection, (int64_t)episode_get(episode, COLUMN_START)))

@@ -195,21 +195,21 @@ static void report_health(struct grpc_call *call, const char *service)
 
 static void answer_standard_request(struct grpc_call *call, const uint8_t *bytes, size_t length)
 {
-    struct arena arena = {0};
+    struct pool pool = {0};
     GError *error = NULL;
     if (call->method == METHOD_REFLECTION) {
-        const ProtobufCMessage *answer = reflection_answer(&arena, bytes, length, &error);
+        const ProtobufCMessage *answer = reflection_answer(&pool, bytes, length, &error);
         if (answer)
             send_reply(call, &(struct reply){.message = answer});
     } else {
-        const Grpc__Health__V1__HealthCheckRequest *request = arena_unpack(
-            &arena, &grpc__health__v1__health_check_request__descriptor, bytes, length, &error);
+        const Grpc__Health__V1__HealthCheckRequest *request = pool_unpack(
+            &pool, &grpc__health__v1__health_check_request__descriptor, bytes, length, &error);
         if (request)
             report_health(call, request->service);
     }
     if (error)
         refuse(call, error);
-    arena_clear(&arena);
+    pool_clear(&pool);
 }
 
 static bool submit(struct grpc_call *call, const uint8_t *bytes, size_t length)

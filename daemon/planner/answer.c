@@ -1,6 +1,6 @@
 #include "daemon/planner/answer.h"
 
-#include "daemon/memory/encoding.h"
+#include "daemon/base/encoding.h"
 #include "daemon/planner/plan.h"
 
 /* Of Decision. */
@@ -21,10 +21,10 @@ static uint8_t *put_field(uint8_t *at, uint32_t field, ProtobufCBinaryData messa
 }
 
 /* As the log keeps it. */
-static ProtobufCBinaryData encode_briefly(Enad__V1__PlanStepResponse response, struct arena *arena)
+static ProtobufCBinaryData encode_briefly(Enad__V1__PlanStepResponse response, struct pool *pool)
 {
     response.n_route = response.n_path = 0;
-    return arena_pack(arena, &response.base);
+    return pool_pack(pool, &response.base);
 }
 
 static struct answer *encode(const struct plan *plan, const struct question *question)
@@ -33,7 +33,7 @@ static struct answer *encode(const struct plan *plan, const struct question *que
     Enad__V1__Decision decision = *plan->decision;
     decision.request = NULL;
     decision.response = NULL;
-    ProtobufCBinaryData brief = encode_briefly(*response, question->workspace->arena);
+    ProtobufCBinaryData brief = encode_briefly(*response, question->workspace->pool);
     if (question->request->dry_run) {
         response->candidates = decision.candidates;
         response->n_candidates = decision.n_candidates;
@@ -79,7 +79,7 @@ struct answer *answer_obtain(const struct workspace *workspace, struct cache *an
                              Enad__V1__PlanStepRequest *request)
 {
     static const struct recipe RECIPE = {.derive = derive_answer, .rarely_recurs = true};
-    ProtobufCBinaryData key = arena_pack(workspace->arena, &request->base);
+    ProtobufCBinaryData key = pool_pack(workspace->pool, &request->base);
     return cache_obtain(answers, (struct cache_key){&RECIPE, key.data, key.len},
                         workspace->memory->version, workspace->effort,
                         &(struct question){workspace, request, key});

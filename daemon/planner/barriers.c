@@ -1,6 +1,6 @@
 #include "daemon/planner/barriers.h"
 
-#include "daemon/memory/hash.h"
+#include "daemon/base/hash.h"
 #include "proto/contract.h"
 
 static void block(struct query *query, uint32_t move, bool vetoes, GArray *blocked)
@@ -56,7 +56,7 @@ static bool is_in_scope(const Enad__V1__Scope *scope, const Enad__V1__PlanStepRe
 static void list_closures(struct query *query)
 {
     const struct closures *all = query->memory->closures;
-    query->closures = ARENA_ARRAY(query->arena, struct closure, all->count);
+    query->closures = POOL_ARRAY(query->pool, struct closure, all->count);
     for (uint32_t i = 0; i < all->count; i++) {
         struct closure closure = all->at[i];
         closure.node = canonical_node(query->topology, closure.node);
@@ -193,8 +193,8 @@ static void list_obstacles(struct query *query)
     const Enad__V1__PlanStepRequest *request = query->request;
     struct obstacles walls = query->memory->site.space->walls;
     struct obstacle *all =
-        ARENA_ARRAY(query->arena, struct obstacle,
-                    walls.count + query->closure_count + request->n_avoid_regions);
+        POOL_ARRAY(query->pool, struct obstacle,
+                   walls.count + query->closure_count + request->n_avoid_regions);
     size_t count = walls.count;
     memcpy(all, walls.at, count * sizeof(*all));
     for (uint32_t i = 0; i < query->closure_count; i++)
@@ -243,7 +243,7 @@ void barriers_raise(struct query *query)
         apply_map(query, query->memory->site.map, blocked);
     if (query->memory->site.space)
         close_regions(query, blocked);
-    query->blocked_moves = ids_make_set(arena_copy_array(query->arena, blocked), blocked->len);
+    query->blocked_moves = ids_make_set(pool_copy_array(query->pool, blocked), blocked->len);
 }
 
 Enad__V1__NodeAttribute *barriers_find_excess(const struct query *query, uint32_t node)
@@ -255,7 +255,7 @@ Enad__V1__NodeAttribute *barriers_find_excess(const struct query *query, uint32_
             if (canonical_node(query->topology, entries[above].node) != node)
                 continue;
             Enad__V1__NodeAttribute *excess =
-                NEW_MESSAGE(query->arena, NodeAttribute, node_attribute);
+                NEW_MESSAGE(query->pool, NodeAttribute, node_attribute);
             excess->node = node_name(query->memory, node);
             excess->name = query->request->ceilings[i]->attribute;
             excess->value = entries[above].value;

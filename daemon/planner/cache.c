@@ -2,7 +2,7 @@
 
 #include <stdatomic.h>
 
-#include "daemon/memory/hash.h"
+#include "daemon/base/hash.h"
 
 enum {
     SLOT_OVERHEAD_BYTES = 128,

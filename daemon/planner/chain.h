@@ -4,7 +4,7 @@
  * chance of staying. Solves x[i] = gain[i] + sum_j chance(i, j) x[j]. */
 #pragma once
 
-#include "daemon/memory/ids.h"
+#include "daemon/base/ids.h"
 #include "daemon/planner/effort.h"
 
 typedef struct chain Chain;

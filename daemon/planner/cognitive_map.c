@@ -68,8 +68,8 @@ static void select_rows(struct rows *rows)
     for (uint32_t i = 0; i < rows->nodes->len; i++)
         FOR_EACH_ID (move, moves_into(topology, ids_of(rows->nodes).at[i]))
             rows->places[move] = i + 1;
-    rows->stamps = ARENA_ZEROS(query->arena, uint64_t, rows->nodes->len + 1);
-    rows->row = ARENA_ARRAY(query->arena, uint32_t, rows->nodes->len + 1);
+    rows->stamps = POOL_ZEROS(query->pool, uint64_t, rows->nodes->len + 1);
+    rows->row = POOL_ARRAY(query->pool, uint32_t, rows->nodes->len + 1);
 }
 
 /* The distinct places of one episode, valid until the next call. */
@@ -119,13 +119,13 @@ static void apply(struct rows *rows, const double *in, double *out, int dimensio
 /* The largest eigenvalues of the operator, ascending, and their vectors. */
 static bool find_axes(struct rows *rows, int n, double *values, double *vectors)
 {
-    struct arena *arena = rows->query->arena;
+    struct pool *pool = rows->query->pool;
     int basis_size = MIN(n, LANCZOS_VECTORS);
     int work_size = basis_size * (basis_size + 8);
-    double *residual = ARENA_ARRAY(arena, double, n);
-    double *basis = ARENA_ZEROS(arena, double, (size_t)n *(size_t)basis_size);
-    double *exchange = ARENA_ZEROS(arena, double, 3 * (size_t)n);
-    double *work = ARENA_ZEROS(arena, double, work_size);
+    double *residual = POOL_ARRAY(pool, double, n);
+    double *basis = POOL_ZEROS(pool, double, (size_t)n *(size_t)basis_size);
+    double *exchange = POOL_ZEROS(pool, double, 3 * (size_t)n);
+    double *work = POOL_ZEROS(pool, double, work_size);
     g_autoptr(GRand) random = g_rand_new_with_seed(1);
     for (int i = 0; i < n; i++)
         residual[i] = g_rand_double_range(random, -1, 1);
@@ -173,16 +173,16 @@ static double total_variance(struct rows *rows)
 
 static bool place_points(struct rows *rows, Enad__V1__GetCognitiveMapResponse *response)
 {
-    struct arena *arena = rows->query->arena;
+    struct pool *pool = rows->query->pool;
     uint32_t count = rows->nodes->len;
     int n = MAX((int)count, MIN_DIMENSIONS);
     double values[AXES] = {0};
-    double *vectors = ARENA_ZEROS(arena, double, (size_t)n *AXES);
+    double *vectors = POOL_ZEROS(pool, double, (size_t)n *AXES);
     double total = total_variance(rows);
     if (total > 0 && !find_axes(rows, n, values, vectors))
         return false;
     double *axes[AXES];
-    response->explained_variance = ARENA_ZEROS(arena, double, AXES);
+    response->explained_variance = POOL_ZEROS(pool, double, AXES);
     response->n_explained_variance = AXES;
     for (int axis = 0; axis < AXES; axis++) {
         double variance = values[AXES - 1 - axis] - 1;
@@ -191,12 +191,12 @@ static bool place_points(struct rows *rows, Enad__V1__GetCognitiveMapResponse *r
         scale_axis(axes[axis], count, variance);
         response->explained_variance[axis] = variance > 0 ? variance / total : 0;
     }
-    response->points = ARENA_ARRAY(arena, Enad__V1__MapPoint *, count);
+    response->points = POOL_ARRAY(pool, Enad__V1__MapPoint *, count);
     for (uint32_t i = 0; i < count; i++) {
         double length = hypot(hypot(axes[0][i], axes[1][i]), axes[2][i]);
         double scale = length > 1e-7 * sqrt(total / count) ? 1 / length : 0;
         Enad__V1__MapPoint *point = response->points[response->n_points++] =
-            NEW_MESSAGE(arena, MapPoint, map_point);
+            NEW_MESSAGE(pool, MapPoint, map_point);
         point->node = node_name(rows->query->memory, ids_of(rows->nodes).at[i]);
         point->x = axes[0][i] * scale;
         point->y = axes[1][i] * scale;
@@ -220,7 +220,7 @@ static void list_links(const struct rows *rows, Enad__V1__GetCognitiveMapRespons
         FOR_EACH_ID (to, ids_of(ends))
             g_array_append_vals(links, (uint32_t[]){from, to}, 2);
     }
-    response->links = arena_copy_array(rows->query->arena, links);
+    response->links = pool_copy_array(rows->query->pool, links);
     response->n_links = links->len;
 }
 
@@ -242,13 +242,13 @@ void cognitive_map(const struct workspace *workspace,
         .query = &query,
         .episodes = episodes,
         .nodes = nodes,
-        .places = ARENA_ZEROS(query.arena, uint32_t, query.topology->move_count),
-        .made = ARENA_ZEROS(query.arena, bool, query.topology->move_count),
+        .places = POOL_ZEROS(query.pool, uint32_t, query.topology->move_count),
+        .made = POOL_ZEROS(query.pool, bool, query.topology->move_count),
     };
     select_rows(&rows);
     response->episode_count = episodes->len;
     response->unknown_tags = selection_unknown_tags(query.memory, request->context, NULL,
-                                                    query.arena, &response->n_unknown_tags);
+                                                    query.pool, &response->n_unknown_tags);
     if (!check_count("nodes in a cognitive map", nodes->len, MAX_POINTS, workspace->error))
         return;
     if (place_points(&rows, response))

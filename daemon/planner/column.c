@@ -25,10 +25,10 @@ static void *derive_column(const void *old, struct version then, void *data)
     if (!effort_spend(order->query->effort, added + memory->episode_count / 64))
         return NULL;
     struct bit_column *column = derived_new(sizeof(*column), clear_column);
-    column->episodes =
-        sieve_grown(memory, old ? ((const struct bit_column *)old)->episodes : (struct sieve){0});
-    sieve_add_moves(column->episodes, memory, order->moves, then.imprints);
-    column->derived.bytes += sieve_bytes(column->episodes);
+    column->episodes = episode_set_grown(memory, old ? ((const struct bit_column *)old)->episodes
+                                                     : (struct episode_set){0});
+    episode_set_add_moves(column->episodes, memory, order->moves, then.imprints);
+    column->derived.bytes += episode_set_bytes(column->episodes);
     return column;
 }
 

@@ -5,7 +5,7 @@
 
 struct bit_column {
     struct derived derived;
-    struct sieve episodes;
+    struct episode_set episodes;
 };
 
 /* The episodes that made any of the moves. Returns a reference, or NULL on giving up. */

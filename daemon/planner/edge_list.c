@@ -16,7 +16,7 @@ static Enad__V1__EdgeEstimate *describe_action(const struct guide *guide, uint32
                        !g_str_equal(edge->record->from_node, edge->record->to_node);
     if (merged_away || (!edge && option.next == NOWHERE))
         return NULL;
-    Enad__V1__EdgeEstimate *estimate = NEW_MESSAGE(query->arena, EdgeEstimate, edge_estimate);
+    Enad__V1__EdgeEstimate *estimate = NEW_MESSAGE(query->pool, EdgeEstimate, edge_estimate);
     estimate->from_node = node_name(query->memory, option.node);
     estimate->to_node =
         node_name(query->memory, edge ? query->topology->moves[edge->move].to : option.next);
@@ -34,11 +34,11 @@ static void list_renamings(const struct query *query, Enad__V1__ListEdgesRespons
 {
     const struct topology *topology = query->topology;
     size_t count = MIN(g_hash_table_size(query->memory->site.aliases), MAX_PAGE_SIZE);
-    response->renamings = ARENA_ARRAY(query->arena, Enad__V1__Renaming *, count);
+    response->renamings = POOL_ARRAY(query->pool, Enad__V1__Renaming *, count);
     for (uint32_t node = 1; node < topology->node_count && response->n_renamings < count; node++) {
         if (canonical_node(topology, node) == node)
             continue;
-        Enad__V1__Renaming *renaming = NEW_MESSAGE(query->arena, Renaming, renaming);
+        Enad__V1__Renaming *renaming = NEW_MESSAGE(query->pool, Renaming, renaming);
         renaming->node = node_name(query->memory, node);
         renaming->new_name = node_name(query->memory, canonical_node(topology, node));
         response->renamings[response->n_renamings++] = renaming;
@@ -57,7 +57,7 @@ static void list_lone_nodes(const struct guide *guide, Enad__V1__ListEdgesRespon
             has_edge[option.node] = has_edge[option.next] = true;
     }
     size_t most = MIN(topology->nodes_in_use, MAX_PAGE_SIZE);
-    response->lone_nodes = ARENA_ARRAY(query->arena, char *, most);
+    response->lone_nodes = POOL_ARRAY(query->pool, char *, most);
     for (uint32_t node = 1; node < topology->node_count && response->n_lone_nodes < most; node++)
         if (topology->known_nodes[node] && !has_edge[node])
             response->lone_nodes[response->n_lone_nodes++] = node_name(query->memory, node);
@@ -78,8 +78,8 @@ bool list_edges(const struct workspace *workspace, Enad__V1__Context *context, u
     if (!guide.graph)
         return false;
     response->unknown_tags =
-        selection_unknown_tags(query.memory, context, NULL, query.arena, &response->n_unknown_tags);
-    response->edges = ARENA_ARRAY(query.arena, Enad__V1__EdgeEstimate *, MAX_PAGE_SIZE);
+        selection_unknown_tags(query.memory, context, NULL, query.pool, &response->n_unknown_tags);
+    response->edges = POOL_ARRAY(query.pool, Enad__V1__EdgeEstimate *, MAX_PAGE_SIZE);
     if (first == 0)
         list_renamings(&query, response);
     if (first == 0 && !map)
@@ -94,7 +94,7 @@ bool list_edges(const struct workspace *workspace, Enad__V1__Context *context, u
         response->edges[response->n_edges++] = estimate;
     }
     if (next < end)
-        response->next_page_token = arena_printf(query.arena, "%" PRIu64, next);
+        response->next_page_token = pool_printf(query.pool, "%" PRIu64, next);
     guide_close(&guide);
     return true;
 }

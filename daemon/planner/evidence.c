@@ -35,7 +35,7 @@ static bool gather(const struct scales *scales, size_t max_terms, struct evidenc
         *evidence = (struct evidence){(double)total / WEIGHT_SCALE, .count = count};
     shortlist_finish(&list);
     evidence->term_count = terms->len;
-    evidence->terms = arena_copy_array(query->arena, terms);
+    evidence->terms = pool_copy_array(query->pool, terms);
     return true;
 }
 
@@ -52,9 +52,9 @@ bool evidence_gather(const struct query *query, struct claim *claim, size_t max_
     return finished;
 }
 
-uint64_t *evidence_ids(const struct evidence *evidence, struct arena *arena)
+uint64_t *evidence_ids(const struct evidence *evidence, struct pool *pool)
 {
-    uint64_t *ids = ARENA_ARRAY(arena, uint64_t, evidence->term_count);
+    uint64_t *ids = POOL_ARRAY(pool, uint64_t, evidence->term_count);
     for (size_t i = 0; i < evidence->term_count; i++)
         ids[i] = evidence->terms[i].recency.id;
     return ids;

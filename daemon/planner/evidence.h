@@ -7,7 +7,7 @@
 struct evidence {
     double utility;
     uint64_t count;
-    /* The strongest, then the newest. They live in the query's arena. */
+    /* The strongest, then the newest. They live in the query's pool. */
     struct term *terms;
     size_t term_count;
 };
@@ -16,4 +16,4 @@ struct evidence {
 bool evidence_gather(const struct query *query, struct claim *claim, size_t max_terms,
                      struct evidence *evidence);
 
-uint64_t *evidence_ids(const struct evidence *evidence, struct arena *arena);
+uint64_t *evidence_ids(const struct evidence *evidence, struct pool *pool);

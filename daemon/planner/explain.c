@@ -72,12 +72,12 @@ static const struct recipe RECIPE = {.derive = derive_contributors};
 static Enad__V1__Contributor *describe_term(const struct workspace *workspace,
                                             struct contributor term)
 {
-    Enad__V1__Contributor *contributor = NEW_MESSAGE(workspace->arena, Contributor, contributor);
+    Enad__V1__Contributor *contributor = NEW_MESSAGE(workspace->pool, Contributor, contributor);
     contributor->episode_id = term.recency.id;
     contributor->start_time_us = term.recency.start_us;
     contributor->weight = term.weight;
     contributor->tags = catalog_tag_names(workspace->memory->catalog, term.annotation,
-                                          workspace->arena, &contributor->n_tags);
+                                          workspace->pool, &contributor->n_tags);
     double rating = catalog_annotation(workspace->memory->catalog, term.annotation)->rating;
     if (!isnan(rating)) {
         contributor->rated_case = ENAD__V1__CONTRIBUTOR__RATED_RATING;
@@ -86,14 +86,14 @@ static Enad__V1__Contributor *describe_term(const struct workspace *workspace,
     return contributor;
 }
 
-static void mark_forgotten(struct arena *arena, const struct contributors *all,
+static void mark_forgotten(struct pool *pool, const struct contributors *all,
                            Enad__V1__ExplainResponse *response)
 {
     const Enad__V1__PlanStepResponse *answer = response->decision->response;
     if (all->count >= answer->episode_count)
         return;
     response->forgotten_count = answer->episode_count - all->count;
-    response->forgotten_episode_ids = ARENA_ARRAY(arena, uint64_t, answer->n_episode_ids);
+    response->forgotten_episode_ids = POOL_ARRAY(pool, uint64_t, answer->n_episode_ids);
     /* Both lists are in the same order, so those that remain of the reply's come first. */
     for (size_t i = 0, kept = 0; i < answer->n_episode_ids; i++) {
         if (kept < all->count && all->terms[kept].recency.id == answer->episode_ids[i])
@@ -116,8 +116,8 @@ void explain_page(const struct workspace *workspace, const struct basis *basis, 
     struct contributors *all = cache_obtain(workspace->cache, key, workspace->memory->version,
                                             workspace->effort, &inquiry);
 
-    response->contributors = ARENA_ARRAY(workspace->arena, Enad__V1__Contributor *, count);
-    response->episode_ids = ARENA_ARRAY(workspace->arena, uint64_t, count);
+    response->contributors = POOL_ARRAY(workspace->pool, Enad__V1__Contributor *, count);
+    response->episode_ids = POOL_ARRAY(workspace->pool, uint64_t, count);
     size_t next = offset;
     for (size_t tag_bytes = 0;
          next < all->count && next - offset < count && tag_bytes < MAX_PAGE_TAG_BYTES; next++) {
@@ -128,7 +128,7 @@ void explain_page(const struct workspace *workspace, const struct basis *basis, 
             tag_bytes += strlen(contributor->tags[i]) + 3;
     }
     if (next < all->count)
-        response->next_page_token = arena_printf(workspace->arena, "%zu", next);
-    mark_forgotten(workspace->arena, all, response);
+        response->next_page_token = pool_printf(workspace->pool, "%zu", next);
+    mark_forgotten(workspace->pool, all, response);
     derived_unref(all);
 }

@@ -46,15 +46,15 @@ static struct graph *copy_graph(const struct graph *old, const struct query *que
     const struct topology *topology = query->topology;
     graph->has_scale = topology->edges && topology->mean_length > 0;
     ProtobufCBinaryData context = query->request->context
-                                      ? arena_pack(query->arena, &query->request->context->base)
+                                      ? pool_pack(query->pool, &query->request->context->base)
                                       : (ProtobufCBinaryData){0};
     graph->context = g_bytes_new(context.data, context.len);
     graph->topology_serial = topology->serial;
     for (uint32_t layer = 0; layer < layer_count(query); layer++) {
         graph->tallies[layer] =
             copy_pages(graph, &old->tallies[layer], topology->move_count * sizeof(struct tally));
-        graph->members[layer] = sieve_grown(query->memory, old->members[layer]);
-        graph->derived.bytes += sieve_bytes(graph->members[layer]);
+        graph->members[layer] = episode_set_grown(query->memory, old->members[layer]);
+        graph->derived.bytes += episode_set_bytes(graph->members[layer]);
     }
     graph->chances = copy_pages(graph, &old->chances, topology->move_count * sizeof(double));
     graph->true_chances = pages_copy(&old->true_chances, topology->move_count * sizeof(double));
@@ -239,8 +239,8 @@ static void move_episode(struct episode episode, uint32_t old_depth, uint32_t de
     for (uint32_t layer = MIN(old_depth, depth); layer < end; layer++) {
         if (!update->graph)
             open_update(update);
-        (depth > old_depth ? sieve_add : sieve_remove)(update->graph->members[layer],
-                                                       episode_get(episode, COLUMN_SEQUENCE));
+        (depth > old_depth ? episode_set_add : episode_set_remove)(
+            update->graph->members[layer], episode_get(episode, COLUMN_SEQUENCE));
         tally_episode(update->query->topology, &update->graph->tallies[layer], episode,
                       depth > old_depth ? +1 : -1, update->touched_moves);
     }
@@ -300,7 +300,7 @@ static void prepare(const struct workspace *workspace, const struct graph *old)
     const uint8_t *context = g_bytes_get_data(old->context, &length);
     Enad__V1__PlanStepRequest request = ENAD__V1__PLAN_STEP_REQUEST__INIT;
     request.context =
-        arena_unpack(workspace->arena, &enad__v1__context__descriptor, context, length, NULL);
+        pool_unpack(workspace->pool, &enad__v1__context__descriptor, context, length, NULL);
     g_auto(Query) query;
     query_init(&query, workspace, &request, (struct journey){0});
     derived_unref(graph_obtain(&query));
@@ -313,9 +313,9 @@ void graphs_prepare(struct cache *cache, const struct memory *last, const struct
         return;
     g_autoptr(GPtrArray) graphs = cache_list_in_use(cache, &RECIPE, MAX_PREPARED_GRAPHS);
     for (uint32_t i = 0; i < graphs->len; i++) {
-        struct arena arena = {0};
+        struct pool pool = {0};
         struct effort effort = {INT64_MAX, .insists = true, .ahead = true};
-        prepare(&(struct workspace){next, cache, &arena, .effort = &effort}, graphs->pdata[i]);
-        arena_clear(&arena);
+        prepare(&(struct workspace){next, cache, &pool, .effort = &effort}, graphs->pdata[i]);
+        pool_clear(&pool);
     }
 }

@@ -71,7 +71,7 @@ struct graph {
     GBytes *context;
     uint64_t topology_serial;
     /* The episodes of each layer. */
-    struct sieve members[LAYER_COUNT];
+    struct episode_set members[LAYER_COUNT];
     /* Per move. */
     struct pages tallies[LAYER_COUNT];
     struct pages chances;

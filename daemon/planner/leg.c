@@ -18,12 +18,12 @@ enum {
 
 struct plan *plan_new(const struct workspace *workspace, Enad__V1__PlanStepRequest *request)
 {
-    struct arena *arena = workspace->arena;
-    struct plan *plan = ARENA_ZEROS(arena, struct plan, 1);
-    Enad__V1__Decision *decision = plan->decision = NEW_MESSAGE(arena, Decision, decision);
+    struct pool *pool = workspace->pool;
+    struct plan *plan = POOL_ZEROS(pool, struct plan, 1);
+    Enad__V1__Decision *decision = plan->decision = NEW_MESSAGE(pool, Decision, decision);
     decision->request = request;
-    decision->response = plan->response = NEW_MESSAGE(arena, PlanStepResponse, plan_step_response);
-    decision->memory = NEW_MESSAGE(arena, MemoryVersion, memory_version);
+    decision->response = plan->response = NEW_MESSAGE(pool, PlanStepResponse, plan_step_response);
+    decision->memory = NEW_MESSAGE(pool, MemoryVersion, memory_version);
     decision->memory->version = workspace->memory->version.number;
     decision->memory->newest_us = workspace->memory->version.newest_us;
     decision->memory->imprints = workspace->memory->version.imprints;
@@ -75,7 +75,7 @@ static bool cite_guided(const struct guide *guide, struct ids ahead, uint32_t ac
         claim->vote = votes_for(guide->votes, layer, action);
     }
     if (claim->vote) {
-        claim->sieve = guide->votes->voters;
+        claim->set = guide->votes->voters;
         return evidence_gather(query, claim, max_ids, evidence);
     }
     for (uint32_t layer = layers; layer-- > 0 && *subgoal == NOWHERE;) {
@@ -101,7 +101,7 @@ static Enad__V1__RouteStep *describe_step(const struct guide *guide, const struc
     bool priced_by_preferred = !query_is_guided(query) || query->selection.has_models ||
                                graph_estimate(guide->graph, option->action)->preferred;
 
-    Enad__V1__RouteStep *step = NEW_MESSAGE(query->arena, RouteStep, route_step);
+    Enad__V1__RouteStep *step = NEW_MESSAGE(query->pool, RouteStep, route_step);
     step->node = node_name(query->memory, option->node);
     step->action = option->name;
     step->next_node = node_name(query->memory, option->next);
@@ -117,7 +117,7 @@ static Enad__V1__RouteStep *describe_step(const struct guide *guide, const struc
     step->utility = evidence.utility;
     step->episode_count = evidence.count;
     step->n_episode_ids = evidence.term_count;
-    step->episode_ids = evidence_ids(&evidence, query->arena);
+    step->episode_ids = evidence_ids(&evidence, query->pool);
     return step;
 }
 
@@ -129,7 +129,7 @@ static bool describe_route(const struct guide *guide, const GArray *route, struc
     Enad__V1__PlanStepResponse *response = plan->response;
     uint32_t count = request->want_route ? route->len : 1;
     size_t max_ids = plan_max_episode_ids(request);
-    response->route = ARENA_ARRAY(query->arena, Enad__V1__RouteStep *, count);
+    response->route = POOL_ARRAY(query->pool, Enad__V1__RouteStep *, count);
     for (uint32_t i = 0; i < count; i++) {
         struct claim claim;
         response->route[i] = describe_step(
@@ -168,7 +168,7 @@ static bool find_route(const struct guide *guide, GArray *route, GArray *moves, 
     if (query_is_guided(query) ? !routes_follow(guide, option_at(route, 0)->next, moves)
                                : want_route && !published_complete_route(guide, route))
         return false;
-    uint32_t *nodes = ARENA_ARRAY(query->arena, uint32_t, route->len + moves->len);
+    uint32_t *nodes = POOL_ARRAY(query->pool, uint32_t, route->len + moves->len);
     plan->route = (struct ids){nodes, route->len + moves->len};
     FOR_EACH_OPTION (step, route)
         *nodes++ = step->next;
@@ -199,14 +199,14 @@ static bool advise(const struct guide *guide, const struct option *winner, struc
     uint32_t last = plan->route.at[plan->route.count - 1];
     if (query->request->want_route && !query_is_goal(query, last)) {
         plan->response->no_route = no_route_new(
-            query->arena, CAUSE(ROUTE_FAILED),
-            arena_printf(query->arena, "the published rule got stuck at '%s' after %u steps",
-                         node_name(query->memory, last), route->len));
+            query->pool, CAUSE(ROUTE_FAILED),
+            pool_printf(query->pool, "the published rule got stuck at '%s' after %u steps",
+                        node_name(query->memory, last), route->len));
         return true;
     }
     adopt_first_step(plan->response);
     plan->response->next_code =
-        code_of_node(query->memory->catalog, query->memory->sizes, winner->next, query->arena);
+        code_of_node(query->memory->catalog, query->memory->sizes, winner->next, query->pool);
     if (query_is_guided(query) && !query->request->n_available_actions &&
         !passes_fork(guide, winner, ids_of(moves))) {
         forecast_route(guide, winner, ids_of(moves), plan->response);
@@ -223,10 +223,10 @@ static Enad__V1__NoRoute *explain_no_winner(const struct guide *guide, const GAr
         return no_route_diagnose(guide);
     const struct option *open = options_winner(options);
     if (open)
-        return no_route_new(query->arena, CAUSE(NO_EVIDENCE),
+        return no_route_new(query->pool, CAUSE(NO_EVIDENCE),
                             "no active episode links an action here to the goal; the guided rule "
                             "has a route");
-    return no_route_new(query->arena, CAUSE(NO_AVAILABLE_ACTION),
+    return no_route_new(query->pool, CAUSE(NO_AVAILABLE_ACTION),
                         "none of the available actions has a known way on to the goal");
 }
 

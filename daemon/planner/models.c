@@ -65,16 +65,16 @@ bool models_find_goals(const struct workspace *workspace, struct journey *journe
     struct models *models = query_obtain(&query, KEY_JOURNEY, &RECIPE, &query);
     if (!models)
         return false;
-    response->unknown_episode_ids = ARENA_ARRAY(query.arena, uint64_t, set->n_ids);
+    response->unknown_episode_ids = POOL_ARRAY(query.pool, uint64_t, set->n_ids);
     for (size_t i = 0; i < set->n_ids; i++)
         if (!models->found[selection_find_model(&query.selection, set->ids[i]) -
                            query.selection.model_ids])
             response->unknown_episode_ids[response->n_unknown_episode_ids++] = set->ids[i];
     if (models->ends->len == 0)
-        response->no_route = no_route_new(query.arena, CAUSE(UNKNOWN_NODE),
+        response->no_route = no_route_new(query.pool, CAUSE(UNKNOWN_NODE),
                                           "none of the goal episodes exists and is active");
     if (journey->goal_count == 0) {
-        journey->goals = ARENA_ARRAY(query.arena, char *, models->ends->len);
+        journey->goals = POOL_ARRAY(query.pool, char *, models->ends->len);
         FOR_EACH_ID (node, ids_of(models->ends))
             journey->goals[journey->goal_count++] = node_name(query.memory, node);
     }

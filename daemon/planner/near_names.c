@@ -55,7 +55,7 @@ Enad__V1__UnknownNode *suggest_near_names(const struct workspace *workspace, cha
     const struct topology *topology = workspace->memory->topology;
     if (!effort_spend(workspace->effort, (uint64_t)topology->node_count * EFFORT_PER_NAME))
         return NULL;
-    char **names = ARENA_ARRAY(workspace->arena, char *, MAX_SUGGESTIONS + 1);
+    char **names = POOL_ARRAY(workspace->pool, char *, MAX_SUGGESTIONS + 1);
     int distances[MAX_SUGGESTIONS + 1];
     size_t count = 0;
     for (uint32_t node = 1; node < topology->node_count; node++) {
@@ -74,7 +74,7 @@ Enad__V1__UnknownNode *suggest_near_names(const struct workspace *workspace, cha
         distances[at] = away;
         count = MIN(count + 1, MAX_SUGGESTIONS);
     }
-    Enad__V1__UnknownNode *unknown = NEW_MESSAGE(workspace->arena, UnknownNode, unknown_node);
+    Enad__V1__UnknownNode *unknown = NEW_MESSAGE(workspace->pool, UnknownNode, unknown_node);
     unknown->name = name;
     unknown->near_names = names;
     unknown->n_near_names = count;

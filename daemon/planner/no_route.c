@@ -13,9 +13,9 @@ enum side {
     TO_GOAL,
 };
 
-Enad__V1__NoRoute *no_route_new(struct arena *arena, Enad__V1__Cause cause, char *message)
+Enad__V1__NoRoute *no_route_new(struct pool *pool, Enad__V1__Cause cause, char *message)
 {
-    Enad__V1__NoRoute *no_route = NEW_MESSAGE(arena, NoRoute, no_route);
+    Enad__V1__NoRoute *no_route = NEW_MESSAGE(pool, NoRoute, no_route);
     no_route->cause = cause;
     no_route->message = message;
     return no_route;
@@ -24,19 +24,19 @@ Enad__V1__NoRoute *no_route_new(struct arena *arena, Enad__V1__Cause cause, char
 static char *name_goals(const struct query *query)
 {
     if (query->journey.goal_count == 1)
-        return arena_printf(query->arena, "'%s'", query->journey.goals[0]);
-    return arena_printf(query->arena, "any of the %zu goals", query->journey.goal_count);
+        return pool_printf(query->pool, "'%s'", query->journey.goals[0]);
+    return pool_printf(query->pool, "any of the %zu goals", query->journey.goal_count);
 }
 
 Enad__V1__NoRoute *no_route_unknown_node(const struct query *query)
 {
-    char *subject = query->node == NOWHERE ? arena_printf(query->arena, "'%s'", query->journey.node)
+    char *subject = query->node == NOWHERE ? pool_printf(query->pool, "'%s'", query->journey.node)
                                            : name_goals(query);
-    return no_route_new(query->arena, CAUSE(UNKNOWN_NODE),
-                        arena_printf(query->arena, "%s %s",
-                                     query->memory->site.map ? "neither the map nor an episode has"
-                                                             : "no episode has visited",
-                                     subject));
+    return no_route_new(query->pool, CAUSE(UNKNOWN_NODE),
+                        pool_printf(query->pool, "%s %s",
+                                    query->memory->site.map ? "neither the map nor an episode has"
+                                                            : "no episode has visited",
+                                    subject));
 }
 
 static bool has_route(const struct guide *guide, enum passage passage)
@@ -100,7 +100,7 @@ static void find_vetoes(const struct guide *guide, Enad__V1__NoRoute *no_route)
     g_autoptr(GArray) blockers = spread_from_start(guide, sides);
     reach_spread(guide, (struct search){ACTIVE_MOVE, BACKWARD, sides, TO_GOAL}, query->goals, NULL);
     g_array_sort_with_data(blockers, compare_blockers, (void *)query->memory);
-    no_route->vetoes = ARENA_ARRAY(query->arena, Enad__V1__Veto *, MAX_VETOES);
+    no_route->vetoes = POOL_ARRAY(query->pool, Enad__V1__Veto *, MAX_VETOES);
     for (uint32_t i = 0; i < blockers->len && no_route->n_vetoes < MAX_VETOES; i++) {
         uint32_t action = g_array_index(blockers, struct blocker, i).action;
         if (bridges(guide, action, sides))
@@ -111,29 +111,29 @@ static void find_vetoes(const struct guide *guide, Enad__V1__NoRoute *no_route)
 Enad__V1__NoRoute *no_route_diagnose(const struct guide *guide)
 {
     const struct query *query = guide->query;
-    struct arena *arena = query->arena;
+    struct pool *pool = query->pool;
     if (!effort_spend(query->effort,
                       (uint64_t)query->topology->move_count * EFFORT_PER_MOVE_SEARCHED))
         return NULL;
-    char *trip = arena_printf(arena, "from '%s' to %s", query->journey.node, name_goals(query));
+    char *trip = pool_printf(pool, "from '%s' to %s", query->journey.node, name_goals(query));
     if (!has_route(guide, ACTIVE_MOVE)) {
         if (has_route(guide, ANY_MOVE))
-            return no_route_new(arena, CAUSE(EXCLUDED_BY_CONTEXT),
-                                arena_printf(arena,
-                                             "every remembered way %s needs episodes that "
-                                             "the context excludes",
-                                             trip));
+            return no_route_new(pool, CAUSE(EXCLUDED_BY_CONTEXT),
+                                pool_printf(pool,
+                                            "every remembered way %s needs episodes that "
+                                            "the context excludes",
+                                            trip));
         return no_route_new(
-            arena, CAUSE(NOTHING_REMEMBERED),
-            arena_printf(arena, "no %s lead %s",
-                         query->memory->site.map ? "edges of the map" : "remembered moves", trip));
+            pool, CAUSE(NOTHING_REMEMBERED),
+            pool_printf(pool, "no %s lead %s",
+                        query->memory->site.map ? "edges of the map" : "remembered moves", trip));
     }
-    Enad__V1__NoRoute *no_route = no_route_new(arena, CAUSE(CUT_OFF), NULL);
+    Enad__V1__NoRoute *no_route = no_route_new(pool, CAUSE(CUT_OFF), NULL);
     find_vetoes(guide, no_route);
     g_assert(no_route->n_vetoes > 0);
     const Enad__V1__Veto *first = no_route->vetoes[0];
     no_route->message =
-        arena_printf(arena, "every known way %s is cut off: action '%s' at '%s' %s", trip,
-                     first->action->name, first->action->node, veto_word(query, first));
+        pool_printf(pool, "every known way %s is cut off: action '%s' at '%s' %s", trip,
+                    first->action->name, first->action->node, veto_word(query, first));
     return no_route;
 }

@@ -5,7 +5,7 @@
 
 #define CAUSE(name) ENAD__V1__CAUSE__CAUSE_##name
 
-Enad__V1__NoRoute *no_route_new(struct arena *arena, Enad__V1__Cause cause, char *message);
+Enad__V1__NoRoute *no_route_new(struct pool *pool, Enad__V1__Cause cause, char *message);
 
 /* For a start, or a whole list of goals, that no episode visited. */
 Enad__V1__NoRoute *no_route_unknown_node(const struct query *query);

@@ -58,15 +58,15 @@ void path_deliver(const struct query *query, const GArray *corners,
                   Enad__V1__PlanStepResponse *response)
 {
     const struct point *points = (const struct point *)corners->data;
-    response->next_pose = pose_new(query->arena, points[1]);
+    response->next_pose = pose_new(query->pool, points[1]);
     if (!query->request->want_route)
         return;
     g_autoptr(GArray) path = g_array_append_vals(path_new(), points, 1);
     for (uint32_t i = 1; i + 1 < corners->len; i++)
         round_corner(query, &points[i], path);
     g_array_append_vals(path, &points[corners->len - 1], 1);
-    response->path = ARENA_ARRAY(query->arena, Enad__V1__Pose *, path->len);
+    response->path = POOL_ARRAY(query->pool, Enad__V1__Pose *, path->len);
     for (; response->n_path < path->len; response->n_path++)
         response->path[response->n_path] =
-            pose_new(query->arena, path_at(path, (uint32_t)response->n_path));
+            pose_new(query->pool, path_at(path, (uint32_t)response->n_path));
 }

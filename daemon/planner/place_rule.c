@@ -35,7 +35,7 @@ static double *find_utilities(const struct query *query, enum layer layer)
         for (uint32_t i = 0; fingerprint && i < fingerprint->count; i++)
             by_cell[fingerprint->activities[i].cell] += state * fingerprint->activities[i].level;
     }
-    double *utilities = ARENA_ZEROS(query->arena, double, space->waypoints.count);
+    double *utilities = POOL_ZEROS(query->pool, double, space->waypoints.count);
     g_autofree float *levels = g_new0(float, space->cells.count);
     g_autoptr(GArray) cells = neighbours_new();
     for (uint32_t waypoint = 0; waypoint < space->waypoints.count; waypoint++) {
@@ -94,7 +94,7 @@ static bool cite(const struct query *query, const GArray *options, enum layer la
     response->action = response->next_node = winner->name;
     response->utility = evidence.utility;
     response->episode_count = evidence.count;
-    response->episode_ids = evidence_ids(&evidence, query->arena);
+    response->episode_ids = evidence_ids(&evidence, query->pool);
     response->n_episode_ids = evidence.term_count;
     response->prefer_fell_back = layer + 1 < selection_layer_count(&query->selection);
     return true;
@@ -132,7 +132,7 @@ static bool follow_vote(const struct query *query, GArray *corners, struct plan 
     } while (options->len == 0 && layer > 0);
     if (options->len == 0) {
         plan->response->no_route =
-            no_route_new(query->arena, CAUSE(NO_EVIDENCE),
+            no_route_new(query->pool, CAUSE(NO_EVIDENCE),
                          "no active episode links a waypoint in sight to the goal");
         return true;
     }
@@ -141,9 +141,9 @@ static bool follow_vote(const struct query *query, GArray *corners, struct plan 
     g_array_append_val(corners, next);
     if (query->request->want_route && !complete_path(query, utilities, corners))
         plan->response->no_route =
-            no_route_new(query->arena, CAUSE(ROUTE_FAILED),
-                         arena_printf(query->arena, "the published rule did not arrive in %u moves",
-                                      corners->len - 1));
+            no_route_new(query->pool, CAUSE(ROUTE_FAILED),
+                         pool_printf(query->pool, "the published rule did not arrive in %u moves",
+                                     corners->len - 1));
     return cite(query, options, layer, plan);
 }
 

@@ -18,7 +18,7 @@ static bool note_if_unknown(const struct workspace *workspace, char *name,
 {
     if (memory_find_place(workspace->memory, name, NULL))
         return true;
-    Enad__V1__UnknownNode *unknown = NEW_MESSAGE(workspace->arena, UnknownNode, unknown_node);
+    Enad__V1__UnknownNode *unknown = NEW_MESSAGE(workspace->pool, UnknownNode, unknown_node);
     unknown->name = name;
     if (response->n_unknown_nodes < MAX_SUGGESTED_NODES) {
         for (size_t i = 0; i < response->n_unknown_nodes; i++)
@@ -36,22 +36,22 @@ static bool note_unknown_names(const struct workspace *workspace,
 {
     const struct memory *memory = workspace->memory;
     response->unknown_tags =
-        selection_unknown_tags(memory, request->context, request->goal_episodes, workspace->arena,
+        selection_unknown_tags(memory, request->context, request->goal_episodes, workspace->pool,
                                &response->n_unknown_tags);
     response->unknown_actions =
-        ARENA_ARRAY(workspace->arena, Enad__V1__Action *, request->n_avoid_actions);
+        POOL_ARRAY(workspace->pool, Enad__V1__Action *, request->n_avoid_actions);
     for (size_t i = 0; i < request->n_avoid_actions; i++) {
         Enad__V1__Action *action = request->avoid_actions[i];
         if (!memory_find_action(memory, memory_find_node(memory, action->node), action->name))
             response->unknown_actions[response->n_unknown_actions++] = action;
     }
-    response->unknown_attributes = ARENA_ARRAY(workspace->arena, char *, request->n_ceilings);
+    response->unknown_attributes = POOL_ARRAY(workspace->pool, char *, request->n_ceilings);
     for (size_t i = 0; i < request->n_ceilings; i++)
         if (!g_hash_table_contains(memory->site.attributes, request->ceilings[i]->attribute))
             response->unknown_attributes[response->n_unknown_attributes++] =
                 request->ceilings[i]->attribute;
-    response->unknown_nodes = ARENA_ARRAY(workspace->arena, Enad__V1__UnknownNode *,
-                                          1 + journey.goal_count + request->n_avoid);
+    response->unknown_nodes = POOL_ARRAY(workspace->pool, Enad__V1__UnknownNode *,
+                                         1 + journey.goal_count + request->n_avoid);
     bool finished = request->pose || note_if_unknown(workspace, journey.node, response);
     for (size_t i = 0; i < journey.goal_count && finished; i++)
         finished = note_if_unknown(workspace, journey.goals[i], response);
@@ -65,7 +65,7 @@ static bool note_unknown_names(const struct workspace *workspace,
 static char *name_code(const struct workspace *workspace, const Enad__V1__Code *code)
 {
     const struct memory *memory = workspace->memory;
-    char *name = code_name(code, workspace->arena);
+    char *name = code_name(code, workspace->pool);
     if (memory_find_node(memory, name) != NOWHERE)
         return name;
     if (!effort_spend(workspace->effort, (uint64_t)memory->sizes.of[TABLE_CODES] * EFFORT_PER_CODE))
@@ -81,7 +81,7 @@ static bool name_journey(const struct workspace *workspace,
     if (request->node_code)
         journey->node = name_code(workspace, request->node_code);
     if (request->n_goal_codes) {
-        journey->goals = ARENA_ARRAY(workspace->arena, char *, request->n_goal_codes);
+        journey->goals = POOL_ARRAY(workspace->pool, char *, request->n_goal_codes);
         journey->goal_count = request->n_goal_codes;
     }
     bool finished = journey->node;

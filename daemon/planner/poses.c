@@ -104,15 +104,14 @@ static Enad__V1__NoRoute *find_obstruction(const struct trip *trip, uint32_t sta
 {
     const struct query *query = trip->ground->query;
     if (start == NOWHERE || goal == NOWHERE)
-        return no_route_new(query->arena, CAUSE(CUT_OFF),
+        return no_route_new(query->pool, CAUSE(CUT_OFF),
                             start == NOWHERE ? "no waypoint is in clear sight of the pose"
                                              : "no waypoint is in clear sight of the goal pose");
     for (size_t i = 0; i < query->regions.count; i++)
         if (obstacle_gap(&query->regions.at[i], goal_point) <= 0)
-            return no_route_new(query->arena, CAUSE(CUT_OFF),
-                                "the goal pose is in a closed region");
+            return no_route_new(query->pool, CAUSE(CUT_OFF), "the goal pose is in a closed region");
     if (!path_line_is_clear(query, query->topology->positions[goal], goal_point, true))
-        return no_route_new(query->arena, CAUSE(CUT_OFF),
+        return no_route_new(query->pool, CAUSE(CUT_OFF),
                             "no clear line leads from a waypoint to the goal pose");
     return NULL;
 }
@@ -131,8 +130,7 @@ static bool plan_guided(const struct workspace *workspace, const struct trip *tr
     char *goal_name = node_name(query->memory, goal);
     struct journey journey = {
         node_name(query->memory, start),
-        memcpy(ARENA_ARRAY(query->arena, char *, 1), &goal_name, sizeof(goal_name)),
-        .goal_count = 1};
+        memcpy(POOL_ARRAY(query->pool, char *, 1), &goal_name, sizeof(goal_name)), .goal_count = 1};
     if (!plan_leg(workspace, journey, plan))
         return false;
     if (plan->response->no_route)

@@ -40,7 +40,7 @@ bool published_cite(const struct query *query, struct claim *claim, size_t max_t
 {
     if (!*query->goal_column && !(*query->goal_column = column_obtain(query, query->goal_moves)))
         return false;
-    claim->sieve = (*query->goal_column)->episodes;
+    claim->set = (*query->goal_column)->episodes;
     return evidence_gather(query, claim, max_terms, evidence);
 }
 

@@ -10,7 +10,7 @@ static struct ids find_nodes(const struct query *query, char **names, size_t cou
     g_autoptr(GArray) nodes = id_array_new();
     for (size_t i = 0; i < count; i++)
         memory_find_place(query->memory, names[i], nodes);
-    return ids_make_set(arena_copy_array(query->arena, nodes), nodes->len);
+    return ids_make_set(pool_copy_array(query->pool, nodes), nodes->len);
 }
 
 static struct ids find_avoided_actions(const struct query *query)
@@ -23,7 +23,7 @@ static struct ids find_avoided_actions(const struct query *query)
         memory_find_actions(query->memory,
                             memory_find_node(query->memory, request->avoid_actions[i]->node),
                             request->avoid_actions[i]->name, actions);
-    return ids_make_set(arena_copy_array(query->arena, actions), actions->len);
+    return ids_make_set(pool_copy_array(query->pool, actions), actions->len);
 }
 
 static void mark_goals(struct query *query)
@@ -31,7 +31,7 @@ static void mark_goals(struct query *query)
     size_t count = 0;
     FOR_EACH_ID (goal, query->goals)
         count += moves_into(query->topology, goal).count;
-    uint32_t *next = ARENA_ARRAY(query->arena, uint32_t, count);
+    uint32_t *next = POOL_ARRAY(query->pool, uint32_t, count);
     query->goal_moves = (struct ids){next, (uint32_t)count};
     FOR_EACH_ID (goal, query->goals) {
         FOR_EACH_ID (move, moves_into(query->topology, goal)) {
@@ -44,7 +44,7 @@ static void mark_goals(struct query *query)
 static void key_append_message(const struct query *query, GByteArray *key,
                                const ProtobufCMessage *message)
 {
-    ProtobufCBinaryData bytes = arena_pack(query->arena, message);
+    ProtobufCBinaryData bytes = pool_pack(query->pool, message);
     g_byte_array_append(key, (const uint8_t *)&message->descriptor, sizeof(void *));
     g_byte_array_append(key, (const uint8_t *)&bytes.len, sizeof(bytes.len));
     g_byte_array_append(key, bytes.data, (guint)bytes.len);
@@ -80,7 +80,7 @@ void query_init(struct query *query, const struct workspace *workspace,
         .memory = memory,
         .topology = topology,
         .cache = workspace->cache,
-        .arena = workspace->arena,
+        .pool = workspace->pool,
         .effort = workspace->effort,
         .request = request,
         .journey = journey,
@@ -91,7 +91,7 @@ void query_init(struct query *query, const struct workspace *workspace,
         .table = table,
     };
     selection_init(&query->selection, memory, request->context, request->goal_episodes,
-                   query->arena);
+                   query->pool);
     query->goals = find_nodes(query, journey.goals, journey.goal_count);
     query->avoided_nodes = find_nodes(query, request->avoid, request->n_avoid);
     query->avoided_actions = find_avoided_actions(query);
@@ -140,9 +140,8 @@ bool query_scan(const struct query *query, struct scan *scan, struct scan_filter
     if (query->effort->insists)
         return true;
     struct scan_size size = scan_measure(filter);
-    /* A sieve spares the reading of most. */
+    /* A episode set spares the reading of most. */
     uint64_t reading = size.episodes * EFFORT_PER_EPISODE_READ +
                        (filter.headers_only ? 0 : size.moves * EFFORT_PER_MOVE_READ);
-    return effort_spend(query->effort,
-                        size.episodes + (filter.sieve.words ? reading / 16 : reading));
+    return effort_spend(query->effort, size.episodes + (filter.set.words ? reading / 16 : reading));
 }

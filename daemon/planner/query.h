@@ -16,7 +16,7 @@ struct herald {
 struct workspace {
     const struct memory *memory;
     struct cache *cache;
-    struct arena *arena;
+    struct pool *pool;
     struct effort *effort;
     /* For a request that this memory shows to be wrong. */
     GError **error;
@@ -48,7 +48,7 @@ struct query {
     const struct memory *memory;
     const struct topology *topology;
     struct cache *cache;
-    struct arena *arena;
+    struct pool *pool;
     struct effort *effort;
     const Enad__V1__PlanStepRequest *request;
     struct journey journey;

@@ -16,12 +16,12 @@ static void list_outcomes(const struct guide *guide, uint32_t action,
 {
     const struct query *query = guide->query;
     candidate->outcomes =
-        ARENA_ARRAY(query->arena, Enad__V1__Outcome *, moves_of(query->topology, action).count);
+        POOL_ARRAY(query->pool, Enad__V1__Outcome *, moves_of(query->topology, action).count);
     FOR_EACH_ID (move, moves_of(query->topology, action)) {
         uint32_t tries = graph_tries(guide->graph, move);
         if (tries == 0)
             continue;
-        Enad__V1__Outcome *outcome = NEW_MESSAGE(query->arena, Outcome, outcome);
+        Enad__V1__Outcome *outcome = NEW_MESSAGE(query->pool, Outcome, outcome);
         outcome->node = node_name(query->memory, query->topology->moves[move].to);
         outcome->count = tries;
         candidate->outcomes[candidate->n_outcomes++] = outcome;
@@ -33,7 +33,7 @@ static void list_outcomes(const struct guide *guide, uint32_t action,
 static Enad__V1__Candidate *describe_option(const struct guide *guide, const struct option *option)
 {
     const struct query *query = guide->query;
-    Enad__V1__Candidate *candidate = NEW_MESSAGE(query->arena, Candidate, candidate);
+    Enad__V1__Candidate *candidate = NEW_MESSAGE(query->pool, Candidate, candidate);
     candidate->action = option->name;
     candidate->vote = option->vote;
     candidate->price = option->price;
@@ -45,19 +45,19 @@ static Enad__V1__Candidate *describe_option(const struct guide *guide, const str
     if (option->veto == VETO(INHIBITED)) {
         candidate->veto = veto_describe(query, option->action);
     } else if (option->veto) {
-        candidate->veto = NEW_MESSAGE(query->arena, Veto, veto);
+        candidate->veto = NEW_MESSAGE(query->pool, Veto, veto);
         candidate->veto->kind = option->veto;
     }
     return candidate;
 }
 
-static char *contrast(struct arena *arena, const char *format, const char *before, double loser,
+static char *contrast(struct pool *pool, const char *format, const char *before, double loser,
                       const char *between, double winner)
 {
     char numbers[2][G_ASCII_DTOSTR_BUF_SIZE];
     strfromd(numbers[0], sizeof(numbers[0]), format, loser);
     strfromd(numbers[1], sizeof(numbers[1]), format, winner);
-    return ARENA_JOIN(arena, before, numbers[0], between, numbers[1]);
+    return POOL_JOIN(pool, before, numbers[0], between, numbers[1]);
 }
 
 static char *describe_veto(const struct query *query, const struct option *winner,
@@ -71,7 +71,7 @@ static char *describe_veto(const struct query *query, const struct option *winne
     case VETO(DEAD_END):
         return "has no known way on to the goal";
     case VETO(NO_PROGRESS):
-        return contrast(query->arena, "%.4g", "would cost ", loser->cost, " to the goal against ",
+        return contrast(query->pool, "%.4g", "would cost ", loser->cost, " to the goal against ",
                         winner->cost);
     default:
         return veto_word(query, veto);
@@ -88,14 +88,14 @@ static char *describe_edge(const struct query *query, const struct option *winne
     case EDGE_VETO:
         return describe_veto(query, winner, loser, veto);
     case EDGE_VOTE:
-        return contrast(query->arena, "%.6g", "has a vote of ", loser->vote, " against ",
+        return contrast(query->pool, "%.6g", "has a vote of ", loser->vote, " against ",
                         winner->vote);
     case EDGE_STEADINESS:
         return "is about as good, so the first by name keeps the route steady";
     case EDGE_ARRIVAL:
         return "has the same vote but does not end in the goal";
     case EDGE_COST:
-        return contrast(query->arena, "%.6g", "has the same vote but costs ", loser->cost,
+        return contrast(query->pool, "%.6g", "has the same vote but costs ", loser->cost,
                         " against ", winner->cost);
     default:
         return "is just as good but comes later by name";
@@ -128,21 +128,21 @@ static void prefetch_description(const struct guide *guide)
 void describe_choice(const struct guide *guide, const GArray *options, const struct option *winner,
                      Enad__V1__Decision *decision)
 {
-    struct arena *arena = guide->query->arena;
+    struct pool *pool = guide->query->pool;
     prefetch_description(guide);
-    const struct option **ranked = ARENA_ARRAY(arena, const struct option *, options->len);
+    const struct option **ranked = POOL_ARRAY(pool, const struct option *, options->len);
     for (uint32_t i = 0; i < options->len; i++)
         ranked[i] = option_at(options, i);
     qsort_r(ranked, options->len, sizeof(void *), compare_options, (void *)winner);
 
     decision->n_candidates = options->len;
-    decision->candidates = ARENA_ARRAY(arena, Enad__V1__Candidate *, options->len);
+    decision->candidates = POOL_ARRAY(pool, Enad__V1__Candidate *, options->len);
     for (uint32_t i = 0; i < options->len; i++)
         decision->candidates[i] = describe_option(guide, ranked[i]);
     if (winner && options->len == 1)
-        decision->reason = ARENA_JOIN(arena, "'", winner->name, "' is the only action known here");
+        decision->reason = POOL_JOIN(pool, "'", winner->name, "' is the only action known here");
     else if (winner)
-        decision->reason = ARENA_JOIN(
-            arena, "'", winner->name, "' beat '", ranked[1]->name, "', which ",
+        decision->reason = POOL_JOIN(
+            pool, "'", winner->name, "' beat '", ranked[1]->name, "', which ",
             describe_edge(guide->query, winner, ranked[1], decision->candidates[1]->veto));
 }

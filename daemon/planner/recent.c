@@ -26,16 +26,16 @@ static GArray *find_holders(const struct query *query, enum layer layer, struct 
 {
     GArray *holders = terms_new();
     g_autoptr(GArray) newest = terms_new();
-    struct sieve seen = sieve_new(query->memory);
+    struct episode_set seen = episode_set_new(query->memory);
     FOR_EACH_ID (action, actions) {
         find_newest(query, layer, moves_of(query->topology, action), RECENT_TRIES, newest);
         for (uint32_t i = 0; i < newest->len; i++) {
             const struct term *term = &g_array_index(newest, struct term, i);
             uint64_t sequence =
                 sequence_at(segment_sequencer(term->episode.segment), term->episode.index);
-            if (!sieve_has(seen, sequence))
+            if (!episode_set_has(seen, sequence))
                 g_array_append_vals(holders, term, 1);
-            sieve_add(seen, sequence);
+            episode_set_add(seen, sequence);
         }
     }
     g_free(seen.words);

@@ -184,8 +184,8 @@ bool subgoal_find(const struct query *query, struct claim *claim, struct ids rou
     for (uint32_t i = 0; i < reachers->len; i++)
         shortlist_offer(&list, g_array_index(reachers, struct episode, i), 1);
     shortlist_finish(&list);
-    *evidence = (struct evidence){reachers->len, reachers->len,
-                                  arena_copy_array(query->arena, terms), terms->len};
+    *evidence = (struct evidence){reachers->len, reachers->len, pool_copy_array(query->pool, terms),
+                                  terms->len};
     if (reachers->len) {
         *subgoal = ranking.route.at[0];
         claim->goal_moves = moves_into(query->topology, *subgoal);

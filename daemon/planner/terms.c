@@ -168,7 +168,7 @@ static bool is_plain_count(const struct query *query, const struct claim *claim)
     const Enad__V1__PlanStepRequest *request = query->request;
     return (request->rule == ENAD__V1__RULE__RULE_OUTCOME ||
             request->rule == ENAD__V1__RULE__RULE_ACTION_OCCURRED) &&
-           claim->sieve.words && query->blocked_moves.count == 0 && !request->sum_goals &&
+           claim->set.words && query->blocked_moves.count == 0 && !request->sum_goals &&
            request->n_goal_codes == 0;
 }
 
@@ -185,19 +185,19 @@ static bool count_plainly(struct scales *scales)
     struct bit_column *column = column_obtain(query, filter->moves);
     if (!column)
         return false;
-    scales->terms = sieve_grown(query->memory, column->episodes);
+    scales->terms = episode_set_grown(query->memory, column->episodes);
     derived_unref(column);
-    sieve_intersect(scales->terms, filter->sieve);
-    sieve_intersect(scales->terms, query->selection.layers[filter->layer]);
-    scales->vote = (uint32_t)sieve_count(scales->terms);
+    episode_set_intersect(scales->terms, filter->set);
+    episode_set_intersect(scales->terms, query->selection.layers[filter->layer]);
+    scales->vote = (uint32_t)episode_set_count(scales->terms);
     *filter =
-        (struct scan_filter){.every_episode = true, .sieve = scales->terms, .headers_only = true};
-    return effort_spend(query->effort, sieve_bytes(scales->terms) / 4);
+        (struct scan_filter){.every_episode = true, .set = scales->terms, .headers_only = true};
+    return effort_spend(query->effort, episode_set_bytes(scales->terms) / 4);
 }
 
 float *place_levels(const struct query *query, struct point point)
 {
-    float *levels = ARENA_ZEROS(query->arena, float, query->memory->site.space->cells.count);
+    float *levels = POOL_ZEROS(query->pool, float, query->memory->site.space->cells.count);
     g_autoptr(GArray) scratch = neighbours_new();
     /* A waypoint of an earlier arena may have no place in this one. */
     if (!isnan(point.x))
@@ -227,7 +227,7 @@ static double weigh_place(const struct scales *scales, struct episode episode)
 static bool find_peak(struct scales *scales, const Enad__V1__Code *code, struct code_state *state)
 {
     const struct query *query = scales->query;
-    *state = (struct code_state){code_probe_new(query->memory, code, query->arena), 0};
+    *state = (struct code_state){code_probe_new(query->memory, code, query->pool), 0};
     struct scan scan;
     if (scales->peak_count < scales->claim->peak_count) {
         state->peak = scales->claim->peaks[scales->peak_count];
@@ -249,18 +249,18 @@ static bool prepare_codes(struct scales *scales)
 {
     const struct query *query = scales->query;
     const Enad__V1__PlanStepRequest *request = query->request;
-    scales->filter.sieve = (struct sieve){0};
-    scales->goal_states = ARENA_ARRAY(query->arena, struct code_state, request->n_goal_codes);
-    scales->peaks = ARENA_ARRAY(query->arena, uint32_t, request->n_goal_codes + 1);
+    scales->filter.set = (struct episode_set){0};
+    scales->goal_states = POOL_ARRAY(query->pool, struct code_state, request->n_goal_codes);
+    scales->peaks = POOL_ARRAY(query->pool, uint32_t, request->n_goal_codes + 1);
     for (size_t i = 0; i < request->n_goal_codes; i++)
         if (!find_peak(scales, request->goal_codes[i], &scales->goal_states[i]))
             return false;
-    const Enad__V1__Code *end = code_of_node(query->memory->catalog, query->memory->sizes,
-                                             scales->claim->end, query->arena);
+    const Enad__V1__Code *end =
+        code_of_node(query->memory->catalog, query->memory->sizes, scales->claim->end, query->pool);
     if (!end || !query_links_ends(query))
         return true;
     scales->filter.every_episode = true;
-    scales->end_state = ARENA_ARRAY(query->arena, struct code_state, 1);
+    scales->end_state = POOL_ARRAY(query->pool, struct code_state, 1);
     return find_peak(scales, end, scales->end_state);
 }
 
@@ -293,7 +293,7 @@ bool scales_open(struct scales *scales, const struct query *query, const struct 
         .filter =
             {
                 .moves = query_links_ends(query) ? claim->end_moves : claim->action_moves,
-                .sieve = claim->sieve,
+                .set = claim->set,
                 .selection = &query->selection,
                 .layer = claim->layer,
                 .through = query->last_sequence,

@@ -15,7 +15,7 @@ struct claim {
     /* Guided rule: the vote if it is known, which spares reading episodes too old to be listed. */
     uint32_t vote;
     /* Optional: no other episodes have a term. */
-    struct sieve sieve;
+    struct episode_set set;
     /* The peaks of the goal codes, then of the end's. They are found when the claim is first
      * weighed, and kept, since forgetting can lower them. */
     uint32_t *peaks;
@@ -39,8 +39,8 @@ struct scales {
     struct scan_filter filter;
     /* As in a claim. */
     uint32_t vote;
-    /* Its words are NULL unless the filter has it as its sieve. */
-    struct sieve terms;
+    /* Its words are NULL unless the filter has it as its episode set. */
+    struct episode_set terms;
     struct code_state *goal_states;
     struct code_state *end_state;
     uint32_t *peaks;
@@ -54,7 +54,7 @@ struct scales {
 bool scales_open(struct scales *scales, const struct query *query, const struct claim *claim);
 void scales_close(const struct scales *scales);
 
-/* The activities of the place cells at a point, in the query's arena. */
+/* The activities of the place cells at a point, in the query's pool. */
 float *place_levels(const struct query *query, struct point point);
 
 /* S[e] for the place with these activities: 0 if the episode is silenced or no trajectory. */

@@ -15,7 +15,7 @@ static bool place_holds(const struct memory *memory, const char *place, const ch
 /* Leaves out the node itself, and repeats. */
 static void drop_reached(const struct workspace *workspace, struct journey *journey)
 {
-    char **left = ARENA_ZEROS(workspace->arena, char *, journey->goal_count + 1);
+    char **left = POOL_ZEROS(workspace->pool, char *, journey->goal_count + 1);
     size_t count = 0;
     for (size_t i = 0; i < journey->goal_count; i++)
         if (!place_holds(workspace->memory, journey->goals[i], journey->node) &&
@@ -52,7 +52,7 @@ static void keep_safe_targets(const struct guide *guide, struct journey *journey
     }
     memset(marks, 0, query->topology->node_count);
     reach_spread(guide, (struct search){OPEN_MOVE, BACKWARD, marks, true}, last, NULL);
-    char **safe = ARENA_ARRAY(query->arena, char *, journey->goal_count);
+    char **safe = POOL_ARRAY(query->pool, char *, journey->goal_count);
     size_t count = 0;
     for (size_t i = 0; i < journey->goal_count; i++)
         if (any_marked(marks, ids_of(targets->pdata[i])))
@@ -74,7 +74,7 @@ static bool plan_next_leg(const struct workspace *workspace, const struct guide 
     return plan_leg(workspace, journey, leg);
 }
 
-static void add_leg(struct arena *arena, Enad__V1__PlanStepResponse *tour,
+static void add_leg(struct pool *pool, Enad__V1__PlanStepResponse *tour,
                     const Enad__V1__PlanStepResponse *leg)
 {
     tour->expected_seconds += leg->expected_seconds;
@@ -84,7 +84,7 @@ static void add_leg(struct arena *arena, Enad__V1__PlanStepResponse *tour,
     if (leg->n_route == 0)
         return;
     Enad__V1__RouteStep **route =
-        ARENA_ARRAY(arena, Enad__V1__RouteStep *, tour->n_route + leg->n_route);
+        POOL_ARRAY(pool, Enad__V1__RouteStep *, tour->n_route + leg->n_route);
     memcpy(route, tour->route, tour->n_route * sizeof(*route));
     memcpy(route + tour->n_route, leg->route, leg->n_route * sizeof(*route));
     tour->route = route;
@@ -110,7 +110,7 @@ static bool plan_legs(const struct workspace *workspace, const struct guide *gro
         if (effort_is_abandoned(workspace->effort) ||
             !plan_next_leg(workspace, ground, journey, leg))
             return false;
-        add_leg(workspace->arena, plan->response, leg->response);
+        add_leg(workspace->pool, plan->response, leg->response);
         last = leg;
     }
     return true;

@@ -55,7 +55,7 @@ static void name_inhibitions(const struct query *query, uint32_t action, uint32_
     for (uint32_t i = 0; i < query->closure_count; i++)
         if (stands_against(query, &query->closures[i], action, closed))
             g_array_append_val(ids, query->closures[i].record->id);
-    veto->inhibition_ids = arena_copy_array(query->arena, ids);
+    veto->inhibition_ids = pool_copy_array(query->pool, ids);
     veto->n_inhibition_ids = ids->len;
 }
 
@@ -81,8 +81,8 @@ static Enad__V1__VetoKind blame_action(const struct query *query, uint32_t actio
 
 Enad__V1__Veto *veto_describe(const struct query *query, uint32_t action)
 {
-    Enad__V1__Veto *veto = NEW_MESSAGE(query->arena, Veto, veto);
-    veto->action = NEW_MESSAGE(query->arena, Action, action);
+    Enad__V1__Veto *veto = NEW_MESSAGE(query->pool, Veto, veto);
+    veto->action = NEW_MESSAGE(query->pool, Action, action);
     veto->action->node = node_name(query->memory, query->topology->actions[action].node);
     veto->action->name = action_name(query->memory, action);
     if (id_set_has(query->avoided_actions, action)) {
@@ -107,43 +107,43 @@ static const char *quote_reason(const struct query *query, const Enad__V1__Veto 
     for (uint32_t i = 0; i < query->closure_count && veto->n_inhibition_ids; i++) {
         const Enad__V1__Inhibition *record = query->closures[i].record;
         if (record->id == veto->inhibition_ids[0] && *record->reason)
-            return arena_printf(query->arena, " (%s)", record->reason);
+            return pool_printf(query->pool, " (%s)", record->reason);
     }
     return "";
 }
 
 char *veto_word(const struct query *query, const Enad__V1__Veto *veto)
 {
-    struct arena *arena = query->arena;
+    struct pool *pool = query->pool;
     const char *state = "the request avoids";
     switch (veto->kind) {
     case VETO(AVOIDED_ACTION):
         return "is avoided by the request";
     case VETO(OBSTRUCTED):
-        return arena_printf(arena, "runs into a wall or a closed region%s",
-                            quote_reason(query, veto));
+        return pool_printf(pool, "runs into a wall or a closed region%s",
+                           quote_reason(query, veto));
     case VETO(OFF_MAP):
         return "is not on the map";
     case VETO(EDGE_INHIBITED):
-        return arena_printf(arena, "is inhibited%s", quote_reason(query, veto));
+        return pool_printf(pool, "is inhibited%s", quote_reason(query, veto));
     case VETO(NOT_PERMITTED):
         state = query->request->vehicle ? "the map closes to this vehicle and load"
                                         : "the map closes to a request that states no vehicle";
         if (!*veto->closed_node)
-            return arena_printf(arena, "is an edge that %s", state);
+            return pool_printf(pool, "is an edge that %s", state);
         break;
     case VETO(INHIBITED):
-        state = arena_printf(arena, "is inhibited%s", quote_reason(query, veto));
+        state = pool_printf(pool, "is inhibited%s", quote_reason(query, veto));
         break;
     case VETO(OVER_CEILING):
-        state = arena_printf(arena, "is above the ceiling with %s %g", veto->attribute->name,
-                             veto->attribute->value);
+        state = pool_printf(pool, "is above the ceiling with %s %g", veto->attribute->name,
+                            veto->attribute->value);
         break;
     default:
         break;
     }
     if (!veto->episode_id)
-        return arena_printf(arena, "leads to '%s', which %s", veto->closed_node, state);
-    return arena_printf(arena, "led episode %" PRIu64 " into '%s', which %s", veto->episode_id,
-                        veto->closed_node, state);
+        return pool_printf(pool, "leads to '%s', which %s", veto->closed_node, state);
+    return pool_printf(pool, "led episode %" PRIu64 " into '%s', which %s", veto->episode_id,
+                       veto->closed_node, state);
 }

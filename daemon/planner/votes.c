@@ -1,7 +1,7 @@
 #include "daemon/planner/votes.h"
 
 enum {
-    /* Goals that more than one in this many episodes visit get a sieve of their voters. */
+    /* Goals that more than one in this many episodes visit get an episode set of their voters. */
     DENSE_GOAL_SHARE = 64,
     /* A smaller lead is never significant. */
     MIN_STRONG_VOTE = 5,
@@ -18,7 +18,7 @@ struct ballot {
     /* Per action, the last reading that counted for it, since an episode votes only once. */
     uint32_t *last_reading;
     uint32_t readings;
-    struct sieve voters;
+    struct episode_set voters;
     /* Per node. */
     bool *is_contested;
 };
@@ -28,10 +28,10 @@ static void open_ballot(struct ballot *ballot)
     uint32_t actions = ballot->query->topology->action_count;
     const struct memory *memory = ballot->query->memory;
     if (ballot->old->voters.words)
-        ballot->voters = sieve_grown(memory, ballot->old->voters);
+        ballot->voters = episode_set_grown(memory, ballot->old->voters);
     else if (!ballot->old->bytes &&
              moves_are_common(memory, ballot->query->goal_moves, DENSE_GOAL_SHARE))
-        ballot->voters = sieve_new(memory);
+        ballot->voters = episode_set_new(memory);
     ballot->is_contested = g_new0(bool, ballot->query->topology->node_count);
     FOR_EACH_ID (node, ballot->old->contested_nodes)
         ballot->is_contested[node] = true;
@@ -67,7 +67,8 @@ static void cast(struct ballot *ballot, struct episode episode, uint32_t depth,
             ballot->is_contested[ballot->query->topology->actions[action].node] = true;
     }
     if (voted && ballot->voters.words)
-        sieve_add(ballot->voters, sequence_at(segment_sequencer(episode.segment), episode.index));
+        episode_set_add(ballot->voters,
+                        sequence_at(segment_sequencer(episode.segment), episode.index));
 }
 
 static void add_difference(GArray *difference, struct ids set, struct ids without)
@@ -86,11 +87,11 @@ static void recast(struct episode episode, uint32_t old_depth, uint32_t depth, v
 
 /* An episode votes exactly if it made an open move into a goal. So the voters stay the same unless
  * such a move has changed, and they are far more than pass one closure. */
-static struct sieve find_lasting_voters(const struct ballot *ballot, struct ids changed)
+static struct episode_set find_lasting_voters(const struct ballot *ballot, struct ids changed)
 {
     FOR_EACH_ID (move, changed)
         if (ballot->query->marks[move] & MARK_GOAL)
-            return (struct sieve){0};
+            return (struct episode_set){0};
     return ballot->last_reading ? ballot->voters : ballot->old->voters;
 }
 
@@ -111,12 +112,13 @@ static bool recount(struct ballot *ballot, struct version then)
     if (!old_marks || then.imprints == 0)
         return true;
 
-    struct sieve voters = find_lasting_voters(ballot, ids_of(changed));
-    struct sieve passers = voters.words ? (struct sieve){0} : sieve_new(query->memory);
+    struct episode_set voters = find_lasting_voters(ballot, ids_of(changed));
+    struct episode_set passers =
+        voters.words ? (struct episode_set){0} : episode_set_new(query->memory);
     if (passers.words)
-        sieve_add_moves(passers, query->memory, ids_of(changed), 0);
+        episode_set_add_moves(passers, query->memory, ids_of(changed), 0);
     struct scan_filter filter = {.moves = voters.words ? ids_of(changed) : query->goal_moves,
-                                 .sieve = voters.words ? voters : passers,
+                                 .set = voters.words ? voters : passers,
                                  .selection = &query->selection,
                                  .through = then.imprints};
     struct scan scan;
@@ -188,7 +190,7 @@ static struct votes *close_ballot(struct ballot *ballot)
     votes->contested_nodes = list_contested(ballot);
     votes->voters = ballot->voters;
     ballot->voters.words = NULL;
-    votes->derived.bytes += length + blocked_bytes + sieve_bytes(votes->voters) +
+    votes->derived.bytes += length + blocked_bytes + episode_set_bytes(votes->voters) +
                             votes->contested_nodes.count * sizeof(uint32_t);
     return votes;
 }

@@ -9,7 +9,7 @@ struct votes {
     struct packed counts[LAYER_COUNT];
     GBytes *bytes;
     /* If many episodes visit the goals, it holds all that vote, and perhaps some that once did. */
-    struct sieve voters;
+    struct episode_set voters;
     /* The nodes where an action has, or once had, enough votes to change prices. */
     struct ids contested_nodes;
     /* The blocked moves that the counts allow for. */

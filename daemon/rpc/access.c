@@ -79,7 +79,7 @@ static void authenticate(struct access *access, struct call *call)
         token_hash(request->token, hash);
         adopt(access, find_afresh(service, hash));
     }
-    result->name = arena_strdup(&call->arena, access->token.name);
+    result->name = pool_strdup(&call->pool, access->token.name);
     result->role = access->token.role;
 }
 

@@ -7,7 +7,7 @@ static bool copy_part(struct call *call, const struct workspace *workspace)
     if (!workspace->effort->insists)
         return false;
     const Enad__V1__BackupRequest *request = call->request;
-    backups_continue(store_backups(call->service->store), request->backup_id, &call->arena,
+    backups_continue(store_backups(call->service->store), request->backup_id, &call->pool,
                      call->result, workspace->error);
     return true;
 }
@@ -16,7 +16,7 @@ const struct call_type CALL_BACKUP = {.role = ROLE(ADMIN), .think = copy_part};
 
 static bool check_everything(struct call *call, const struct workspace *workspace)
 {
-    check_database(store_path(call->service->store), workspace->effort->abandoned, &call->arena,
+    check_database(store_path(call->service->store), workspace->effort->abandoned, &call->pool,
                    call->result, workspace->error);
     return true;
 }

@@ -6,8 +6,8 @@
 #include <unistd.h>
 #include <uv.h>
 
-#include "daemon/memory/arena.h"
-#include "daemon/memory/block_pool.h"
+#include "daemon/base/block_pool.h"
+#include "daemon/base/pool.h"
 #include "proto/contract.h"
 
 enum {

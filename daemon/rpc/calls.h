@@ -9,7 +9,7 @@
 struct call {
     struct service *service;
     const struct call_type *type;
-    struct arena arena;
+    struct pool pool;
     /* The name is empty if enad has no tokens. */
     char *caller;
     Enad__V1__Role role;

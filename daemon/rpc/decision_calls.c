@@ -18,7 +18,7 @@ static bool check_explain(struct call *call, GError **error)
 static bool fetch_decision(struct call *call, struct database *database, GError **error)
 {
     const Enad__V1__ExplainRequest *request = call->request;
-    return decisions_read(database, request->decision_id, &call->arena, &call->past, error);
+    return decisions_read(database, request->decision_id, &call->pool, &call->past, error);
 }
 
 static bool think_explain(struct call *call, const struct workspace *workspace)
@@ -28,7 +28,7 @@ static bool think_explain(struct call *call, const struct workspace *workspace)
     const Enad__V1__ExplainRequest *request = call->request;
     Enad__V1__ExplainResponse *result = call->result;
     result->decision = call->past.decision;
-    result->inhibitions = closures_list(call->past.closures, &call->arena, &result->n_inhibitions);
+    result->inhibitions = closures_list(call->past.closures, &call->pool, &result->n_inhibitions);
     explain_page(workspace, &call->past.basis, call->page_start,
                  request->page_size ? request->page_size : DEFAULT_CONTRIBUTORS, result);
     return true;
@@ -59,9 +59,9 @@ static bool search(struct call *call, struct database *database, G_GNUC_UNUSED G
     Enad__V1__ListDecisionsResponse *result = call->result;
     struct decision_search search = decision_search_begin(
         request, call->page_start, request->page_size ? request->page_size : DEFAULT_DECISIONS,
-        &call->arena);
+        &call->pool);
     if (decisions_search(database, &search))
-        result->next_page_token = arena_printf(&call->arena, "%" G_GUINT64_FORMAT, search.below);
+        result->next_page_token = pool_printf(&call->pool, "%" G_GUINT64_FORMAT, search.below);
     result->decisions = search.found;
     result->n_decisions = search.count;
     return true;

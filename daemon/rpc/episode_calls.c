@@ -10,11 +10,11 @@
 #include "storage/listing.h"
 #include "storage/revisions.h"
 
-static bool name_codes(Enad__V1__Episode *episode, struct arena *arena, GError **error)
+static bool name_codes(Enad__V1__Episode *episode, struct pool *pool, GError **error)
 {
-    char **names = ARENA_ARRAY(arena, char *, episode->n_codes);
+    char **names = POOL_ARRAY(pool, char *, episode->n_codes);
     for (size_t i = 0; i < episode->n_codes; i++) {
-        names[i] = code_name(episode->codes[i], arena);
+        names[i] = code_name(episode->codes[i], pool);
         if (episode->n_nodes && !g_str_equal(names[i], episode->nodes[i]))
             return FAIL(error, INVALID_ARGUMENT,
                         "nodes[%zu] is not the name of codes[%zu]: give the codes alone", i, i);
@@ -28,9 +28,9 @@ static bool name_codes(Enad__V1__Episode *episode, struct arena *arena, GError *
 static void prepare_imprint(struct call *call)
 {
     const Enad__V1__ImprintRequest *request = call->request;
-    if (!request->dry_run && call->arena.held_bytes <= call->service->budget.request)
+    if (!request->dry_run && call->pool.held_bytes <= call->service->budget.request)
         call->head_start =
-            new_episodes_prepare(store_catalog(call->service->store), request, &call->arena);
+            new_episodes_prepare(store_catalog(call->service->store), request, &call->pool);
 }
 
 static bool check_imprint(struct call *call, GError **error)
@@ -45,7 +45,7 @@ static bool check_imprint(struct call *call, GError **error)
         if (call->role != ROLE(ADMIN) || !*episode->author)
             episode->author = call->caller;
         if (!check_episode(episode, error) ||
-            (episode->n_codes && !name_codes(episode, &call->arena, error))) {
+            (episode->n_codes && !name_codes(episode, &call->pool, error))) {
             g_prefix_error(error, "episodes[%zu]: ", i);
             return false;
         }
@@ -56,7 +56,7 @@ static bool check_imprint(struct call *call, GError **error)
 
 static bool store_imprint(struct call *call, struct database *database, GError **error)
 {
-    return imprint(database, call->request, call->head_start, &call->arena, call->result, error);
+    return imprint(database, call->request, call->head_start, &call->pool, call->result, error);
 }
 
 const struct call_type CALL_IMPRINT = {.role = ROLE(ROBOT),
@@ -72,7 +72,7 @@ static bool fetch_episode(struct call *call, struct database *database, GError *
     uint64_t sequence = episodes_find_id(database, request->episode_id);
     if (!sequence)
         return FAIL(error, NOT_FOUND, "no episode has the ID %" PRIu64, request->episode_id);
-    result->episode = episodes_read(database, sequence, &call->arena);
+    result->episode = episodes_read(database, sequence, &call->pool);
     return true;
 }
 
@@ -90,7 +90,7 @@ static bool check_listing(struct call *call, GError **error)
 static bool fetch_listing(struct call *call, struct database *database,
                           G_GNUC_UNUSED GError **error)
 {
-    list_episodes(database, call->request, call->page_start, &call->arena, call->result);
+    list_episodes(database, call->request, call->page_start, &call->pool, call->result);
     return true;
 }
 
@@ -140,7 +140,7 @@ static bool check_forgetting(struct call *call, GError **error)
 
 static bool store_forgetting(struct call *call, struct database *database, GError **error)
 {
-    return forget_episodes(database, call->request, &call->arena, call->result, error);
+    return forget_episodes(database, call->request, &call->pool, call->result, error);
 }
 
 const struct call_type CALL_FORGET_EPISODES = {
@@ -157,16 +157,16 @@ static bool list_tags(struct call *call, const struct workspace *workspace)
     Enad__V1__ListTagsResponse *result = call->result;
     uint64_t first = MAX(call->page_start, 1);
     uint64_t end = MIN(first + MAX_PAGE_SIZE, memory->sizes.of[TABLE_TAGS]);
-    result->tags = ARENA_ARRAY(&call->arena, Enad__V1__TagCount *, MAX(first, end) - first);
+    result->tags = POOL_ARRAY(&call->pool, Enad__V1__TagCount *, MAX(first, end) - first);
     for (uint64_t tag = first; tag < end; tag++) {
-        Enad__V1__TagCount *count = NEW_MESSAGE(&call->arena, TagCount, tag_count);
+        Enad__V1__TagCount *count = NEW_MESSAGE(&call->pool, TagCount, tag_count);
         count->tag = catalog_name(memory->catalog, TABLE_TAGS, (uint32_t)tag);
         count->episodes = catalog_tag_uses(memory->catalog, (uint32_t)tag);
         if (count->episodes)
             result->tags[result->n_tags++] = count;
     }
     if (end < memory->sizes.of[TABLE_TAGS])
-        result->next_page_token = arena_printf(&call->arena, "%" G_GUINT64_FORMAT, end);
+        result->next_page_token = pool_printf(&call->pool, "%" G_GUINT64_FORMAT, end);
     return true;
 }
 

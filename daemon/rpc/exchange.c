@@ -18,7 +18,7 @@ struct exchange *exchange_new(struct service *service, struct exchange_owner own
         .started_us = g_get_monotonic_time(),
         .link.data = exchange,
     };
-    exchange->call.caller = *caller->name ? arena_strdup(&exchange->call.arena, caller->name) : "";
+    exchange->call.caller = *caller->name ? pool_strdup(&exchange->call.pool, caller->name) : "";
     return exchange;
 }
 
@@ -34,9 +34,9 @@ bool exchange_set_call(struct exchange *exchange, uint32_t field)
     exchange->field = field;
     call->type = exchange_find_call(field);
     if (call->type)
-        call->result = arena_message(&call->arena, protobuf_c_message_descriptor_get_field(
-                                                       &enad__v1__response__descriptor, field)
-                                                       ->descriptor);
+        call->result = pool_message(&call->pool, protobuf_c_message_descriptor_get_field(
+                                                     &enad__v1__response__descriptor, field)
+                                                     ->descriptor);
     return call->type;
 }
 
@@ -45,8 +45,8 @@ static void *unpack(struct exchange *exchange, const ProtobufCMessageDescriptor 
 {
     struct call *call = &exchange->call;
     size_t room = budget_decoding_room(&call->service->budget, exchange->length);
-    return arena_unpack_within(&call->arena, room, type, bytes, exchange->length,
-                               &exchange->job.error);
+    return pool_unpack_within(&call->pool, room, type, bytes, exchange->length,
+                              &exchange->job.error);
 }
 
 static void *unpack_envelope(struct exchange *exchange, const uint8_t *bytes)
@@ -78,7 +78,7 @@ static void decode(struct exchange *exchange, const uint8_t *bytes)
     if (call->role < call->type->role)
         (void)FAIL(error, PERMISSION_DENIED, "this call needs the role %s, and the token's is %s",
                    role_name(call->type->role), role_name(call->role));
-    else if (arena_check_unpacked(call->request, error) && call->type->check)
+    else if (pool_check_unpacked(call->request, error) && call->type->check)
         call->type->check(call, error);
 }
 
@@ -88,7 +88,7 @@ void exchange_free(struct exchange *exchange)
     g_clear_pointer(&exchange->call.past.closures, closures_unref);
     derived_unref(exchange->call.answer);
     g_clear_error(&exchange->job.error);
-    arena_clear(&exchange->call.arena);
+    pool_clear(&exchange->call.pool);
     g_free(exchange);
 }
 

@@ -68,7 +68,7 @@ static bool store_release(struct call *call, struct database *database, GError *
 {
     const Enad__V1__ReleaseRequest *request = call->request;
     return check_authority(call, database, request->inhibition_id, error) &&
-           inhibitions_release(database, request->inhibition_id, &call->arena, call->result, error);
+           inhibitions_release(database, request->inhibition_id, &call->pool, call->result, error);
 }
 
 const struct call_type CALL_RELEASE = {.role = ROLE(ROBOT), .store = store_release, .writes = true};
@@ -77,7 +77,7 @@ static bool list_inhibitions(struct call *call, const struct workspace *workspac
 {
     Enad__V1__ListInhibitionsResponse *result = call->result;
     result->inhibitions =
-        closures_list(workspace->memory->closures, &call->arena, &result->n_inhibitions);
+        closures_list(workspace->memory->closures, &call->pool, &result->n_inhibitions);
     return true;
 }
 
@@ -103,7 +103,7 @@ static bool report_inhibitions(struct call *call, const struct workspace *worksp
 {
     Enad__V1__WatchInhibitionsResponse *result = call->result;
     result->inhibitions =
-        closures_list(workspace->memory->closures, &call->arena, &result->n_inhibitions);
+        closures_list(workspace->memory->closures, &call->pool, &result->n_inhibitions);
     result->memory_version = workspace->memory->version.number;
     return true;
 }

@@ -50,16 +50,16 @@ void metrics_count_no_route(struct metrics *metrics, Enad__V1__Cause cause)
 }
 
 static Enad__V1__CallMetrics *describe_call(const char *name, const struct call_counts *counts,
-                                            struct arena *arena)
+                                            struct pool *pool)
 {
-    Enad__V1__CallMetrics *message = NEW_MESSAGE(arena, CallMetrics, call_metrics);
+    Enad__V1__CallMetrics *message = NEW_MESSAGE(pool, CallMetrics, call_metrics);
     message->call = (char *)name;
-    message->latency = histogram_describe(&counts->latency, arena);
-    message->errors = ARENA_ARRAY(arena, Enad__V1__ErrorCount *, ERROR_CODES);
+    message->latency = histogram_describe(&counts->latency, pool);
+    message->errors = POOL_ARRAY(pool, Enad__V1__ErrorCount *, ERROR_CODES);
     for (int code = 0; code < ERROR_CODES; code++) {
         if (!counts->errors[code])
             continue;
-        Enad__V1__ErrorCount *error = NEW_MESSAGE(arena, ErrorCount, error_count);
+        Enad__V1__ErrorCount *error = NEW_MESSAGE(pool, ErrorCount, error_count);
         error->code = code;
         error->count = counts->errors[code];
         message->errors[message->n_errors++] = error;
@@ -70,25 +70,25 @@ static Enad__V1__CallMetrics *describe_call(const char *name, const struct call_
 static void describe_metrics(struct call *call)
 {
     const struct metrics *metrics = call->service->metrics;
-    struct arena *arena = &call->arena;
+    struct pool *pool = &call->pool;
     Enad__V1__GetMetricsResponse *result = call->result;
-    result->calls = ARENA_ARRAY(arena, Enad__V1__CallMetrics *, REQUEST_TYPE.n_fields + 1);
+    result->calls = POOL_ARRAY(pool, Enad__V1__CallMetrics *, REQUEST_TYPE.n_fields + 1);
     for (unsigned i = 0; i < REQUEST_TYPE.n_fields; i++) {
         const ProtobufCFieldDescriptor *field = &REQUEST_TYPE.fields[i];
         if (field->flags & PROTOBUF_C_FIELD_FLAG_ONEOF)
             result->calls[result->n_calls++] =
-                describe_call(field->name, &metrics->calls[field->id], arena);
+                describe_call(field->name, &metrics->calls[field->id], pool);
     }
-    result->calls[result->n_calls++] = describe_call("unknown", &metrics->calls[0], arena);
-    result->no_routes = ARENA_ARRAY(arena, Enad__V1__CauseCount *, CAUSE_TYPE.n_values);
+    result->calls[result->n_calls++] = describe_call("unknown", &metrics->calls[0], pool);
+    result->no_routes = POOL_ARRAY(pool, Enad__V1__CauseCount *, CAUSE_TYPE.n_values);
     for (unsigned i = 1; i < CAUSE_TYPE.n_values; i++) {
-        Enad__V1__CauseCount *count = NEW_MESSAGE(arena, CauseCount, cause_count);
+        Enad__V1__CauseCount *count = NEW_MESSAGE(pool, CauseCount, cause_count);
         count->cause = CAUSE_TYPE.values[i].value;
         count->count = metrics->no_routes[count->cause];
         result->no_routes[result->n_no_routes++] = count;
     }
     struct store_status store = store_status(call->service->store);
-    result->commits = histogram_describe(&store.commits, arena);
+    result->commits = histogram_describe(&store.commits, pool);
 }
 
 const struct call_type CALL_GET_METRICS = {.role = ROLE(ROBOT), .finish = describe_metrics};

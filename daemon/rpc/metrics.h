@@ -1,7 +1,7 @@
 /* Counts and times the calls. Only the loop touches it. */
 #pragma once
 
-#include "daemon/memory/histogram.h"
+#include "daemon/base/histogram.h"
 
 struct metrics *metrics_new(void);
 void metrics_free(struct metrics *metrics);

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "daemon/memory/encoding.h"
+#include "daemon/base/encoding.h"
 #include "proto/contract.h"
 
 enum {

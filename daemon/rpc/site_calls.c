@@ -40,7 +40,7 @@ static bool warn_of_unknown_nodes(struct call *call, const struct workspace *wor
 {
     const Enad__V1__SetNodeAttributesRequest *request = call->request;
     Enad__V1__SetNodeAttributesResponse *result = call->result;
-    result->unknown_nodes = ARENA_ARRAY(&call->arena, Enad__V1__UnknownNode *, MAX_UNKNOWN_NODES);
+    result->unknown_nodes = POOL_ARRAY(&call->pool, Enad__V1__UnknownNode *, MAX_UNKNOWN_NODES);
     result->n_unknown_nodes = 0;
     if (!effort_spend(workspace->effort, request->n_set * EFFORT_PER_STATE))
         return false;
@@ -73,7 +73,7 @@ static bool check_list_attributes(struct call *call, GError **error)
 static bool fetch_attributes(struct call *call, struct database *database,
                              G_GNUC_UNUSED GError **error)
 {
-    node_attributes_list(database, call->page_start, &call->arena, call->result);
+    node_attributes_list(database, call->page_start, &call->pool, call->result);
     return true;
 }
 
@@ -89,7 +89,7 @@ static bool store_arena(struct call *call, struct database *database, GError **e
     if (!trajectories_define_arena(database, request->arena, error))
         return false;
     site_marks_add_arena(database);
-    result->arena = arena_copy(&call->arena, &database->head.site.space->definition->base);
+    result->arena = pool_copy(&call->pool, &database->head.site.space->definition->base);
     return true;
 }
 
@@ -113,7 +113,7 @@ static bool store_map(struct call *call, struct database *database, GError **err
     const Enad__V1__LoadMapRequest *request = call->request;
     if (!request->map)
         return FAIL(error, INVALID_ARGUMENT, "map is missing");
-    return layout_replace_map(database, request, &call->arena, call->result, error);
+    return layout_replace_map(database, request, &call->pool, call->result, error);
 }
 
 const struct call_type CALL_LOAD_MAP = {

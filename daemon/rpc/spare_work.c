@@ -6,7 +6,7 @@
 struct spare_work {
     uv_work_t work;
     struct service *service;
-    struct arena arena;
+    struct pool pool;
     Enad__V1__PlanStepRequest *request;
 };
 
@@ -18,7 +18,7 @@ static void plan_again(uv_work_t *work)
     struct effort effort = {INT64_MAX, .is_spare = true};
     g_autoptr(GError) error = NULL;
     plan_step(
-        &(struct workspace){memory, spare->service->cache, &spare->arena, &effort, .error = &error},
+        &(struct workspace){memory, spare->service->cache, &spare->pool, &effort, .error = &error},
         spare->request);
     memory_unref(memory);
 }
@@ -27,7 +27,7 @@ static void finish(uv_work_t *work, G_GNUC_UNUSED int status)
 {
     struct spare_work *spare = work->data;
     spare->service->long_works--;
-    arena_clear(&spare->arena);
+    pool_clear(&spare->pool);
     g_free(spare);
 }
 
@@ -38,6 +38,6 @@ void spare_work_offer(struct service *service, const Enad__V1__PlanStepRequest *
     service->long_works++;
     struct spare_work *spare = g_new(struct spare_work, 1);
     *spare = (struct spare_work){.work.data = spare, .service = service};
-    spare->request = arena_copy(&spare->arena, &request->base);
+    spare->request = pool_copy(&spare->pool, &request->base);
     uv_queue_work(service->loop, &spare->work, plan_again, finish);
 }

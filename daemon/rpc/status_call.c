@@ -31,14 +31,14 @@ static void describe_daemon(struct call *call)
     result->decisions =
         MIN(store.decisions + decision_log_unflushed(service->decisions), store.max_decisions);
     result->decisions_lost = decision_log_lost(service->decisions) + store.decisions_lost;
-    result->storage_error = arena_strdup(&call->arena, store.failure);
+    result->storage_error = pool_strdup(&call->pool, store.failure);
     result->inhibitions_not_durable = store.inhibitions_unstored;
     result->connections = service->connection_count;
     result->database_bytes = store.database_bytes;
     result->resident_bytes = resident_bytes;
     result->episodes_replayed = store.episodes_replayed;
     if (service->replication)
-        result->replication = replication_describe(service->replication, &call->arena);
+        result->replication = replication_describe(service->replication, &call->pool);
 }
 
 const struct call_type CALL_GET_STATUS = {

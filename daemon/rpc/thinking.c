@@ -26,7 +26,7 @@ static bool think(struct exchange *exchange, int64_t nanoseconds, bool insists,
     g_clear_pointer(&call->memory, memory_unref);
     call->memory = store_memory(call->service->store);
     return call->type->think(call,
-                             &(struct workspace){call->memory, call->service->cache, &call->arena,
+                             &(struct workspace){call->memory, call->service->cache, &call->pool,
                                                  &effort, &exchange->job.error, herald});
 }
 
@@ -49,7 +49,7 @@ static void send_early(void *data, const Enad__V1__PlanStepResponse *response)
     struct call *call = &exchange->call;
     Enad__V1__PlanStepResponse *rest = call->result;
     rest->decision_id = decision_log_next_id(call->service->decisions);
-    struct reply reply = {exchange->id, exchange->field, arena_pack(&call->arena, &response->base),
+    struct reply reply = {exchange->id, exchange->field, pool_pack(&call->pool, &response->base),
                           &rest->base};
     exchange->was_sent_early = exchange->owner.send_early(exchange->owner.data, &reply);
 }

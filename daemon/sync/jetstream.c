@@ -240,7 +240,7 @@ static jsPubAck *publish(struct jetstream *stream, const char *kind, struct span
 
 /* Moves the changes of a large record into messages of their own. */
 static bool publish_parts(struct jetstream *stream, struct span span, Enad__Sharing__Record *record,
-                          struct arena *arena, GError **error)
+                          struct pool *pool, GError **error)
 {
     size_t most =
         CLAMP((size_t)natsConnection_GetMaxPayload(stream->connection) / 2, 1, MAX_PART_BYTES);
@@ -248,7 +248,7 @@ static bool publish_parts(struct jetstream *stream, struct span span, Enad__Shar
     if (whole.len <= most)
         return true;
     record->changes = (ProtobufCBinaryData){0};
-    record->parts = ARENA_ARRAY(arena, uint64_t, whole.len / most + 1);
+    record->parts = POOL_ARRAY(pool, uint64_t, whole.len / most + 1);
     for (size_t done = 0; done < whole.len; done += most) {
         ProtobufCBinaryData part = {MIN(most, whole.len - done), whole.data + done};
         g_autoptr(jsPubAck) ack = publish(stream, "part", span, part, NULL, error);
@@ -262,28 +262,28 @@ static bool publish_parts(struct jetstream *stream, struct span span, Enad__Shar
 bool jetstream_publish(struct jetstream *stream, struct span span,
                        const Enad__Sharing__Changes *changes, bool *repeated, GError **error)
 {
-    struct arena scratch = {0};
+    struct pool scratch = {0};
     Enad__Sharing__Record record = ENAD__SHARING__RECORD__INIT;
     record.format = RECORD_FORMAT;
     record.site = (char *)stream->site;
     record.origin = span.origin;
     record.first = span.first;
     record.last = span.last;
-    record.changes = arena_pack(&scratch, &changes->base);
-    const char *id = arena_printf(&scratch, "%" PRIx64 ".%" PRIx64 ".%" PRIu64 ".%" PRIu64,
-                                  (uint64_t)stream->anchor_ns, span.origin, span.first, span.last);
+    record.changes = pool_pack(&scratch, &changes->base);
+    const char *id = pool_printf(&scratch, "%" PRIx64 ".%" PRIx64 ".%" PRIu64 ".%" PRIu64,
+                                 (uint64_t)stream->anchor_ns, span.origin, span.first, span.last);
     g_autoptr(jsPubAck) ack = NULL;
     if (publish_parts(stream, span, &record, &scratch, error))
-        ack = publish(stream, "record", span, arena_pack(&scratch, &record.base),
+        ack = publish(stream, "record", span, pool_pack(&scratch, &record.base),
                       repeated ? id : NULL, error);
     if (ack && repeated)
         *repeated |= ack->Duplicate;
-    arena_clear(&scratch);
+    pool_clear(&scratch);
     return ack;
 }
 
 bool jetstream_fetch_parts(struct jetstream *stream, Enad__Sharing__Record *record,
-                           struct arena *arena, GError **refusal, GError **error)
+                           struct pool *pool, GError **refusal, GError **error)
 {
     g_autoptr(GArray) bytes = g_array_new(false, false, 1);
     for (size_t i = 0; i < record->n_parts; i++) {
@@ -300,7 +300,7 @@ bool jetstream_fetch_parts(struct jetstream *stream, Enad__Sharing__Record *reco
             return true;
     }
     if (record->n_parts)
-        record->changes = (ProtobufCBinaryData){bytes->len, arena_copy_array(arena, bytes)};
+        record->changes = (ProtobufCBinaryData){bytes->len, pool_copy_array(pool, bytes)};
     return true;
 }
 

@@ -5,7 +5,7 @@
  * .part.ORIGIN.PAGE. The anchor is its first message, and so tells it from any earlier stream. */
 #pragma once
 
-#include "daemon/memory/arena.h"
+#include "daemon/base/pool.h"
 #include "daemon/sync/connection.h"
 #include "record.pb-c.h"
 #include "storage/sharing/ledger.h"
@@ -58,7 +58,7 @@ bool jetstream_publish(struct jetstream *stream, struct span span,
 
 /* Puts a record's parts together as its `changes`. What is wrong with them is a `refusal`. */
 bool jetstream_fetch_parts(struct jetstream *stream, Enad__Sharing__Record *record,
-                           struct arena *arena, GError **refusal, GError **error);
+                           struct pool *pool, GError **refusal, GError **error);
 
 /* The sequence number of a page's last record, or 0. */
 bool jetstream_find_page(struct jetstream *stream, struct span page, uint64_t *sequence,

@@ -19,7 +19,7 @@ bool replication_stop(G_GNUC_UNUSED struct replication *replication)
 }
 
 Enad__V1__Replication *replication_describe(G_GNUC_UNUSED const struct replication *replication,
-                                            G_GNUC_UNUSED struct arena *arena)
+                                            G_GNUC_UNUSED struct pool *pool)
 {
     g_assert_not_reached();
 }

@@ -42,10 +42,10 @@ bool replication_stop(struct replication *replication)
 }
 
 static void add_link(Enad__V1__Replication *total, const struct link_status *link,
-                     struct arena *arena)
+                     struct pool *pool)
 {
     if (total->connected && !link->connected)
-        total->error = arena_strdup(arena, link->error);
+        total->error = pool_strdup(pool, link->error);
     total->connected &= link->connected;
     total->unread_records += link->unread_records;
     if (link->behind_since)
@@ -60,14 +60,14 @@ static void add_link(Enad__V1__Replication *total, const struct link_status *lin
 }
 
 Enad__V1__Replication *replication_describe(const struct replication *replication,
-                                            struct arena *arena)
+                                            struct pool *pool)
 {
-    Enad__V1__Replication *total = NEW_MESSAGE(arena, Replication, replication);
-    total->site = arena_strdup(arena, store_site(replication->store));
+    Enad__V1__Replication *total = NEW_MESSAGE(pool, Replication, replication);
+    total->site = pool_strdup(pool, store_site(replication->store));
     total->connected = true;
     for (uint32_t i = 0; i < replication->links->len; i++) {
         struct link_status link = link_status(replication->links->pdata[i]);
-        add_link(total, &link, arena);
+        add_link(total, &link, pool);
     }
     struct store_status store = store_status(replication->store);
     total->unsent_changes = store.unsent_changes;

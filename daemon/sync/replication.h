@@ -24,4 +24,4 @@ bool replication_stop(struct replication *replication);
 
 /* For any thread. */
 Enad__V1__Replication *replication_describe(const struct replication *replication,
-                                            struct arena *arena);
+                                            struct pool *pool);

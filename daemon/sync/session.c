@@ -35,7 +35,7 @@ struct session {
     bool owes;
 
     /* The batch under way. */
-    struct arena arena;
+    struct pool pool;
     GArray *records;
 
     /* Of the page being rewritten, if any. `last` is 0 until its new records have been sent. */
@@ -118,7 +118,7 @@ static void wait_for_turn(struct session *session, double least_turns)
 static void end_batch(struct session *session)
 {
     g_array_set_size(session->records, 0);
-    arena_clear(&session->arena);
+    pool_clear(&session->pool);
 }
 
 static bool take_records(struct database *database, struct session *session, GError **error)
@@ -139,24 +139,24 @@ static bool take_records(struct database *database, struct session *session, GEr
 
 static bool decode(struct session *session, natsMsg *message, struct record *record, GError **error)
 {
-    struct arena *arena = &session->arena;
+    struct pool *pool = &session->pool;
     g_autoptr(GError) refusal = NULL;
     ProtobufCBinaryData bytes = {(size_t)natsMsg_GetDataLength(message),
                                  (uint8_t *)natsMsg_GetData(message)};
     Enad__Sharing__Record *envelope =
-        record_decode(bytes, session->jetstream.site, session->link->lane, arena, &refusal);
+        record_decode(bytes, session->jetstream.site, session->link->lane, pool, &refusal);
     if (envelope) {
         record->span = (struct span){envelope->origin, envelope->first, envelope->last};
         if (!spans_find_gap(&session->sent, record->span, NULL))
             return true;
-        if (!jetstream_fetch_parts(&session->jetstream, envelope, arena, &refusal, error))
+        if (!jetstream_fetch_parts(&session->jetstream, envelope, pool, &refusal, error))
             return false;
     }
     if (envelope && !refusal)
-        record->changes = changes_decode(envelope->changes, record->span, arena, &refusal);
+        record->changes = changes_decode(envelope->changes, record->span, pool, &refusal);
     if (refusal)
-        record->refusal = arena_printf(arena, "a record in %s is skipped: %s",
-                                       session->jetstream.name, refusal->message);
+        record->refusal = pool_printf(pool, "a record in %s is skipped: %s",
+                                      session->jetstream.name, refusal->message);
     return true;
 }
 
@@ -212,7 +212,7 @@ static void read_owed(struct database *database, struct session *session, bool o
             session->owes = true;
             if (!may_send || *room <= 0)
                 return;
-            records_read(database, gap, room, &session->arena, session->records);
+            records_read(database, gap, room, &session->pool, session->records);
         }
     }
 }
@@ -228,7 +228,7 @@ static void read_stale_page(struct database *database, struct session *session)
             records_read(database,
                          (struct span){page.origin, MAX(page.first, held->first),
                                        MIN(page.last, held->last)},
-                         &(int64_t){INT64_MAX}, &session->arena, session->records);
+                         &(int64_t){INT64_MAX}, &session->pool, session->records);
 }
 
 /* A page is rewritten only when nothing is owed, so that the stream has whatever overruled it. */
@@ -377,7 +377,7 @@ void session_run(struct link *link, GError **error)
     }
     reader_close(&session.reader);
     jetstream_close(&session.jetstream);
-    arena_clear(&session.arena);
+    pool_clear(&session.pool);
     g_array_unref(session.records);
     spans_clear(&session.sent);
 }

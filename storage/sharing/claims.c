@@ -95,24 +95,23 @@ uint64_t claims_find(struct database *database, uint64_t digest, uint64_t id, co
     return pick(database, found, digest);
 }
 
-Claim *claims_read(struct database *database, uint64_t sequence, uint64_t digest,
-                   struct arena *arena)
+Claim *claims_read(struct database *database, uint64_t sequence, uint64_t digest, struct pool *pool)
 {
-    Claim *claim = arena_message(arena, &enad__sharing__claim__descriptor);
+    Claim *claim = pool_message(pool, &enad__sharing__claim__descriptor);
     claim->digest = digest;
-    claim->episode = episodes_read(database, sequence, arena);
+    claim->episode = episodes_read(database, sequence, pool);
     if (!claim->episode)
         return NULL;
     claim->episode->n_codes = 0;
     int64_t original = revisions_original(database, sequence);
     if (original >= 0)
-        episodes_describe_annotation(database, (uint32_t)original, arena, claim->episode);
+        episodes_describe_annotation(database, (uint32_t)original, pool, claim->episode);
     g_autoptr(GArray) ids = g_array_new(false, false, sizeof(uint64_t));
     sql_collect(&database->sql,
                 SQL_QUERY(&database->sql, "SELECT id FROM former_ids WHERE sequence = ? LIMIT ?",
                           SQL_INT(sequence), SQL_INT(MAX_LIST_ENTRIES)),
                 ids);
-    claim->former_ids = arena_copy_array(arena, ids);
+    claim->former_ids = pool_copy_array(pool, ids);
     claim->n_former_ids = ids->len;
     return claim;
 }
@@ -121,13 +120,13 @@ static void set_aside(struct database *database, struct change change, const Cla
 {
     Claim placed = *claim;
     placed.position = change.position;
-    struct arena scratch = {0};
-    ProtobufCBinaryData bytes = arena_pack(&scratch, &placed.base);
+    struct pool scratch = {0};
+    ProtobufCBinaryData bytes = pool_pack(&scratch, &placed.base);
     database->ledger->knows_waiting = false;
     SQL_RUN(&database->sql, "INSERT OR REPLACE INTO waiting_claims VALUES (?, ?, ?, ?, ?)",
             SQL_INT(change.origin), SQL_INT(change.position), SQL_INT(claim->digest),
             SQL_BLOB(bytes.data, bytes.len), SQL_INT(checksum(bytes.data, bytes.len, 0)));
-    arena_clear(&scratch);
+    pool_clear(&scratch);
 }
 
 static void note_conflict(struct ledger *ledger, const Enad__V1__Episode *episode, const char *what)
@@ -144,7 +143,7 @@ static uint64_t spare_id(uint64_t digest)
 }
 
 /* Which of two copies of an episode all gateways keep. */
-static bool is_preferred(const Claim *claim, const Claim *other, struct arena *arena)
+static bool is_preferred(const Claim *claim, const Claim *other, struct pool *pool)
 {
     const Enad__V1__Episode *a = claim->episode;
     const Enad__V1__Episode *b = other->episode;
@@ -154,8 +153,8 @@ static bool is_preferred(const Claim *claim, const Claim *other, struct arena *a
     if (a->start_time_us != b->start_time_us || a->id != b->id)
         return is_newer((struct recency){b->start_time_us, b->id},
                         (struct recency){a->start_time_us, a->id});
-    ProtobufCBinaryData left = arena_pack(arena, &a->base);
-    ProtobufCBinaryData right = arena_pack(arena, &b->base);
+    ProtobufCBinaryData left = pool_pack(pool, &a->base);
+    ProtobufCBinaryData right = pool_pack(pool, &b->base);
     return left.len != right.len ? left.len > right.len
                                  : memcmp(left.data, right.data, left.len) > 0;
 }
@@ -212,7 +211,7 @@ static uint64_t replace_episode(struct database *database, uint64_t old, const C
 /* Returns the sequence number of the copy that is kept. */
 static uint64_t merge_copies(struct database *database, uint64_t sequence, const Claim *claim)
 {
-    struct arena scratch = {0};
+    struct pool scratch = {0};
     const Claim *stored = claims_read(database, sequence, claim->digest, &scratch);
     if (stored && !same_annotation(stored->episode, claim->episode))
         note_conflict(database->ledger, claim->episode,
@@ -220,7 +219,7 @@ static uint64_t merge_copies(struct database *database, uint64_t sequence, const
     if (stored && is_preferred(claim, stored, &scratch))
         sequence = replace_episode(database, sequence, stored, claim);
     add_former_id(&database->sql, claim->episode->id, sequence);
-    arena_clear(&scratch);
+    pool_clear(&scratch);
     return sequence;
 }
 
@@ -280,13 +279,13 @@ void claims_set_trajectories_aside(struct database *database)
     sql_collect(sql, SQL_QUERY(sql, "SELECT sequence FROM trajectories ORDER BY 1"), sequences);
     for (uint32_t i = 0; i < sequences->len; i++) {
         uint64_t sequence = g_array_index(sequences, uint64_t, i);
-        struct arena scratch = {0};
+        struct pool scratch = {0};
         const Claim *claim =
             claims_read(database, sequence, claims_digest(database, sequence), &scratch);
         g_autoptr(Rows) rows = withdraw(sql, sequence);
         while (claim && sql_next(sql, rows))
             set_aside(database, change_in_row(rows), claim);
-        arena_clear(&scratch);
+        pool_clear(&scratch);
     }
     if (sequences->len)
         removal_add(database, (const uint64_t *)sequences->data, sequences->len);
@@ -304,7 +303,7 @@ void claims_take_waiting(struct database *database, GArray *marked)
         if (!sql_next(sql, rows))
             return;
         change = change_in_row(rows);
-        struct arena scratch = {0};
+        struct pool scratch = {0};
         const Claim *claim =
             column_message(sql, rows, 2, &enad__sharing__claim__descriptor, &scratch);
         sqlite3_reset(rows);
@@ -313,6 +312,6 @@ void claims_take_waiting(struct database *database, GArray *marked)
                 SQL_INT(change.origin), SQL_INT(change.position));
         if (claim)
             claims_take(database, change.origin, claim, marked);
-        arena_clear(&scratch);
+        pool_clear(&scratch);
     }
 }

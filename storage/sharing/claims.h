@@ -33,4 +33,4 @@ uint64_t claims_digest(struct database *database, uint64_t sequence);
 uint64_t claims_find(struct database *database, uint64_t digest, uint64_t id, const char *key);
 /* Without its position. NULL after an SQL failure. */
 Claim *claims_read(struct database *database, uint64_t sequence, uint64_t digest,
-                   struct arena *arena);
+                   struct pool *pool);

@@ -100,7 +100,7 @@ static uint32_t apply_marks(struct database *database, uint64_t digest, uint32_t
     const struct annotation *base = catalog_annotation(catalog, original);
     g_autoptr(GArray) tags = g_array_append_vals(id_array_new(), base->tags, base->tag_count);
     double rating = base->rating;
-    struct arena scratch = {0};
+    struct pool scratch = {0};
     g_autoptr(Rows) rows = marks_of_episode(&database->sql, digest);
     for (const Mark *mark; (mark = marks_next(&database->sql, rows, &scratch));) {
         if (mark->kind_case == MARK_KIND(RATING))
@@ -108,7 +108,7 @@ static uint32_t apply_marks(struct database *database, uint64_t digest, uint32_t
         else if (mark->kind_case == MARK_KIND(TAG) && catalog_check_limits(catalog, NULL))
             set_tag(catalog, tags, mark);
     }
-    arena_clear(&scratch);
+    pool_clear(&scratch);
     id_array_make_set(tags);
     /* Several gateways together can add more tags than any one would. */
     if (tags->len > MAX_EPISODE_TAGS) {

@@ -13,11 +13,11 @@ static void adopt_episodes(struct database *database)
     g_autoptr(Rows) rows = SQL_QUERY(sql, "SELECT sequence, annotation FROM episodes ORDER BY 1");
     while (sql_next(sql, rows)) {
         uint64_t sequence = sql_unsigned(rows, 0);
-        struct arena scratch = {0};
+        struct pool scratch = {0};
         const Enad__V1__Episode *episode = episodes_read(database, sequence, &scratch);
         if (episode)
             claims_add(database, sequence, episode, episode->id);
-        arena_clear(&scratch);
+        pool_clear(&scratch);
         int64_t original = revisions_original(database, sequence);
         if (original >= 0)
             episode_marks_add(database, sequence, (uint32_t)original,

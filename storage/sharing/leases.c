@@ -1,6 +1,6 @@
 #include "storage/sharing/leases.h"
 
-#include "daemon/memory/hash.h"
+#include "daemon/base/hash.h"
 #include "storage/inhibition_rows.h"
 #include "storage/inhibitions.h"
 #include "storage/sharing/marks.h"
@@ -261,10 +261,10 @@ void leases_take(struct database *database, Enad__Sharing__Changes *changes)
             follow_longest(database, changes->leases[i]);
 }
 
-static void describe(struct database *database, const struct lease *lease, struct arena *arena,
+static void describe(struct database *database, const struct lease *lease, struct pool *pool,
                      GPtrArray *found)
 {
-    Enad__Sharing__Lease *message = arena_message(arena, &enad__sharing__lease__descriptor);
+    Enad__Sharing__Lease *message = pool_message(pool, &enad__sharing__lease__descriptor);
     message->origin = lease->rank.change.origin;
     message->position = lease->rank.change.position;
     message->inhibition_id = lease->inhibition_id;
@@ -273,23 +273,23 @@ static void describe(struct database *database, const struct lease *lease, struc
     const struct inhibition *inhibition =
         lease->lives ? inhibitions_find(database, lease->inhibition_id) : NULL;
     if (inhibition) {
-        message->inhibition = arena_copy(arena, &inhibition->record->base);
+        message->inhibition = pool_copy(pool, &inhibition->record->base);
         message->ttl_us = lease->ttl_us ? MAX(lease->deadline_us - time_since_boot(), 1) : 0;
     }
     g_ptr_array_add(found, message);
 }
 
 static void describe_with_company(struct database *database, const struct lease *lease,
-                                  struct arena *arena, GPtrArray *found)
+                                  struct pool *pool, GPtrArray *found)
 {
-    describe(database, lease, arena, found);
+    describe(database, lease, pool, found);
     const GArray *list = list_of(database->ledger->leases, lease->inhibition_id);
     FOR_EACH_ELEMENT (struct lease, other, list)
         if (other->lives && !lease->lives)
-            describe(database, other, arena, found);
+            describe(database, other, pool, found);
 }
 
-void leases_read(struct database *database, struct span span, struct arena *arena,
+void leases_read(struct database *database, struct span span, struct pool *pool,
                  Enad__Sharing__Changes *changes)
 {
     const struct leases *leases = database->ledger->leases;
@@ -300,7 +300,7 @@ void leases_read(struct database *database, struct span span, struct arena *aren
         const GArray *list = value;
         FOR_EACH_ELEMENT (struct lease, lease, list)
             if (span_has(span, lease->rank.change))
-                describe_with_company(database, lease, arena, found);
+                describe_with_company(database, lease, pool, found);
     }
     g_autoptr(Rows) rows =
         SQL_QUERY(&database->sql, SELECT_LEASES "WHERE origin = ? AND position BETWEEN ? AND ?",
@@ -308,9 +308,9 @@ void leases_read(struct database *database, struct span span, struct arena *aren
     while (sql_next(&database->sql, rows)) {
         struct lease lease = parse_row(rows);
         if (!find(leases, lease.inhibition_id, lease.grantor))
-            describe_with_company(database, &lease, arena, found);
+            describe_with_company(database, &lease, pool, found);
     }
-    changes->leases = ARENA_ARRAY(arena, Enad__Sharing__Lease *, found->len);
+    changes->leases = POOL_ARRAY(pool, Enad__Sharing__Lease *, found->len);
     for (; changes->n_leases < found->len; changes->n_leases++)
         changes->leases[changes->n_leases] = found->pdata[changes->n_leases];
 }

@@ -25,5 +25,5 @@ void leases_adopt(struct database *database);
  * `changes`: it has marked the leases that the disk showed to be out of date. */
 void leases_take(struct database *database, Enad__Sharing__Changes *changes);
 
-void leases_read(struct database *database, struct span span, struct arena *arena,
+void leases_read(struct database *database, struct span span, struct pool *pool,
                  Enad__Sharing__Changes *changes);

@@ -18,7 +18,7 @@ struct rank rank_in_row(Rows *rows, int column)
                          {sql_unsigned(rows, column + 1), sql_unsigned(rows, column + 2)}};
 }
 
-static const char *item_of(const Mark *mark, struct arena *arena)
+static const char *item_of(const Mark *mark, struct pool *pool)
 {
     switch (mark->kind_case) {
     case MARK_KIND(TAG):
@@ -26,10 +26,10 @@ static const char *item_of(const Mark *mark, struct arena *arena)
     case MARK_KIND(RENAME):
         return mark->rename->node;
     case MARK_KIND(ATTRIBUTE):
-        return arena_printf(arena, "%zu %s %s", strlen(mark->attribute->name),
-                            mark->attribute->name, mark->attribute->node);
+        return pool_printf(pool, "%zu %s %s", strlen(mark->attribute->name), mark->attribute->name,
+                           mark->attribute->node);
     case MARK_KIND(CODE):
-        return code_name(mark->code, arena);
+        return code_name(mark->code, pool);
     default:
         return "";
     }
@@ -47,7 +47,7 @@ static struct rank rank_of_rival(struct sql *sql, const Mark *mark, const char *
 }
 
 static void store(struct database *database, uint64_t origin, const Mark *mark, const char *item,
-                  struct rank rival, struct arena *arena)
+                  struct rank rival, struct pool *pool)
 {
     struct sql *sql = &database->sql;
     if (mark->kind_case == MARK_KIND(MAP) && rival.change.origin)
@@ -60,7 +60,7 @@ static void store(struct database *database, uint64_t origin, const Mark *mark, 
             SQL_QUERY(sql, "DELETE FROM waiting_claims WHERE digest = ? RETURNING origin, position",
                       SQL_INT(mark->digest)));
     }
-    ProtobufCBinaryData bytes = arena_pack(arena, &mark->base);
+    ProtobufCBinaryData bytes = pool_pack(pool, &mark->base);
     SQL_RUN(sql, "INSERT OR REPLACE INTO marks VALUES (?, ?, coalesce(?, ''), ?, ?, ?, ?, ?)",
             SQL_INT(mark->digest), SQL_INT(mark->kind_case), SQL_TEXT(item), SQL_INT(mark->stamp),
             SQL_INT(origin), SQL_INT(mark->position), SQL_BLOB(bytes.data, bytes.len),
@@ -72,13 +72,13 @@ bool marks_merge(struct database *database, uint64_t origin, const Mark *mark)
     if (mark->digest && mark->kind_case != MARK_KIND(FORGOTTEN) &&
         marks_fate(&database->sql, mark->digest, NULL) == FORGOTTEN)
         return false;
-    struct arena scratch = {0};
+    struct pool scratch = {0};
     const char *item = item_of(mark, &scratch);
     struct rank rival = rank_of_rival(&database->sql, mark, item);
     bool wins = outranks((struct rank){mark->stamp, {origin, mark->position}}, rival);
     if (wins)
         store(database, origin, mark, item, rival, &scratch);
-    arena_clear(&scratch);
+    pool_clear(&scratch);
     return wins;
 }
 
@@ -86,7 +86,7 @@ void marks_add(struct database *database, Mark mark)
 {
     if (!database->ledger)
         return;
-    struct arena scratch = {0};
+    struct pool scratch = {0};
     const char *item = item_of(&mark, &scratch);
     struct rank rival = rank_of_rival(&database->sql, &mark, item);
     /* What a database held before it joined gives way to whatever has been done since. Between two
@@ -97,7 +97,7 @@ void marks_add(struct database *database, Mark mark)
     struct change change = ledger_next(database->ledger, LANE_MEMORY);
     mark.position = change.position;
     store(database, change.origin, &mark, item, rival, &scratch);
-    arena_clear(&scratch);
+    pool_clear(&scratch);
 }
 
 Rows *marks_of_episode(struct sql *sql, uint64_t digest)
@@ -113,10 +113,10 @@ Rows *marks_of_kind(struct sql *sql, Enad__Sharing__Mark__KindCase kind)
                      SQL_INT(kind));
 }
 
-Mark *marks_next(struct sql *sql, Rows *rows, struct arena *arena)
+Mark *marks_next(struct sql *sql, Rows *rows, struct pool *pool)
 {
     return sql_next(sql, rows)
-               ? column_message(sql, rows, 0, &enad__sharing__mark__descriptor, arena)
+               ? column_message(sql, rows, 0, &enad__sharing__mark__descriptor, pool)
                : NULL;
 }
 

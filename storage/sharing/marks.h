@@ -33,7 +33,7 @@ void marks_add(struct database *database, Mark mark);
 Rows *marks_of_episode(struct sql *sql, uint64_t digest);
 Rows *marks_of_kind(struct sql *sql, Enad__Sharing__Mark__KindCase kind);
 /* NULL at the end. */
-Mark *marks_next(struct sql *sql, Rows *rows, struct arena *arena);
+Mark *marks_next(struct sql *sql, Rows *rows, struct pool *pool);
 
 enum fate {
     UNMARKED,

@@ -36,10 +36,10 @@ static bool check_origin(uint64_t origin, enum lane lane, GError **error)
 }
 
 static void *decode(const ProtobufCMessageDescriptor *type, ProtobufCBinaryData bytes,
-                    struct arena *arena, GError **error)
+                    struct pool *pool, GError **error)
 {
-    ProtobufCMessage *message = arena_unpack(arena, type, bytes.data, bytes.len, error);
-    return message && arena_check_unpacked(message, error) ? message : NULL;
+    ProtobufCMessage *message = pool_unpack(pool, type, bytes.data, bytes.len, error);
+    return message && pool_check_unpacked(message, error) ? message : NULL;
 }
 
 static bool check_record(const Enad__Sharing__Record *record, const char *site, enum lane lane,
@@ -58,9 +58,9 @@ static bool check_record(const Enad__Sharing__Record *record, const char *site, 
 }
 
 Enad__Sharing__Record *record_decode(ProtobufCBinaryData bytes, const char *site, enum lane lane,
-                                     struct arena *arena, GError **error)
+                                     struct pool *pool, GError **error)
 {
-    Enad__Sharing__Record *record = decode(&enad__sharing__record__descriptor, bytes, arena, error);
+    Enad__Sharing__Record *record = decode(&enad__sharing__record__descriptor, bytes, pool, error);
     return record && check_record(record, site, lane, error) ? record : NULL;
 }
 
@@ -166,9 +166,9 @@ static bool check_changes(const Enad__Sharing__Changes *changes, struct span spa
 }
 
 Enad__Sharing__Changes *changes_decode(ProtobufCBinaryData bytes, struct span span,
-                                       struct arena *arena, GError **error)
+                                       struct pool *pool, GError **error)
 {
     Enad__Sharing__Changes *changes =
-        decode(&enad__sharing__changes__descriptor, bytes, arena, error);
+        decode(&enad__sharing__changes__descriptor, bytes, pool, error);
     return changes && check_changes(changes, span, error) ? changes : NULL;
 }

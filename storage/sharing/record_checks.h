@@ -1,7 +1,7 @@
 /* Gives what comes from the broker the checks that requests get. For any thread. */
 #pragma once
 
-#include "daemon/memory/arena.h"
+#include "daemon/base/pool.h"
 #include "record.pb-c.h"
 #include "storage/sharing/ledger.h"
 
@@ -13,6 +13,6 @@ enum {
 
 /* Both return NULL and an error for anything that a gateway would not have sent. */
 Enad__Sharing__Record *record_decode(ProtobufCBinaryData bytes, const char *site, enum lane lane,
-                                     struct arena *arena, GError **error);
+                                     struct pool *pool, GError **error);
 Enad__Sharing__Changes *changes_decode(ProtobufCBinaryData bytes, struct span span,
-                                       struct arena *arena, GError **error);
+                                       struct pool *pool, GError **error);

@@ -23,30 +23,30 @@ enum source {
 
 #define IN_SPAN " WHERE origin = ?1 AND position BETWEEN ?2 AND ?3 "
 
-static ProtobufCMessage *read_change(struct database *database, Rows *rows, struct arena *arena,
+static ProtobufCMessage *read_change(struct database *database, Rows *rows, struct pool *pool,
                                      Enad__Sharing__Changes *changes)
 {
     struct sql *sql = &database->sql;
     enum source source = sqlite3_column_int(rows, 1);
     if (source == MARK) {
-        Mark *mark = column_message(sql, rows, 2, &enad__sharing__mark__descriptor, arena);
+        Mark *mark = column_message(sql, rows, 2, &enad__sharing__mark__descriptor, pool);
         return (ProtobufCMessage *)(changes->marks[changes->n_marks++] = mark);
     }
     Claim *claim = source == WAITING_CLAIM
-                       ? column_message(sql, rows, 2, &enad__sharing__claim__descriptor, arena)
-                       : claims_read(database, sql_unsigned(rows, 2), sql_unsigned(rows, 3), arena);
+                       ? column_message(sql, rows, 2, &enad__sharing__claim__descriptor, pool)
+                       : claims_read(database, sql_unsigned(rows, 2), sql_unsigned(rows, 3), pool);
     if (claim)
         claim->position = sql_unsigned(rows, 0);
     return (ProtobufCMessage *)(changes->claims[changes->n_claims++] = claim);
 }
 
 /* Shortens the span to what fits. Returns the bytes. */
-static size_t read_memory(struct database *database, struct span *span, struct arena *arena,
+static size_t read_memory(struct database *database, struct span *span, struct pool *pool,
                           Enad__Sharing__Changes *changes)
 {
     size_t most = span->last - span->first + 1;
-    changes->claims = ARENA_ARRAY(arena, Claim *, most);
-    changes->marks = ARENA_ARRAY(arena, Mark *, most);
+    changes->claims = POOL_ARRAY(pool, Claim *, most);
+    changes->marks = POOL_ARRAY(pool, Mark *, most);
     g_autoptr(Rows) rows =
         SQL_QUERY(&database->sql,
                   "SELECT position, 0, sequence, digest FROM claims" IN_SPAN
@@ -56,7 +56,7 @@ static size_t read_memory(struct database *database, struct span *span, struct a
                   SQL_INT(span->origin), SQL_INT(span->first), SQL_INT(span->last), SQL_INT(most));
     size_t bytes = 0;
     while (bytes < FULL_RECORD_BYTES && sql_next(&database->sql, rows)) {
-        const ProtobufCMessage *change = read_change(database, rows, arena, changes);
+        const ProtobufCMessage *change = read_change(database, rows, pool, changes);
         bytes += change ? protobuf_c_message_get_packed_size(change) : 0;
         if (bytes >= FULL_RECORD_BYTES)
             span->last = sql_unsigned(rows, 0);
@@ -64,17 +64,17 @@ static size_t read_memory(struct database *database, struct span *span, struct a
     return bytes;
 }
 
-void records_read(struct database *database, struct span span, int64_t *room, struct arena *arena,
+void records_read(struct database *database, struct span span, int64_t *room, struct pool *pool,
                   GArray *records)
 {
     while (span.first <= span.last && *room > 0 && !database->sql.failure) {
-        struct record record = {span, arena_message(arena, &enad__sharing__changes__descriptor),
+        struct record record = {span, pool_message(pool, &enad__sharing__changes__descriptor),
                                 NULL};
         record.span.last = MIN(span.last, page_of((struct change){0, span.first}).last);
         if (origin_lane(span.origin) == LANE_MEMORY) {
-            *room -= (int64_t)read_memory(database, &record.span, arena, record.changes);
+            *room -= (int64_t)read_memory(database, &record.span, pool, record.changes);
         } else {
-            leases_read(database, record.span, arena, record.changes);
+            leases_read(database, record.span, pool, record.changes);
             *room -= (int64_t)enad__sharing__changes__get_packed_size(record.changes);
         }
         *room -= RECORD_COST_BYTES;

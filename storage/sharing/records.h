@@ -12,8 +12,8 @@ struct record {
 };
 
 /* Appends records of the start of `span`, which must be held, until `*room` bytes are used up. They
- * own nothing but what is in the arena. */
-void records_read(struct database *database, struct span span, int64_t *room, struct arena *arena,
+ * own nothing but what is in the pool. */
+void records_read(struct database *database, struct span span, int64_t *room, struct pool *pool,
                   GArray *records);
 
 /* Takes in checked records and moves the stream's bookmark. For the closures, call it within a

@@ -38,7 +38,7 @@ void site_marks_add_aliases(struct database *database)
 {
     if (!database->ledger)
         return;
-    struct arena scratch = {0};
+    struct pool scratch = {0};
     g_autoptr(GHashTable) marked = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(Rows) rows = marks_of_kind(&database->sql, MARK_KIND(RENAME));
     for (const Mark *mark; (mark = marks_next(&database->sql, rows, &scratch));)
@@ -56,7 +56,7 @@ void site_marks_add_aliases(struct database *database)
     g_hash_table_iter_init(&iterator, marked);
     for (void *node; g_hash_table_iter_next(&iterator, &node, NULL);)
         mark_alias(database, node, "");
-    arena_clear(&scratch);
+    pool_clear(&scratch);
 }
 
 void site_marks_add_codes(struct database *database, uint32_t first_code)
@@ -73,7 +73,7 @@ void site_marks_add_codes(struct database *database, uint32_t first_code)
 
 static void follow_renames(struct database *database)
 {
-    struct arena scratch = {0};
+    struct pool scratch = {0};
     g_autoptr(GPtrArray) renames = g_ptr_array_new();
     g_autoptr(Rows) rows = marks_of_kind(&database->sql, MARK_KIND(RENAME));
     for (const Mark *mark; (mark = marks_next(&database->sql, rows, &scratch));)
@@ -82,18 +82,18 @@ static void follow_renames(struct database *database)
     g_autoptr(GError) error = NULL;
     if (!layout_replace_aliases(database, renames, &error))
         ledger_refuse(database->ledger, error->message);
-    arena_clear(&scratch);
+    pool_clear(&scratch);
 }
 
 /* What memory keeps of a trajectory depends on the arena, so each is worked out again. */
-static bool follow_arena(struct database *database, const Enad__V1__Arena *arena, GArray *marked,
+static bool follow_arena(struct database *database, const Enad__V1__Arena *pool, GArray *marked,
                          GError **error)
 {
     const struct space *space = database->head.site.space;
-    if (space && same_message(&space->definition->base, &arena->base))
+    if (space && same_message(&space->definition->base, &pool->base))
         return true;
     claims_set_trajectories_aside(database);
-    bool defined = trajectories_define_arena(database, arena, error);
+    bool defined = trajectories_define_arena(database, pool, error);
     claims_take_waiting(database, marked);
     return defined;
 }
@@ -102,10 +102,10 @@ static bool follow_code(struct database *database, const Enad__V1__Code *code, G
 {
     struct catalog *catalog = database->head.catalog;
     struct catalog_sizes before = catalog_sizes(catalog);
-    struct arena scratch = {0};
+    struct pool scratch = {0};
     code_register(catalog, catalog_add_name(catalog, TABLE_NODES, code_name(code, &scratch)),
                   (struct ids){code->bits, (uint32_t)code->n_bits});
-    arena_clear(&scratch);
+    pool_clear(&scratch);
     database->head.version.number++;
     if (catalog_check_limits(catalog, error))
         return true;

@@ -3,14 +3,14 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "daemon/memory/arena.h"
+#include "daemon/base/pool.h"
 #include "tests/bench/runs.h"
 
-static char *numbered(struct arena *arena, const char *prefix, uint32_t number)
+static char *numbered(struct pool *pool, const char *prefix, uint32_t number)
 {
     char name[32];
     g_snprintf(name, sizeof(name), "%s%u", prefix, number);
-    return arena_strdup(arena, name);
+    return pool_strdup(pool, name);
 }
 
 static char *node_name(uint32_t node)
@@ -20,20 +20,20 @@ static char *node_name(uint32_t node)
     return names[node] ? names[node] : (names[node] = g_strdup_printf("n%u", node));
 }
 
-static Enad__V1__Episode *describe(const struct run *run, struct arena *arena)
+static Enad__V1__Episode *describe(const struct run *run, struct pool *pool)
 {
-    Enad__V1__Episode *episode = NEW_MESSAGE(arena, Episode, episode);
-    episode->key = numbered(arena, "run", run->number);
+    Enad__V1__Episode *episode = NEW_MESSAGE(pool, Episode, episode);
+    episode->key = numbered(pool, "run", run->number);
     episode->start_time_us = run_start_seconds(run) * G_USEC_PER_SEC;
-    episode->nodes = ARENA_ARRAY(arena, char *, run->visits);
+    episode->nodes = POOL_ARRAY(pool, char *, run->visits);
     for (; episode->n_nodes < run->visits; episode->n_nodes++)
         episode->nodes[episode->n_nodes] = node_name(run->nodes[episode->n_nodes]);
-    episode->seconds = ARENA_ARRAY(arena, double, run->visits);
+    episode->seconds = POOL_ARRAY(pool, double, run->visits);
     for (; run->timed && episode->n_seconds + 1 < run->visits; episode->n_seconds++)
         episode->seconds[episode->n_seconds] = run->milliseconds[episode->n_seconds] / 1000.0;
-    char *tags[] = {numbered(arena, "shift", run->shift), numbered(arena, "load", run->load),
-                    numbered(arena, "robot", run->robot)};
-    episode->tags = memcpy(arena_alloc(arena, sizeof(tags)), tags, sizeof(tags));
+    char *tags[] = {numbered(pool, "shift", run->shift), numbered(pool, "load", run->load),
+                    numbered(pool, "robot", run->robot)};
+    episode->tags = memcpy(pool_alloc(pool, sizeof(tags)), tags, sizeof(tags));
     episode->n_tags = G_N_ELEMENTS(tags);
     return episode;
 }
@@ -41,23 +41,23 @@ static Enad__V1__Episode *describe(const struct run *run, struct arena *arena)
 static bool write_batch(size_t size)
 {
     static struct run run;
-    struct arena arena = {0};
+    struct pool pool = {0};
     Enad__V1__Request request = ENAD__V1__REQUEST__INIT;
     request.call_case = ENAD__V1__REQUEST__CALL_IMPRINT;
     Enad__V1__ImprintRequest *batch = request.imprint =
-        NEW_MESSAGE(&arena, ImprintRequest, imprint_request);
-    batch->episodes = ARENA_ARRAY(&arena, Enad__V1__Episode *, size);
+        NEW_MESSAGE(&pool, ImprintRequest, imprint_request);
+    batch->episodes = POOL_ARRAY(&pool, Enad__V1__Episode *, size);
     while (batch->n_episodes < size && read_run(stdin, &run))
-        batch->episodes[batch->n_episodes++] = describe(&run, &arena);
+        batch->episodes[batch->n_episodes++] = describe(&run, &pool);
     bool any = batch->n_episodes > 0;
     if (any) {
-        ProtobufCBinaryData bytes = arena_pack(&arena, &request.base);
+        ProtobufCBinaryData bytes = pool_pack(&pool, &request.base);
         uint32_t lengths[] = {(uint32_t)(bytes.len + sizeof(uint32_t)),
                               GUINT32_TO_BE((uint32_t)bytes.len)};
         fwrite(lengths, sizeof(lengths), 1, stdout);
         fwrite(bytes.data, bytes.len, 1, stdout);
     }
-    arena_clear(&arena);
+    pool_clear(&pool);
     return any;
 }
 

@@ -3,7 +3,7 @@
 #include <float.h>
 #include <math.h>
 
-#include "daemon/memory/arena.h"
+#include "daemon/base/pool.h"
 #include "tests/fuzz/frame_list.h"
 
 size_t LLVMFuzzerMutate(uint8_t *data, size_t size, size_t max_size);
@@ -11,7 +11,7 @@ size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t max_size, unsi
 
 struct mutation {
     GRand *rand;
-    struct arena arena;
+    struct pool pool;
 };
 
 #define PICK(mutation, choices) (choices)[below(mutation, G_N_ELEMENTS(choices))]
@@ -50,7 +50,7 @@ static void mutate_value(struct mutation *mutation, const ProtobufCFieldDescript
     switch (field->type) {
     case PROTOBUF_C_TYPE_MESSAGE:
         if (!*(void **)value)
-            *(void **)value = arena_message(&mutation->arena, field->descriptor);
+            *(void **)value = pool_message(&mutation->pool, field->descriptor);
         mutate_message(mutation, *(void **)value);
         break;
     case PROTOBUF_C_TYPE_STRING:
@@ -83,7 +83,7 @@ static void mutate_list(struct mutation *mutation, const ProtobufCFieldDescripto
     size_t size = value_size(field->type);
     size_t index = below(mutation, *count + 1);
     if (index == *count) {
-        char *longer = arena_alloc(&mutation->arena, (*count + 1) * size);
+        char *longer = pool_alloc(&mutation->pool, (*count + 1) * size);
         memset(longer + index * size, 0, size);
         *list = (*count)++ ? memcpy(longer, *list, index * size) : longer;
     } else if (below(mutation, 5) == 0) {
@@ -122,8 +122,8 @@ static GBytes *mutate_bytes(GBytes *frame)
 static GBytes *mutate_frame(struct mutation *mutation, GBytes *frame)
 {
     Enad__V1__Request *request =
-        arena_unpack(&mutation->arena, &enad__v1__request__descriptor,
-                     g_bytes_get_data(frame, NULL), g_bytes_get_size(frame), NULL);
+        pool_unpack(&mutation->pool, &enad__v1__request__descriptor, g_bytes_get_data(frame, NULL),
+                    g_bytes_get_size(frame), NULL);
     if (!request || below(mutation, 8) == 0)
         return mutate_bytes(frame);
     /* All members of a oneof share one pointer. */
@@ -167,6 +167,6 @@ size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t max_size, unsi
     }
     if (below(&mutation, 4) == 0)
         g_ptr_array_remove_index(frames, (unsigned)below(&mutation, frames->len));
-    arena_clear(&mutation.arena);
+    pool_clear(&mutation.pool);
     return join_frames(frames, data, max_size);
 }

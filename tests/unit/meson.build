@@ -4,7 +4,7 @@ if not check.found()
 endif
 
 suite_dep = declare_dependency(
-  link_with: static_library('suite', 'suite.c', 'sample.c', dependencies: [check, memory_dep]),
+  link_with: static_library('suite', 'suite.c', 'sample.c', dependencies: [check, writer_dep]),
   dependencies: check,
 )
 

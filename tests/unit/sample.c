@@ -2,12 +2,12 @@
 
 #include <glib/gstdio.h>
 
-char **sample_words(struct arena *arena, const char *text, size_t *count)
+char **sample_words(struct pool *pool, const char *text, size_t *count)
 {
     g_auto(GStrv) words = g_strsplit(text, " ", -1);
-    char **copies = ARENA_ARRAY(arena, char *, g_strv_length(words));
+    char **copies = POOL_ARRAY(pool, char *, g_strv_length(words));
     for (*count = 0; words[*count]; (*count)++)
-        copies[*count] = arena_strdup(arena, words[*count]);
+        copies[*count] = pool_strdup(pool, words[*count]);
     return copies;
 }
 
@@ -33,24 +33,24 @@ struct memory *sample_imprint(struct head *head, const char *nodes)
     return head_publish(head);
 }
 
-Enad__V1__ImprintRequest *sample_imprint_request(struct arena *arena, const char *key,
+Enad__V1__ImprintRequest *sample_imprint_request(struct pool *pool, const char *key,
                                                  const char *nodes)
 {
-    Enad__V1__ImprintRequest *request = NEW_MESSAGE(arena, ImprintRequest, imprint_request);
-    Enad__V1__Episode *episode = NEW_MESSAGE(arena, Episode, episode);
-    episode->key = arena_strdup(arena, key);
-    episode->nodes = sample_words(arena, nodes, &episode->n_nodes);
-    request->episodes = ARENA_ARRAY(arena, Enad__V1__Episode *, 1);
+    Enad__V1__ImprintRequest *request = NEW_MESSAGE(pool, ImprintRequest, imprint_request);
+    Enad__V1__Episode *episode = NEW_MESSAGE(pool, Episode, episode);
+    episode->key = pool_strdup(pool, key);
+    episode->nodes = sample_words(pool, nodes, &episode->n_nodes);
+    request->episodes = POOL_ARRAY(pool, Enad__V1__Episode *, 1);
     request->episodes[request->n_episodes++] = episode;
     return request;
 }
 
-Enad__V1__PlanStepRequest *sample_plan_request(struct arena *arena, const char *node,
+Enad__V1__PlanStepRequest *sample_plan_request(struct pool *pool, const char *node,
                                                const char *goals)
 {
-    Enad__V1__PlanStepRequest *request = NEW_MESSAGE(arena, PlanStepRequest, plan_step_request);
-    request->node = arena_strdup(arena, node);
-    request->goals = sample_words(arena, goals, &request->n_goals);
+    Enad__V1__PlanStepRequest *request = NEW_MESSAGE(pool, PlanStepRequest, plan_step_request);
+    request->node = pool_strdup(pool, node);
+    request->goals = sample_words(pool, goals, &request->n_goals);
     return request;
 }
 

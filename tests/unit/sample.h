@@ -1,10 +1,10 @@
 /* Small memories and requests for the daemon's suites. */
 #pragma once
 
-#include "daemon/memory/head.h"
+#include "daemon/writer/head.h"
 
 /* Splits at spaces. The words live in the arena. */
-char **sample_words(struct arena *arena, const char *text, size_t *count);
+char **sample_words(struct pool *pool, const char *text, size_t *count);
 
 /* Adds an untimed episode without tags; its ID is its sequence number. */
 void sample_draft(struct head *head, struct draft *draft, struct ids nodes, int64_t start_us);
@@ -12,9 +12,9 @@ void sample_draft(struct head *head, struct draft *draft, struct ids nodes, int6
 /* Adds the episode with these space-separated nodes, and publishes the result. */
 struct memory *sample_imprint(struct head *head, const char *nodes);
 
-Enad__V1__ImprintRequest *sample_imprint_request(struct arena *arena, const char *key,
+Enad__V1__ImprintRequest *sample_imprint_request(struct pool *pool, const char *key,
                                                  const char *nodes);
-Enad__V1__PlanStepRequest *sample_plan_request(struct arena *arena, const char *node,
+Enad__V1__PlanStepRequest *sample_plan_request(struct pool *pool, const char *node,
                                                const char *goals);
 
 /* A path for a database in a new directory, and the removal of both. */

@@ -89,19 +89,19 @@ START_TEST(giving_up_at_any_point_leaves_the_answer_the_same)
     memory_unref(sample_imprint(&head, "A X Y Z G"));
     struct memory *memory = sample_imprint(&head, "C G");
     struct cache *cache = cache_new(1 << 20, 0);
-    struct arena arena = {0};
+    struct pool pool = {0};
     struct plan *plan = NULL;
     int attempts = 0;
     for (; !plan; attempts++) {
         struct workspace workspace = {
-            memory, cache, &arena, .effort = &(struct effort){.nanoseconds_left = 10L * attempts}};
-        plan = plan_step(&workspace, sample_plan_request(&arena, "A", "G"));
+            memory, cache, &pool, .effort = &(struct effort){.nanoseconds_left = 10L * attempts}};
+        plan = plan_step(&workspace, sample_plan_request(&pool, "A", "G"));
     }
     ck_assert_int_gt(attempts, 10);
     ck_assert_str_eq(plan->response->action, "B");
     ck_assert_str_eq(plan->response->subgoal, "C");
     ck_assert_double_eq(plan->response->expected_steps, 3);
-    arena_clear(&arena);
+    pool_clear(&pool);
     cache_free(cache);
     memory_unref(memory);
     head_clear(&head);

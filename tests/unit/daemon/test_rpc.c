@@ -6,15 +6,15 @@ static char *path;
 static uv_loop_t loop;
 static struct service *service;
 static struct session *session;
-static struct arena arena;
+static struct pool pool;
 static GPtrArray *replies;
 
 static void keep_reply(G_GNUC_UNUSED void *data, const struct reply *reply)
 {
     g_autoptr(GByteArray) bytes = g_byte_array_new();
     reply_append(reply, bytes);
-    g_ptr_array_add(replies, arena_unpack(&arena, &enad__v1__response__descriptor, bytes->data,
-                                          bytes->len, NULL));
+    g_ptr_array_add(replies, pool_unpack(&pool, &enad__v1__response__descriptor, bytes->data,
+                                         bytes->len, NULL));
 }
 
 static void do_nothing(G_GNUC_UNUSED void *data)
@@ -40,7 +40,7 @@ static void tear_down(void)
     service_close(service);
     ck_assert_int_eq(uv_loop_close(&loop), 0);
     g_ptr_array_unref(replies);
-    arena_clear(&arena);
+    pool_clear(&pool);
     sample_remove_database(path);
 }
 
@@ -49,7 +49,7 @@ static void submit(Enad__V1__Request__CallCase call, void *message)
     Enad__V1__Request request = ENAD__V1__REQUEST__INIT;
     request.call_case = call;
     request.imprint = message;
-    uint8_t *bytes = arena_alloc(&arena, enad__v1__request__get_packed_size(&request));
+    uint8_t *bytes = pool_alloc(&pool, enad__v1__request__get_packed_size(&request));
     ck_assert(session_is_ready(session));
     session_submit(session, bytes, enad__v1__request__pack(&request, bytes));
 }
@@ -62,9 +62,9 @@ static const Enad__V1__Response *reply(guint index)
 
 START_TEST(a_plan_waits_for_the_writes_before_it)
 {
-    submit(ENAD__V1__REQUEST__CALL_IMPRINT, sample_imprint_request(&arena, "", "A B"));
-    submit(ENAD__V1__REQUEST__CALL_IMPRINT, sample_imprint_request(&arena, "", "B G"));
-    submit(ENAD__V1__REQUEST__CALL_PLAN_STEP, sample_plan_request(&arena, "A", "G"));
+    submit(ENAD__V1__REQUEST__CALL_IMPRINT, sample_imprint_request(&pool, "", "A B"));
+    submit(ENAD__V1__REQUEST__CALL_IMPRINT, sample_imprint_request(&pool, "", "B G"));
+    submit(ENAD__V1__REQUEST__CALL_PLAN_STEP, sample_plan_request(&pool, "A", "G"));
     ck_assert_uint_eq(replies->len, 0);
     ck_assert(!session_is_ready(session));
     uv_run(&loop, UV_RUN_DEFAULT);
@@ -74,15 +74,15 @@ START_TEST(a_plan_waits_for_the_writes_before_it)
 
 START_TEST(a_small_plan_needs_no_other_thread)
 {
-    submit(ENAD__V1__REQUEST__CALL_IMPRINT, sample_imprint_request(&arena, "", "A G"));
+    submit(ENAD__V1__REQUEST__CALL_IMPRINT, sample_imprint_request(&pool, "", "A G"));
     uv_run(&loop, UV_RUN_DEFAULT);
-    submit(ENAD__V1__REQUEST__CALL_PLAN_STEP, sample_plan_request(&arena, "A", "G"));
+    submit(ENAD__V1__REQUEST__CALL_PLAN_STEP, sample_plan_request(&pool, "A", "G"));
     ck_assert_str_eq(reply(1)->plan_step->action, "G");
 }
 
 START_TEST(a_write_outlives_its_session)
 {
-    submit(ENAD__V1__REQUEST__CALL_IMPRINT, sample_imprint_request(&arena, "", "A G"));
+    submit(ENAD__V1__REQUEST__CALL_IMPRINT, sample_imprint_request(&pool, "", "A G"));
     g_clear_pointer(&session, session_close);
     uv_run(&loop, UV_RUN_DEFAULT);
     struct memory *memory = store_memory(service->store);

@@ -1,4 +1,4 @@
-#include "daemon/memory/id_index.h"
+#include "daemon/base/id_index.h"
 #include "storage/episodes.h"
 #include "storage/imprint.h"
 #include "storage/number_list.h"
@@ -10,7 +10,7 @@
 
 static char *path;
 static struct database database;
-static struct arena arena;
+static struct pool pool;
 
 static void open_database(void)
 {
@@ -27,7 +27,7 @@ static void tear_down(void)
 {
     database_close(&database);
     sample_remove_database(path);
-    arena_clear(&arena);
+    pool_clear(&pool);
 }
 
 /* Returns the IDs, or NULL if the commit failed. */
@@ -36,29 +36,29 @@ static uint64_t *commit_request(const Enad__V1__ImprintRequest *request,
 {
     Enad__V1__ImprintResponse response = ENAD__V1__IMPRINT_RESPONSE__INIT;
     database_begin(&database);
-    ck_assert(imprint(&database, request, head_start, &arena, &response, NULL));
+    ck_assert(imprint(&database, request, head_start, &pool, &response, NULL));
     return database_commit(&database, NULL) ? response.episode_ids : NULL;
 }
 
 /* Returns the ID, or 0 if the commit failed. */
 static uint64_t commit_episode(const char *key, const char *nodes)
 {
-    uint64_t *ids = commit_request(sample_imprint_request(&arena, key, nodes), NULL);
+    uint64_t *ids = commit_request(sample_imprint_request(&pool, key, nodes), NULL);
     return ids ? ids[0] : 0;
 }
 
 static void assert_stored(uint64_t id, const Enad__V1__Episode *episode)
 {
-    Enad__V1__Episode *stored = episodes_read(&database, episodes_find_id(&database, id), &arena);
-    ck_assert_pstr_eq(find_difference(stored, episode, &arena), NULL);
+    Enad__V1__Episode *stored = episodes_read(&database, episodes_find_id(&database, id), &pool);
+    ck_assert_pstr_eq(find_difference(stored, episode, &pool), NULL);
 }
 
 static char **random_names(GRand *random, size_t count, int kinds, bool may_be_empty)
 {
-    char **names = ARENA_ARRAY(&arena, char *, count);
+    char **names = POOL_ARRAY(&pool, char *, count);
     for (size_t i = 0; i < count; i++) {
         int kind = g_rand_int_range(random, 0, kinds);
-        names[i] = may_be_empty && kind == 0 ? "" : arena_printf(&arena, "n%d", kind);
+        names[i] = may_be_empty && kind == 0 ? "" : pool_printf(&pool, "n%d", kind);
     }
     return names;
 }
@@ -66,7 +66,7 @@ static char **random_names(GRand *random, size_t count, int kinds, bool may_be_e
 /* With pauses, named and unnamed actions, and timed and untimed steps. */
 static Enad__V1__Episode *random_episode(GRand *random, int kinds)
 {
-    Enad__V1__Episode *episode = NEW_MESSAGE(&arena, Episode, episode);
+    Enad__V1__Episode *episode = NEW_MESSAGE(&pool, Episode, episode);
     size_t steps = (size_t)g_rand_int_range(random, 0, 5);
     episode->n_nodes = steps + 1;
     episode->nodes = random_names(random, episode->n_nodes, kinds, false);
@@ -78,8 +78,8 @@ static Enad__V1__Episode *random_episode(GRand *random, int kinds)
     episode->n_tags = (size_t)g_rand_int_range(random, 0, 3);
     episode->tags = random_names(random, episode->n_tags, kinds, false);
     episode->n_seconds = g_rand_boolean(random) ? steps : 0;
-    episode->seconds = ARENA_ARRAY(&arena, double, steps);
-    episode->untimed_steps = ARENA_ARRAY(&arena, uint32_t, steps);
+    episode->seconds = POOL_ARRAY(&pool, double, steps);
+    episode->untimed_steps = POOL_ARRAY(&pool, uint32_t, steps);
     for (uint32_t step = 0; step < episode->n_seconds; step++) {
         episode->seconds[step] = g_rand_double_range(random, 0, 200);
         if (g_rand_int_range(random, 0, 4) == 0)
@@ -96,14 +96,14 @@ START_TEST(a_head_start_changes_neither_the_episodes_nor_w)
     for (int round = 0; round < 30; round++) {
         Enad__V1__ImprintRequest request = ENAD__V1__IMPRINT_REQUEST__INIT;
         request.n_episodes = (size_t)g_rand_int_range(random, 1, 70);
-        request.episodes = ARENA_ARRAY(&arena, Enad__V1__Episode *, request.n_episodes);
+        request.episodes = POOL_ARRAY(&pool, Enad__V1__Episode *, request.n_episodes);
         for (size_t i = 0; i < request.n_episodes; i++) {
             request.episodes[i] = random_episode(random, 2 + round / 2);
-            request.episodes[i]->key = arena_printf(&arena, "%d %zu", round, i);
+            request.episodes[i]->key = pool_printf(&pool, "%d %zu", round, i);
             if (i && g_rand_int_range(random, 0, 8) == 0)
                 request.episodes[i] = request.episodes[g_rand_int_range(random, 0, (int)i)];
         }
-        struct head_start *start = new_episodes_prepare(database.head.catalog, &request, &arena);
+        struct head_start *start = new_episodes_prepare(database.head.catalog, &request, &pool);
         for (size_t i = 0; i < request.n_episodes; i++)
             found[start->episodes[i].has_names + (start->episodes[i].row.made_count > 0)]++;
         uint64_t *ids = commit_request(&request, start);
@@ -123,8 +123,8 @@ START_TEST(a_head_start_is_dropped_when_its_ids_have_been_taken_back)
     struct catalog *catalog = database.head.catalog;
     struct catalog_sizes before = catalog_sizes(catalog);
     catalog_add_name(catalog, TABLE_NODES, "A");
-    Enad__V1__ImprintRequest *request = sample_imprint_request(&arena, "late", "A");
-    struct head_start *start = new_episodes_prepare(catalog, request, &arena);
+    Enad__V1__ImprintRequest *request = sample_imprint_request(&pool, "late", "A");
+    struct head_start *start = new_episodes_prepare(catalog, request, &pool);
     ck_assert(start->episodes[0].has_names);
     catalog_truncate(catalog, before);
     commit_episode("early", "B");
@@ -226,12 +226,12 @@ START_TEST(number_lists_round_trip_and_refuse_other_text)
                      "[0,-1,9,10,9223372036854775807,-9223372036854775808]");
     int64_t *parsed;
     size_t count;
-    ck_assert(parse_numbers(text->str, &arena, &parsed, &count));
+    ck_assert(parse_numbers(text->str, &pool, &parsed, &count));
     ck_assert_uint_eq(count, G_N_ELEMENTS(values));
     ck_assert_mem_eq(parsed, values, sizeof(values));
     const char *malformed[] = {"[", "[1,]", "[1", "[1]x", "1", "[-]", "[1.5]"};
     for (size_t i = 0; i < G_N_ELEMENTS(malformed); i++)
-        ck_assert(!parse_numbers(malformed[i], &arena, &parsed, &count));
+        ck_assert(!parse_numbers(malformed[i], &pool, &parsed, &count));
 }
 
 START_TEST(spans_agree_with_a_flag_per_change)

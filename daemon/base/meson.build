@@ -1,0 +1,13 @@
+base_lib = static_library(
+  'base',
+  'block_pool.c',
+  'groups.c',
+  'hash.c',
+  'histogram.c',
+  'id_index.c',
+  'ids.c',
+  'packed.c',
+  'pool.c',
+  dependencies: [proto_dep, xxhash, libm],
+)
+base_dep = declare_dependency(link_with: base_lib, dependencies: [proto_dep, xxhash, libm])

@@ -1,0 +1,54 @@
+#include "daemon/memory/episode_set.h"
+
+struct episode_set episode_set_new(const struct memory *memory)
+{
+    const GPtrArray *segments = memory->segments;
+    struct episode_set set = {.first = segments->len ? segment_first_sequence(segments->pdata[0])
+                                                     : memory->version.imprints + 1};
+    set.count = memory->version.imprints + 1 - set.first;
+    set.words = g_malloc0(episode_set_bytes(set));
+    return set;
+}
+
+struct episode_set episode_set_grown(const struct memory *memory, struct episode_set old)
+{
+    struct episode_set set = episode_set_new(memory);
+    g_assert(!old.words || old.first == set.first);
+    if (old.words)
+        memcpy(set.words, old.words, episode_set_bytes(old));
+    return set;
+}
+
+void episode_set_add_moves(struct episode_set set, const struct memory *memory, struct ids moves,
+                           uint64_t after)
+{
+    for (uint32_t s = memory->segments->len;
+         s-- > 0 && segment_last_sequence(memory->segments->pdata[s]) > after;) {
+        const struct segment *segment = memory->segments->pdata[s];
+        struct packed postings = segment->columns[COLUMN_POSTING];
+        struct sequencer sequencer = segment_sequencer(segment);
+        FOR_EACH_ID (move, moves)
+            for (struct range range = segment_postings(segment, move); range.begin < range.end;
+                 range.begin++)
+                episode_set_add(set, sequence_at(sequencer, packed_get(&postings, range.begin)));
+    }
+}
+
+VECTORIZED uint64_t episode_set_count(struct episode_set set)
+{
+    uint64_t count = 0;
+    for (size_t i = 0; i < episode_set_bytes(set) / sizeof(uint64_t); i++)
+        count += (uint64_t)__builtin_popcountll(set.words[i]);
+    return count;
+}
+
+VECTORIZED void episode_set_mask(struct episode_set set, uint64_t first, uint64_t *restrict words,
+                                 uint32_t count)
+{
+    uint64_t offset = first - set.first;
+    size_t covered = offset < set.count ? MIN(count, set.count / 64 + 1 - offset / 64) : 0;
+    const uint64_t *restrict source = set.words + (covered ? offset / 64 : 0);
+    for (size_t i = 0; i < covered; i++)
+        words[i] &= source[i] >> (offset % 64) | source[i + 1] << 1 << (63 - offset % 64);
+    memset(words + covered, 0, (count - covered) * sizeof(*words));
+}

@@ -1,0 +1,338 @@
+#include "daemon/names/catalog.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "daemon/base/id_index.h"
+#include "daemon/base/stable_array.h"
+#include "proto/contract.h"
+
+enum {
+    NODE_BITS = 21
+};
+
+static const struct {
+    const char *what;
+    uint32_t limit;
+} LIMITS[TABLE_COUNT] = {
+    [TABLE_NODES] = {"distinct nodes", 1000000},
+    [TABLE_LABELS] = {"distinct action names", 3000000},
+    [TABLE_TAGS] = {"distinct tags", 4000000},
+    [TABLE_ANNOTATIONS] = {"distinct combinations of tags and rating", 16000000},
+    [TABLE_REVISIONS] = {"changes to tags and ratings", 16000000},
+    [TABLE_CODES] = {"distinct codes", 1000000},
+    [TABLE_ACTIONS] = {"distinct actions", 8000000},
+    [TABLE_MOVES] = {"distinct outcomes of actions", 8000000},
+};
+
+struct name {
+    /* For a tag, how many episodes have it. */
+    gint uses;
+    uint32_t length;
+    char text[];
+};
+
+struct catalog {
+    /* Keeps the writer from replacing an index while another thread searches it. */
+    GRWLock lock;
+    _Atomic uint64_t truncations;
+    /* Names and annotations are there by their hashes. */
+    struct id_index index[TABLE_COUNT];
+    struct stable_array entries[POINTER_TABLE_COUNT];
+    GArray *actions;
+    GArray *moves;
+    GByteArray *scratch;
+};
+
+static size_t annotation_bytes(const struct annotation *annotation)
+{
+    return offsetof(struct annotation, tags) + annotation->tag_count * sizeof(*annotation->tags);
+}
+
+static uint64_t hash_annotation(const struct annotation *annotation)
+{
+    return hash_wide_bytes(annotation, annotation_bytes(annotation));
+}
+
+static bool same_annotation(const struct annotation *a, const struct annotation *b)
+{
+    return a->tag_count == b->tag_count && memcmp(a, b, annotation_bytes(a)) == 0;
+}
+
+static uint32_t find_annotation(const struct catalog *catalog, const struct annotation *annotation)
+{
+    struct id_search search =
+        id_search_begin(&catalog->index[TABLE_ANNOTATIONS], hash_annotation(annotation));
+    uint32_t id;
+    while ((id = id_search_next(&search)) &&
+           !same_annotation(catalog_annotation(catalog, id), annotation))
+        continue;
+    return id;
+}
+
+static struct name *name_at(const struct catalog *catalog, enum table table, uint32_t id)
+{
+    return stable_array_get(&catalog->entries[table], id);
+}
+
+G_ALWAYS_INLINE static inline uint32_t find_name(const struct catalog *catalog, enum table table,
+                                                 const char *text)
+{
+    size_t length = strlen(text);
+    struct id_search search =
+        id_search_begin(&catalog->index[table], hash_wide_bytes(text, length));
+    for (uint32_t id; (id = id_search_next(&search));) {
+        const struct name *name = name_at(catalog, table, id);
+        if (name->length == length && memcmp(name->text, text, length) == 0)
+            return id;
+    }
+    return 0;
+}
+
+static uint32_t remember(struct catalog *catalog, enum table table, uint64_t hash, uint32_t id)
+{
+    bool locks = id_index_is_full(&catalog->index[table]);
+    if (locks)
+        g_rw_lock_writer_lock(&catalog->lock);
+    id_index_add(&catalog->index[table], hash, id);
+    if (locks)
+        g_rw_lock_writer_unlock(&catalog->lock);
+    return id;
+}
+
+static struct annotation *annotation_fill(struct annotation *entry, struct ids tag_set,
+                                          double rating)
+{
+    /* Entries are compared as bytes, so NAN and 0 each need one spelling. */
+    entry->rating = isnan(rating) ? NAN : rating + 0.0;
+    entry->tag_count = 0;
+    FOR_EACH_ID (tag, tag_set)
+        entry->tags[entry->tag_count++] = tag;
+    return entry;
+}
+
+struct catalog *catalog_new(void)
+{
+    struct catalog *catalog = g_new0(struct catalog, 1);
+    g_rw_lock_init(&catalog->lock);
+    for (int table = 0; table < TABLE_COUNT; table++)
+        catalog->index[table] = id_index_new(0);
+    for (int table = 0; table < NAME_TABLE_COUNT; table++)
+        stable_array_add(&catalog->entries[table], g_malloc0(sizeof(struct name) + 1));
+    stable_array_add(&catalog->entries[TABLE_ANNOTATIONS],
+                     annotation_fill(g_new(struct annotation, 1), (struct ids){0}, NAN));
+    for (int table = TABLE_ANNOTATIONS + 1; table < POINTER_TABLE_COUNT; table++)
+        stable_array_add(&catalog->entries[table], NULL);
+    catalog->actions = g_array_set_size(g_array_new(false, true, sizeof(struct action)), 1);
+    catalog->moves = g_array_set_size(g_array_new(false, true, sizeof(struct move)), 1);
+    catalog->scratch = g_byte_array_new();
+    return catalog;
+}
+
+void catalog_free(struct catalog *catalog)
+{
+    for (int table = 0; table < POINTER_TABLE_COUNT; table++)
+        stable_array_truncate(&catalog->entries[table], 0);
+    for (int table = 0; table < TABLE_COUNT; table++)
+        id_index_clear(&catalog->index[table]);
+    g_array_unref(catalog->actions);
+    g_array_unref(catalog->moves);
+    g_byte_array_unref(catalog->scratch);
+    g_rw_lock_clear(&catalog->lock);
+    g_free(catalog);
+}
+
+uint32_t catalog_find(struct catalog *catalog, enum table table, const void *key)
+{
+    g_rw_lock_reader_lock(&catalog->lock);
+    uint32_t id = table < NAME_TABLE_COUNT
+                      ? find_name(catalog, table, key)
+                      : id_index_find(&catalog->index[table], hash_wide(GPOINTER_TO_SIZE(key)));
+    g_rw_lock_reader_unlock(&catalog->lock);
+    return id;
+}
+
+void catalog_begin_peeking(struct catalog *catalog)
+{
+    g_rw_lock_reader_lock(&catalog->lock);
+}
+
+void catalog_end_peeking(struct catalog *catalog)
+{
+    g_rw_lock_reader_unlock(&catalog->lock);
+}
+
+uint32_t catalog_peek_name(struct catalog *catalog, enum table table, const char *text)
+{
+    return find_name(catalog, table, text);
+}
+
+uint64_t catalog_truncations(const struct catalog *catalog)
+{
+    return catalog->truncations;
+}
+
+void *catalog_entry(const struct catalog *catalog, enum table table, uint32_t id)
+{
+    return stable_array_get(&catalog->entries[table], id);
+}
+
+uint32_t catalog_append(struct catalog *catalog, enum table table, void *key, void *entry)
+{
+    uint32_t id = stable_array_add(&catalog->entries[table], entry);
+    return key ? remember(catalog, table, hash_wide(GPOINTER_TO_SIZE(key)), id) : id;
+}
+
+char *catalog_name(const struct catalog *catalog, enum table table, uint32_t id)
+{
+    return name_at(catalog, table, id)->text;
+}
+
+const struct annotation *catalog_annotation(const struct catalog *catalog, uint32_t id)
+{
+    return catalog_entry(catalog, TABLE_ANNOTATIONS, id);
+}
+
+static int compare_names(const void *left, const void *right)
+{
+    return strcmp(*(char *const *)left, *(char *const *)right);
+}
+
+char **catalog_tag_names(const struct catalog *catalog, uint32_t annotation, struct pool *pool,
+                         size_t *count)
+{
+    const struct annotation *entry = catalog_annotation(catalog, annotation);
+    char **names = POOL_ARRAY(pool, char *, entry->tag_count);
+    for (uint32_t i = 0; i < entry->tag_count; i++)
+        names[i] = catalog_name(catalog, TABLE_TAGS, entry->tags[i]);
+    *count = entry->tag_count;
+    qsort(names, *count, sizeof(*names), compare_names);
+    return names;
+}
+
+uint32_t catalog_tag_uses(const struct catalog *catalog, uint32_t tag)
+{
+    return (uint32_t)g_atomic_int_get(&name_at(catalog, TABLE_TAGS, tag)->uses);
+}
+
+void catalog_count_tags(struct catalog *catalog, uint32_t annotation, int episodes)
+{
+    const struct annotation *entry = catalog_annotation(catalog, annotation);
+    for (uint32_t i = 0; i < entry->tag_count; i++)
+        g_atomic_int_add(&name_at(catalog, TABLE_TAGS, entry->tags[i])->uses, episodes);
+}
+
+uint32_t catalog_add_name(struct catalog *catalog, enum table table, const char *text)
+{
+    uint32_t id = find_name(catalog, table, text);
+    if (id || !*text)
+        return id;
+    size_t length = strlen(text);
+    struct name *name = g_malloc0(sizeof(*name) + length + 1);
+    name->length = (uint32_t)length;
+    memcpy(name->text, text, length + 1);
+    return remember(catalog, table, hash_wide_bytes(text, length),
+                    stable_array_add(&catalog->entries[table], name));
+}
+
+uint32_t catalog_add_annotation(struct catalog *catalog, struct ids tag_set, double rating)
+{
+    if (tag_set.count == 0 && isnan(rating))
+        return 0;
+    guint bytes = sizeof(struct annotation) + tag_set.count * sizeof(*tag_set.at);
+    void *room = g_byte_array_set_size(catalog->scratch, bytes)->data;
+    const struct annotation *entry = annotation_fill(room, tag_set, rating);
+    uint32_t id = find_annotation(catalog, entry);
+    if (id)
+        return id;
+    id = stable_array_add(&catalog->entries[TABLE_ANNOTATIONS], g_memdup2(entry, bytes));
+    return remember(catalog, TABLE_ANNOTATIONS, hash_annotation(entry), id);
+}
+
+static uint64_t hash_move(uint32_t from, uint32_t label, uint32_t to)
+{
+    return hash_wide(((uint64_t)label << NODE_BITS | from) << NODE_BITS | to);
+}
+
+static uint32_t add_action(struct catalog *catalog, struct action action)
+{
+    uint64_t hash = hash_move(action.node, action.label, NOWHERE);
+    uint32_t id = id_index_find(&catalog->index[TABLE_ACTIONS], hash);
+    if (id || action.node == NOWHERE)
+        return id;
+    g_array_append_val(catalog->actions, action);
+    return remember(catalog, TABLE_ACTIONS, hash, catalog->actions->len - 1);
+}
+
+/* Apart, so that the usual case, a known move, saves no registers. */
+G_NO_INLINE static uint32_t add_new_move(struct catalog *catalog, uint32_t from, uint32_t label,
+                                         uint32_t to)
+{
+    uint32_t id;
+    if (!label && from != NOWHERE && to != NOWHERE) {
+        char *name = catalog_name(catalog, TABLE_NODES, to);
+        id = catalog_add_move(catalog, from, catalog_add_name(catalog, TABLE_LABELS, name), to);
+    } else {
+        struct move move = {add_action(catalog, (struct action){from, label}), to};
+        id = g_array_append_val(catalog->moves, move)->len - 1;
+    }
+    return remember(catalog, TABLE_MOVES, hash_move(from, label, to), id);
+}
+
+uint32_t catalog_peek_move(struct catalog *catalog, uint32_t from, uint32_t label, uint32_t to)
+{
+    return id_index_find(&catalog->index[TABLE_MOVES], hash_move(from, label, to));
+}
+
+uint32_t catalog_add_move(struct catalog *catalog, uint32_t from, uint32_t label, uint32_t to)
+{
+    uint32_t id = catalog_peek_move(catalog, from, label, to);
+    return id ? id : add_new_move(catalog, from, label, to);
+}
+
+const struct action *catalog_actions(const struct catalog *catalog)
+{
+    return (const struct action *)catalog->actions->data;
+}
+
+const struct move *catalog_moves(const struct catalog *catalog)
+{
+    return (const struct move *)catalog->moves->data;
+}
+
+struct catalog_sizes catalog_sizes(const struct catalog *catalog)
+{
+    struct catalog_sizes sizes = {{
+        [TABLE_ACTIONS] = catalog->actions->len,
+        [TABLE_MOVES] = catalog->moves->len,
+    }};
+    for (int table = 0; table < POINTER_TABLE_COUNT; table++)
+        sizes.of[table] = catalog->entries[table].count;
+    return sizes;
+}
+
+bool catalog_check_limits(const struct catalog *catalog, GError **error)
+{
+    struct catalog_sizes sizes = catalog_sizes(catalog);
+    for (int table = 0; table < TABLE_COUNT; table++)
+        if (sizes.of[table] - 1 > LIMITS[table].limit)
+            return FAIL(error, LIMIT_EXCEEDED, "a database holds at most %u %s",
+                        LIMITS[table].limit, LIMITS[table].what);
+    return true;
+}
+
+void catalog_truncate(struct catalog *catalog, struct catalog_sizes sizes)
+{
+    struct catalog_sizes now = catalog_sizes(catalog);
+    g_rw_lock_writer_lock(&catalog->lock);
+    for (int table = 0; table < TABLE_COUNT; table++)
+        if (now.of[table] > sizes.of[table])
+            id_index_truncate(&catalog->index[table], sizes.of[table]);
+    catalog->truncations++;
+    g_rw_lock_writer_unlock(&catalog->lock);
+    for (int table = 0; table < POINTER_TABLE_COUNT; table++)
+        stable_array_truncate(&catalog->entries[table], sizes.of[table]);
+    g_array_set_size(catalog->actions, sizes.of[TABLE_ACTIONS]);
+    g_array_set_size(catalog->moves, sizes.of[TABLE_MOVES]);
+}

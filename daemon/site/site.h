@@ -1,0 +1,47 @@
+/* What has been declared about the site, as opposed to experienced. Each part is immutable and
+ * counted, and is replaced whole. */
+#pragma once
+
+#include "daemon/site/site_map.h"
+#include "daemon/site/space.h"
+
+struct attribute {
+    uint32_t node;
+    double value;
+};
+
+struct site {
+    /* From an attribute's name to a GArray of its entries, the highest value first. */
+    GHashTable *attributes;
+    /* From a node that has been renamed to the node of its new name, which may have been too. */
+    GHashTable *aliases;
+    /* These may be NULL. */
+    struct site_map *map;
+    struct space *space;
+};
+
+static inline GHashTable *attributes_new(void)
+{
+    return g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_array_unref);
+}
+
+static inline struct site site_ref(struct site site)
+{
+    return (struct site){g_hash_table_ref(site.attributes), g_hash_table_ref(site.aliases),
+                         site_map_ref(site.map), space_ref(site.space)};
+}
+
+static inline void site_unref(struct site site)
+{
+    g_hash_table_unref(site.attributes);
+    g_hash_table_unref(site.aliases);
+    site_map_unref(site.map);
+    space_unref(site.space);
+}
+
+static inline uint32_t site_resolve(const struct site *site, uint32_t node)
+{
+    for (void *next; (next = g_hash_table_lookup(site->aliases, GUINT_TO_POINTER(node)));)
+        node = GPOINTER_TO_UINT(next);
+    return node;
+}

@@ -1,0 +1,182 @@
+#include "daemon/site/topology.h"
+#include "daemon/site/folding.h"
+
+static void measure_in_space(struct topology *topology, const struct space *space)
+{
+    topology->positions = g_new0(struct point, topology->node_count);
+    for (uint32_t node = 0; node < topology->node_count; node++)
+        topology->positions[node] = (struct point){NAN, NAN};
+    for (uint32_t i = 0; i < space->waypoints.count; i++)
+        topology->positions[canonical_node(topology, space->nodes[i])] = space->waypoints.points[i];
+    topology->mean_length = space->waypoints.spacing;
+    for (uint32_t move = 1; move < topology->move_count; move++) {
+        uint32_t action = topology->moves[move].action;
+        struct point from = topology->positions[move_origin(topology, move)];
+        struct point to = topology->positions[topology->moves[move].to];
+        double length = point_distance(from, to);
+        if (isnan(length))
+            continue;
+        topology->lengths[action] = MAX(topology->lengths[action], MAX(length, 1e-6));
+        topology->illegal[action] |=
+            !line_is_clear(space->walls, space->definition->clearance, from, to, false);
+    }
+}
+
+static void measure_on_map(struct topology *topology, const struct site_map *map)
+{
+    for (size_t i = 0; i < map->definition->n_nodes; i++)
+        topology->known_nodes[canonical_node(topology, map->nodes[i])] = true;
+    double total = 0;
+    double measured = 0;
+    for (size_t i = 0; i < map->definition->n_edges; i++) {
+        total += map->edges[i].length;
+        measured += map->edges[i].length > 0;
+    }
+    topology->mean_length = measured > 0 ? total / measured : topology->mean_length;
+    topology->off_map_moves = id_array_new();
+    for (uint32_t action = 1; action < topology->action_count; action++) {
+        /* An action between waypoints has a length already, and is the arena's business. */
+        if (topology->edges[action]) {
+            topology->lengths[action] = topology->edges[action]->length;
+        } else if (topology->lengths[action] == 0) {
+            topology->illegal[action] = true;
+            FOR_EACH_ID (move, moves_of(topology, action))
+                id_array_add(topology->off_map_moves, move);
+        }
+    }
+}
+
+static void group_by_either_end(struct topology *topology, const bool *present)
+{
+    uint32_t moves = topology->move_count;
+    g_autofree uint32_t *owners = g_new(uint32_t, 2 * moves);
+    for (uint32_t move = 0; move < moves; move++) {
+        owners[2 * move] = present[move] ? topology->moves[move].to : NO_OWNER;
+        owners[2 * move + 1] = present[move] ? move_origin(topology, move) : NO_OWNER;
+    }
+    struct groups *groups = &topology->moves_by_either_end;
+    groups_init(groups, owners, 2 * moves, topology->node_count);
+    for (uint32_t place = 0; place < groups->first[topology->node_count]; place++)
+        groups->members[place] /= 2;
+}
+
+static void group(struct topology *topology, const bool *present)
+{
+    uint32_t moves = topology->move_count;
+    uint32_t actions = topology->action_count;
+    g_autofree uint32_t *owners = g_new(uint32_t, MAX(moves, actions));
+    for (uint32_t move = 0; move < moves; move++)
+        owners[move] = present[move] ? topology->moves[move].action : NO_OWNER;
+    topology->actions_in_use = groups_init(&topology->moves_by_action, owners, moves, actions);
+
+    for (uint32_t move = 0; move < moves; move++) {
+        owners[move] = present[move] ? topology->moves[move].to : NO_OWNER;
+        topology->known_nodes[topology->moves[move].to] |= present[move];
+    }
+    topology->known_nodes[NOWHERE] = false;
+    groups_init(&topology->moves_by_end, owners, moves, topology->node_count);
+
+    for (uint32_t move = 0; move < moves; move++)
+        if (owners[move] == NOWHERE || move_origin(topology, move) == NOWHERE ||
+            move_origin(topology, move) == owners[move])
+            owners[move] = NO_OWNER;
+    groups_init(&topology->arrivals, owners, moves, topology->node_count);
+    topology->arrival_places = g_new(uint32_t, moves);
+    for (uint32_t move = 0; move < moves; move++)
+        topology->arrival_places[move] = arrival_count(topology);
+    for (uint32_t place = 0; place < arrival_count(topology); place++) {
+        uint32_t *member = &topology->arrivals.members[place];
+        topology->arrival_places[*member] = place;
+        *member = move_origin(topology, *member);
+    }
+
+    for (uint32_t action = 0; action < actions; action++) {
+        bool taken = action > 0 && moves_of(topology, action).count > 0;
+        owners[action] = taken ? topology->actions[action].node : NO_OWNER;
+    }
+    groups_init(&topology->actions_by_node, owners, actions, topology->node_count);
+}
+
+struct topology *topology_new(struct catalog *catalog, const uint32_t *move_uses,
+                              const struct site *site)
+{
+    static _Atomic uint64_t last_serial;
+    struct catalog_sizes sizes = catalog_sizes(catalog);
+    uint32_t actions = sizes.of[TABLE_ACTIONS];
+    uint32_t moves = sizes.of[TABLE_MOVES];
+    struct topology *topology = g_atomic_rc_box_new(struct topology);
+    *topology = (struct topology){
+        .serial = ++last_serial,
+        .node_count = sizes.of[TABLE_NODES],
+        .action_count = actions,
+        .move_count = moves,
+        .actions = g_memdup2(catalog_actions(catalog), actions * sizeof(struct action)),
+        .moves = g_memdup2(catalog_moves(catalog), moves * sizeof(struct move)),
+        .known_nodes = g_new0(bool, sizes.of[TABLE_NODES]),
+    };
+    g_autofree bool *present = g_new(bool, moves);
+    for (uint32_t move = 0; move < moves; move++)
+        present[move] = move_uses[move] > 0;
+    fold_topology(topology, catalog, site, present);
+    group(topology, present);
+    group_by_either_end(topology, present);
+    topology->action_names = g_new(char *, actions);
+    for (uint32_t action = 0; action < actions; action++)
+        topology->action_names[action] =
+            catalog_name(catalog, TABLE_LABELS, topology->actions[action].label);
+
+    if (site->space || site->map) {
+        topology->lengths = g_new0(double, actions);
+        topology->illegal = g_new0(bool, actions);
+    }
+    if (site->space)
+        measure_in_space(topology, site->space);
+    if (site->map)
+        measure_on_map(topology, site->map);
+    for (uint32_t node = 0; node < topology->node_count; node++)
+        topology->nodes_in_use += topology->known_nodes[node];
+    return topology;
+}
+
+bool topology_extends(const struct topology *topology, const struct topology *old)
+{
+    for (uint32_t move = 0; move < old->move_count; move++)
+        if (topology->moves[move].action != old->moves[move].action ||
+            topology->moves[move].to != old->moves[move].to ||
+            canonical_move(topology, move) != canonical_move(old, move))
+            return false;
+    return true;
+}
+
+struct topology *topology_ref(struct topology *topology)
+{
+    return g_atomic_rc_box_acquire(topology);
+}
+
+static void clear_topology(void *data)
+{
+    struct topology *topology = data;
+    g_free(topology->actions);
+    g_free(topology->action_names);
+    g_free(topology->moves);
+    groups_clear(&topology->arrivals);
+    g_free(topology->arrival_places);
+    g_free(topology->known_nodes);
+    g_free(topology->canonical_nodes);
+    g_free(topology->canonical_moves);
+    g_free(topology->stored_labels);
+    g_free(topology->edges);
+    g_clear_pointer(&topology->off_map_moves, g_array_unref);
+    g_free(topology->positions);
+    g_free(topology->lengths);
+    g_free(topology->illegal);
+    groups_clear(&topology->actions_by_node);
+    groups_clear(&topology->moves_by_action);
+    groups_clear(&topology->moves_by_end);
+    groups_clear(&topology->moves_by_either_end);
+}
+
+void topology_unref(struct topology *topology)
+{
+    g_atomic_rc_box_release_full(topology, clear_topology);
+}

@@ -1,0 +1,104 @@
+/* Which actions leave each node and where they can end, by all episodes and the map. Immutable.
+ *
+ * Here renamed nodes have become their new selves, and actions have been matched to the map's
+ * edges. Episodes keep the moves that they were stored with, so several moves may mean the same. */
+#pragma once
+
+#include "daemon/site/site.h"
+
+struct topology {
+    /* Differs from every other topology's. */
+    uint64_t serial;
+    /* Bounds of the IDs, not counts of those in use. */
+    uint32_t node_count;
+    uint32_t action_count;
+    uint32_t move_count;
+    struct action *actions;
+    char **action_names;
+    struct move *moves;
+    /* These hold only what some episode did, or the map has. */
+    struct groups actions_by_node;
+    struct groups moves_by_action;
+    struct groups moves_by_end;
+    /* Those that end at the node, and those that begin there. */
+    struct groups moves_by_either_end;
+    /* An arrival is a move between two different nodes. They are grouped by their end, and hold
+     * their origin. `arrival_places` has each move's place there, or the one after the last. */
+    struct groups arrivals;
+    uint32_t *arrival_places;
+    bool *known_nodes;
+    uint32_t nodes_in_use;
+    uint32_t actions_in_use;
+
+    /* Per catalog entry, the one that stands for it. NULL where each stands for itself. */
+    uint32_t *canonical_nodes;
+    uint32_t *canonical_moves;
+    /* Per move, the name that its action was stored with. NULL if `canonical_moves` is. */
+    uint32_t *stored_labels;
+
+    /* NULL without a map. Per action, its edge or NULL; and the moves of those that have none. */
+    const struct map_edge **edges;
+    GArray *off_map_moves;
+    /* NULL without an arena. Per node, NAN if it is no waypoint. */
+    struct point *positions;
+    /* NULL without either. Per action: its metres, or 0; and whether it is off the map or leads
+     * through a wall. */
+    double *lengths;
+    bool *illegal;
+    /* Of the actions that have one; otherwise 0. */
+    double mean_length;
+};
+
+/* `move_uses` is non-zero for each move that some episode made. The site must outlive the result.
+ */
+struct topology *topology_new(struct catalog *catalog, const uint32_t *move_uses,
+                              const struct site *site);
+struct topology *topology_ref(struct topology *topology);
+void topology_unref(struct topology *topology);
+
+/* Whether every move of `old` still means the same. */
+bool topology_extends(const struct topology *topology, const struct topology *old);
+
+/* NOWHERE for a node that is newer than the topology. */
+static inline uint32_t canonical_node(const struct topology *topology, uint32_t node)
+{
+    if (node >= topology->node_count)
+        return NOWHERE;
+    return topology->canonical_nodes ? topology->canonical_nodes[node] : node;
+}
+
+static inline uint32_t canonical_move(const struct topology *topology, uint32_t move)
+{
+    return topology->canonical_moves ? topology->canonical_moves[move] : move;
+}
+
+static inline const struct map_edge *edge_of(const struct topology *topology, uint32_t action)
+{
+    return topology->edges ? topology->edges[action] : NULL;
+}
+
+static inline struct ids actions_at(const struct topology *topology, uint32_t node)
+{
+    return groups_get(&topology->actions_by_node, node);
+}
+
+static inline struct ids moves_of(const struct topology *topology, uint32_t action)
+{
+    return groups_get(&topology->moves_by_action, action);
+}
+
+/* Includes the move that starts an episode there, so their episodes are the node's column of Q. */
+static inline struct ids moves_into(const struct topology *topology, uint32_t node)
+{
+    return groups_get(&topology->moves_by_end, node);
+}
+
+static inline uint32_t move_origin(const struct topology *topology, uint32_t move)
+{
+    return topology->actions[topology->moves[move].action].node;
+}
+
+static inline uint32_t arrival_count(const struct topology *topology)
+{
+    return topology->arrivals.first[topology->node_count];
+}
