@@ -1,8 +1,9 @@
 #include <stdio.h>
 
-#include "client/cli/command.h"
-#include "client/cli/print.h"
-#include "client/formats/text.h"
+#include "client/cli/arguments/command.h"
+#include "client/cli/commands/commands.h"
+#include "client/cli/output/print.h"
+#include "client/formats/files/text.h"
 
 /* An entry that does not run is a heading in the help. A name may have two words. */
 static const Command COMMANDS[] = {

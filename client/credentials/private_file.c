@@ -5,8 +5,8 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "client/formats/output_file.h"
-#include "client/formats/text.h"
+#include "client/formats/files/output_file.h"
+#include "client/formats/files/text.h"
 #include "proto/contract.h"
 
 static bool write_durably(int fd, const char *text)

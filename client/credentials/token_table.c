@@ -7,7 +7,7 @@
 #include <unistd.h>
 
 #include "client/credentials/private_file.h"
-#include "client/formats/text.h"
+#include "client/formats/files/text.h"
 #include "client/lib/openssl_error.h"
 #include "proto/token_lines.h"
 

@@ -1,13 +1,8 @@
 #include "client/import/import.h"
 
-#include <inttypes.h>
-
+#include "client/import/episode_log/episode_merge.h"
+#include "client/import/step_log/step_merge.h"
 #include "client/maps/site.h"
-
-enum {
-    /* Looking at every name would slow a large import. */
-    STEPS_CHECKED_FOR_SLIPS = 100000,
-};
 
 /* Fetches what the log's poses, if it has any, will need. */
 static bool fetch_site(Import *import, GError **error)
@@ -53,81 +48,4 @@ void import_clear(Import *import)
     g_hash_table_unref(import->tags);
     g_clear_pointer(&import->spool, spool_free);
     g_clear_pointer(&import->site, enad_response_free);
-}
-
-/* No key leads from the rest of a log to the whole, and equal steps may be driven again. So this
- * can only be pointed out. */
-static bool note_cut_start(const Import *import, const Episode *first, GError **error)
-{
-    uint64_t id = 0;
-    if (!find_stored_beginning(import->client, first, &id, error))
-        return false;
-    if (id)
-        log_note(import->log,
-                 "it has no dates and is taken for a new log, but episode %" PRIu64
-                 " has its first steps; if it is a stored log whose start was cut off or edited, "
-                 "the runs in both count twice",
-                 id);
-    return true;
-}
-
-static void note_similar(Log *log, SimilarNames *seen, char *const *names, size_t count,
-                         const char *kind)
-{
-    for (size_t i = 0; i < count; i++) {
-        const char *other = similar_names_add(seen, names[i]);
-        if (other)
-            log_note(log, "'%s' and '%s' look alike, but are two %s", other, names[i], kind);
-    }
-}
-
-static void note_slips(const Import *import, const Episode *episode)
-{
-    if (import->log->shape != SHAPE_POSES)
-        note_similar(import->log, import->nodes, episode->nodes, episode->n_nodes, "nodes");
-    note_similar(import->log, import->tags, episode->tags, episode->n_tags, "tags");
-}
-
-bool import_add(Import *import, OwnedEpisode *episode, GError **error)
-{
-    ImportCounts *counts = &import->counts;
-    size_t steps = episode_step_count(&episode->episode);
-    bool starts_a_new_log = steps && !counts->new_steps && !counts->known_steps &&
-                            import->is_known_by_its_start && !import->resembles_a_stored_log;
-    if (starts_a_new_log && !note_cut_start(import, &episode->episode, error)) {
-        g_free(episode);
-        return false;
-    }
-    if (counts->new_steps < STEPS_CHECKED_FOR_SLIPS)
-        note_slips(import, &episode->episode);
-    counts->new_episodes++;
-    counts->new_steps += steps;
-    return spool_add(import->spool, episode, error);
-}
-
-bool import_weigh_agreement(Import *import, const Agreement *agreement, bool has_labels)
-{
-    bool is_same_log = !is_another_log(agreement, has_labels);
-    import->is_known_by_its_start = !has_labels;
-    import->resembles_a_stored_log |= agreement->same > 0;
-    if (agreement->same == 0 || (is_same_log && import->log->options->source))
-        return is_same_log;
-    log_note(import->log,
-             is_same_log ? "it has no dates and begins like a stored log, so it is taken for that "
-                           "log; if it is another, give it a --source"
-                         : "it has no dates and agrees with a stored log only in part, so it is "
-                           "taken for another log, and the runs that agree count for both");
-    return is_same_log;
-}
-
-Digest import_root_digest(const Import *import, bool dated)
-{
-    const LogOptions *options = import->log->options;
-    Digest root = digest_text((Digest){0}, options->source ? options->source : "");
-    root = digest_number(digest_number(root, import->log->shape), dated);
-    /* A sum, so that the order of the options does not matter. */
-    uint64_t tags = 0;
-    for (char **tag = options->tags; !dated && tag && *tag; tag++)
-        tags += digest_text((Digest){0}, *tag).low;
-    return digest_number(root, (int64_t)tags);
 }

@@ -1,7 +1,7 @@
 /* Collects a file's nodes, edges and stations, checks them, and makes them a SiteMap. */
 #pragma once
 
-#include "client/formats/problem.h"
+#include "client/formats/documents/problem.h"
 #include "client/maps/site.h"
 
 /* Who may use a node or an edge. All zeroes is everyone. */

@@ -1,7 +1,7 @@
 /* Questions about a site map, whether it comes from a file or from the daemon. */
 #pragma once
 
-#include "client/calls.h"
+#include "client/common/calls.h"
 
 typedef Enad__V1__SiteMap SiteMap;
 typedef Enad__V1__MapNode MapNode;

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "client/formats/numbers.h"
+#include "client/formats/values/numbers.h"
 
 /* A failure that ended somewhere else is no short cut, but it is better than no route. */
 #define ACCIDENT_COST 1e7

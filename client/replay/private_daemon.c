@@ -10,7 +10,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "client/formats/text.h"
+#include "client/formats/files/text.h"
 
 enum {
     START_TIMEOUT_MS = 60000,

@@ -2,7 +2,7 @@
  * its files are removed when it is stopped, or when a signal ends this process. */
 #pragma once
 
-#include "client/calls.h"
+#include "client/common/calls.h"
 
 typedef struct {
     EnadClient *client;

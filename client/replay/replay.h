@@ -1,7 +1,7 @@
 /* Learns from the earlier episodes of a log, and plans the trips of the later ones. */
 #pragma once
 
-#include "client/import/log.h"
+#include "client/import/log/log.h"
 #include "client/replay/scores.h"
 
 typedef struct {

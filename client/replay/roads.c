@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "client/import/episode.h"
+#include "client/import/episode/episode.h"
 
 static void junction_free(void *junction)
 {

@@ -2,7 +2,7 @@
  * been sent on: a trip ends at a pause, or where the next move would return to one of its nodes. */
 #pragma once
 
-#include "client/import/episode.h"
+#include "client/import/episode/episode.h"
 
 /* Nodes are interned strings, so equal names are equal pointers. */
 typedef struct {

@@ -1,7 +1,7 @@
 #include "client/web/api.h"
 
-#include "client/formats/fields.h"
-#include "client/formats/message_json.h"
+#include "client/formats/documents/fields.h"
+#include "client/formats/messages/message_json.h"
 
 /* Whatever the token's role, nothing else reaches the daemon. */
 static const char *const READING_CALLS[] = {

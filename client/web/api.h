@@ -1,7 +1,7 @@
 /* The daemon's reading calls, as JSON. */
 #pragma once
 
-#include "client/calls.h"
+#include "client/common/calls.h"
 #include "client/web/reply.h"
 
 /* The call's field in Request, or NULL unless the inspector may make that call. */

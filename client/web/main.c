@@ -7,9 +7,9 @@
 #include <string.h>
 #include <systemd/sd-daemon.h>
 
-#include "client/connection_options.h"
+#include "client/common/connection_options.h"
+#include "client/common/options.h"
 #include "client/lib/token.h"
-#include "client/options.h"
 #include "client/web/server.h"
 #include "proto/endpoint.h"
 

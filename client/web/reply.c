@@ -1,6 +1,6 @@
 #include "client/web/reply.h"
 
-#include "client/formats/json_writer.h"
+#include "client/formats/files/json_writer.h"
 #include "proto/contract.h"
 
 Reply reply_with_message(unsigned status, const ProtobufCMessage *message)

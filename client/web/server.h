@@ -1,7 +1,7 @@
 /* HTTP, on libmicrohttpd: a thread for each connection, and a daemon connection for each call. */
 #pragma once
 
-#include "client/connection_options.h"
+#include "client/common/connection_options.h"
 #include "client/web/guard.h"
 
 typedef struct {

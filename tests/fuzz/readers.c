@@ -3,13 +3,14 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "client/formats/arena_file.h"
-#include "client/formats/attribute_table.h"
-#include "client/formats/message_frames.h"
-#include "client/import/fleet.h"
+#include "client/formats/messages/arena_file.h"
+#include "client/formats/messages/attribute_table.h"
 #include "client/import/import.h"
-#include "client/maps/learnt_times.h"
-#include "client/maps/map_file.h"
+#include "client/import/log/survey.h"
+#include "client/maps/export/learnt_times.h"
+#include "client/maps/readers/map_file.h"
+#include "client/vda5050/fleet.h"
+#include "client/vda5050/message_frames.h"
 #include "tests/fuzz/target.h"
 
 #define LIST(...) ((char *[]){__VA_ARGS__, NULL})

@@ -1,4 +1,4 @@
-#include "client/formats/read_ahead.h"
+#include "client/formats/tables/read_ahead.h"
 #include "tests/unit/suite.h"
 
 static const size_t ROW_COUNTS[] = {0, 1, 127, 128, 129, 512, 5000};

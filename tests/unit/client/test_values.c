@@ -1,5 +1,5 @@
 /* Dates and durations, in the spellings that logs have. */
-#include "client/formats/dates.h"
+#include "client/formats/values/dates.h"
 #include "tests/unit/suite.h"
 
 static const struct {

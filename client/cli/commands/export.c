@@ -1,0 +1,70 @@
+/* enactl export. */
+#include "client/cli/commands/commands.h"
+#include "client/cli/options/filters.h"
+#include "client/cli/output/print.h"
+#include "client/formats/files/output_file.h"
+#include "client/formats/files/text.h"
+#include "client/formats/messages/episode_writer.h"
+
+#define CANNOT_WRITE "cannot write the export"
+
+typedef struct {
+    EnadClient *client;
+    Filters *filters;
+    bool as_csv;
+    FILE *file;
+    size_t count;
+} Export;
+
+static bool write_page(const Enad__V1__ListEpisodesResponse *page, void *data, GError **error)
+{
+    Export *export = data;
+    yajl_gen json = yajl_gen_alloc(NULL);
+    for (size_t i = 0; i < page->n_episodes; i++)
+        (export->as_csv ? write_episode_csv : write_episode_json)(json, page->episodes[i],
+                                                                  export->file);
+    yajl_gen_free(json);
+    export->count += page->n_episodes;
+    return (fflush(export->file) == 0 && !ferror(export->file)) ||
+           fail_with_errno(CANNOT_WRITE, error);
+}
+
+static bool write_episodes(FILE *file, void *data, GError **error)
+{
+    Export *export = data;
+    export->file = file;
+    if (export->as_csv)
+        write_episode_csv_header(file);
+    return filters_list(export->filters, export->client, NULL, 0, write_page, export, error);
+}
+
+bool run_export(Invocation *invocation, GError **error)
+{
+    static const char *const formats[] = {"jsonl", "csv"};
+    Filters filters;
+    filters_init(&filters);
+    char *format = NULL;
+    const GOptionEntry options[] = {
+        TEXT_OPTION("format", &format, "FORMAT", "jsonl, or csv (default for a FILE named *.csv)"),
+        G_OPTION_ENTRY_NULL,
+    };
+    int as_csv = 0;
+    if (!parse_arguments(invocation, OPTION_TABLES(options, filters.tags.entries, filters.entries),
+                         error) ||
+        !parse_choice("--format", format, formats, G_N_ELEMENTS(formats), &as_csv, error))
+        return false;
+    const char *path = invocation->operands ? invocation->operands[0] : "-";
+    g_autofree char *lower_path = g_ascii_strdown(path, -1);
+    Export export = {.client = invocation->client,
+                     .filters = &filters,
+                     .as_csv = format ? as_csv : g_str_has_suffix(lower_path, ".csv")};
+    if (g_str_equal(path, "-"))
+        return write_episodes(stdout, &export, error);
+    if (!write_to_path(path, write_episodes, &export, error))
+        return false;
+    if (invocation->json)
+        printf("{\"episodes\":%zu}\n", export.count);
+    else
+        say("Wrote %s to %s.", phrase_count(export.count, "episode"), path);
+    return true;
+}

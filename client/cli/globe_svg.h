@@ -1,7 +1,0 @@
-/* The cognitive map, drawn as an unrolled globe. */
-#pragma once
-
-#include "client/cli/svg.h"
-
-bool write_globe_svg(const Enad__V1__GetCognitiveMapResponse *map, const char *caption,
-                     const char *path, GError **error);

@@ -1,0 +1,170 @@
+#include "client/cli/options/plan_options.h"
+
+#include "client/cli/arguments/values.h"
+#include "client/cli/output/answers.h"
+
+/* The options as they were typed. */
+typedef struct {
+    gboolean poses;
+    gboolean codes;
+    char **like_ids;
+    char **like_tags;
+    char **avoid_actions;
+    char **avoid_at;
+    char **avoid_regions;
+    char **ceilings;
+    char *vehicle;
+    char *load;
+    char *load_set;
+    char *rule;
+    char *robot;
+    int citations;
+} Typed;
+
+static bool read_options(Invocation *invocation, PlanOptions *options, Typed *typed, GError **error)
+{
+    Enad__V1__PlanStepRequest *request = &options->request;
+    context_options_init(&options->context);
+    const GOptionEntry entries[] = {
+        LIST_OPTION("prefer", &options->context.context.prefer, "TAG",
+                    "Hear episodes with these tags first"),
+        LIST_OPTION("like", &typed->like_ids, "EPISODE", "Do as this episode did"),
+        LIST_OPTION("like-tag", &typed->like_tags, "TAG", "Do as the episodes with these tags did"),
+        FLAG_OPTION("tour", &request->visit_all, "Visit every goal, not just one"),
+        AVOID_OPTION(&request->avoid),
+        CEILING_OPTION(&typed->ceilings),
+        LIST_OPTION("avoid-action", &typed->avoid_actions, "ACTION", "Never take this action"),
+        LIST_OPTION("at", &typed->avoid_at, "NODE", "Where each avoided action is (default: FROM)"),
+        LIST_OPTION("available", &request->available_actions, "ACTION",
+                    "Only these can be taken now"),
+        TEXT_OPTION("robot", &typed->robot, "NAME", "Who is asking"),
+        TEXT_OPTION("vehicle", &typed->vehicle, "TYPE", "Its type, for the map's limits"),
+        TEXT_OPTION("load", &typed->load, "STATE", "empty or loaded"),
+        TEXT_OPTION("load-set", &typed->load_set, "NAME", "The kind of load that it carries"),
+        TEXT_OPTION("rule", &typed->rule, "RULE",
+                    "guided (default), outcome, graded, action-occurred, first-action, pair-count"),
+        FLAG_OPTION("sum-goals", &request->sum_goals, "Published rules: add up the goals' states"),
+        INT_OPTION("citations", &typed->citations, "How many episode IDs to show"),
+        FLAG_OPTION("codes", &typed->codes, "FROM and GOAL are observation codes BIT,BIT,..."),
+        FLAG_OPTION("poses", &typed->poses, "FROM and GOAL are poses X,Y in the arena"),
+        LIST_OPTION("avoid-region", &typed->avoid_regions, "X0,Y0,X1,Y1",
+                    "Treat this part of the arena as closed"),
+        TEXT_OPTION("svg", &options->svg, "FILE", "With --poses: draw the way in the arena"),
+        G_OPTION_ENTRY_NULL,
+    };
+    return parse_arguments(invocation, OPTION_TABLES(options->context.entries, entries), error);
+}
+
+static bool read_poses(Invocation *invocation, Enad__V1__PlanStepRequest *request, GError **error)
+{
+    Enad__V1__Pose **poses = NULL;
+    size_t count = 0;
+    if (!parse_poses(invocation, invocation->operands, &poses, &count, error))
+        return false;
+    if (count != 2)
+        return USAGE_ERROR(error, "--poses takes one start and one goal");
+    request->pose = poses[0];
+    request->goal_pose = poses[1];
+    return true;
+}
+
+static bool read_codes(Invocation *invocation, Enad__V1__PlanStepRequest *request, GError **error)
+{
+    Enad__V1__Code **codes = NULL;
+    size_t count = 0;
+    if (!parse_codes(invocation, invocation->operands, &codes, &count, error))
+        return false;
+    request->node_code = codes[0];
+    request->goal_codes = codes + 1;
+    request->n_goal_codes = count - 1;
+    return true;
+}
+
+static bool read_places(Invocation *invocation, const Typed *typed, PlanOptions *options,
+                        GError **error)
+{
+    Enad__V1__PlanStepRequest *request = &options->request;
+    if (invocation->operand_count < 2 && !typed->like_ids && !typed->like_tags)
+        return USAGE_ERROR(error, "give a GOAL, or episodes to follow with --like or --like-tag");
+    if (typed->poses && typed->codes)
+        return USAGE_ERROR(error, "give --poses or --codes, not both");
+    if (options->svg && !typed->poses)
+        return USAGE_ERROR(error, "--svg needs --poses");
+    if (typed->poses || typed->codes)
+        return (typed->poses ? read_poses : read_codes)(invocation, request, error);
+    request->node = invocation->operands[0];
+    request->goals = invocation->operands + 1;
+    request->n_goals = invocation->operand_count - 1;
+    return true;
+}
+
+static bool read_goal_episodes(Invocation *invocation, const Typed *typed, PlanOptions *options,
+                               GError **error)
+{
+    if (!typed->like_ids && !typed->like_tags)
+        return true;
+    Enad__V1__EpisodeSet *set = options->request.goal_episodes = &options->goal_episodes;
+    enad__v1__episode_set__init(set);
+    set->tags = typed->like_tags;
+    set->n_tags = count_of(typed->like_tags);
+    return parse_episode_ids(invocation, typed->like_ids, &set->ids, &set->n_ids, error);
+}
+
+/* Two options rather than NODE:ACTION, since a name may hold any character. */
+static bool read_avoided_actions(Invocation *invocation, const Typed *typed,
+                                 Enad__V1__PlanStepRequest *request, GError **error)
+{
+    size_t count = request->n_avoid_actions = count_of(typed->avoid_actions);
+    if ((typed->avoid_at || typed->poses || typed->codes) && count_of(typed->avoid_at) != count)
+        return USAGE_ERROR(error, "give one --at for each --avoid-action");
+    request->avoid_actions = new_messages(invocation, &enad__v1__action__descriptor, count);
+    for (size_t i = 0; typed->avoid_actions && i < count; i++) {
+        request->avoid_actions[i]->node = typed->avoid_at ? typed->avoid_at[i] : request->node;
+        request->avoid_actions[i]->name = typed->avoid_actions[i];
+    }
+    return true;
+}
+
+static bool read_vehicle(const Typed *typed, PlanOptions *options, GError **error)
+{
+    static const char *const loads[] = {"empty", "loaded"};
+    if (!typed->vehicle && !typed->load && !typed->load_set)
+        return true;
+    int load = 0;
+    if (!parse_choice("--load", typed->load, loads, G_N_ELEMENTS(loads), &load, error))
+        return false;
+    Enad__V1__Vehicle *vehicle = options->request.vehicle = &options->vehicle;
+    enad__v1__vehicle__init(vehicle);
+    vehicle->type = or_empty(typed->vehicle);
+    vehicle->load_set = or_empty(typed->load_set);
+    if (typed->load)
+        vehicle->load = (Enad__V1__Load)(ENAD__V1__LOAD__LOAD_EMPTY + load);
+    return true;
+}
+
+bool parse_plan_arguments(Invocation *invocation, PlanOptions *options, GError **error)
+{
+    Enad__V1__PlanStepRequest *request = &options->request;
+    Typed typed = {0};
+    int rule = 0;
+    if (!read_options(invocation, options, &typed, error) ||
+        !read_places(invocation, &typed, options, error) ||
+        !read_goal_episodes(invocation, &typed, options, error) ||
+        !read_avoided_actions(invocation, &typed, request, error) ||
+        !read_vehicle(&typed, options, error) ||
+        !parse_ceilings(invocation, typed.ceilings, &request->ceilings, &request->n_ceilings,
+                        error) ||
+        !parse_regions(invocation, typed.avoid_regions, &request->avoid_regions,
+                       &request->n_avoid_regions, error) ||
+        !parse_choice("--rule", typed.rule, RULE_NAMES, RULE_COUNT, &rule, error))
+        return false;
+    if (typed.citations < 0)
+        return USAGE_ERROR(error, "--citations cannot be negative");
+    request->n_avoid = count_of(request->avoid);
+    request->n_available_actions = count_of(request->available_actions);
+    request->rule = (Enad__V1__Rule)(ENAD__V1__RULE__RULE_GUIDED + rule);
+    request->robot = or_empty(typed.robot);
+    request->max_episode_ids = (uint32_t)typed.citations;
+    request->context = context_options_finish(&options->context, error);
+    return request->context != NULL;
+}

@@ -1,0 +1,18 @@
+/* Turns the arguments of plan and route into a request. */
+#pragma once
+
+#include "client/cli/arguments/command.h"
+#include "client/cli/options/context_options.h"
+
+typedef struct {
+    Enad__V1__PlanStepRequest request;
+    char *svg;
+
+    /* What the request points to. */
+    ContextOptions context;
+    Enad__V1__EpisodeSet goal_episodes;
+    Enad__V1__Vehicle vehicle;
+} PlanOptions;
+
+/* `options` starts with an initialised request, and is otherwise zero. */
+bool parse_plan_arguments(Invocation *invocation, PlanOptions *options, GError **error);

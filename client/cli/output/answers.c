@@ -1,0 +1,203 @@
+#include "client/cli/output/answers.h"
+
+#include <math.h>
+
+#include "client/cli/output/places.h"
+
+const char *const RULE_NAMES[] = {"guided",          "outcome",      "graded",
+                                  "action-occurred", "first-action", "pair-count"};
+
+enum {
+    /* Explain lists them all. */
+    CITATIONS_SHOWN = 3,
+};
+
+/* Without an episode, only the site map says where the action leads. */
+static const char *phrase_end(const Enad__V1__Veto *veto)
+{
+    if (!veto->episode_id)
+        return phrase("it leads to %s", veto->closed_node);
+    return phrase("episode %s saw it end in %s", phrase_id(veto->episode_id), veto->closed_node);
+}
+
+const char *phrase_veto(const Enad__V1__Veto *veto)
+{
+    const char *inhibitions = phrase_ids(veto->inhibition_ids, veto->n_inhibition_ids);
+    switch (veto->kind) {
+    case ENAD__V1__VETO_KIND__VETO_KIND_INHIBITED:
+        return phrase("%s, closed by inhibition %s", phrase_end(veto), inhibitions);
+    case ENAD__V1__VETO_KIND__VETO_KIND_AVOIDED_NODE:
+        return phrase("%s, which the request avoids", phrase_end(veto));
+    case ENAD__V1__VETO_KIND__VETO_KIND_OVER_CEILING:
+        return phrase("%s, which is above the ceiling%s", phrase_end(veto),
+                      veto->attribute
+                          ? phrase(" with %s %g", veto->attribute->name, veto->attribute->value)
+                          : "");
+    case ENAD__V1__VETO_KIND__VETO_KIND_OBSTRUCTED:
+        return phrase("a wall or a closed region is in the way%s",
+                      *inhibitions ? phrase(" (inhibition %s)", inhibitions) : "");
+    case ENAD__V1__VETO_KIND__VETO_KIND_OFF_MAP:
+        return "not an edge of the site map";
+    case ENAD__V1__VETO_KIND__VETO_KIND_NOT_PERMITTED:
+        return phrase("the map does not permit this vehicle or load %s",
+                      *veto->closed_node ? phrase("at %s", veto->closed_node) : "on the edge");
+    case ENAD__V1__VETO_KIND__VETO_KIND_EDGE_INHIBITED:
+        return phrase("the edge is closed by inhibition %s", inhibitions);
+    case ENAD__V1__VETO_KIND__VETO_KIND_AVOIDED_ACTION:
+        return "the request avoids it";
+    case ENAD__V1__VETO_KIND__VETO_KIND_UNAVAILABLE:
+        return "not available now";
+    case ENAD__V1__VETO_KIND__VETO_KIND_OUT_OF_CONTEXT:
+        return "never taken in this context";
+    case ENAD__V1__VETO_KIND__VETO_KIND_DEAD_END:
+        return "no known way on to the goal";
+    case ENAD__V1__VETO_KIND__VETO_KIND_NO_PROGRESS:
+        return "costs too much more than the best";
+    default:
+        return phrase("veto of kind %d", veto->kind);
+    }
+}
+
+static const char *phrase_citations(const uint64_t *ids, size_t listed, uint64_t count,
+                                    size_t shown)
+{
+    shown = MIN(shown, listed);
+    const char *text = phrase_ids(ids, shown);
+    return count > shown ? phrase("%s and %s more", text, phrase_id(count - shown)) : text;
+}
+
+static const char *phrase_step_note(const Enad__V1__RouteStep *step)
+{
+    if (step->map_only)
+        return "only on the map; time estimated";
+    return step->prefer_fell_back ? "not only preferred episodes" : "";
+}
+
+static void print_route(const Enad__V1__PlanStepRequest *request,
+                        const Enad__V1__PlanStepResponse *answer)
+{
+    g_autoptr(GString) nodes = g_string_new(answer->route[0]->node);
+    Table table = table_new("FROM|TO|ACTION|TIME|CHANCE|VOTE|EPISODES|WHICH REACH|CITED|NOTE");
+    for (size_t i = 0; i < answer->n_route; i++) {
+        const Enad__V1__RouteStep *step = answer->route[i];
+        g_string_append_printf(nodes, " -> %s", step->next_node);
+        table_add(&table, step->node, step->next_node,
+                  g_str_equal(step->action, step->next_node) ? "" : step->action,
+                  step->seconds > 0 ? phrase_seconds(step->seconds) : "",
+                  step->chance < 1 ? phrase("%.1f%%", 100 * step->chance) : "",
+                  step->utility == (double)step->episode_count ? "" : phrase("%g", step->utility),
+                  phrase_id(step->episode_count), step->subgoal,
+                  phrase_citations(step->episode_ids, step->n_episode_ids, step->episode_count,
+                                   MAX(request->max_episode_ids, 1)),
+                  phrase_step_note(step), NULL);
+    }
+    say("%s", nodes->str);
+    table_print(&table);
+}
+
+static void print_path(const Enad__V1__PlanStepResponse *answer)
+{
+    Table table = table_new("POSE|METRES DRIVEN");
+    double metres = 0;
+    for (size_t i = 0; i < answer->n_path; i++) {
+        const Enad__V1__Pose *pose = answer->path[i];
+        const Enad__V1__Pose *last = answer->path[i ? i - 1 : 0];
+        metres += hypot(pose->x - last->x, pose->y - last->y);
+        table_add(&table, phrase_pose(pose), phrase("%.2f", metres), NULL);
+    }
+    table_print(&table);
+}
+
+static void print_move(const Enad__V1__PlanStepRequest *request,
+                       const Enad__V1__PlanStepResponse *answer)
+{
+    const char *start = phrase_start(request);
+    if (answer->next_pose)
+        say("From %s, drive straight to %s.", start, phrase_pose(answer->next_pose));
+    else if (g_str_equal(answer->action, answer->next_node))
+        say("From %s, go to %s.", start, answer->next_node);
+    else
+        say("From %s, take the action %s, which should lead to %s.", start, answer->action,
+            answer->next_node);
+    if (answer->map_only) {
+        say("No episode took this move. It is known only from the site map, and its time is an "
+            "estimate.");
+        return;
+    }
+    size_t shown = request->max_episode_ids ? request->max_episode_ids : CITATIONS_SHOWN;
+    say("Vote %g, from %s%s%s%s", answer->utility, phrase_count(answer->episode_count, "episode"),
+        *answer->subgoal ? phrase(" that went on as far as %s", answer->subgoal) : "",
+        answer->episode_count ? ": " : ".",
+        phrase_citations(answer->episode_ids, answer->n_episode_ids, answer->episode_count, shown));
+}
+
+static void print_outlook(const Enad__V1__PlanStepResponse *answer)
+{
+    if (answer->expected_steps > 0)
+        say("Expect %.4g step%s%s to the goal%s.", answer->expected_steps,
+            answer->expected_steps == 1 ? "" : "s",
+            answer->expected_seconds > 0
+                ? phrase(" and %s", phrase_seconds(answer->expected_seconds))
+                : "",
+            answer->arrival_chance < 0.9995
+                ? phrase(", with a %.1f%% chance of arriving", 100 * answer->arrival_chance)
+                : "");
+    if (answer->next_code)
+        say("The next observation should be %s.", phrase_code(answer->next_code));
+    if (answer->n_goals_left)
+        say("Still to visit: %s", phrase_names(answer->goals_left, answer->n_goals_left, ", "));
+    if (answer->prefer_fell_back)
+        say("The preferred episodes were not enough, so others were heard too.");
+}
+
+static void print_no_route(const Enad__V1__NoRoute *no_route)
+{
+    say("No route: %s", no_route ? no_route->message : "no cause was given");
+    for (size_t i = 0; no_route && i < no_route->n_vetoes; i++) {
+        const Enad__V1__Veto *veto = no_route->vetoes[i];
+        if (veto->action)
+            say("  %s at %s: %s", veto->action->name, veto->action->node, phrase_veto(veto));
+    }
+}
+
+static void print_way(const Enad__V1__PlanStepRequest *request,
+                      const Enad__V1__PlanStepResponse *answer)
+{
+    if (answer->n_path)
+        print_path(answer);
+    else if (answer->n_route)
+        print_route(request, answer);
+}
+
+void print_answer(const Enad__V1__PlanStepRequest *request,
+                  const Enad__V1__PlanStepResponse *answer)
+{
+    if (answer->status == ENAD__V1__STATUS__STATUS_AT_GOAL) {
+        say("Already at the goal, %s.", phrase_start(request));
+    } else if (answer->status == ENAD__V1__STATUS__STATUS_NO_ROUTE) {
+        print_no_route(answer->no_route);
+        if (answer->n_route || answer->n_path)
+            say("It got this far:");
+        print_way(request, answer);
+    } else {
+        if (!answer->n_route || answer->n_path)
+            print_move(request, answer);
+        print_way(request, answer);
+        print_outlook(answer);
+    }
+}
+
+void warn_of_unknown_names(const Enad__V1__PlanStepResponse *answer)
+{
+    warn_of_unknown_tags(answer->unknown_tags, answer->n_unknown_tags);
+    for (size_t i = 0; i < answer->n_unknown_nodes; i++)
+        warn_of_unknown_node(answer->unknown_nodes[i]);
+    for (size_t i = 0; i < answer->n_unknown_actions; i++)
+        complain("warning: no episode took the action '%s' at '%s'",
+                 answer->unknown_actions[i]->name, answer->unknown_actions[i]->node);
+    for (size_t i = 0; i < answer->n_unknown_attributes; i++)
+        complain("warning: no node has the attribute '%s'", answer->unknown_attributes[i]);
+    for (size_t i = 0; i < answer->n_unknown_episode_ids; i++)
+        complain("warning: episode %s is not stored, or not in this context",
+                 phrase_id(answer->unknown_episode_ids[i]));
+}

@@ -1,6 +1,0 @@
-#pragma once
-
-#include "client/cli/print.h"
-
-/* Says what a past plan-step asked for. */
-void print_request(const Enad__V1__PlanStepRequest *request);

@@ -1,0 +1,4 @@
+client_sources += files(
+  'calls.c',
+  'connection_options.c',
+)

@@ -1,0 +1,5 @@
+client_sources += files(
+  'certificate.c',
+  'private_file.c',
+  'token_table.c',
+)

@@ -1,0 +1,9 @@
+/* TUM trajectories as records: "timestamp tx ty tz qx qy qz qw" on each line, and # comments. */
+#pragma once
+
+#include "client/formats/tables/record.h"
+
+/* Whether the first line that is no comment holds only numbers, with spaces between them. */
+bool looks_like_tum(const Text *text);
+
+void read_tum(const Text *text, Columns *columns, RecordVisitor visit, void *data);

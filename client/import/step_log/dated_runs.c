@@ -1,0 +1,65 @@
+#include "client/import/step_log/dated_runs.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+typedef struct {
+    /* Owner to the track's index plus one. */
+    GHashTable *tracks;
+    Stored *stored;
+    GArray *runs;
+} Fetch;
+
+void stamp_key(char key[static MAX_NAME_BYTES + 1], Digest owner, int64_t micros_to_last_step)
+{
+    size_t length = strlen(key);
+    g_snprintf(key + length, MAX_NAME_BYTES + 1 - length, "~%016" PRIx64 "+%" PRId64, owner.high,
+               micros_to_last_step);
+}
+
+static void keep_if_owned(const Fetch *fetch, Episode *episode)
+{
+    char *stamp = strrchr(episode->key, '~');
+    if (!stamp)
+        return;
+    char *rest = NULL;
+    uint64_t owner = g_ascii_strtoull(stamp + 1, &rest, 16);
+    uint32_t track = GPOINTER_TO_UINT(g_hash_table_lookup(fetch->tracks, GSIZE_TO_POINTER(owner)));
+    guint64 span = 0;
+    if (!track || *rest != '+' ||
+        !g_ascii_string_to_unsigned(rest + 1, 10, 0, MAX_DRAFT_MICROS, &span, NULL))
+        return;
+    *stamp = '\0';
+    DatedRun run = {stored_add(fetch->stored, episode), track - 1,
+                    episode->start_time_us + (int64_t)span};
+    g_array_append_val(fetch->runs, run);
+}
+
+static bool keep_page(const Enad__V1__ListEpisodesResponse *page, void *data,
+                      G_GNUC_UNUSED GError **error)
+{
+    for (size_t i = 0; i < page->n_episodes; i++)
+        keep_if_owned(data, page->episodes[i]);
+    return true;
+}
+
+bool fetch_dated_runs(const Timeline *timeline, Digest root, EnadClient *client, Stored *stored,
+                      GArray *runs, GError **error)
+{
+    int64_t first = INT64_MAX;
+    int64_t last = INT64_MIN;
+    for (size_t i = 0; i < timeline->rows->len; i++) {
+        const Row *row = timeline_row(timeline, i);
+        first = row->step.from ? MIN(first, row->time) : first;
+        last = row->step.from ? MAX(last, row->time) : last;
+    }
+    if (first > last)
+        return true;
+    g_autoptr(GHashTable) tracks = g_hash_table_new(NULL, NULL);
+    for (unsigned i = 0; i < timeline->tracks->len; i++)
+        g_hash_table_insert(tracks,
+                            GSIZE_TO_POINTER(track_owner(timeline_track(timeline, i), root).high),
+                            GUINT_TO_POINTER(i + 1));
+    return list_started_between(client, first - MAX_DRAFT_MICROS - timeline->gap_micros, last,
+                                keep_page, &(Fetch){tracks, stored, runs}, error);
+}

@@ -1,0 +1,39 @@
+/* What an import has found so far: the episodes to add, and how much was stored before. */
+#pragma once
+
+#include "client/formats/values/similar_names.h"
+#include "client/import/episode/identity.h"
+#include "client/import/store/spool.h"
+#include "client/import/store/stored.h"
+
+typedef struct {
+    size_t new_episodes;
+    size_t new_steps;
+    /* Steps of the log that were stored before. */
+    size_t known_steps;
+} ImportCounts;
+
+typedef struct {
+    Log *log;
+    EnadClient *client;
+    Spool *spool;
+    /* With nothing stored, there is nothing to look up. */
+    bool daemon_is_empty;
+    /* The reply that holds the map or the arena, or NULL. */
+    Response *site;
+    ImportCounts counts;
+    /* The log has no dates or names for its runs, so only its beginning tells which log it is. */
+    bool is_known_by_its_start;
+    bool resembles_a_stored_log;
+    SimilarNames *nodes;
+    SimilarNames *tags;
+} Import;
+
+/* Queues a new episode, and takes it. */
+bool import_add(Import *import, OwnedEpisode *episode, GError **error);
+
+/* Returns whether a log without dates is the stored one, and notes where that is a guess. */
+bool import_weigh_agreement(Import *import, const Agreement *agreement, bool has_labels);
+
+/* What all keys of this log start from. Runs without dates are told apart by --tag too. */
+Digest import_root_digest(const Import *import, bool dated);

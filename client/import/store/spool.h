@@ -1,0 +1,29 @@
+/* Checked episodes wait in a temporary file, as packed requests, until the whole log is checked. */
+#pragma once
+
+#include "client/import/episode/episode.h"
+#include "client/import/log/log.h"
+
+enum {
+    /* Small enough to stay in the processor's cache, here and in the daemon. */
+    BATCH_BYTES = 1 << 17,
+};
+
+typedef struct {
+    FILE *file;
+    size_t batches;
+    /* The OwnedEpisodes of the open batch. */
+    GPtrArray *episodes;
+    size_t bytes;
+    GByteArray *buffer;
+} Spool;
+
+Spool *spool_new(GError **error);
+void spool_free(Spool *spool);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Spool, spool_free)
+
+/* Takes the episode, even on failure. */
+bool spool_add(Spool *spool, OwnedEpisode *episode, GError **error);
+
+/* Imprints everything. `added` counts the acknowledged new episodes, even on failure. */
+bool spool_send(Spool *spool, EnadClient *client, const Log *log, size_t *added, GError **error);

@@ -1,0 +1,16 @@
+client_sources += files(
+  'builder.c',
+  'export/learnt_times.c',
+  'export/times_csv.c',
+  'export/times_nav2.c',
+  'name_clashes.c',
+  'readers/edge_list.c',
+  'readers/lif.c',
+  'readers/map_file.c',
+  'readers/nav2.c',
+  'readers/opentcs.c',
+  'readers/rmf.c',
+  'readers/tmap2.c',
+  'readers/tmap2_restrictions.c',
+  'site.c',
+)

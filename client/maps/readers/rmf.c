@@ -1,0 +1,132 @@
+/* The navigation graphs of Open-RMF. */
+#include <math.h>
+
+#include "client/maps/readers/readers.h"
+
+typedef struct {
+    const char *node;
+    const char *level;
+} LiftStop;
+
+typedef struct {
+    MapBuilder *builder;
+    double lift_seconds;
+    /* From a lift's name to its LiftStops so far. */
+    GHashTable *lifts;
+    /* How many vertices have been named after each position. */
+    GHashTable *minted;
+} Building;
+
+/* Indexes change with every edit, and positions do not. */
+static const char *mint_name(Building *building, const NodeSpec *node)
+{
+    /* Adding 0 turns -0 into 0. */
+    g_autofree char *name =
+        g_strdup_printf("%s:%.2f:%.2f", node->floor, round(node->x * 100) / 100 + 0.0,
+                        round(node->y * 100) / 100 + 0.0);
+    char *kept = builder_keep(building->builder, name);
+    unsigned count = GPOINTER_TO_UINT(g_hash_table_lookup(building->minted, kept)) + 1;
+    g_hash_table_insert(building->minted, kept, GUINT_TO_POINTER(count));
+    g_autofree char *numbered = g_strdup_printf("%s#%u", name, count);
+    return count == 1 ? kept : builder_keep(building->builder, numbered);
+}
+
+/* The file has no lanes for a lift. It goes from each of its levels to each other. */
+static void add_lift_stop(Building *building, const char *lift, const NodeSpec *node)
+{
+    GArray *stops = g_hash_table_lookup(building->lifts, lift);
+    if (!stops) {
+        stops = g_array_new(false, false, sizeof(LiftStop));
+        g_hash_table_insert(building->lifts, (char *)lift, stops);
+    }
+    for (unsigned i = 0; i < stops->len; i++) {
+        const LiftStop *stop = &g_array_index(stops, LiftStop, i);
+        /* Levels are read one by one, so the rest are on this level too. */
+        if (g_str_equal(stop->level, node->floor))
+            break;
+        EdgeSpec ride = {stop->node, node->name, .place = node->place,
+                         .seconds = building->lift_seconds};
+        builder_add_edge(building->builder, &ride);
+        ride.from = node->name;
+        ride.to = stop->node;
+        builder_add_edge(building->builder, &ride);
+    }
+    g_array_append_vals(stops, &(LiftStop){node->name, node->floor}, 1);
+}
+
+/* A vertex or a lane is two values and, perhaps, its options. */
+static const Value *options_of(GError **problem, Value *entry, const char *what)
+{
+    if (item_count(as_list(problem, entry, what)) < 2)
+        fail_at(problem, entry->place, "%s needs two numbers", what);
+    const Value *options = item_at(entry, 2);
+    return options && options->kind != VALUE_NULL ? options : NULL;
+}
+
+static const char *read_vertex(Building *building, const char *level, Value *vertex)
+{
+    GError **problem = &building->builder->problem;
+    const Value *options = options_of(problem, vertex, "a vertex");
+    NodeSpec node = {.place = vertex->place, .has_position = true, .floor = level};
+    node.x = as_number(problem, item_at(vertex, 0), "x");
+    node.y = as_number(problem, item_at(vertex, 1), "y");
+    if (item_count(vertex) > 3)
+        fail_at(problem, vertex->place,
+                "this is a building map, not a nav graph: make one with building_map_generator");
+    node.name = find_text(problem, options, "name");
+    if (!*node.name)
+        node.name = mint_name(building, &node);
+    builder_add_node(building->builder, &node);
+    const char *lift = find_text(problem, options, "lift");
+    if (*lift)
+        add_lift_stop(building, lift, &node);
+    return node.name;
+}
+
+static const char *vertex_at(GError **problem, const GPtrArray *names, const Value *index)
+{
+    guint64 number = 0;
+    if (index && names->len &&
+        g_ascii_string_to_unsigned(index->text, 10, 0, names->len - 1, &number, NULL))
+        return names->pdata[number];
+    if (index)
+        fail_at(problem, index->place, "'%s' is not the index of one of this level's %u vertices",
+                index->text, names->len);
+    return "";
+}
+
+static void read_lane(MapBuilder *builder, const GPtrArray *names, Value *lane)
+{
+    GError **problem = &builder->problem;
+    const Value *options = options_of(problem, lane, "a lane");
+    EdgeSpec edge = {.place = lane->place};
+    edge.from = vertex_at(problem, names, item_at(lane, 0));
+    edge.to = vertex_at(problem, names, item_at(lane, 1));
+    edge.speed_limit = fmax(find_number(problem, options, "speed_limit"), 0);
+    builder_add_edge(builder, &edge);
+}
+
+static void read_level(Building *building, const char *name, const Value *level)
+{
+    GError **problem = &building->builder->problem;
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    const Value *vertices = find_list(problem, level, "vertices");
+    for (unsigned i = 0; !*problem && i < item_count(vertices); i++)
+        g_ptr_array_add(names, (char *)read_vertex(building, name, item_at(vertices, i)));
+    const Value *lanes = find_list(problem, level, "lanes");
+    for (unsigned i = 0; !*problem && i < item_count(lanes); i++)
+        read_lane(building->builder, names, item_at(lanes, i));
+}
+
+void read_rmf(MapBuilder *builder, Value *levels, const MapOptions *options)
+{
+    g_autoptr(GHashTable) lifts =
+        g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_array_unref);
+    g_autoptr(GHashTable) minted = g_hash_table_new(g_str_hash, g_str_equal);
+    double lift_seconds = options->lift_seconds > 0 ? options->lift_seconds : DEFAULT_LIFT_SECONDS;
+    Building building = {builder, lift_seconds, lifts, minted};
+    levels = as_object(&builder->problem, levels, "levels");
+    for (unsigned i = 0; i < item_count(levels); i += 2)
+        read_level(&building, as_text(&builder->problem, item_at(levels, i), "a level's name"),
+                   item_at(levels, i + 1));
+}

@@ -1,0 +1,207 @@
+#include "client/vda5050/vda_state.h"
+
+#include <string.h>
+
+#include "client/formats/tables/json_reader.h"
+#include "client/formats/values/dates.h"
+#include "proto/contract.h"
+
+enum {
+    /* yajl frees a tree by recursion. */
+    MAX_NESTING = 100,
+};
+
+/* NULL if the field is missing or null. */
+static yajl_val member(yajl_val object, const char *name)
+{
+    yajl_val value = yajl_tree_get(object, (const char *[]){name, NULL}, yajl_t_any);
+    return YAJL_IS_NULL(value) ? NULL : value;
+}
+
+static const char *text_of(yajl_val value)
+{
+    if (YAJL_IS_NUMBER(value))
+        return value->u.number.r;
+    return YAJL_IS_STRING(value) ? value->u.string : NULL;
+}
+
+static bool read_text(yajl_val object, const char *name, const char **text, GError **error)
+{
+    *text = text_of(member(object, name));
+    if (!*text)
+        return FAIL(error, INVALID_ARGUMENT, "%s is missing, or is not text", name);
+    return check_text(name, *text, MAX_NAME_BYTES, error);
+}
+
+static bool read_count(yajl_val object, const char *name, int64_t *count, GError **error)
+{
+    const char *text = text_of(member(object, name));
+    char *end = NULL;
+    double value = text ? g_ascii_strtod(text, &end) : -1;
+    if (!(value >= 0 && value < 1e15) || end == text || *end || value != (double)(int64_t)value)
+        return FAIL(error, INVALID_ARGUMENT, "%s is missing, or is not a whole number", name);
+    *count = (int64_t)value;
+    return true;
+}
+
+static bool read_time(VdaState *state, GError **error)
+{
+    const char *text = NULL;
+    if (!read_text(state->json, "timestamp", &text, error))
+        return false;
+    g_auto(DateStyle) style;
+    date_style_init(&style, NULL, NULL, NULL);
+    Moment moment;
+    if (!parse_moment(&style, text, 0, &moment, NULL) || moment.kind != MOMENT_INSTANT ||
+        moment.micros <= 0)
+        return FAIL(error, INVALID_ARGUMENT,
+                    "timestamp '%s' is not a time such as 2024-03-31T14:05:00.25Z", text);
+    state->time = moment.micros;
+    return true;
+}
+
+static int compare_parts(const void *one, const void *other)
+{
+    return COMPARE(((const OrderPart *)one)->sequence, ((const OrderPart *)other)->sequence);
+}
+
+static bool read_parts(yajl_val json, const char *name, const char *id_name, GArray *parts,
+                       GError **error)
+{
+    yajl_val list = member(json, name);
+    if (list && !YAJL_IS_ARRAY(list))
+        return FAIL(error, INVALID_ARGUMENT, "%s is not a list", name);
+    for (size_t i = 0; list && i < list->u.array.len; i++) {
+        yajl_val entry = list->u.array.values[i];
+        OrderPart part = {.is_released = YAJL_IS_TRUE(member(entry, "released"))};
+        if (!read_text(entry, id_name, &part.id, error) ||
+            !read_count(entry, "sequenceId", &part.sequence, error)) {
+            g_prefix_error(error, "%s[%zu]: ", name, i);
+            return false;
+        }
+        g_array_append_val(parts, part);
+    }
+    g_array_sort(parts, compare_parts);
+    return true;
+}
+
+/* The first object of the list whose `name` is `text`, or NULL. */
+static yajl_val find_entry(yajl_val list, const char *name, const char *text)
+{
+    for (size_t i = 0; YAJL_IS_ARRAY(list) && i < list->u.array.len; i++)
+        if (g_strcmp0(text_of(member(list->u.array.values[i], name)), text) == 0)
+            return list->u.array.values[i];
+    return NULL;
+}
+
+static const char *find_unreachable_node(yajl_val json)
+{
+    yajl_val error = find_entry(member(json, "errors"), "errorType", "NODE_UNREACHABLE");
+    yajl_val reference = find_entry(member(error, "errorReferences"), "referenceKey", "nodeId");
+    return text_of(member(reference, "referenceValue"));
+}
+
+static bool read_state(VdaState *state, GError **error)
+{
+    yajl_val json = state->json;
+    const char *mode = NULL;
+    if (!read_text(json, "manufacturer", &state->manufacturer, error) ||
+        !read_text(json, "serialNumber", &state->serial, error) ||
+        !check_name("serialNumber", state->serial, error) ||
+        !read_count(json, "headerId", &state->header, error) || !read_time(state, error) ||
+        !read_text(json, "orderId", &state->order, error) ||
+        !read_text(json, "lastNodeId", &state->last_node.id, error) ||
+        !read_count(json, "lastNodeSequenceId", &state->last_node.sequence, error) ||
+        !read_text(json, "operatingMode", &mode, error))
+        return false;
+    state->follows_orders = g_ascii_strcasecmp(mode, "AUTOMATIC") == 0 ||
+                            g_ascii_strcasecmp(mode, "SEMIAUTOMATIC") == 0;
+    state->unreachable = find_unreachable_node(json);
+    state->is_driving = YAJL_IS_TRUE(member(json, "driving"));
+    state->is_paused = YAJL_IS_TRUE(member(json, "paused"));
+    return read_parts(json, "nodeStates", "nodeId", state->nodes, error) &&
+           read_parts(json, "edgeStates", "edgeId", state->edges, error);
+}
+
+/* Orders, instant actions, connection, visualization and factsheets share only the header. */
+static bool is_of_another_topic(yajl_val json)
+{
+    return member(json, "headerId") && !member(json, "lastNodeId") &&
+           !member(json, "lastNodeSequenceId") && !member(json, "nodeStates");
+}
+
+static bool is_nested_too_deeply(const char *json)
+{
+    int depth = 0;
+    for (bool in_string = false; *json && depth <= MAX_NESTING; json++) {
+        if (in_string && *json == '\\' && json[1])
+            json++;
+        else if (*json == '"')
+            in_string = !in_string;
+        else if (!in_string)
+            depth += (*json == '[' || *json == '{') - (*json == ']' || *json == '}');
+    }
+    return depth > MAX_NESTING;
+}
+
+static yajl_val parse_payload(const char *payload, GError **error)
+{
+    char cause[128] = "";
+    yajl_val json = NULL;
+    if (is_nested_too_deeply(payload))
+        (void)FAIL(error, INVALID_ARGUMENT, "is nested more than %d deep", MAX_NESTING);
+    else if (json_has_half_a_character(payload, strlen(payload)) || strstr(payload, "\\u0000"))
+        (void)FAIL(error, INVALID_ARGUMENT, "has a \\u escape that is no character");
+    else if (!(json = yajl_tree_parse(payload, cause, sizeof cause)))
+        (void)FAIL(error, INVALID_ARGUMENT, "is not one whole JSON object (%.*s)",
+                   (int)strcspn(cause, "\n"), cause);
+    return json;
+}
+
+/* The topic is all before the first " {", or else before the first space. */
+static bool names_another_topic(const char *text, const char *payload)
+{
+    g_autofree char *topic =
+        g_strndup(text, payload ? (size_t)(payload - text) : strcspn(text, " "));
+    return strchr(topic, '/') && !strchr(topic, '"') &&
+           !g_str_has_suffix(g_strchomp(topic), "/state");
+}
+
+VdaState *vda_state_parse(const char *text, size_t size, GError **error)
+{
+    const char *payload = strchr(text, '{');
+    if (names_another_topic(text, payload))
+        return NULL;
+    if (!payload || !g_utf8_validate_len(text, size, NULL)) {
+        (void)FAIL(error, INVALID_ARGUMENT, "is not a JSON object in UTF-8");
+        return NULL;
+    }
+    g_autoptr(VdaState) state = g_new(VdaState, 1);
+    *state = (VdaState){
+        .json = parse_payload(payload, error),
+        .nodes = g_array_new(false, false, sizeof(OrderPart)),
+        .edges = g_array_new(false, false, sizeof(OrderPart)),
+    };
+    if (!state->json || is_of_another_topic(state->json) || !read_state(state, error))
+        return NULL;
+    return g_steal_pointer(&state);
+}
+
+void vda_state_free(VdaState *state)
+{
+    yajl_tree_free(state->json);
+    g_array_unref(state->nodes);
+    g_array_unref(state->edges);
+    g_free(state);
+}
+
+char *vda_state_tag(const VdaState *state, const char *field)
+{
+    yajl_val value = member(state->json, field);
+    if (YAJL_IS_ARRAY(value) && g_str_equal(field, "loads"))
+        return g_strdup(value->u.array.len ? "loaded" : "unloaded");
+    const char *text = YAJL_IS_TRUE(value)    ? "true"
+                       : YAJL_IS_FALSE(value) ? "false"
+                                              : text_of(value);
+    return text && *text ? g_strjoin("=", field, text, NULL) : NULL;
+}
