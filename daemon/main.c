@@ -13,8 +13,8 @@
 
 #include "daemon/net/server.h"
 #include "daemon/options.h"
+#include "daemon/writer/sharing/joining.h"
 #include "proto/contract.h"
-#include "storage/sharing/joining.h"
 
 enum {
     EXIT_USAGE = 2,

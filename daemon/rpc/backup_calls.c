@@ -1,6 +1,6 @@
 /* Backup and check. Both read a snapshot on a worker, so that neither plans nor writes wait. */
 #include "daemon/rpc/calls.h"
-#include "storage/check.h"
+#include "daemon/writer/check.h"
 
 static bool copy_part(struct call *call, const struct workspace *workspace)
 {

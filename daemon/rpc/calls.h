@@ -3,7 +3,7 @@
 
 #include "daemon/planner/answer.h"
 #include "daemon/rpc/service.h"
-#include "storage/decisions.h"
+#include "daemon/writer/decisions/decisions.h"
 
 /* One request on its way to a reply. */
 struct call {
@@ -20,7 +20,6 @@ struct call {
     struct memory *memory;
     /* Passed from one stage to the next. */
     uint64_t page_start;
-    struct head_start *head_start;
     struct past_decision past;
     /* The first part of the result. */
     struct answer *answer;
@@ -38,7 +37,7 @@ struct call_type {
     /* On any thread: refuses a bad request. */
     bool (*check)(struct call *call, GError **error);
     /* On the writer thread. */
-    bool (*store)(struct call *call, struct database *database, GError **error);
+    bool (*store)(struct call *call, struct writer *writer, GError **error);
     /* On the loop, and if it gives up there, again on a worker. */
     bool (*think)(struct call *call, const struct workspace *workspace);
     /* On the loop. */

@@ -15,10 +15,10 @@ static bool check_explain(struct call *call, GError **error)
     return check_page(call, request->page_size, request->page_token, error);
 }
 
-static bool fetch_decision(struct call *call, struct database *database, GError **error)
+static bool fetch_decision(struct call *call, struct writer *writer, GError **error)
 {
     const Enad__V1__ExplainRequest *request = call->request;
-    return decisions_read(database, request->decision_id, &call->pool, &call->past, error);
+    return decisions_read(writer, request->decision_id, &call->pool, &call->past, error);
 }
 
 static bool think_explain(struct call *call, const struct workspace *workspace)
@@ -53,14 +53,14 @@ static bool check_search(struct call *call, GError **error)
            check_page(call, 0, request->page_token, error);
 }
 
-static bool search(struct call *call, struct database *database, G_GNUC_UNUSED GError **error)
+static bool search(struct call *call, struct writer *writer, G_GNUC_UNUSED GError **error)
 {
     const Enad__V1__ListDecisionsRequest *request = call->request;
     Enad__V1__ListDecisionsResponse *result = call->result;
     struct decision_search search = decision_search_begin(
         request, call->page_start, request->page_size ? request->page_size : DEFAULT_DECISIONS,
         &call->pool);
-    if (decisions_search(database, &search))
+    if (decisions_search(writer, &search))
         result->next_page_token = pool_printf(&call->pool, "%" G_GUINT64_FORMAT, search.below);
     result->decisions = search.found;
     result->n_decisions = search.count;

@@ -1,7 +1,7 @@
 #include "daemon/rpc/decision_log.h"
 
-#include "storage/decisions.h"
-#include "storage/identity.h"
+#include "daemon/base/global_id.h"
+#include "daemon/writer/decisions/decisions.h"
 
 enum {
     FLUSH_DELAY_MS = 500,
@@ -30,7 +30,7 @@ struct decision_log *decision_log_new(struct service *service)
 {
     struct decision_log *log = g_new0(struct decision_log, 1);
     log->service = service;
-    log->next_id = identity_draw();
+    log->next_id = global_id_draw();
     uv_timer_init(service->loop, &log->timer);
     log->timer.data = log;
     uv_unref((uv_handle_t *)&log->timer);
@@ -47,9 +47,9 @@ void decision_log_close(struct decision_log *log)
     uv_close((uv_handle_t *)&log->timer, free_log);
 }
 
-static bool store_block(struct database *database, struct job *job, G_GNUC_UNUSED GError **error)
+static bool store_block(struct writer *writer, struct job *job, G_GNUC_UNUSED GError **error)
 {
-    decisions_append(database, &((struct block_job *)job)->block);
+    decisions_append(writer, &((struct block_job *)job)->block);
     return true;
 }
 

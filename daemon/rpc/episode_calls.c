@@ -3,12 +3,12 @@
 
 #include "daemon/memory/codes.h"
 #include "daemon/rpc/calls.h"
+#include "daemon/writer/episodes/episodes.h"
+#include "daemon/writer/episodes/forgetting.h"
+#include "daemon/writer/episodes/imprint.h"
+#include "daemon/writer/episodes/listing.h"
+#include "daemon/writer/episodes/revisions.h"
 #include "proto/contract.h"
-#include "storage/episodes.h"
-#include "storage/forgetting.h"
-#include "storage/imprint.h"
-#include "storage/listing.h"
-#include "storage/revisions.h"
 
 static bool name_codes(Enad__V1__Episode *episode, struct pool *pool, GError **error)
 {
@@ -22,15 +22,6 @@ static bool name_codes(Enad__V1__Episode *episode, struct pool *pool, GError **e
     episode->nodes = names;
     episode->n_nodes = episode->n_codes;
     return true;
-}
-
-/* That takes memory beyond what decoding was granted, so the largest requests go without. */
-static void prepare_imprint(struct call *call)
-{
-    const Enad__V1__ImprintRequest *request = call->request;
-    if (!request->dry_run && call->pool.held_bytes <= call->service->budget.request)
-        call->head_start =
-            new_episodes_prepare(store_catalog(call->service->store), request, &call->pool);
 }
 
 static bool check_imprint(struct call *call, GError **error)
@@ -50,13 +41,12 @@ static bool check_imprint(struct call *call, GError **error)
             return false;
         }
     }
-    prepare_imprint(call);
     return true;
 }
 
-static bool store_imprint(struct call *call, struct database *database, GError **error)
+static bool store_imprint(struct call *call, struct writer *writer, GError **error)
 {
-    return imprint(database, call->request, call->head_start, &call->pool, call->result, error);
+    return imprint_batch(writer, call->request, NULL, &call->pool, call->result, error);
 }
 
 const struct call_type CALL_IMPRINT = {.role = ROLE(ROBOT),
@@ -65,14 +55,14 @@ const struct call_type CALL_IMPRINT = {.role = ROLE(ROBOT),
                                        .store = store_imprint,
                                        .writes = true};
 
-static bool fetch_episode(struct call *call, struct database *database, GError **error)
+static bool fetch_episode(struct call *call, struct writer *writer, GError **error)
 {
     const Enad__V1__GetEpisodeRequest *request = call->request;
     Enad__V1__GetEpisodeResponse *result = call->result;
-    uint64_t sequence = episodes_find_id(database, request->episode_id);
+    uint64_t sequence = episodes_find_id(writer, request->episode_id);
     if (!sequence)
         return FAIL(error, NOT_FOUND, "no episode has the ID %" PRIu64, request->episode_id);
-    result->episode = episodes_read(database, sequence, &call->pool);
+    result->episode = episodes_read(writer, sequence, &call->pool);
     return true;
 }
 
@@ -87,10 +77,9 @@ static bool check_listing(struct call *call, GError **error)
            check_names("keys", request->keys, request->n_keys, MAX_BATCH_EPISODES, error);
 }
 
-static bool fetch_listing(struct call *call, struct database *database,
-                          G_GNUC_UNUSED GError **error)
+static bool fetch_listing(struct call *call, struct writer *writer, G_GNUC_UNUSED GError **error)
 {
-    list_episodes(database, call->request, call->page_start, &call->pool, call->result);
+    listing_fill_page(writer, call->request, call->page_start, &call->pool, call->result);
     return true;
 }
 
@@ -114,10 +103,10 @@ static bool check_annotation(struct call *call, GError **error)
             check_finite("rating", request->rating, error));
 }
 
-static bool store_annotation(struct call *call, struct database *database, GError **error)
+static bool store_annotation(struct call *call, struct writer *writer, GError **error)
 {
     Enad__V1__AnnotateEpisodesResponse *result = call->result;
-    return revisions_annotate(database, call->request, &result->changed, error);
+    return revisions_annotate(writer, call->request, &result->changed, error);
 }
 
 const struct call_type CALL_ANNOTATE_EPISODES = {.role = ROLE(OPERATOR),
@@ -138,9 +127,9 @@ static bool check_forgetting(struct call *call, GError **error)
            check_context(request->context, error);
 }
 
-static bool store_forgetting(struct call *call, struct database *database, GError **error)
+static bool store_forgetting(struct call *call, struct writer *writer, GError **error)
 {
-    return forget_episodes(database, call->request, &call->pool, call->result, error);
+    return forgetting_apply_request(writer, call->request, &call->pool, call->result, error);
 }
 
 const struct call_type CALL_FORGET_EPISODES = {

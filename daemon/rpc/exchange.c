@@ -92,11 +92,11 @@ void exchange_free(struct exchange *exchange)
     g_free(exchange);
 }
 
-static bool run_job(struct database *database, struct job *job, GError **error)
+static bool run_job(struct writer *writer, struct job *job, GError **error)
 {
     struct call *call = &((struct exchange *)job)->call;
     return (!call->type->grows || budget_check(&call->service->budget, error)) &&
-           call->type->store(call, database, error);
+           call->type->store(call, writer, error);
 }
 
 static void after_job(struct job *job)

@@ -1,20 +1,20 @@
 /* Inhibit, renew, release, list and watch. */
 #include "daemon/planner/near_names.h"
 #include "daemon/rpc/calls.h"
+#include "daemon/writer/inhibitions/inhibitions.h"
 #include "proto/contract.h"
-#include "storage/inhibitions.h"
 
 static bool check_inhibit(struct call *call, GError **error)
 {
     const Enad__V1__InhibitNodeRequest *request = call->request;
-    Enad__V1__Inhibition record = inhibition_requested(request);
+    Enad__V1__Inhibition record = inhibitions_from_request(request);
     return check_inhibition(&record, error) &&
            check_range("ttl_seconds", request->ttl_seconds, 0, MAX_TTL_SECONDS, error);
 }
 
-static bool store_inhibition(struct call *call, struct database *database, GError **error)
+static bool store_inhibition(struct call *call, struct writer *writer, GError **error)
 {
-    return inhibitions_add(database, call->request, call->caller, call->result, error);
+    return inhibitions_add(writer, call->request, call->caller, call->result, error);
 }
 
 static bool has_edge(const struct memory *memory, const Enad__V1__InhibitNodeRequest *request)
@@ -54,21 +54,21 @@ const struct call_type CALL_INHIBIT_NODE = {
     .writes = true,
 };
 
-static bool check_authority(const struct call *call, const struct database *database, uint64_t id,
+static bool check_authority(const struct call *call, const struct writer *writer, uint64_t id,
                             GError **error)
 {
-    const struct inhibition *inhibition = inhibitions_find(database, id);
+    const struct inhibition *inhibition = inhibitions_find(writer, id);
     if (call->role >= ROLE(OPERATOR) || !inhibition ||
         g_str_equal(inhibition->record->author, call->caller))
         return true;
     return FAIL(error, PERMISSION_DENIED, "a robot may change only its own inhibitions");
 }
 
-static bool store_release(struct call *call, struct database *database, GError **error)
+static bool store_release(struct call *call, struct writer *writer, GError **error)
 {
     const Enad__V1__ReleaseRequest *request = call->request;
-    return check_authority(call, database, request->inhibition_id, error) &&
-           inhibitions_release(database, request->inhibition_id, &call->pool, call->result, error);
+    return check_authority(call, writer, request->inhibition_id, error) &&
+           inhibitions_release(writer, request->inhibition_id, &call->pool, call->result, error);
 }
 
 const struct call_type CALL_RELEASE = {.role = ROLE(ROBOT), .store = store_release, .writes = true};
@@ -89,11 +89,11 @@ static bool check_renewal(struct call *call, GError **error)
     return check_range("ttl_seconds", request->ttl_seconds, 0, MAX_TTL_SECONDS, error);
 }
 
-static bool store_renewal(struct call *call, struct database *database, GError **error)
+static bool store_renewal(struct call *call, struct writer *writer, GError **error)
 {
     const Enad__V1__RenewRequest *request = call->request;
-    return check_authority(call, database, request->inhibition_id, error) &&
-           inhibitions_renew(database, call->request, call->result, error);
+    return check_authority(call, writer, request->inhibition_id, error) &&
+           inhibitions_renew(writer, call->request, call->result, error);
 }
 
 const struct call_type CALL_RENEW = {

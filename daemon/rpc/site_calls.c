@@ -2,11 +2,11 @@
 #include "daemon/planner/edge_list.h"
 #include "daemon/planner/near_names.h"
 #include "daemon/rpc/calls.h"
+#include "daemon/writer/episodes/trajectories.h"
+#include "daemon/writer/sharing/site_marks.h"
+#include "daemon/writer/site/layout.h"
+#include "daemon/writer/site/node_attributes.h"
 #include "proto/contract.h"
-#include "storage/layout.h"
-#include "storage/node_attributes.h"
-#include "storage/sharing/site_marks.h"
-#include "storage/trajectories.h"
 
 enum {
     MAX_UNKNOWN_NODES = 16
@@ -31,9 +31,9 @@ static bool check_set_attributes(struct call *call, GError **error)
            check_attributes("remove", request->remove, request->n_remove, error);
 }
 
-static bool store_attributes(struct call *call, struct database *database, GError **error)
+static bool store_attributes(struct call *call, struct writer *writer, GError **error)
 {
-    return node_attributes_set(database, call->request, error);
+    return node_attributes_set(writer, call->request, error);
 }
 
 static bool warn_of_unknown_nodes(struct call *call, const struct workspace *workspace)
@@ -70,26 +70,25 @@ static bool check_list_attributes(struct call *call, GError **error)
     return check_page(call, 0, request->page_token, error);
 }
 
-static bool fetch_attributes(struct call *call, struct database *database,
-                             G_GNUC_UNUSED GError **error)
+static bool fetch_attributes(struct call *call, struct writer *writer, G_GNUC_UNUSED GError **error)
 {
-    node_attributes_list(database, call->page_start, &call->pool, call->result);
+    node_attributes_list(writer, call->page_start, &call->pool, call->result);
     return true;
 }
 
 const struct call_type CALL_LIST_NODE_ATTRIBUTES = {
     .role = ROLE(ROBOT), .check = check_list_attributes, .store = fetch_attributes};
 
-static bool store_arena(struct call *call, struct database *database, GError **error)
+static bool store_arena(struct call *call, struct writer *writer, GError **error)
 {
     const Enad__V1__DefineArenaRequest *request = call->request;
     Enad__V1__DefineArenaResponse *result = call->result;
     if (!request->arena)
         return FAIL(error, INVALID_ARGUMENT, "arena is missing");
-    if (!trajectories_define_arena(database, request->arena, error))
+    if (!trajectories_define_arena(writer, request->arena, error))
         return false;
-    site_marks_add_arena(database);
-    result->arena = pool_copy(&call->pool, &database->head.site.space->definition->base);
+    site_marks_add_arena(writer);
+    result->arena = pool_copy(&call->pool, &writer->working.site.space->definition->base);
     return true;
 }
 
@@ -108,12 +107,12 @@ static bool show_arena(struct call *call, const struct workspace *workspace)
 
 const struct call_type CALL_GET_ARENA = {.role = ROLE(ROBOT), .think = show_arena};
 
-static bool store_map(struct call *call, struct database *database, GError **error)
+static bool store_map(struct call *call, struct writer *writer, GError **error)
 {
     const Enad__V1__LoadMapRequest *request = call->request;
     if (!request->map)
         return FAIL(error, INVALID_ARGUMENT, "map is missing");
-    return layout_replace_map(database, request, &call->pool, call->result, error);
+    return layout_replace_map(writer, request, &call->pool, call->result, error);
 }
 
 const struct call_type CALL_LOAD_MAP = {
@@ -152,9 +151,9 @@ static bool check_rename_node(struct call *call, GError **error)
     return check_renaming(call->request, error);
 }
 
-static bool store_renaming(struct call *call, struct database *database, GError **error)
+static bool store_renaming(struct call *call, struct writer *writer, GError **error)
 {
-    return layout_rename(database, call->request, error);
+    return layout_rename(writer, call->request, error);
 }
 
 const struct call_type CALL_RENAME_NODE = {

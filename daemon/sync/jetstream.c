@@ -2,8 +2,8 @@
 
 #include <inttypes.h>
 
+#include "daemon/writer/sharing/record_checks.h"
 #include "proto/contract.h"
-#include "storage/sharing/record_checks.h"
 
 enum {
     /* It bounds how long a closure can wait behind the other lane on a shared uplink. */

@@ -7,8 +7,8 @@
 
 #include "daemon/base/pool.h"
 #include "daemon/sync/connection.h"
+#include "daemon/writer/sharing/ledger.h"
 #include "record.pb-c.h"
-#include "storage/sharing/ledger.h"
 
 enum {
     /* For an answer that no records are ahead of. A cluster leaves requests unanswered while it

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "daemon/sync/replication.h"
-#include "storage/sharing/ledger.h"
+#include "daemon/writer/sharing/ledger.h"
 
 /* As in enad.v1.Replication. */
 struct link_status {

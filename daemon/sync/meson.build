@@ -1,7 +1,7 @@
 nats = dependency('libnats', version: '>=3.4', required: get_option('nats'), include_type: 'system')
 
 # Always built, so that it cannot fall behind.
-sync_lib = static_library('left_out', 'left_out.c', dependencies: storage_dep)
+sync_lib = static_library('left_out', 'left_out.c', dependencies: writer_dep)
 if nats.found()
   sync_lib = static_library(
     'sync',
@@ -12,7 +12,7 @@ if nats.found()
     'replication.c',
     'session.c',
     'settings.c',
-    dependencies: [storage_dep, nats],
+    dependencies: [writer_dep, nats],
   )
 endif
-sync_dep = declare_dependency(link_with: sync_lib, dependencies: [storage_dep, nats])
+sync_dep = declare_dependency(link_with: sync_lib, dependencies: [writer_dep, nats])

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "daemon/sync/settings.h"
-#include "storage/store.h"
+#include "daemon/writer/store.h"
 
 struct replication_options {
     const struct sync_settings *settings;

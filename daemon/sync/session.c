@@ -1,9 +1,9 @@
 #include "daemon/sync/session.h"
 
 #include "daemon/sync/reader.h"
+#include "daemon/writer/sharing/record_checks.h"
+#include "daemon/writer/sharing/records.h"
 #include "proto/contract.h"
-#include "storage/sharing/record_checks.h"
-#include "storage/sharing/records.h"
 
 enum {
     /* What one visit to the writer reads back. */
@@ -42,7 +42,7 @@ struct session {
     struct clearing clearing;
 };
 
-typedef bool errand_fn(struct database *database, struct session *session, GError **error);
+typedef bool errand_fn(struct writer *writer, struct session *session, GError **error);
 
 struct errand {
     struct job job;
@@ -50,10 +50,10 @@ struct errand {
     struct session *session;
 };
 
-static bool run_errand(struct database *database, struct job *job, GError **error)
+static bool run_errand(struct writer *writer, struct job *job, GError **error)
 {
     struct errand *errand = (struct errand *)job;
-    return errand->run(database, errand->session, error);
+    return errand->run(writer, errand->session, error);
 }
 
 /* The link waits meanwhile, so the writer has the session to itself. */
@@ -83,27 +83,27 @@ static void note_news(void *data)
     reader_wake(link->arrivals);
 }
 
-static bool attach(struct database *database, struct session *session, G_GNUC_UNUSED GError **error)
+static bool attach(struct writer *writer, struct session *session, G_GNUC_UNUSED GError **error)
 {
     struct link *link = session->link;
-    link->stream = ledger_stream(database->ledger, link->domain, link->lane);
+    link->stream = ledger_stream(writer->ledger, link->domain, link->lane);
     link->stream->wake = note_news;
     link->stream->wake_data = link;
     session->bookmark = link->stream->bookmark;
     return true;
 }
 
-static bool detach(G_GNUC_UNUSED struct database *database, struct session *session,
+static bool detach(G_GNUC_UNUSED struct writer *writer, struct session *session,
                    G_GNUC_UNUSED GError **error)
 {
     session->link->stream->wake = NULL;
     return true;
 }
 
-static bool begin_again(struct database *database, struct session *session,
+static bool begin_again(struct writer *writer, struct session *session,
                         G_GNUC_UNUSED GError **error)
 {
-    ledger_begin_again(database->ledger, session->link->stream, session->jetstream.anchor_ns);
+    ledger_begin_again(writer->ledger, session->link->stream, session->jetstream.anchor_ns);
     session->bookmark = session->link->stream->bookmark;
     return true;
 }
@@ -121,20 +121,20 @@ static void end_batch(struct session *session)
     pool_clear(&session->pool);
 }
 
-static bool take_records(struct database *database, struct session *session, GError **error)
+static bool take_records(struct writer *writer, struct session *session, GError **error)
 {
     const struct link *link = session->link;
     bool grows = false;
     FOR_EACH_ELEMENT (struct record, record, session->records) {
         if (!record->changes)
             continue;
-        grows |= record->changes->n_claims &&
-                 spans_find_gap(&database->ledger->held, record->span, NULL);
+        grows |=
+            record->changes->n_claims && spans_find_gap(&writer->ledger->held, record->span, NULL);
         if (spans_overlap(&link->stream->owed, record->span))
             wait_for_turn(session, 1);
     }
     return (!grows || link->options.check_room(link->options.data, error)) &&
-           records_take(database, link->stream, session->records, session->bookmark, error);
+           records_take(writer, link->stream, session->records, session->bookmark, error);
 }
 
 static bool decode(struct session *session, natsMsg *message, struct record *record, GError **error)
@@ -200,51 +200,50 @@ static bool receive(struct session *session, GError **error)
     return true;
 }
 
-static void read_owed(struct database *database, struct session *session, bool own, int64_t *room)
+static void read_owed(struct writer *writer, struct session *session, bool own, int64_t *room)
 {
     const struct link *link = session->link;
     bool may_send = own || g_get_monotonic_time() >= session->turn;
     FOR_EACH_ELEMENT (struct span, owed, link->stream->owed.runs) {
-        if (own != (owed->origin == database->ledger->last[link->lane].origin))
+        if (own != (owed->origin == writer->ledger->last[link->lane].origin))
             continue;
         for (struct span rest = *owed, gap; spans_find_gap(&session->sent, rest, &gap);
              rest.first = gap.last + 1) {
             session->owes = true;
             if (!may_send || *room <= 0)
                 return;
-            records_read(database, gap, room, &session->pool, session->records);
+            records_read(writer, gap, room, &session->pool, session->records);
         }
     }
 }
 
-static void read_stale_page(struct database *database, struct session *session)
+static void read_stale_page(struct writer *writer, struct session *session)
 {
     struct stream *stream = session->link->stream;
     struct span first = spans_at(&stream->stale, 0);
     struct span page = page_of((struct change){first.origin, first.first});
     session->clearing = (struct clearing){.page = stream->rewriting = page};
-    FOR_EACH_ELEMENT (struct span, held, database->ledger->held.runs)
+    FOR_EACH_ELEMENT (struct span, held, writer->ledger->held.runs)
         if (held->origin == page.origin)
-            records_read(database,
+            records_read(writer,
                          (struct span){page.origin, MAX(page.first, held->first),
                                        MIN(page.last, held->last)},
                          &(int64_t){INT64_MAX}, &session->pool, session->records);
 }
 
 /* A page is rewritten only when nothing is owed, so that the stream has whatever overruled it. */
-static bool find_work(struct database *database, struct session *session,
-                      G_GNUC_UNUSED GError **error)
+static bool find_work(struct writer *writer, struct session *session, G_GNUC_UNUSED GError **error)
 {
     int64_t room = BATCH_BYTES;
     session->owes = false;
-    read_owed(database, session, true, &room);
-    read_owed(database, session, false, &room);
+    read_owed(writer, session, true, &room);
+    read_owed(writer, session, false, &room);
     if (!session->owes && !session->clearing.page.origin && session->link->stream->stale.runs->len)
-        read_stale_page(database, session);
+        read_stale_page(writer, session);
     return true;
 }
 
-static bool end_rewrite(G_GNUC_UNUSED struct database *database, struct session *session,
+static bool end_rewrite(G_GNUC_UNUSED struct writer *writer, struct session *session,
                         G_GNUC_UNUSED GError **error)
 {
     struct stream *stream = session->link->stream;

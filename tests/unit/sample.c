@@ -11,26 +11,27 @@ char **sample_words(struct pool *pool, const char *text, size_t *count)
     return copies;
 }
 
-void sample_draft(struct head *head, struct draft *draft, struct ids nodes, int64_t start_us)
+void sample_draft(struct working_copy *working, struct draft *draft, struct ids nodes,
+                  int64_t start_us)
 {
     struct episode_row row = {.nodes = nodes};
-    row.header.of[COLUMN_SEQUENCE] = (int64_t)++head->version.imprints;
+    row.header.of[COLUMN_SEQUENCE] = (int64_t)++working->version.imprints;
     row.header.of[COLUMN_ID] = row.header.of[COLUMN_SEQUENCE];
     row.header.of[COLUMN_START] = start_us;
-    head_draft_episode(head, draft, &row);
-    head->version.number++;
+    working_copy_draft_episode(working, draft, &row);
+    working->version.number++;
 }
 
-struct memory *sample_imprint(struct head *head, const char *nodes)
+struct memory *sample_imprint(struct working_copy *working, const char *nodes)
 {
     g_auto(GStrv) names = g_strsplit(nodes, " ", -1);
     g_autoptr(GArray) ids = id_array_new();
     for (char **name = names; *name; name++)
-        id_array_add(ids, catalog_add_name(head->catalog, TABLE_NODES, *name));
+        id_array_add(ids, catalog_add_name(working->catalog, TABLE_NODES, *name));
     struct draft *draft = draft_new();
-    sample_draft(head, draft, ids_of(ids), 0);
-    head_add_draft(head, draft);
-    return head_publish(head);
+    sample_draft(working, draft, ids_of(ids), 0);
+    working_copy_add_draft(working, draft);
+    return working_copy_publish(working);
 }
 
 Enad__V1__ImprintRequest *sample_imprint_request(struct pool *pool, const char *key,

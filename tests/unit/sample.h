@@ -1,16 +1,17 @@
 /* Small memories and requests for the daemon's suites. */
 #pragma once
 
-#include "daemon/writer/head.h"
+#include "daemon/writer/working_copy.h"
 
 /* Splits at spaces. The words live in the arena. */
 char **sample_words(struct pool *pool, const char *text, size_t *count);
 
 /* Adds an untimed episode without tags; its ID is its sequence number. */
-void sample_draft(struct head *head, struct draft *draft, struct ids nodes, int64_t start_us);
+void sample_draft(struct working_copy *working, struct draft *draft, struct ids nodes,
+                  int64_t start_us);
 
 /* Adds the episode with these space-separated nodes, and publishes the result. */
-struct memory *sample_imprint(struct head *head, const char *nodes);
+struct memory *sample_imprint(struct working_copy *working, const char *nodes);
 
 Enad__V1__ImprintRequest *sample_imprint_request(struct pool *pool, const char *key,
                                                  const char *nodes);

@@ -31,11 +31,11 @@ static uint32_t walks[EPISODES][LENGTH];
 static int64_t starts[EPISODES];
 
 /* Batches of every size, so that segments are cut, merged and left over. */
-static struct memory *imprint_walks(struct head *head, GRand *random)
+static struct memory *imprint_walks(struct working_copy *working, GRand *random)
 {
     for (int node = 1; node <= NODES; node++) {
         g_autofree char *name = g_strdup_printf("n%d", node);
-        catalog_add_name(head->catalog, TABLE_NODES, name);
+        catalog_add_name(working->catalog, TABLE_NODES, name);
     }
     for (int done = 0; done < EPISODES;) {
         int batch = 1 << g_rand_int_range(random, 0, 14);
@@ -44,11 +44,11 @@ static struct memory *imprint_walks(struct head *head, GRand *random)
             for (int i = 0; i < LENGTH; i++)
                 walks[done][i] = (uint32_t)g_rand_int_range(random, 1, NODES + 1);
             starts[done] = done + g_rand_int_range(random, 0, done % 5000 ? 50 : EPISODES);
-            sample_draft(head, draft, (struct ids){walks[done], LENGTH}, starts[done]);
+            sample_draft(working, draft, (struct ids){walks[done], LENGTH}, starts[done]);
         }
-        head_add_draft(head, draft);
+        working_copy_add_draft(working, draft);
     }
-    return head_publish(head);
+    return working_copy_publish(working);
 }
 
 static bool visits(uint64_t sequence, uint32_t node)
@@ -92,9 +92,9 @@ static void check_newest(const struct memory *memory, uint32_t node)
 START_TEST(scans_match_a_plain_search_across_segments)
 {
     g_autoptr(GRand) random = g_rand_new_with_seed((guint32)_i);
-    struct head head;
-    head_init(&head);
-    struct memory *memory = imprint_walks(&head, random);
+    struct working_copy working;
+    working_copy_init(&working);
+    struct memory *memory = imprint_walks(&working, random);
     ck_assert_uint_eq(memory->episode_count, EPISODES);
     ck_assert_uint_le(memory->segments->len, 40);
     for (uint32_t node = 1; node <= NODES; node++) {
@@ -104,22 +104,22 @@ START_TEST(scans_match_a_plain_search_across_segments)
         check_newest(memory, node);
     }
     memory_unref(memory);
-    head_clear(&head);
+    working_copy_clear(&working);
 }
 
 START_TEST(a_version_does_not_see_later_ones)
 {
-    struct head head;
-    head_init(&head);
-    struct memory *before = sample_imprint(&head, "A B");
-    struct memory *after = sample_imprint(&head, "A C");
+    struct working_copy working;
+    working_copy_init(&working);
+    struct memory *before = sample_imprint(&working, "A B");
+    struct memory *after = sample_imprint(&working, "A C");
     ck_assert_uint_eq(memory_find_node(before, "C"), NOWHERE);
     ck_assert_uint_ne(memory_find_node(after, "C"), NOWHERE);
     ck_assert_uint_eq(actions_at(before->topology, memory_find_node(before, "A")).count, 1);
     ck_assert_uint_eq(actions_at(after->topology, memory_find_node(after, "A")).count, 2);
     memory_unref(before);
     memory_unref(after);
-    head_clear(&head);
+    working_copy_clear(&working);
 }
 
 void add_tests(TCase *tests)

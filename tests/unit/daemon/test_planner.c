@@ -83,11 +83,11 @@ START_TEST(the_cache_never_answers_for_an_older_version)
 
 START_TEST(giving_up_at_any_point_leaves_the_answer_the_same)
 {
-    struct head head;
-    head_init(&head);
-    memory_unref(sample_imprint(&head, "A B C"));
-    memory_unref(sample_imprint(&head, "A X Y Z G"));
-    struct memory *memory = sample_imprint(&head, "C G");
+    struct working_copy working;
+    working_copy_init(&working);
+    memory_unref(sample_imprint(&working, "A B C"));
+    memory_unref(sample_imprint(&working, "A X Y Z G"));
+    struct memory *memory = sample_imprint(&working, "C G");
     struct cache *cache = cache_new(1 << 20, 0);
     struct pool pool = {0};
     struct plan *plan = NULL;
@@ -104,7 +104,7 @@ START_TEST(giving_up_at_any_point_leaves_the_answer_the_same)
     pool_clear(&pool);
     cache_free(cache);
     memory_unref(memory);
-    head_clear(&head);
+    working_copy_clear(&working);
 }
 
 void add_tests(TCase *tests)

@@ -1,20 +1,20 @@
 #include "daemon/base/id_index.h"
-#include "storage/episodes.h"
-#include "storage/imprint.h"
-#include "storage/number_list.h"
-#include "storage/sameness.h"
-#include "storage/sharing/spans.h"
-#include "storage/weights.h"
+#include "daemon/writer/episodes/comparison.h"
+#include "daemon/writer/episodes/episodes.h"
+#include "daemon/writer/episodes/imprint.h"
+#include "daemon/writer/episodes/stored_w.h"
+#include "daemon/writer/number_list.h"
+#include "daemon/writer/sharing/spans.h"
 #include "tests/unit/sample.h"
 #include "tests/unit/suite.h"
 
 static char *path;
-static struct database database;
+static struct writer writer;
 static struct pool pool;
 
 static void open_database(void)
 {
-    ck_assert(database_open(&database, path, 100, NULL));
+    ck_assert(writer_open(&writer, path, 100, NULL));
 }
 
 static void set_up(void)
@@ -25,7 +25,7 @@ static void set_up(void)
 
 static void tear_down(void)
 {
-    database_close(&database);
+    writer_close(&writer);
     sample_remove_database(path);
     pool_clear(&pool);
 }
@@ -35,9 +35,9 @@ static uint64_t *commit_request(const Enad__V1__ImprintRequest *request,
                                 struct head_start *head_start)
 {
     Enad__V1__ImprintResponse response = ENAD__V1__IMPRINT_RESPONSE__INIT;
-    database_begin(&database);
-    ck_assert(imprint(&database, request, head_start, &pool, &response, NULL));
-    return database_commit(&database, NULL) ? response.episode_ids : NULL;
+    writer_begin(&writer);
+    ck_assert(imprint_batch(&writer, request, head_start, &pool, &response, NULL));
+    return writer_commit(&writer, NULL) ? response.episode_ids : NULL;
 }
 
 /* Returns the ID, or 0 if the commit failed. */
@@ -49,7 +49,7 @@ static uint64_t commit_episode(const char *key, const char *nodes)
 
 static void assert_stored(uint64_t id, const Enad__V1__Episode *episode)
 {
-    Enad__V1__Episode *stored = episodes_read(&database, episodes_find_id(&database, id), &pool);
+    Enad__V1__Episode *stored = episodes_read(&writer, episodes_find_id(&writer, id), &pool);
     ck_assert_pstr_eq(find_difference(stored, episode, &pool), NULL);
 }
 
@@ -103,7 +103,7 @@ START_TEST(a_head_start_changes_neither_the_episodes_nor_w)
             if (i && g_rand_int_range(random, 0, 8) == 0)
                 request.episodes[i] = request.episodes[g_rand_int_range(random, 0, (int)i)];
         }
-        struct head_start *start = new_episodes_prepare(database.head.catalog, &request, &pool);
+        struct head_start *start = new_episodes_prepare(writer.working.catalog, &request, &pool);
         for (size_t i = 0; i < request.n_episodes; i++)
             found[start->episodes[i].has_names + (start->episodes[i].row.made_count > 0)]++;
         uint64_t *ids = commit_request(&request, start);
@@ -111,16 +111,16 @@ START_TEST(a_head_start_changes_neither_the_episodes_nor_w)
             assert_stored(ids[i], request.episodes[i]);
     }
     ck_assert(found[0] && found[1] && found[2]);
-    for (uint32_t i = 0; i < database.head.segments->len; i++) {
-        const struct segment *segment = database.head.segments->pdata[i];
-        g_autoptr(GPtrArray) rebuilt = episodes_rebuild(&database, segment);
+    for (uint32_t i = 0; i < writer.working.segments->len; i++) {
+        const struct segment *segment = writer.working.segments->pdata[i];
+        g_autoptr(GPtrArray) rebuilt = episodes_rebuild(&writer, segment);
         ck_assert(g_bytes_equal(((struct segment *)rebuilt->pdata[0])->bytes, segment->bytes));
     }
 }
 
 START_TEST(a_head_start_is_dropped_when_its_ids_have_been_taken_back)
 {
-    struct catalog *catalog = database.head.catalog;
+    struct catalog *catalog = writer.working.catalog;
     struct catalog_sizes before = catalog_sizes(catalog);
     catalog_add_name(catalog, TABLE_NODES, "A");
     Enad__V1__ImprintRequest *request = sample_imprint_request(&pool, "late", "A");
@@ -191,16 +191,16 @@ START_TEST(a_failed_commit_leaves_memory_and_file_as_they_were)
     g_autoptr(GString) long_walk = g_string_new("A");
     for (int i = 0; i < 5000; i++)
         g_string_append_printf(long_walk, " lost%d", i);
-    sql_script(&database.sql, "PRAGMA max_page_count = 1");
+    sql_script(&writer.sql, "PRAGMA max_page_count = 1");
     ck_assert_uint_eq(commit_episode("two", long_walk->str), 0);
-    ck_assert_uint_eq(catalog_find(database.head.catalog, TABLE_NODES, "lost0"), 0);
+    ck_assert_uint_eq(catalog_find(writer.working.catalog, TABLE_NODES, "lost0"), 0);
 
-    sql_script(&database.sql, "PRAGMA max_page_count = 100000");
+    sql_script(&writer.sql, "PRAGMA max_page_count = 100000");
     ck_assert_uint_ne(commit_episode("two", "B C"), 0);
-    database_close(&database);
+    writer_close(&writer);
     open_database();
-    ck_assert_uint_eq(database.memory->episode_count, 2);
-    ck_assert_uint_eq(database.memory->topology->nodes_in_use, 3);
+    ck_assert_uint_eq(writer.memory->episode_count, 2);
+    ck_assert_uint_eq(writer.memory->topology->nodes_in_use, 3);
     ck_assert_uint_eq(commit_episode("one", "A B"), first);
 }
 
@@ -209,13 +209,13 @@ START_TEST(a_start_replays_only_what_the_stored_w_lacks)
     for (int i = 0; i < 20; i++) {
         commit_episode("", "A B C");
         if (i % 3 == 0 && i < 15)
-            ck_assert(weights_save(&database, true, NULL));
+            ck_assert(stored_w_save(&writer, true, NULL));
     }
-    database_close(&database);
+    writer_close(&writer);
     open_database();
-    ck_assert_uint_eq(database.episodes_replayed, 7);
-    ck_assert_uint_eq(database.memory->episode_count, 20);
-    ck_assert_uint_eq(database.memory->step_count, 40);
+    ck_assert_uint_eq(writer.episodes_replayed, 7);
+    ck_assert_uint_eq(writer.memory->episode_count, 20);
+    ck_assert_uint_eq(writer.memory->step_count, 40);
 }
 
 START_TEST(number_lists_round_trip_and_refuse_other_text)
@@ -267,9 +267,9 @@ START_TEST(spans_agree_with_a_flag_per_change)
         }
         ck_assert_uint_eq(spans_count(&spans), count);
     }
-    spans_save(&spans, &database.sql, 0, "held");
+    spans_save(&spans, &writer.sql, 0, "held");
     struct spans loaded = spans_new();
-    spans_load(&loaded, &database.sql, 0, "held");
+    spans_load(&loaded, &writer.sql, 0, "held");
     ck_assert_uint_eq(loaded.runs->len, spans.runs->len);
     ck_assert_mem_eq(loaded.runs->data, spans.runs->data, spans.runs->len * sizeof(struct span));
     spans_clear(&loaded);

@@ -1,0 +1,105 @@
+#include "daemon/writer/episodes/comparison.h"
+
+#include "proto/contract.h"
+#include "storage/checksum.h"
+
+int64_t *episode_microseconds(const Enad__V1__Episode *episode, struct pool *pool)
+{
+    if (episode->n_seconds == episode->n_untimed_steps)
+        return NULL;
+    int64_t *microseconds = POOL_ARRAY(pool, int64_t, episode->n_seconds);
+    for (size_t i = 0; i < episode->n_seconds; i++)
+        microseconds[i] = (int64_t)(episode->seconds[i] * G_USEC_PER_SEC + 0.5);
+    for (size_t i = 0; i < episode->n_untimed_steps; i++)
+        microseconds[episode->untimed_steps[i]] = -1;
+    return microseconds;
+}
+
+/* Empty for a pause. */
+static const char *effective_action(const Enad__V1__Episode *episode, size_t step)
+{
+    if (episode->n_poses)
+        return "";
+    if (episode->n_actions && *episode->actions[step])
+        return episode->actions[step];
+    const char *next = episode->nodes[step + 1];
+    return g_str_equal(next, episode->nodes[step]) ? "" : next;
+}
+
+static bool has_all_tags(const Enad__V1__Episode *episode, const Enad__V1__Episode *other)
+{
+    for (size_t i = 0; i < other->n_tags; i++) {
+        size_t j = 0;
+        while (j < episode->n_tags && !g_str_equal(episode->tags[j], other->tags[i]))
+            j++;
+        if (j == episode->n_tags)
+            return false;
+    }
+    return true;
+}
+
+static bool same_rating(const Enad__V1__Episode *a, const Enad__V1__Episode *b)
+{
+    return a->rated_case == b->rated_case && a->rating == b->rating;
+}
+
+bool same_annotation(const Enad__V1__Episode *a, const Enad__V1__Episode *b)
+{
+    return same_rating(a, b) && has_all_tags(a, b) && has_all_tags(b, a);
+}
+
+const char *find_difference(const Enad__V1__Episode *first, const Enad__V1__Episode *repeat,
+                            struct pool *pool)
+{
+    if (!g_str_equal(first->key, repeat->key))
+        return "key";
+    if (first->n_nodes != repeat->n_nodes || first->ends_unknown != repeat->ends_unknown)
+        return "nodes";
+    for (size_t i = 0; i < first->n_nodes; i++)
+        if (!g_str_equal(first->nodes[i], repeat->nodes[i]))
+            return "nodes";
+    if (first->n_poses != repeat->n_poses)
+        return "poses";
+    for (size_t i = 0; i < first->n_poses; i++)
+        if (first->poses[i]->x != repeat->poses[i]->x || first->poses[i]->y != repeat->poses[i]->y)
+            return "poses";
+    size_t steps = episode_step_count(first);
+    for (size_t step = 0; step < steps; step++)
+        if (!g_str_equal(effective_action(first, step), effective_action(repeat, step)))
+            return "actions";
+    const int64_t *a = episode_microseconds(first, pool);
+    const int64_t *b = episode_microseconds(repeat, pool);
+    if (a && b ? memcmp(a, b, steps * sizeof(*a)) != 0 : a != b)
+        return "seconds";
+    if (repeat->start_time_us && repeat->start_time_us != first->start_time_us)
+        return "start time";
+    if (!same_rating(first, repeat))
+        return "rating";
+    return same_annotation(first, repeat) ? NULL : "tags";
+}
+
+static uint64_t add_text(uint64_t digest, const char *text)
+{
+    return checksum(text, strlen(text) + 1, digest);
+}
+
+uint64_t episode_digest(const Enad__V1__Episode *episode, uint64_t id)
+{
+    size_t steps = episode_step_count(episode);
+    uint64_t digest = add_text(*episode->key ? 0 : id, episode->key);
+    for (size_t i = 0; i < episode->n_nodes; i++)
+        digest = add_text(digest, episode->nodes[i]);
+    for (size_t i = 0; i < episode->n_poses; i++) {
+        /* The sum makes the two zeros one. */
+        double pose[] = {episode->poses[i]->x + 0.0, episode->poses[i]->y + 0.0};
+        digest = checksum(pose, sizeof(pose), digest);
+    }
+    for (size_t step = 0; step < steps; step++)
+        digest = add_text(digest, effective_action(episode, step));
+    struct pool scratch = {0};
+    const int64_t *microseconds = episode_microseconds(episode, &scratch);
+    if (microseconds)
+        digest = checksum(microseconds, steps * sizeof(*microseconds), digest);
+    pool_clear(&scratch);
+    return digest | 1;
+}

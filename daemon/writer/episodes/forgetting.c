@@ -1,0 +1,157 @@
+#include "daemon/writer/episodes/forgetting.h"
+
+#include "daemon/memory/selection.h"
+#include "daemon/writer/episodes/episodes.h"
+#include "daemon/writer/episodes/removal.h"
+#include "daemon/writer/sharing/shared_imprints.h"
+#include "proto/contract.h"
+
+enum {
+    SURPLUS_SHARE = 100,
+    /* A date that would take most of the memory is believed once one episode in so many bears it.
+     */
+    WITNESS_SHARE = 10,
+};
+
+typedef bool doom_fn(struct episode episode, const void *data);
+
+/* Returns their number, and lists them unless `sequences` is NULL. */
+static uint64_t find_doomed(const struct memory *memory, doom_fn *is_doomed, const void *data,
+                            GArray *sequences)
+{
+    uint64_t count = 0;
+    for (uint32_t i = 0; i < memory->segments->len; i++) {
+        for (struct episode episode = {memory->segments->pdata[i], 0};
+             episode.index < episode.segment->episode_count; episode.index++) {
+            if (!is_doomed(episode, data))
+                continue;
+            count++;
+            if (sequences)
+                g_array_append_vals(sequences, &(uint64_t){episode_get(episode, COLUMN_SEQUENCE)},
+                                    1);
+        }
+    }
+    return count;
+}
+
+static bool forget(struct writer *writer, const GArray *sequences, bool also_waiting,
+                   GError **error)
+{
+    writer_begin(writer);
+    if (also_waiting)
+        shared_imprints_forget_waiting(writer);
+    for (uint32_t i = 0; writer->ledger && i < sequences->len; i++)
+        shared_imprints_forget(writer, g_array_index(sequences, uint64_t, i));
+    removal_add(writer, (const uint64_t *)sequences->data, sequences->len);
+    if (!writer_commit(writer, error))
+        return false;
+    removal_give_space_back(writer);
+    return true;
+}
+
+/* A former ID stands for the present one. */
+static uint64_t *present_ids(struct writer *writer, const uint64_t *ids, size_t count,
+                             struct pool *pool)
+{
+    uint64_t *present = POOL_ARRAY(pool, uint64_t, count);
+    for (size_t i = 0; i < count; i++) {
+        uint64_t sequence = writer->ledger ? episodes_find_id(writer, ids[i]) : 0;
+        present[i] = sequence ? episodes_id(writer, sequence) : ids[i];
+    }
+    return present;
+}
+
+static bool is_selected(struct episode episode, const void *data)
+{
+    const struct selection *selection = data;
+    return selection_depth(selection, episode) >= selection_layer_count(selection);
+}
+
+bool forgetting_apply_request(struct writer *writer, const Enad__V1__ForgetEpisodesRequest *request,
+                              struct pool *pool, Enad__V1__ForgetEpisodesResponse *response,
+                              GError **error)
+{
+    const struct memory *memory = writer->memory;
+    const Enad__V1__Context *context = request->context;
+    for (size_t i = 0; context && i < context->n_none; i++)
+        if (!memory_find_tag(memory, context->none[i]))
+            return FAIL(error, INVALID_ARGUMENT,
+                        "no episode has the tag '%s', so it would spare none", context->none[i]);
+    Enad__V1__EpisodeSet named = ENAD__V1__EPISODE_SET__INIT;
+    named.ids = present_ids(writer, request->episode_ids, request->n_episode_ids, pool);
+    named.n_ids = request->n_episode_ids;
+    struct selection selection;
+    selection_init(&selection, memory, context, named.n_ids ? &named : NULL, pool);
+    bool filters = named.n_ids || selection_is_hard(&selection) || selection.limits_time;
+    if (!filters && !request->everything)
+        return FAIL(error, INVALID_ARGUMENT,
+                    "there is no filter: set `everything` to forget all episodes");
+    response->unknown_tags =
+        selection_unknown_tags(memory, context, NULL, pool, &response->n_unknown_tags);
+    g_autoptr(GArray) doomed = sequences_new();
+    uint64_t waiting = filters ? 0 : shared_imprints_count_waiting(writer);
+    response->forgotten = find_doomed(memory, is_selected, &selection, doomed) + waiting;
+    return request->dry_run || response->forgotten == 0 ||
+           forget(writer, doomed, waiting > 0, error);
+}
+
+static bool is_older(struct episode episode, const void *oldest_kept)
+{
+    return is_newer(*(const struct recency *)oldest_kept, episode_recency(episode));
+}
+
+static int newest_first(const void *left, const void *right)
+{
+    const struct recency *a = left;
+    const struct recency *b = right;
+    return is_newer(*b, *a) - is_newer(*a, *b);
+}
+
+static struct recency find_nth_newest(const struct memory *memory, uint64_t n)
+{
+    g_autofree struct recency *all = g_new(struct recency, memory->episode_count);
+    struct recency *next = all + memory->episode_count;
+    for (uint32_t i = 0; i < memory->segments->len; i++)
+        for (struct episode episode = {memory->segments->pdata[i], 0};
+             episode.index < episode.segment->episode_count; episode.index++)
+            *--next = episode_recency(episode);
+    qsort(all, memory->episode_count, sizeof(*all), newest_first);
+    return all[n - 1];
+}
+
+/* One episode stamped by a wrong clock must not make all the others old. */
+static void doubt_the_date(const struct memory *memory, int64_t age_us, struct recency *oldest_kept)
+{
+    if (find_doomed(memory, is_older, oldest_kept, NULL) <= memory->episode_count / 2)
+        return;
+    struct recency witness = find_nth_newest(memory, 1 + memory->episode_count / WITNESS_SHARE);
+    oldest_kept->start_us = MIN(oldest_kept->start_us, witness.start_us - age_us);
+}
+
+bool forgetting_apply_retention(struct writer *writer, struct retention retention, bool exact,
+                                GError **error)
+{
+    const struct memory *memory = writer->memory;
+    struct recency oldest_kept = {INT64_MIN, 0};
+    if (retention.age_us)
+        oldest_kept.start_us = MIN(g_get_real_time(), memory->version.newest_us) - retention.age_us;
+    bool too_old = false;
+    for (uint32_t i = 0; i < memory->segments->len && retention.age_us; i++)
+        too_old |= segment_earliest_start(memory->segments->pdata[i]) <
+                   oldest_kept.start_us - (exact ? 0 : retention.age_us / SURPLUS_SHARE);
+    if (too_old)
+        doubt_the_date(memory, retention.age_us, &oldest_kept);
+    bool too_many = retention.episodes &&
+                    memory->episode_count >
+                        retention.episodes + (exact ? 0 : retention.episodes / SURPLUS_SHARE);
+    if (too_many) {
+        struct recency last = find_nth_newest(memory, retention.episodes);
+        oldest_kept = is_newer(last, oldest_kept) ? last : oldest_kept;
+    }
+    if (!too_old && !too_many)
+        return true;
+    g_autoptr(GArray) doomed = sequences_new();
+    if (find_doomed(memory, is_older, &oldest_kept, doomed) == 0)
+        return FAIL(error, CONFLICT, "the date would make nine in ten too old: check the clock");
+    return forget(writer, doomed, false, error);
+}

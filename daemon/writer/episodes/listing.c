@@ -1,0 +1,110 @@
+#include "daemon/writer/episodes/listing.h"
+
+#include <inttypes.h>
+
+#include "daemon/memory/selection.h"
+#include "daemon/writer/episodes/episodes.h"
+#include "proto/contract.h"
+
+enum {
+    DEFAULT_PAGE_SIZE = 100,
+    /* With one more episode of the largest size, a page still fits in a frame. */
+    MAX_PAGE_BYTES = 2 << 20,
+    /* Bounds how long a page with few matches keeps writes waiting. */
+    MAX_MOVES_SEARCHED = 1 << 22,
+};
+
+struct page {
+    struct writer *writer;
+    struct pool *pool;
+    Enad__V1__ListEpisodesResponse *response;
+    struct selection selection;
+    bool filters_by_node;
+    uint32_t node;
+    size_t size;
+    size_t bytes;
+    size_t moves_searched;
+};
+
+static bool visits_node(struct page *page, struct episode episode)
+{
+    const struct move *moves = page->writer->memory->topology->moves;
+    struct range range = episode_moves(episode);
+    page->moves_searched += range.end - range.begin;
+    for (uint32_t i = range.begin; i < range.end; i++)
+        if (moves[episode_move_at(episode, i)].to == page->node)
+            return true;
+    return false;
+}
+
+/* Returns false, leaving the episode for the next page, if this one is finished. */
+static bool offer(struct page *page, struct episode episode)
+{
+    Enad__V1__ListEpisodesResponse *response = page->response;
+    uint64_t sequence = episode_get(episode, COLUMN_SEQUENCE);
+    bool searched_enough = page->moves_searched++ > MAX_MOVES_SEARCHED;
+    if (!searched_enough && (selection_depth(&page->selection, episode) == 0 ||
+                             (page->filters_by_node && !visits_node(page, episode))))
+        return true;
+    if (searched_enough || response->n_episodes == page->size || page->bytes > MAX_PAGE_BYTES) {
+        response->next_page_token = pool_printf(page->pool, "%" PRIu64, sequence - 1);
+        return false;
+    }
+    Enad__V1__Episode *stored = episodes_read(page->writer, sequence, page->pool);
+    if (!stored)
+        return false;
+    response->episodes[response->n_episodes++] = stored;
+    page->bytes += enad__v1__episode__get_packed_size(stored);
+    return true;
+}
+
+static void offer_keyed(struct page *page, char **keys, size_t count, uint64_t after)
+{
+    g_autoptr(GArray) sequences = sequences_new();
+    for (size_t i = 0; i < count; i++)
+        episodes_with_key(page->writer, keys[i], sequences);
+    sequences_make_set(sequences);
+    for (uint32_t i = 0; i < sequences->len; i++) {
+        uint64_t sequence = g_array_index(sequences, uint64_t, i);
+        struct episode episode;
+        if (sequence > after && memory_seek(page->writer->memory, sequence, &episode) &&
+            !offer(page, episode))
+            return;
+    }
+}
+
+static void offer_all(struct page *page, uint64_t after)
+{
+    for (struct episode episode; memory_seek(page->writer->memory, after + 1, &episode);
+         after = segment_last_sequence(episode.segment))
+        for (; episode.index < episode.segment->episode_count; episode.index++)
+            if (!offer(page, episode))
+                return;
+}
+
+void listing_fill_page(struct writer *writer, const Enad__V1__ListEpisodesRequest *request,
+                       uint64_t after, struct pool *pool, Enad__V1__ListEpisodesResponse *response)
+{
+    const struct memory *memory = writer->memory;
+    struct page page = {
+        .writer = writer,
+        .pool = pool,
+        .response = response,
+        .filters_by_node = *request->node != '\0',
+        .node = memory_find_node(memory, request->node),
+        .size = request->page_size ? request->page_size : DEFAULT_PAGE_SIZE,
+    };
+    selection_init(&page.selection, memory, request->context, NULL, pool);
+    response->unknown_tags =
+        selection_unknown_tags(memory, request->context, NULL, pool, &response->n_unknown_tags);
+    response->episodes = POOL_ARRAY(pool, Enad__V1__Episode *, page.size);
+    if (page.filters_by_node && page.node == NOWHERE)
+        return;
+    /* While one statement is under way, the others need not each lock the file. */
+    g_autoptr(Rows) reading = SQL_QUERY(&writer->sql, "SELECT version FROM site");
+    sql_next(&writer->sql, reading);
+    if (request->n_keys)
+        offer_keyed(&page, request->keys, request->n_keys, after);
+    else
+        offer_all(&page, after);
+}

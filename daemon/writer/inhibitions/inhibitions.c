@@ -1,0 +1,286 @@
+#include "daemon/writer/inhibitions/inhibitions.h"
+
+#include <inttypes.h>
+
+#include "daemon/writer/inhibitions/stored_inhibitions.h"
+#include "daemon/writer/sharing/leases.h"
+#include "proto/contract.h"
+
+enum {
+    MAX_INHIBITIONS = 10000,
+    /* Gateways that were apart may each have been within the limit. */
+    MAX_SHARED_INHIBITIONS = 2 * MAX_INHIBITIONS,
+    /* A smaller difference between the clocks is drift, and not worth a write. */
+    CLOCK_JUMP_US = 2 * G_USEC_PER_SEC,
+};
+
+static struct inhibition *in_force_at(const struct writer *writer, uint32_t index)
+{
+    return writer->working.inhibitions->pdata[index];
+}
+
+static void note_change(struct writer *writer)
+{
+    g_clear_pointer(&writer->working.closures, closures_unref);
+    writer->working.version.number++;
+}
+
+/* Stores a new state and puts it in force at `index`. Returns when it expires. The record keeps its
+ * date for that if it is off by no more than `slack_us`. */
+static int64_t put_in_force(struct writer *writer, uint32_t index, const struct inhibition *state,
+                            int64_t slack_us)
+{
+    struct inhibition *inhibition = inhibition_new(state->record);
+    Enad__V1__Inhibition *record = inhibition->record;
+    inhibition->ttl_us = state->ttl_us;
+    inhibition->deadline_us = state->ttl_us ? state->deadline_us : 0;
+    /* The date is read first, so that it is never later than the true end. */
+    int64_t now_us = g_get_real_time();
+    int64_t expires_us = state->ttl_us ? now_us + state->deadline_us - time_since_boot() : 0;
+    if (!state->ttl_us || llabs(expires_us - record->expires_us) > slack_us)
+        record->expires_us = expires_us;
+    inhibition->first_row = state->first_row;
+    stored_inhibitions_add(writer, inhibition);
+    g_ptr_array_insert(writer->working.inhibitions, (gint)index, inhibition);
+    note_change(writer);
+    return record->expires_us;
+}
+
+/* Safety must not wait for a disk. Returns whether the change is being made without one. */
+static bool insist(struct writer *writer)
+{
+    writer->needs_no_disk = true;
+    return writer->diskless;
+}
+
+static void set_ttl(struct inhibition *state, double seconds)
+{
+    state->ttl_us = (int64_t)ceil(seconds * G_USEC_PER_SEC);
+    state->deadline_us = time_since_boot() + state->ttl_us;
+}
+
+Enad__V1__Inhibition inhibitions_from_request(const Enad__V1__InhibitNodeRequest *request)
+{
+    Enad__V1__Inhibition record = ENAD__V1__INHIBITION__INIT;
+    record.node = request->node;
+    record.to_node = request->to_node;
+    record.action = request->action;
+    record.region = request->region;
+    record.no_transit = request->no_transit;
+    record.scope = request->scope;
+    record.owner = request->owner;
+    record.reason = request->reason;
+    return record;
+}
+
+static int oldest_first(const Enad__V1__Inhibition *a, const Enad__V1__Inhibition *b)
+{
+    return a->created_us != b->created_us ? (a->created_us > b->created_us ? 1 : -1)
+                                          : (a->id > b->id) - (a->id < b->id);
+}
+
+static int compare_ages(const void *left, const void *right)
+{
+    return oldest_first((*(struct inhibition *const *)left)->record,
+                        (*(struct inhibition *const *)right)->record);
+}
+
+void inhibitions_sort(struct writer *writer)
+{
+    g_ptr_array_sort(writer->working.inhibitions, compare_ages);
+    g_clear_pointer(&writer->working.closures, closures_unref);
+}
+
+/* The gateways of a site list them in one order, whichever they heard of first. */
+static uint32_t find_place(const struct writer *writer, const Enad__V1__Inhibition *record)
+{
+    uint32_t index = writer->working.inhibitions->len;
+    while (writer->ledger && index > 0 &&
+           oldest_first(in_force_at(writer, index - 1)->record, record) > 0)
+        index--;
+    return index;
+}
+
+bool inhibitions_add(struct writer *writer, const Enad__V1__InhibitNodeRequest *request,
+                     char *author, Enad__V1__InhibitNodeResponse *response, GError **error)
+{
+    uint32_t count = writer->working.inhibitions->len;
+    if (!check_count("inhibitions in force", count + 1, MAX_INHIBITIONS, error))
+        return false;
+    if (request->region && !writer->working.site.space)
+        return FAIL(error, INVALID_ARGUMENT, "a region needs an arena: define one first");
+    Enad__V1__Inhibition record = inhibitions_from_request(request);
+    response->not_durable = insist(writer);
+    /* The second attempt keeps the ID, since the first may come back after a crash. */
+    if (!response->inhibition_id)
+        response->inhibition_id = writer->next_inhibition_id++;
+    record.id = response->inhibition_id;
+    record.author = author;
+    record.owner = *request->owner ? request->owner : author;
+    record.created_us = g_get_real_time();
+    struct inhibition state = {.record = &record};
+    set_ttl(&state, request->ttl_seconds);
+    response->expires_us = put_in_force(writer, find_place(writer, &record), &state, 0);
+    leases_grant(writer, &state);
+    return true;
+}
+
+static void end(struct writer *writer, uint32_t index)
+{
+    stored_inhibitions_end(writer, in_force_at(writer, index)->row,
+                           writer->working.version.number + 1);
+    g_ptr_array_remove_index(writer->working.inhibitions, index);
+    note_change(writer);
+}
+
+static int64_t replace(struct writer *writer, uint32_t index, const struct inhibition *state,
+                       int64_t slack_us)
+{
+    int64_t expires_us = put_in_force(writer, index + 1, state, slack_us);
+    end(writer, index);
+    return expires_us;
+}
+
+static bool find(const struct writer *writer, uint64_t id, uint32_t *index, GError **error)
+{
+    for (*index = 0; *index < writer->working.inhibitions->len; (*index)++)
+        if (in_force_at(writer, *index)->record->id == id)
+            return true;
+    return FAIL(error, NOT_FOUND, "no inhibition with the ID %" PRIu64 " is in force", id);
+}
+
+const struct inhibition *inhibitions_find(const struct writer *writer, uint64_t id)
+{
+    uint32_t index;
+    return find(writer, id, &index, NULL) ? in_force_at(writer, index) : NULL;
+}
+
+bool inhibitions_impose(struct writer *writer, uint64_t id, const struct inhibition *state,
+                        GError **error)
+{
+    /* So that gateways whose clocks agree show the same date. */
+    const int64_t slack_us = CLOCK_JUMP_US / 2;
+    uint32_t index;
+    if (find(writer, id, &index, NULL)) {
+        struct inhibition next = *in_force_at(writer, index);
+        if (!next.ttl_us == !state->ttl_us &&
+            (!next.ttl_us || next.deadline_us == state->deadline_us))
+            return true;
+        next.record = state->record ? state->record : next.record;
+        next.ttl_us = state->ttl_us;
+        next.deadline_us = state->deadline_us;
+        replace(writer, index, &next, slack_us);
+    } else if (state->record) {
+        if (!check_count("inhibitions in force", index + 1, MAX_SHARED_INHIBITIONS, error))
+            return false;
+        put_in_force(writer, find_place(writer, state->record), state, slack_us);
+    }
+    return true;
+}
+
+void inhibitions_lift(struct writer *writer, uint64_t id)
+{
+    uint32_t index;
+    if (find(writer, id, &index, NULL))
+        end(writer, index);
+}
+
+bool inhibitions_renew(struct writer *writer, const Enad__V1__RenewRequest *request,
+                       Enad__V1__RenewResponse *response, GError **error)
+{
+    response->not_durable = insist(writer);
+    uint32_t index;
+    if (!find(writer, request->inhibition_id, &index, error))
+        return false;
+    struct inhibition state = *in_force_at(writer, index);
+    set_ttl(&state, request->ttl_seconds);
+    leases_grant(writer, &state);
+    response->expires_us = replace(writer, index, &state, 0);
+    return true;
+}
+
+static bool is_same_node(const struct working_copy *working, const char *name,
+                         const char *other_name)
+{
+    uint32_t node = site_resolve(&working->site, catalog_find(working->catalog, TABLE_NODES, name));
+    uint32_t other =
+        site_resolve(&working->site, catalog_find(working->catalog, TABLE_NODES, other_name));
+    return node == NOWHERE ? g_str_equal(name, other_name) : node == other;
+}
+
+bool inhibitions_release(struct writer *writer, uint64_t id, struct pool *pool,
+                         Enad__V1__ReleaseResponse *response, GError **error)
+{
+    response->not_durable = insist(writer);
+    response->remaining = 0;
+    uint32_t index;
+    if (!find(writer, id, &index, error))
+        return false;
+    response->released = pool_copy(pool, &in_force_at(writer, index)->record->base);
+    response->node = response->released->node;
+    leases_release(writer, id);
+    end(writer, index);
+    for (index = 0; index < writer->working.inhibitions->len && *response->node; index++) {
+        const Enad__V1__Inhibition *other = in_force_at(writer, index)->record;
+        response->remaining +=
+            !closes_edge(other) && is_same_node(&writer->working, other->node, response->node);
+    }
+    return true;
+}
+
+struct moment {
+    int64_t since_boot;
+    int64_t date;
+};
+
+static bool is_due(const struct inhibition *inhibition, struct moment now)
+{
+    return inhibition->ttl_us && inhibition->deadline_us <= now.since_boot;
+}
+
+static bool is_misdated(const struct inhibition *inhibition, struct moment now)
+{
+    int64_t skew =
+        (inhibition->record->expires_us - now.date) - (inhibition->deadline_us - now.since_boot);
+    return inhibition->stale || (inhibition->ttl_us && llabs(skew) > CLOCK_JUMP_US);
+}
+
+static void follow_clocks(struct writer *writer, struct moment now)
+{
+    for (uint32_t index = writer->working.inhibitions->len; index-- > 0;) {
+        if (is_due(in_force_at(writer, index), now)) {
+            leases_expire(writer, in_force_at(writer, index)->record->id);
+            end(writer, index);
+        } else if (is_misdated(in_force_at(writer, index), now)) {
+            replace(writer, index, in_force_at(writer, index), 0);
+        }
+    }
+}
+
+static void catch_up(struct writer *writer, struct moment now)
+{
+    writer_begin(writer);
+    follow_clocks(writer, now);
+    if (writer_commit(writer, NULL))
+        return;
+    /* Time runs out on a broken disk too. */
+    writer_begin_diskless(writer);
+    follow_clocks(writer, now);
+    writer_end_diskless(writer);
+}
+
+int64_t inhibitions_keep_time(struct writer *writer)
+{
+    const GPtrArray *in_force = writer->working.inhibitions;
+    struct moment now = {time_since_boot(), g_get_real_time()};
+    bool behind = false;
+    for (uint32_t index = 0; index < in_force->len; index++)
+        behind |= is_due(in_force->pdata[index], now) || is_misdated(in_force->pdata[index], now);
+    if (behind)
+        catch_up(writer, now);
+    int64_t next = INT64_MAX;
+    for (uint32_t index = 0; index < in_force->len; index++)
+        if (in_force_at(writer, index)->ttl_us)
+            next = MIN(next, in_force_at(writer, index)->deadline_us);
+    return next == INT64_MAX ? next : next - time_since_boot();
+}

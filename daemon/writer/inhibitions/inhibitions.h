@@ -1,0 +1,31 @@
+/* Makes, renews and ends inhibitions. They take effect even if they cannot be stored. */
+#pragma once
+
+#include "daemon/writer/writer.h"
+
+/* NULL unless it is in force. */
+const struct inhibition *inhibitions_find(const struct writer *writer, uint64_t id);
+
+/* The part of a record that a request gives. It borrows from the request. */
+Enad__V1__Inhibition inhibitions_from_request(const Enad__V1__InhibitNodeRequest *request);
+
+/* Puts them in the order that the gateways of a site share. */
+void inhibitions_sort(struct writer *writer);
+
+/* Call these within a transaction. */
+bool inhibitions_add(struct writer *writer, const Enad__V1__InhibitNodeRequest *request,
+                     char *author, Enad__V1__InhibitNodeResponse *response, GError **error);
+bool inhibitions_renew(struct writer *writer, const Enad__V1__RenewRequest *request,
+                       Enad__V1__RenewResponse *response, GError **error);
+bool inhibitions_release(struct writer *writer, uint64_t id, struct pool *pool,
+                         Enad__V1__ReleaseResponse *response, GError **error);
+
+/* Likewise, for what another gateway has done. The first takes the time to live, the deadline and
+ * the record from `state`. Without a record it changes only an inhibition that is in force. */
+bool inhibitions_impose(struct writer *writer, uint64_t id, const struct inhibition *state,
+                        GError **error);
+void inhibitions_lift(struct writer *writer, uint64_t id);
+
+/* Ends those whose time is up, and corrects the dates of the others if the clock has been set, in a
+ * transaction of its own. Returns the microseconds until the next is due, or INT64_MAX. */
+int64_t inhibitions_keep_time(struct writer *writer);

@@ -1,0 +1,29 @@
+/* Shares inhibitions. Inhibiting or renewing grants a lease and ends those known at the time;
+ * releasing only ends them. So a renewal survives a release that did not know of it.
+ *
+ * The live leases are in memory, and are never rolled back: they change without the disk too. */
+#pragma once
+
+#include "daemon/writer/sharing/ledger.h"
+#include "record.pb-c.h"
+
+struct leases *leases_new(void);
+void leases_free(struct leases *leases);
+void leases_load(struct writer *writer);
+void leases_save(struct leases *leases, struct sql *sql);
+void leases_note_saved(struct leases *leases);
+
+/* These tell of this gateway's own changes, and do nothing unless it has joined a site. */
+void leases_grant(struct writer *writer, const struct inhibition *state);
+void leases_release(struct writer *writer, uint64_t inhibition_id);
+void leases_expire(struct writer *writer, uint64_t inhibition_id);
+
+/* Shares the inhibitions of a database that is joining. */
+void leases_adopt(struct writer *writer);
+
+/* Call within a transaction. If that fails, call it again without the disk, with the same
+ * `changes`: it has marked the leases that the disk showed to be out of date. */
+void leases_take(struct writer *writer, Enad__Sharing__Changes *changes);
+
+void leases_read(struct writer *writer, struct span span, struct pool *pool,
+                 Enad__Sharing__Changes *changes);

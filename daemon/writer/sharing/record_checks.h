@@ -1,0 +1,18 @@
+/* Gives what comes from the broker the checks that requests get. For any thread. */
+#pragma once
+
+#include "daemon/base/pool.h"
+#include "daemon/writer/sharing/ledger.h"
+#include "record.pb-c.h"
+
+enum {
+    RECORD_FORMAT = 1,
+    /* A full record, and then the largest map. */
+    MAX_CHANGES_BYTES = 32 << 20,
+};
+
+/* Both return NULL and an error for anything that a gateway would not have sent. */
+Enad__Sharing__Record *record_decode(ProtobufCBinaryData bytes, const char *site, enum lane lane,
+                                     struct pool *pool, GError **error);
+Enad__Sharing__Changes *changes_decode(ProtobufCBinaryData bytes, struct span span,
+                                       struct pool *pool, GError **error);

@@ -1,0 +1,391 @@
+#include "daemon/writer/store.h"
+
+#include "daemon/base/block_pool.h"
+#include "daemon/writer/decisions/decisions.h"
+#include "daemon/writer/episodes/stored_w.h"
+#include "daemon/writer/inhibitions/inhibitions.h"
+#include "daemon/writer/sharing/joining.h"
+#include "daemon/writer/sharing/ledger.h"
+#include "daemon/writer/sharing/shared_imprints.h"
+#include "proto/contract.h"
+
+enum {
+    /* A transaction takes no further jobs once it is this old. */
+    MAX_GROUP_US = 20 * 1000,
+    /* Small segments change often, so they are stored only now and then. */
+    W_SAVE_INTERVAL_US = 5 * G_USEC_PER_SEC,
+    W_SAVE_MIN_EPISODES = 1000,
+    TRIM_DELAY_US = 5 * G_USEC_PER_SEC,
+    /* A checkpoint waits for such a lull, so that it seldom holds up a reply. */
+    CHECKPOINT_DELAY_US = 20 * 1000,
+    RETRY_US = G_USEC_PER_SEC,
+    LEDGER_SAVE_INTERVAL_US = 30 * G_USEC_PER_SEC,
+};
+
+struct store {
+    struct writer writer;
+    char *path;
+    struct backups *backups;
+    GThread *thread;
+    struct store_hooks hooks;
+    int64_t next_w_save;
+    bool w_save_failed;
+    struct retention retention;
+    int64_t next_retention;
+    /* When to try again to store what is in memory alone. */
+    int64_t next_retry;
+    int64_t next_ledger_save;
+    int64_t next_checkpoint;
+    /* Writes and plans leave freed memory behind. When to give it back; INT64_MAX while idle. */
+    int64_t next_trim;
+    struct histogram commits;
+
+    /* Guards the rest. */
+    GMutex lock;
+    GCond changed;
+    GCond ran;
+    GQueue waiting;
+    GQueue finished;
+    bool closing;
+    struct memory *memory;
+    struct store_status status;
+};
+
+static void describe_sharing(struct writer *writer, struct store_status *status)
+{
+    status->unsent_changes = ledger_announce(writer->ledger);
+    status->records_refused = writer->ledger->refused;
+    status->conflicts = writer->ledger->conflicts;
+    status->episodes_waiting = shared_imprints_count_waiting(writer);
+}
+
+/* Publishes the present version, and only then hands back the jobs. */
+static void report(struct store *store, GQueue *jobs)
+{
+    struct writer *writer = &store->writer;
+    struct store_status status = {
+        .decisions = decisions_kept(writer),
+        .max_decisions = writer->max_decisions,
+        .database_bytes = (uint64_t)SQL_RUN(&writer->sql, "PRAGMA page_count") * writer->page_bytes,
+        .episodes_replayed = writer->episodes_replayed,
+        .decisions_lost = writer->decisions_lost,
+        .commits = store->commits,
+        .inhibitions_unstored = writer->inhibitions_unstored,
+    };
+    if (writer->ledger)
+        describe_sharing(writer, &status);
+    if (writer->failures.message)
+        g_strlcpy(status.failure, writer->failures.message, sizeof(status.failure));
+    (void)sql_finish(&writer->sql, NULL);
+    bool changed = store->memory && store->memory != writer->memory;
+    if (changed)
+        store->hooks.prepare(store->hooks.data, store->memory, writer->memory);
+    bool any = changed;
+    g_mutex_lock(&store->lock);
+    struct memory *old = store->memory;
+    store->memory = memory_ref(writer->memory);
+    store->status = status;
+    while (jobs->length) {
+        struct job *job = g_queue_pop_head_link(jobs)->data;
+        job->finished = true;
+        any |= job->done != NULL;
+        if (job->done)
+            g_queue_push_tail_link(&store->finished, &job->link);
+        else
+            g_cond_broadcast(&store->ran);
+    }
+    g_mutex_unlock(&store->lock);
+    if (any)
+        store->hooks.wake(store->hooks.data);
+    g_clear_pointer(&old, memory_unref);
+}
+
+static struct job *take_next_write(struct store *store)
+{
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&store->lock);
+    struct job *job = g_queue_peek_head(&store->waiting);
+    return job && job->writes ? g_queue_pop_head_link(&store->waiting)->data : NULL;
+}
+
+static void run_job(struct writer *writer, struct job *job)
+{
+    uint64_t version = writer->working.version.number;
+    writer->needs_no_disk = false;
+    job->run(writer, job, &job->error);
+    job->changed_memory = writer->working.version.number != version;
+    job->needs_no_disk = writer->needs_no_disk;
+}
+
+static GError *failure_of(const struct job *job, const GError *failure)
+{
+    if (job->changed_memory || !g_str_has_prefix(failure->message, OUTCOME_UNKNOWN_PREFIX))
+        return g_error_copy(failure);
+    return g_error_new_literal(ENAD_ERROR, ENAD__V1__ERROR_CODE__ERROR_CODE_STORAGE,
+                               failure->message + strlen(OUTCOME_UNKNOWN_PREFIX));
+}
+
+static void fail_jobs(struct writer *writer, GQueue *jobs, const GError *failure)
+{
+    writer_begin_diskless(writer);
+    for (GList *link = jobs->head; link; link = link->next) {
+        struct job *job = link->data;
+        g_clear_error(&job->error);
+        if (job->writes && job->needs_no_disk)
+            run_job(writer, job);
+        else
+            job->error = failure_of(job, failure);
+    }
+    writer_end_diskless(writer);
+}
+
+static bool commit(struct store *store, GError **error)
+{
+    int64_t began = g_get_monotonic_time();
+    bool committed = writer_commit(&store->writer, error);
+    histogram_add(&store->commits, g_get_monotonic_time() - began);
+    return committed;
+}
+
+static void run_jobs(struct store *store, struct job *job)
+{
+    struct writer *writer = &store->writer;
+    GQueue group = G_QUEUE_INIT;
+    bool writes = job->writes;
+    int64_t deadline = g_get_monotonic_time() + MAX_GROUP_US;
+    if (writes)
+        writer_begin(writer);
+    while (job) {
+        run_job(writer, job);
+        g_queue_push_tail_link(&group, &job->link);
+        bool room = writes && !writer->sql.failure && g_get_monotonic_time() < deadline;
+        job = room ? take_next_write(store) : NULL;
+    }
+    g_autoptr(GError) failure = NULL;
+    if (!writes && !sql_finish(&writer->sql, &failure))
+        failure_log_note_failure(&writer->failures, failure->message);
+    if (failure || (writes && !commit(store, &failure)))
+        fail_jobs(writer, &group, failure);
+    report(store, &group);
+}
+
+static void save_weights(struct store *store, bool all)
+{
+    store->w_save_failed = !stored_w_save(&store->writer, all, NULL);
+}
+
+static bool has_backlog(const struct writer *writer)
+{
+    return writer->inhibitions_unstored || writer->held_blocks.length;
+}
+
+/* Every transaction takes the inhibitions along. They go first, since they need little room. */
+static bool store_some_backlog(struct writer *writer)
+{
+    if (!writer->inhibitions_unstored)
+        return decisions_store_held(writer);
+    writer_begin(writer);
+    return writer_commit(writer, NULL);
+}
+
+static void retry_backlog(struct store *store)
+{
+    if (!has_backlog(&store->writer) || g_get_monotonic_time() < store->next_retry)
+        return;
+    if (!store_some_backlog(&store->writer))
+        store->next_retry = g_get_monotonic_time() + RETRY_US;
+    report(store, &(GQueue)G_QUEUE_INIT);
+}
+
+static void save_ledger(struct store *store)
+{
+    struct writer *writer = &store->writer;
+    store->next_ledger_save = g_get_monotonic_time() + LEDGER_SAVE_INTERVAL_US;
+    if (!writer->ledger || !ledger_is_unsaved(writer->ledger))
+        return;
+    writer_begin(writer);
+    ledger_save(writer->ledger, &writer->sql);
+    writer_commit(writer, NULL);
+}
+
+static void store_last_things(struct store *store)
+{
+    struct writer *writer = &store->writer;
+    while (has_backlog(writer) && store_some_backlog(writer))
+        continue;
+    if (writer->inhibitions_unstored)
+        g_warning("the latest changes to the inhibitions could not be stored, and are lost");
+    save_ledger(store);
+    save_weights(store, true);
+}
+
+static void apply_retention(struct store *store, bool exact)
+{
+    g_autoptr(GError) error = NULL;
+    if (g_get_monotonic_time() < store->next_retention ||
+        forgetting_apply_retention(&store->writer, store->retention, exact, &error))
+        return;
+    g_warning("could not forget old episodes: %s", error->message);
+    store->next_retention = g_get_monotonic_time() + G_TIME_SPAN_MINUTE;
+}
+
+static void give_memory_back(struct store *store)
+{
+    store->next_trim = INT64_MAX;
+    give_back_free_memory();
+}
+
+/* Returns when there will be more to do, by the monotonic clock. */
+static int64_t keep_house(struct store *store)
+{
+    struct writer *writer = &store->writer;
+    retry_backlog(store);
+    backups_drop_idle(store->backups);
+    apply_retention(store, false);
+    int64_t wait_us = inhibitions_keep_time(writer);
+    wait_us = MIN(wait_us, G_TIME_SPAN_HOUR);
+    int64_t now = g_get_monotonic_time();
+    if (writer->memory != store->memory)
+        report(store, &(GQueue)G_QUEUE_INIT);
+    if (writer->working.version.imprints - writer->w_sequence < W_SAVE_MIN_EPISODES)
+        store->next_w_save = now + W_SAVE_INTERVAL_US;
+    bool overdue = now >= store->next_w_save;
+    if (overdue || !store->w_save_failed)
+        save_weights(store, overdue);
+    if (overdue)
+        store->next_w_save = now + W_SAVE_INTERVAL_US;
+    if (now >= store->next_ledger_save)
+        save_ledger(store);
+    if (has_backlog(writer))
+        wait_us = MIN(wait_us, store->next_retry - now);
+    if (writer->sql.log_is_long && now >= store->next_checkpoint)
+        sql_checkpoint(&writer->sql);
+    if (writer->sql.log_is_long)
+        wait_us = MIN(wait_us, store->next_checkpoint - now);
+    if (now >= store->next_trim)
+        give_memory_back(store);
+    return MIN(now + wait_us, MIN(store->next_trim, store->next_w_save));
+}
+
+static void *run_writer(void *data)
+{
+    struct store *store = data;
+    for (bool closing = false; !closing;) {
+        int64_t deadline = keep_house(store);
+        g_mutex_lock(&store->lock);
+        if (!store->waiting.length && !store->closing)
+            g_cond_wait_until(&store->changed, &store->lock, deadline);
+        GList *link = g_queue_pop_head_link(&store->waiting);
+        closing = store->closing && !link;
+        g_mutex_unlock(&store->lock);
+        if (!link)
+            continue;
+        run_jobs(store, link->data);
+        int64_t now = g_get_monotonic_time();
+        store->next_checkpoint = now + CHECKPOINT_DELAY_US;
+        store->next_trim = MIN(store->next_trim, now + TRIM_DELAY_US);
+    }
+    store_last_things(store);
+    return NULL;
+}
+
+struct store *store_open(struct store_options options, struct store_hooks hooks, GError **error)
+{
+    struct store *store = g_new0(struct store, 1);
+    if (!writer_open(&store->writer, options.path, options.max_decisions, error) ||
+        (options.site && !joining_join_site(&store->writer, options.site, error))) {
+        g_prefix_error(error, "%s: ", options.path);
+        writer_close(&store->writer);
+        g_free(store);
+        return NULL;
+    }
+    store->path = g_strdup(options.path);
+    store->backups = backups_new(store->path);
+    store->hooks = hooks;
+    store->next_w_save = g_get_monotonic_time() + W_SAVE_INTERVAL_US;
+    g_mutex_init(&store->lock);
+    g_cond_init(&store->changed);
+    g_cond_init(&store->ran);
+    store->retention = options.retention;
+    apply_retention(store, true);
+    inhibitions_keep_time(&store->writer);
+    report(store, &(GQueue)G_QUEUE_INIT);
+    return store;
+}
+
+void store_start(struct store *store)
+{
+    store->thread = g_thread_new("enad-writer", run_writer, store);
+}
+
+void store_close(struct store *store)
+{
+    g_mutex_lock(&store->lock);
+    store->closing = true;
+    g_cond_signal(&store->changed);
+    g_mutex_unlock(&store->lock);
+    g_thread_join(store->thread);
+    backups_free(store->backups);
+    g_free(store->path);
+    memory_unref(store->memory);
+    writer_close(&store->writer);
+    g_cond_clear(&store->changed);
+    g_cond_clear(&store->ran);
+    g_mutex_clear(&store->lock);
+    g_free(store);
+}
+
+void store_submit(struct store *store, struct job *job)
+{
+    job->link = (GList){.data = job};
+    g_mutex_lock(&store->lock);
+    g_queue_push_tail_link(&store->waiting, &job->link);
+    g_mutex_unlock(&store->lock);
+    g_cond_signal(&store->changed);
+}
+
+void store_run(struct store *store, struct job *job)
+{
+    store_submit(store, job);
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&store->lock);
+    while (!job->finished)
+        g_cond_wait(&store->ran, &store->lock);
+}
+
+void store_finish_jobs(struct store *store)
+{
+    g_mutex_lock(&store->lock);
+    GQueue jobs = store->finished;
+    g_queue_init(&store->finished);
+    g_mutex_unlock(&store->lock);
+    while (jobs.length) {
+        struct job *job = g_queue_pop_head_link(&jobs)->data;
+        job->done(job);
+    }
+}
+
+struct memory *store_memory(struct store *store)
+{
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&store->lock);
+    return memory_ref(store->memory);
+}
+
+struct store_status store_status(struct store *store)
+{
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&store->lock);
+    return store->status;
+}
+
+const char *store_path(const struct store *store)
+{
+    return store->path;
+}
+
+const char *store_site(const struct store *store)
+{
+    return store->writer.ledger ? store->writer.ledger->site : NULL;
+}
+
+struct backups *store_backups(const struct store *store)
+{
+    return store->backups;
+}

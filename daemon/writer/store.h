@@ -1,0 +1,79 @@
+/* The writer thread. It owns the database, runs jobs in the order they come, commits neighbouring
+ * writes together, and publishes each new version of memory before it reports their jobs done. */
+#pragma once
+
+#include "daemon/base/histogram.h"
+#include "daemon/writer/backup.h"
+#include "daemon/writer/episodes/forgetting.h"
+#include "daemon/writer/writer.h"
+
+struct job {
+    /* Runs on the writer thread. It may refuse with an error if it has changed nothing. SQL
+     * failures are noticed without its help. If it sets `needs_no_disk` and the commit fails, it
+     * runs again without the disk. */
+    bool (*run)(struct writer *writer, struct job *job, GError **error);
+    /* Runs in store_finish_jobs. NULL for store_run. */
+    void (*done)(struct job *job);
+    bool writes;
+    GError *error;
+    /* What its run did. */
+    bool changed_memory;
+    bool needs_no_disk;
+    bool finished;
+    GList link;
+};
+
+struct store_status {
+    uint64_t decisions;
+    uint64_t max_decisions;
+    uint64_t database_bytes;
+    uint64_t episodes_replayed;
+    uint64_t decisions_lost;
+    struct histogram commits;
+    bool inhibitions_unstored;
+    /* As in enad.v1.Replication. */
+    uint64_t unsent_changes;
+    uint64_t records_refused;
+    uint64_t conflicts;
+    uint64_t episodes_waiting;
+    /* Empty while writes succeed. */
+    char failure[256];
+};
+
+struct store_options {
+    const char *path;
+    uint64_t max_decisions;
+    struct retention retention;
+    /* NULL without replication. See join_site. */
+    const char *site;
+};
+
+/* Both are called on the writer thread. */
+struct store_hooks {
+    /* Before `next` is published in place of `last`. */
+    void (*prepare)(void *data, const struct memory *last, const struct memory *next);
+    /* When there are jobs for store_finish_jobs, or a new version. */
+    void (*wake)(void *data);
+    void *data;
+};
+
+struct store *store_open(struct store_options options, struct store_hooks hooks, GError **error);
+/* No hook is called before this. */
+void store_start(struct store *store);
+
+/* All jobs must be done, and all references to memory dropped. */
+void store_close(struct store *store);
+
+void store_submit(struct store *store, struct job *job);
+void store_finish_jobs(struct store *store);
+
+/* Waits until the job is done. For any thread but the loop's and the writer. */
+void store_run(struct store *store, struct job *job);
+
+/* For any thread. Returns a reference. */
+struct memory *store_memory(struct store *store);
+struct store_status store_status(struct store *store);
+const char *store_path(const struct store *store);
+/* The site that the database has joined, or NULL. */
+const char *store_site(const struct store *store);
+struct backups *store_backups(const struct store *store);

@@ -1,0 +1,311 @@
+#include "daemon/writer/working_copy.h"
+
+/* A segment is merged with those after it once they are this many times its size. That keeps both
+ * the number of small segments and the times an episode is copied logarithmic. */
+enum {
+    MERGE_RATIO = 3
+};
+
+void working_copy_init(struct working_copy *working)
+{
+    *working = (struct working_copy){
+        .catalog = catalog_new(),
+        .segments = g_ptr_array_new_with_free_func((GDestroyNotify)segment_unref),
+        .inhibitions = g_ptr_array_new_with_free_func((GDestroyNotify)inhibition_unref),
+        .site = {.attributes = attributes_new(), .aliases = g_hash_table_new(NULL, NULL)},
+        .move_uses = g_array_new(false, true, sizeof(uint32_t)),
+    };
+}
+
+void working_copy_clear(struct working_copy *working)
+{
+    g_clear_pointer(&working->topology, topology_unref);
+    g_clear_pointer(&working->closures, closures_unref);
+    g_array_unref(working->move_uses);
+    site_unref(working->site);
+    fingerprints_unref(working->fingerprints);
+    g_ptr_array_unref(working->inhibitions);
+    g_ptr_array_unref(working->segments);
+    catalog_free(working->catalog);
+}
+
+static uint32_t step_label(const struct episode_row *row, uint32_t step)
+{
+    return row->labels.count ? row->labels.at[step] : 0;
+}
+
+static uint32_t step_end(const struct episode_row *row, uint32_t step)
+{
+    return step + 1 < row->nodes.count ? row->nodes.at[step + 1] : NOWHERE;
+}
+
+static bool is_pause(const struct episode_row *row, uint32_t step)
+{
+    return step_end(row, step) == row->nodes.at[step] && !step_label(row, step);
+}
+
+static uint32_t step_duration(const struct episode_row *row, uint32_t step)
+{
+    if (!row->microseconds || row->microseconds[step] < 0)
+        return UNTIMED;
+    return (uint32_t)((row->microseconds[step] + 500) / 1000 + 1);
+}
+
+static uint32_t count_moves(const struct episode_row *row)
+{
+    uint32_t count = 1;
+    for (uint32_t step = 0, steps = row_step_count(row); step < steps; step++)
+        count += !is_pause(row, step);
+    return count;
+}
+
+typedef uint32_t (*move_resolver)(struct catalog *catalog, uint32_t from, uint32_t label,
+                                  uint32_t to);
+
+/* Stops at a move that resolves to 0. The row is a copy, which the stores cannot alias. */
+G_ALWAYS_INLINE static inline bool list_moves(struct episode_row row, struct catalog *catalog,
+                                              move_resolver resolve, struct draft_moves room)
+{
+    bool is_known = (*room.moves++ = resolve(catalog, NOWHERE, 0, row.nodes.at[0]));
+    *room.durations++ = UNTIMED;
+    for (uint32_t step = 0; step < row_step_count(&row) && is_known; step++) {
+        if (is_pause(&row, step))
+            continue;
+        is_known = (*room.moves++ = resolve(catalog, row.nodes.at[step], step_label(&row, step),
+                                            step_end(&row, step)));
+        *room.durations++ = step_duration(&row, step);
+    }
+    return is_known;
+}
+
+void row_peek_moves(struct episode_row *row, struct catalog *catalog, struct pool *pool)
+{
+    uint32_t count = count_moves(row);
+    uint32_t *room = POOL_ARRAY(pool, uint32_t, 2 * count);
+    row->made = (struct draft_moves){room, room + count};
+    row->made_count = list_moves(*row, catalog, catalog_peek_move, row->made) ? count : 0;
+}
+
+void working_copy_draft_episode(struct working_copy *working, struct draft *draft,
+                                const struct episode_row *row)
+{
+    uint32_t count = row->made_count;
+    struct draft_moves room = draft_add(draft, row->header, count ? count : count_moves(row));
+    if (count) {
+        memcpy(room.moves, row->made.moves, count * sizeof(*room.moves));
+        memcpy(room.durations, row->made.durations, count * sizeof(*room.durations));
+    } else {
+        list_moves(*row, working->catalog, catalog_add_move, room);
+    }
+}
+
+static uint32_t *move_uses(struct working_copy *working)
+{
+    g_array_set_size(working->move_uses, catalog_sizes(working->catalog).of[TABLE_MOVES]);
+    return (uint32_t *)working->move_uses->data;
+}
+
+static void count_segment(struct working_copy *working, const struct segment *segment, int sign)
+{
+    uint32_t *uses = move_uses(working);
+    for (uint32_t i = 0; i < segment->columns[COLUMN_INDEXED_MOVE].count; i++) {
+        uint32_t move = (uint32_t)segment_get(segment, COLUMN_INDEXED_MOVE, i);
+        uint32_t episodes = (uint32_t)(segment_get(segment, COLUMN_FIRST_POSTING, i + 1) -
+                                       segment_get(segment, COLUMN_FIRST_POSTING, i));
+        working->topology_is_stale |= uses[move] == 0 && episodes > 0;
+        uses[move] += (uint32_t)sign * episodes;
+    }
+    for (uint32_t i = 0; i < segment->episode_count; i++)
+        catalog_count_tags(working->catalog, (uint32_t)segment_get(segment, COLUMN_ANNOTATION, i),
+                           sign);
+}
+
+void working_copy_add_segment(struct working_copy *working, struct segment *segment)
+{
+    count_segment(working, segment, +1);
+    g_ptr_array_add(working->segments, segment_ref(segment));
+}
+
+void working_copy_shrink_segment(struct working_copy *working, uint32_t index,
+                                 struct segment *remainder)
+{
+    if (remainder)
+        count_segment(working, remainder, +1);
+    const struct segment *whole = working->segments->pdata[index];
+    count_segment(working, whole, -1);
+    working->forgotten += whole->episode_count - (remainder ? remainder->episode_count : 0);
+    g_ptr_array_remove_index(working->segments, index);
+    if (remainder)
+        g_ptr_array_insert(working->segments, (gint)index, remainder);
+    working_copy_note_new_layout(working);
+}
+
+/* One that forgetting has left just short of full is not worth copying again. */
+static bool is_settled(const struct segment *segment)
+{
+    bool has_gaps = segment_sequencer(segment).gappy;
+    return segment_is_full(segment) ||
+           (has_gaps && (2 * segment->episode_count > SEGMENT_MAX_EPISODES ||
+                         2 * segment_move_count(segment) > SEGMENT_FULL_MOVES));
+}
+
+/* The first of the trailing segments that should become one. */
+static uint32_t find_merge_start(const GPtrArray *segments)
+{
+    uint32_t start = segments->len;
+    uint64_t moves = 0;
+    uint64_t episodes = 0;
+    for (uint32_t i = segments->len; i-- > 0;) {
+        const struct segment *segment = segments->pdata[i];
+        if (moves > 0 && is_settled(segment))
+            break;
+        bool outgrown = moves >= (uint64_t)MERGE_RATIO * segment_move_count(segment);
+        moves += segment_move_count(segment);
+        episodes += segment->episode_count;
+        if (outgrown || moves >= SEGMENT_FULL_MOVES || episodes >= SEGMENT_MAX_EPISODES)
+            start = i;
+    }
+    return start;
+}
+
+static void merge_tail(struct working_copy *working)
+{
+    uint32_t start = find_merge_start(working->segments);
+    if (start + 1 >= working->segments->len)
+        return;
+    size_t moves = 0;
+    for (uint32_t i = start; i < working->segments->len; i++)
+        moves += segment_move_count(working->segments->pdata[i]);
+    struct draft *draft = draft_new();
+    draft_reserve(draft, moves);
+    for (uint32_t i = start; i < working->segments->len; i++) {
+        const struct segment *segment = working->segments->pdata[i];
+        for (uint32_t index = 0; index < segment->episode_count; index++)
+            draft_copy(draft, (struct episode){segment, index});
+    }
+    g_ptr_array_set_size(working->segments, (gint)start);
+    g_ptr_array_extend_and_steal(working->segments, draft_finish(draft));
+}
+
+void working_copy_add_draft(struct working_copy *working, struct draft *draft)
+{
+    g_autoptr(GPtrArray) segments = draft_finish(draft);
+    for (uint32_t i = 0; i < segments->len; i++) {
+        working_copy_add_segment(working, segments->pdata[i]);
+        merge_tail(working);
+    }
+}
+
+void working_copy_apply_revisions(struct working_copy *working, uint32_t first)
+{
+    uint32_t end = catalog_sizes(working->catalog).of[TABLE_REVISIONS];
+    for (uint32_t i = 0; i < working->segments->len && first < end; i++) {
+        struct segment *segment = working->segments->pdata[i];
+        g_autofree uint32_t *annotations = NULL;
+        for (uint32_t id = first; id < end; id++) {
+            const struct revision *revision = catalog_entry(working->catalog, TABLE_REVISIONS, id);
+            if (revision->sequence < segment_first_sequence(segment) ||
+                revision->sequence > segment_last_sequence(segment))
+                continue;
+            if (!annotations)
+                annotations =
+                    packed_expand(&segment->columns[COLUMN_ANNOTATION], segment->episode_count);
+            uint32_t index =
+                packed_lower_bound(&segment->columns[COLUMN_SEQUENCE], revision->sequence);
+            catalog_count_tags(working->catalog, revision->after, +1);
+            catalog_count_tags(working->catalog, annotations[index], -1);
+            annotations[index] = revision->after;
+        }
+        if (annotations) {
+            working->segments->pdata[i] = segment_with_annotations(segment, annotations);
+            segment_unref(segment);
+        }
+    }
+}
+
+void working_copy_note_new_layout(struct working_copy *working)
+{
+    working->version.epoch++;
+    working->topology_is_stale = true;
+}
+
+struct topology *working_copy_try_site(struct working_copy *working, const struct site *site)
+{
+    return topology_new(working->catalog, move_uses(working), site);
+}
+
+static void renew_topology(struct working_copy *working)
+{
+    struct topology *old = working->topology;
+    working->topology = working_copy_try_site(working, &working->site);
+    working->topology_is_stale = false;
+    working->version.epoch += old && !topology_extends(working->topology, old);
+    g_clear_pointer(&old, topology_unref);
+    /* An inhibited node may have just become known. */
+    g_clear_pointer(&working->closures, closures_unref);
+}
+
+static bool is_remembered(const void *memory, uint64_t sequence)
+{
+    struct episode episode;
+    return memory_seek(memory, sequence, &episode) &&
+           episode_get(episode, COLUMN_SEQUENCE) == sequence;
+}
+
+/* That copies them all, so it waits until a good share may go. */
+static void thin_out_fingerprints(struct working_copy *working, const struct memory *memory)
+{
+    if (working->forgotten <= working->fingerprints.count / 8)
+        return;
+    struct fingerprints all = working->fingerprints;
+    working->fingerprints = fingerprints_select(all, is_remembered, memory);
+    working->forgotten = 0;
+    fingerprints_unref(all);
+}
+
+struct memory *working_copy_publish(struct working_copy *working)
+{
+    struct catalog_sizes sizes = catalog_sizes(working->catalog);
+    if (!working->topology || working->topology_is_stale ||
+        working->topology->node_count != sizes.of[TABLE_NODES])
+        renew_topology(working);
+    if (!working->closures)
+        working->closures = closures_new(working->inhibitions, working->catalog);
+
+    struct memory *memory = g_atomic_rc_box_new(struct memory);
+    *memory = (struct memory){
+        .version = {working->version.number, working->version.imprints,
+                    .epoch = working->version.epoch},
+        .catalog = working->catalog,
+        .sizes = sizes,
+        .topology = topology_ref(working->topology),
+        .closures = closures_ref(working->closures),
+        .site = site_ref(working->site),
+        .segments = g_ptr_array_new_full(working->segments->len, (GDestroyNotify)segment_unref),
+    };
+    for (uint32_t i = 0; i < working->segments->len; i++) {
+        struct segment *segment = working->segments->pdata[i];
+        g_ptr_array_add(memory->segments, segment_ref(segment));
+        int64_t newest_us = segment_newest(segment).start_us;
+        memory->version.newest_us = i == 0 ? newest_us : MAX(memory->version.newest_us, newest_us);
+        memory->episode_count += segment->episode_count;
+        memory->step_count += segment_move_count(segment) - segment->episode_count;
+    }
+    thin_out_fingerprints(working, memory);
+    memory->fingerprints = fingerprints_ref(working->fingerprints);
+    return memory;
+}
+
+void working_copy_revert(struct working_copy *working, const struct memory *memory)
+{
+    working->version = memory->version;
+    catalog_truncate(working->catalog, memory->sizes);
+    working->fingerprints.count = memory->fingerprints.count;
+    site_unref(working->site);
+    working->site = site_ref(memory->site);
+    g_ptr_array_set_size(working->inhibitions, 0);
+    for (uint32_t i = 0; i < memory->closures->count; i++)
+        g_ptr_array_add(working->inhibitions,
+                        g_atomic_rc_box_acquire(memory->closures->at[i].inhibition));
+    g_clear_pointer(&working->closures, closures_unref);
+}
