@@ -1,9 +1,8 @@
 # enactl links the library statically, so that it starts fast and runs from any prefix.
 client_openssl = dependency('openssl', version: '>=3.0')
-enad_static = static_library('enad_static', 'lib/client.c', 'lib/connect.c', 'lib/openssl_error.c',
-  'lib/repeatable.c', 'lib/security.c', 'lib/shortcuts.c', 'lib/socket.c', 'lib/tls.c',
-  'lib/token.c', 'lib/transfer.c', 'lib/watch.c', dependencies: [proto_dep, client_openssl],
-  pic: true)
+subdir('lib')
+enad_static = static_library('enad_static', library_sources,
+  dependencies: [proto_dep, client_openssl], pic: true)
 
 export_map = meson.current_source_dir() / 'lib/libenad.map'
 libenad = shared_library(

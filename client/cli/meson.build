@@ -24,6 +24,7 @@ enactl_sources = files(
   'commands/status.c',
   'commands/token.c',
   'commands/vda5050.c',
+  'commands/watch.c',
   'drawings/arena_svg.c',
   'drawings/globe_svg.c',
   'drawings/projection.c',

@@ -1,7 +1,7 @@
 client_sources += files(
   'episode/episode.c',
   'episode/identity.c',
-  'episode/spelled_visits.c',
+  'episode/visit_names.c',
   'episode_log/episode_keys.c',
   'episode_log/episode_merge.c',
   'episode_log/episode_rows.c',

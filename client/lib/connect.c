@@ -1,10 +1,12 @@
-/* Opens a connection: TCP, then TLS, then the token. */
+#include "client/lib/connect.h"
+
 #include <errno.h>
 #include <poll.h>
 
-#include "client/lib/connection.h"
+#include "client/lib/exchange.h"
 #include "client/lib/socket.h"
 #include "client/lib/token.h"
+#include "client/lib/transfer.h"
 #include "proto/contract.h"
 
 enum {
@@ -51,13 +53,13 @@ static EnadResult verify_server(EnadClient *client, int64_t deadline)
 
 static EnadResult authenticate(EnadClient *client, char *token)
 {
-    Enad__V1__AuthenticateRequest claim = ENAD__V1__AUTHENTICATE_REQUEST__INIT;
-    claim.token = token;
+    Enad__V1__AuthenticateRequest login = ENAD__V1__AUTHENTICATE_REQUEST__INIT;
+    login.token = token;
     Enad__V1__Request request = ENAD__V1__REQUEST__INIT;
     request.call_case = ENAD__V1__REQUEST__CALL_AUTHENTICATE;
-    request.authenticate = &claim;
+    request.authenticate = &login;
     Enad__V1__Response *response = NULL;
-    EnadResult result = client_exchange(client, &request, &response);
+    EnadResult result = exchange_call(client, &request, &response);
     client->identity = response;
     if (result == ENAD_OK)
         return result;

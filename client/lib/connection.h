@@ -38,16 +38,7 @@ struct EnadClient {
     EnadClient *watcher;
 };
 
-/* client.c */
-
 void client_disconnect(EnadClient *client);
-
-/* enad_send without its refusal of subscriptions. */
-EnadResult client_send(EnadClient *client, const Enad__V1__Request *request);
-
-/* Sends the request on the open connection, and receives the response that belongs to it. */
-EnadResult client_exchange(EnadClient *client, const Enad__V1__Request *request,
-                           Enad__V1__Response **response);
 
 /* Each sets the last error and returns the result. All but the first close the connection. */
 EnadResult client_fail(EnadClient *client, EnadResult result, const char *message);
@@ -55,26 +46,5 @@ EnadResult client_fail_connection(EnadClient *client, EnadResult result, const c
                                   const char *cause);
 EnadResult client_reject_reply(EnadClient *client);
 
-/* connect.c */
-
-/* Leaves the client with an open, verified and authenticated connection, or with none. */
-EnadResult client_ensure_connected(EnadClient *client);
-
-/* security.c */
-
 Security security_copy(const Security *security);
 void security_clear(Security *security);
-
-/* transfer.c. Failures set errno. */
-
-/* Sends `output`, which is spent afterwards. */
-bool transfer_send(EnadClient *client, int64_t deadline);
-
-/* Returns the next `size` bytes of input, valid until the next transfer, or NULL. */
-const uint8_t *transfer_take(EnadClient *client, size_t size, int64_t deadline);
-
-/* Adds what has arrived to `input`, without waiting. */
-bool transfer_read(EnadClient *client);
-
-/* Sets *error, in place of errno, if the server is at fault and not the network. */
-bool transfer_handshake(EnadClient *client, int64_t deadline, GError **error);

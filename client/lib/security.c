@@ -1,22 +1,5 @@
 /* A client's settings for TLS and its token. */
 #include "client/lib/connection.h"
-#include "client/lib/token.h"
-
-Security security_copy(const Security *security)
-{
-    Security copy = *security;
-    copy.ca_file = g_strdup(security->ca_file);
-    copy.token = g_strdup(security->token);
-    copy.token_file = g_strdup(security->token_file);
-    return copy;
-}
-
-void security_clear(Security *security)
-{
-    g_free(security->ca_file);
-    token_free(security->token);
-    g_free(security->token_file);
-}
 
 /* Connections made under the earlier settings must not be used any more. */
 static void change_security(EnadClient *client, Security changed)

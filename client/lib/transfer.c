@@ -1,8 +1,8 @@
-/* Moves bytes between a client's buffers and its socket, through TLS if it has that. */
+#include "client/lib/transfer.h"
+
 #include <errno.h>
 #include <poll.h>
 
-#include "client/lib/connection.h"
 #include "client/lib/socket.h"
 
 enum {

@@ -1,7 +1,7 @@
 /* The subscription to inhibitions. */
 #include <poll.h>
 
-#include "client/lib/connection.h"
+#include "client/lib/client.h"
 #include "client/lib/socket.h"
 
 static EnadResult receive_list(EnadClient *watcher, Enad__V1__Response **response)
@@ -72,9 +72,4 @@ EnadResult enad_watch(EnadClient *client, int wait_ms, Enad__V1__Response **resp
 int enad_watch_fd(const EnadClient *client)
 {
     return client->watcher ? client->watcher->fd : -1;
-}
-
-void enad_unwatch(EnadClient *client)
-{
-    g_clear_pointer(&client->watcher, enad_client_free);
 }

@@ -9,7 +9,7 @@ typedef struct {
 } Taken;
 
 /* A log names an action after its end node, so an edge cannot bear another neighbour's name. */
-static bool claim(Taken *taken, const MapEdge *edge, const char *action)
+static bool take_name(Taken *taken, const MapEdge *edge, const char *action)
 {
     g_autofree char *key = pair_key(edge->from_node, action);
     if (g_hash_table_contains(taken->actions, key) ||
@@ -26,7 +26,7 @@ static void add_suffix(MapBuilder *builder, Taken *taken, MapEdge *edge, FilePla
     g_autoptr(GString) name = g_string_new(NULL);
     do
         g_string_printf(name, "%s#%u", action, ++suffix);
-    while (!claim(taken, edge, name->str));
+    while (!take_name(taken, edge, name->str));
     g_hash_table_insert(taken->actions, key, GUINT_TO_POINTER(suffix));
     builder_warn(builder, place,
                  "at '%s' the name '%s' is taken, so this edge to '%s' is named '%s'",
@@ -45,7 +45,7 @@ void separate_edge_names(MapBuilder *builder)
     /* The file's own names go first, so that a suffix never takes one of them. */
     g_autofree bool *keeps_name = g_new0(bool, map->n_edges);
     for (size_t i = 0; i < map->n_edges; i++)
-        keeps_name[i] = claim(&taken, map->edges[i], edge_action(map->edges[i]));
+        keeps_name[i] = take_name(&taken, map->edges[i], edge_action(map->edges[i]));
     for (size_t i = 0; i < map->n_edges; i++)
         if (!keeps_name[i])
             add_suffix(builder, &taken, map->edges[i],

@@ -131,7 +131,7 @@ static void print_move(const Enad__V1__PlanStepRequest *request,
         phrase_citations(answer->episode_ids, answer->n_episode_ids, answer->episode_count, shown));
 }
 
-static void print_outlook(const Enad__V1__PlanStepResponse *answer)
+static void print_forecast(const Enad__V1__PlanStepResponse *answer)
 {
     if (answer->expected_steps > 0)
         say("Expect %.4g step%s%s to the goal%s.", answer->expected_steps,
@@ -183,7 +183,7 @@ void print_answer(const Enad__V1__PlanStepRequest *request,
         if (!answer->n_route || answer->n_path)
             print_move(request, answer);
         print_way(request, answer);
-        print_outlook(answer);
+        print_forecast(answer);
     }
 }
 

@@ -1,4 +1,5 @@
-/* Finds slips in files that do not declare their names, where each spelling makes a new one. */
+/* Finds misspellings in files that do not declare their names, where each spelling makes a new one.
+ */
 #pragma once
 
 #include <glib.h>

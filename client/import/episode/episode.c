@@ -4,7 +4,7 @@
 #include <string.h>
 #include <xxhash.h>
 
-#include "client/import/episode/spelled_visits.h"
+#include "client/import/episode/visit_names.h"
 
 static int compare_indexes(const void *one, const void *other)
 {
@@ -191,7 +191,7 @@ static OwnedEpisode *copy_named(const Episode *episode)
 
 OwnedEpisode *episode_copy(const Episode *episode)
 {
-    g_autoptr(GPtrArray) names = spell_visits(episode);
+    g_autoptr(GPtrArray) names = visits_to_names(episode);
     if (!names)
         return copy_named(episode);
     Episode named = *episode;

@@ -55,5 +55,5 @@ typedef struct {
     char key[MAX_NAME_BYTES + 1];
 } OwnedEpisode;
 
-/* Poses and codes become nodes, as spelled_visits.h describes. */
+/* Poses and codes become nodes, as visit_names.h describes. */
 OwnedEpisode *episode_copy(const Episode *episode);

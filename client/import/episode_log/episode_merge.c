@@ -1,12 +1,12 @@
 #include "client/import/episode_log/episode_merge.h"
 
-#include "client/import/episode/spelled_visits.h"
+#include "client/import/episode/visit_names.h"
 #include "client/import/episode_log/episode_keys.h"
 
 enum {
     /* How many runs, or bytes of them, decide whether this is the log that a slot holds. */
-    TELLTALE_RUNS = 256,
-    TELLTALE_BYTES = 1 << 20,
+    COMPARED_RUNS = 256,
+    COMPARED_BYTES = 1 << 20,
 };
 
 typedef struct {
@@ -73,7 +73,7 @@ static bool fetch_pieces(const Merge *merge, unsigned count, Stored *stored, GEr
 
 static bool choose_slot(Merge *merge, GError **error)
 {
-    unsigned count = MIN(merge->runs->len, TELLTALE_RUNS);
+    unsigned count = MIN(merge->runs->len, COMPARED_RUNS);
     for (;; merge->slot++) {
         g_auto(Stored) stored;
         stored_init(&stored);
@@ -155,7 +155,7 @@ static Response *try_imprint(EnadClient *client, Run **runs, size_t count, GErro
     g_autoptr(GPtrArray) episodes = g_ptr_array_new();
     g_autoptr(GPtrArray) store = g_ptr_array_new_with_free_func(g_free);
     for (size_t i = 0; i < count; i++)
-        g_ptr_array_add(episodes, unspell_visits(&runs[i]->rest->episode, store));
+        g_ptr_array_add(episodes, visits_from_names(&runs[i]->rest->episode, store));
     Enad__V1__ImprintRequest imprint = ENAD__V1__IMPRINT_REQUEST__INIT;
     imprint.episodes = (Episode **)episodes->pdata;
     imprint.n_episodes = count;
@@ -236,8 +236,8 @@ static bool add_row(Record *record, void *data)
     }
     g_array_append_val(merge->runs, run);
     merge->bytes += run.rest->bytes;
-    bool can_tell = merge->has_slot || merge->runs->len >= TELLTALE_RUNS;
-    return merge->bytes < (can_tell ? BATCH_BYTES : TELLTALE_BYTES) ||
+    bool can_tell = merge->has_slot || merge->runs->len >= COMPARED_RUNS;
+    return merge->bytes < (can_tell ? BATCH_BYTES : COMPARED_BYTES) ||
            settle_batch(merge, &merge->failure);
 }
 

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "client/formats/tables/lists.h"
-#include "client/import/episode/spelled_visits.h"
+#include "client/import/episode/visit_names.h"
 #include "client/import/log/cells.h"
 
 static void read_identity(const Log *log, Record *record, Episode *episode)

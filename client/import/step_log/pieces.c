@@ -24,7 +24,7 @@ static size_t search_start(const Timeline *timeline, const Piece *piece)
     return start;
 }
 
-static bool claim_row(const Timeline *timeline, Piece *piece, const Step *step, size_t index)
+static bool take_row(const Timeline *timeline, Piece *piece, const Step *step, size_t index)
 {
     Row *row = row_of_piece(timeline, piece, index);
     if (!row || row->is_stored || !row_holds(row, step) ||
@@ -59,7 +59,7 @@ static bool skip_split_step(const Timeline *timeline, Piece *piece, const Step *
 static bool match_step(const Timeline *timeline, Piece *piece)
 {
     Step step = episode_step(piece->episode, piece->next_step);
-    if (claim_row(timeline, piece, &step, piece->next_row))
+    if (take_row(timeline, piece, &step, piece->next_row))
         return true;
     if (!timeline_has_clock(timeline))
         return false;
@@ -75,7 +75,7 @@ static bool match_step(const Timeline *timeline, Piece *piece)
         const Row *row = row_of_piece(timeline, piece, i);
         if (!row || row->time > latest)
             break;
-        if (claim_row(timeline, piece, &step, i))
+        if (take_row(timeline, piece, &step, i))
             return true;
     }
     return false;

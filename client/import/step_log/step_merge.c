@@ -10,7 +10,7 @@
 enum {
     KEYS_PER_LOOKUP = 20000,
     /* How many rows decide whether this is the log that a slot holds. */
-    TELLTALE_ROWS = 4096,
+    COMPARED_ROWS = 4096,
     STEPS_PER_RUN = 4,
 };
 
@@ -166,7 +166,7 @@ static bool choose_slot(Merge *merge, GError **error)
     const Timeline *timeline = merge->timeline;
     for (;; merge->slot++) {
         Agreement agreement = {0};
-        if (!mark_stored_rows(merge, MIN(timeline->rows->len, TELLTALE_ROWS), &agreement, error))
+        if (!mark_stored_rows(merge, MIN(timeline->rows->len, COMPARED_ROWS), &agreement, error))
             return false;
         for (size_t i = 0; i < timeline->rows->len; i++) {
             timeline_row(timeline, i)->is_stored = false;

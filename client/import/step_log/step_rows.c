@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "client/import/episode/spelled_visits.h"
+#include "client/import/episode/visit_names.h"
 #include "client/import/log/cells.h"
 
 /* No UTF-8 text holds this byte. */
@@ -168,9 +168,9 @@ static void read_pose(const Reader *reader, Record *record, Row *row)
     position.y = cell_number(log, record, ROLE_Y);
     if (!record->problem)
         check_position("a coordinate", position.x, position.y, &record->problem);
-    g_autofree char *spelled = options->as_trajectories ? spell_pose(position.x, position.y) : NULL;
-    row->step = (Step){intern(reader, spelled ? spelled : ""), "", NULL, UNTIMED};
-    if (spelled) {
+    g_autofree char *name = options->as_trajectories ? pose_to_name(position.x, position.y) : NULL;
+    row->step = (Step){intern(reader, name ? name : ""), "", NULL, UNTIMED};
+    if (name) {
         check_in_arena(log, record, position.x, position.y);
         return;
     }

@@ -4,7 +4,7 @@
 
 enum {
     /* Looking at every name would slow a large import. */
-    STEPS_CHECKED_FOR_SLIPS = 100000,
+    STEPS_CHECKED_FOR_LOOK_ALIKES = 100000,
 };
 
 /* No key leads from the rest of a log to the whole, and equal steps may be driven again. So this
@@ -33,7 +33,7 @@ static void note_similar(Log *log, SimilarNames *seen, char *const *names, size_
     }
 }
 
-static void note_slips(const Import *import, const Episode *episode)
+static void note_look_alikes(const Import *import, const Episode *episode)
 {
     if (import->log->shape != SHAPE_POSES)
         note_similar(import->log, import->nodes, episode->nodes, episode->n_nodes, "nodes");
@@ -50,8 +50,8 @@ bool import_add(Import *import, OwnedEpisode *episode, GError **error)
         g_free(episode);
         return false;
     }
-    if (counts->new_steps < STEPS_CHECKED_FOR_SLIPS)
-        note_slips(import, &episode->episode);
+    if (counts->new_steps < STEPS_CHECKED_FOR_LOOK_ALIKES)
+        note_look_alikes(import, &episode->episode);
     counts->new_episodes++;
     counts->new_steps += steps;
     return spool_add(import->spool, episode, error);

@@ -1,6 +1,6 @@
 #include "client/import/store/spool.h"
 
-#include "client/import/episode/spelled_visits.h"
+#include "client/import/episode/visit_names.h"
 
 enum {
     /* Enough for the daemon to read on while it commits, and to share a commit on a slow disk. */
@@ -36,7 +36,7 @@ static bool close_batch(Spool *spool, GError **error)
     g_autoptr(GPtrArray) store = g_ptr_array_new_with_free_func(g_free);
     g_autofree Episode **episodes = g_new(Episode *, spool->episodes->len);
     for (unsigned i = 0; i < spool->episodes->len; i++)
-        episodes[i] = unspell_visits(spool->episodes->pdata[i], store);
+        episodes[i] = visits_from_names(spool->episodes->pdata[i], store);
     Enad__V1__ImprintRequest imprint = ENAD__V1__IMPRINT_REQUEST__INIT;
     imprint.episodes = episodes;
     imprint.n_episodes = spool->episodes->len;

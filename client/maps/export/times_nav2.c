@@ -20,7 +20,7 @@ typedef struct {
 } Export;
 
 /* Always with a point: Nav2 keeps 5 as an integer, and throws when a scorer asks for a float. */
-static char *spell_float(double value)
+static char *format_float(double value)
 {
     return g_strdup_printf("%.3f", value);
 }
@@ -34,7 +34,7 @@ static char *time_of_edge(Export *export, size_t index)
         !(estimate->measured || (export->options->with_estimates && estimate->seconds > 0)))
         return NULL;
     export->counts->timed++;
-    return spell_float(fmax(estimate->seconds, LEAST_SECONDS));
+    return format_float(fmax(estimate->seconds, LEAST_SECONDS));
 }
 
 static void add_time(Export *export, Document *document, const Value *feature, size_t index)
@@ -166,8 +166,8 @@ static void write_edge(Export *export, Numbering *numbering, size_t index)
     g_autofree char *seconds = time_of_edge(export, index);
     /* Without its assumed time, a lift would cost Nav2 nothing. */
     if (!seconds && edge->seconds > 0)
-        seconds = spell_float(edge->seconds);
-    g_autofree char *speed = edge->speed_limit > 0 ? spell_float(edge->speed_limit) : NULL;
+        seconds = format_float(edge->seconds);
+    g_autofree char *speed = edge->speed_limit > 0 ? format_float(edge->speed_limit) : NULL;
     open_feature(json, id);
     put_number(json, "startid", g_hash_table_lookup(numbering->id_of_node, edge->from_node));
     put_number(json, "endid", g_hash_table_lookup(numbering->id_of_node, edge->to_node));

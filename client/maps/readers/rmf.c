@@ -14,19 +14,19 @@ typedef struct {
     /* From a lift's name to its LiftStops so far. */
     GHashTable *lifts;
     /* How many vertices have been named after each position. */
-    GHashTable *minted;
+    GHashTable *position_counts;
 } Building;
 
 /* Indexes change with every edit, and positions do not. */
-static const char *mint_name(Building *building, const NodeSpec *node)
+static const char *name_by_position(Building *building, const NodeSpec *node)
 {
     /* Adding 0 turns -0 into 0. */
     g_autofree char *name =
         g_strdup_printf("%s:%.2f:%.2f", node->floor, round(node->x * 100) / 100 + 0.0,
                         round(node->y * 100) / 100 + 0.0);
     char *kept = builder_keep(building->builder, name);
-    unsigned count = GPOINTER_TO_UINT(g_hash_table_lookup(building->minted, kept)) + 1;
-    g_hash_table_insert(building->minted, kept, GUINT_TO_POINTER(count));
+    unsigned count = GPOINTER_TO_UINT(g_hash_table_lookup(building->position_counts, kept)) + 1;
+    g_hash_table_insert(building->position_counts, kept, GUINT_TO_POINTER(count));
     g_autofree char *numbered = g_strdup_printf("%s#%u", name, count);
     return count == 1 ? kept : builder_keep(building->builder, numbered);
 }
@@ -75,7 +75,7 @@ static const char *read_vertex(Building *building, const char *level, Value *ver
                 "this is a building map, not a nav graph: make one with building_map_generator");
     node.name = find_text(problem, options, "name");
     if (!*node.name)
-        node.name = mint_name(building, &node);
+        node.name = name_by_position(building, &node);
     builder_add_node(building->builder, &node);
     const char *lift = find_text(problem, options, "lift");
     if (*lift)
@@ -122,9 +122,9 @@ void read_rmf(MapBuilder *builder, Value *levels, const MapOptions *options)
 {
     g_autoptr(GHashTable) lifts =
         g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_array_unref);
-    g_autoptr(GHashTable) minted = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GHashTable) position_counts = g_hash_table_new(g_str_hash, g_str_equal);
     double lift_seconds = options->lift_seconds > 0 ? options->lift_seconds : DEFAULT_LIFT_SECONDS;
-    Building building = {builder, lift_seconds, lifts, minted};
+    Building building = {builder, lift_seconds, lifts, position_counts};
     levels = as_object(&builder->problem, levels, "levels");
     for (unsigned i = 0; i < item_count(levels); i += 2)
         read_level(&building, as_text(&builder->problem, item_at(levels, i), "a level's name"),

@@ -1,17 +1,17 @@
-#include "client/import/episode/spelled_visits.h"
+#include "client/import/episode/visit_names.h"
 
 #include <inttypes.h>
 
 #define POSE_MARK "\xfe"
 #define CODE_MARK "\xfd"
 
-char *spell_pose(double x, double y)
+char *pose_to_name(double x, double y)
 {
     /* Adding zero turns -0 into 0, as the wire does. */
     return g_strdup_printf(POSE_MARK "%.17g %.17g", x + 0.0, y + 0.0);
 }
 
-static char *spell_code(const Enad__V1__Code *code)
+static char *code_to_name(const Enad__V1__Code *code)
 {
     GString *name = g_string_new(CODE_MARK);
     for (size_t i = 0; i < code->n_bits; i++)
@@ -19,15 +19,15 @@ static char *spell_code(const Enad__V1__Code *code)
     return g_string_free(name, false);
 }
 
-GPtrArray *spell_visits(const Episode *episode)
+GPtrArray *visits_to_names(const Episode *episode)
 {
     if (!episode->n_poses && !episode->n_codes)
         return NULL;
     GPtrArray *names = g_ptr_array_new_with_free_func(g_free);
     for (size_t i = 0; i < episode->n_poses; i++)
-        g_ptr_array_add(names, spell_pose(episode->poses[i]->x, episode->poses[i]->y));
+        g_ptr_array_add(names, pose_to_name(episode->poses[i]->x, episode->poses[i]->y));
     for (size_t i = 0; i < episode->n_codes; i++)
-        g_ptr_array_add(names, spell_code(episode->codes[i]));
+        g_ptr_array_add(names, code_to_name(episode->codes[i]));
     return names;
 }
 
@@ -85,7 +85,7 @@ bool codes_from_texts(char *const *texts, size_t count, VisitStore *store, Episo
     return true;
 }
 
-Episode *unspell_visits(Episode *episode, VisitStore *store)
+Episode *visits_from_names(Episode *episode, VisitStore *store)
 {
     const char *first = episode->nodes[0];
     if (without_mark(first) == first)

@@ -1,0 +1,15 @@
+library_sources = files(
+  'client.c',
+  'connect.c',
+  'connection.c',
+  'exchange.c',
+  'openssl_error.c',
+  'repeatable.c',
+  'security.c',
+  'shortcuts.c',
+  'socket.c',
+  'tls.c',
+  'token.c',
+  'transfer.c',
+  'watch.c',
+)
