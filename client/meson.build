@@ -33,6 +33,7 @@ client_deps = [
   dependency('libxxhash'),
   dependency('yajl', include_type: 'system'),
   dependency('yaml-0.1'),
+  dependency('zlib'),
 ]
 client_sources = []
 subdir('common')

@@ -27,10 +27,20 @@ static bool fetch_site(Import *import, GError **error)
            FAIL(error, INVALID_ARGUMENT, "--trajectories needs an arena: define one first");
 }
 
+static const char *cause_of_no_steps(const Log *log)
+{
+    if (log->rows == 0)
+        return "no row follows the line that was taken for its header";
+    if (log->shape == SHAPE_EPISODES)
+        return "no row lists more than one node";
+    if (log->shape == SHAPE_POSES && !log->options->poses.as_trajectories)
+        return "no run goes from one place to the next; check the unit of x and y, and --gap";
+    return "no two rows are of one robot and run, and within --gap of each other";
+}
+
 bool import_prepare(Import *import, Log *log, EnadClient *client, GError **error)
 {
-    *import = (Import){
-        .log = log, .client = client, .nodes = similar_names_new(), .tags = similar_names_new()};
+    *import = (Import){.log = log, .client = client};
     g_autoptr(Response) status = fetch_status(client, error);
     if (!status)
         return false;
@@ -38,14 +48,15 @@ bool import_prepare(Import *import, Log *log, EnadClient *client, GError **error
     import->spool = spool_new(error);
     if (!import->spool || !fetch_site(import, error))
         return false;
-    return log->shape == SHAPE_EPISODES ? merge_episode_rows(import, error)
-                                        : merge_step_rows(import, error);
+    if (!(log->shape == SHAPE_EPISODES ? merge_episode_rows : merge_step_rows)(import, error))
+        return false;
+    if (!log->bad_rows && !import->counts.new_steps && !import->counts.known_steps)
+        log_note(log, "it gives no steps: %s", cause_of_no_steps(log));
+    return true;
 }
 
 void import_clear(Import *import)
 {
-    g_hash_table_unref(import->nodes);
-    g_hash_table_unref(import->tags);
     g_clear_pointer(&import->spool, spool_free);
     g_clear_pointer(&import->site, enad_response_free);
 }

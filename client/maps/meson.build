@@ -3,6 +3,7 @@ client_sources += files(
   'export/learnt_times.c',
   'export/times_csv.c',
   'export/times_nav2.c',
+  'export/times_opentcs.c',
   'name_clashes.c',
   'readers/edge_list.c',
   'readers/lif.c',

@@ -37,6 +37,13 @@ bool edge_is_open(GHashTable *nodes, const MapEdge *edge, const char *vehicle_ty
            admits_any_load(end->permits, end->n_permits, vehicle_type);
 }
 
+bool edge_changes_floor(GHashTable *nodes, const MapEdge *edge)
+{
+    const MapNode *start = g_hash_table_lookup(nodes, edge->from_node);
+    const MapNode *end = g_hash_table_lookup(nodes, edge->to_node);
+    return *start->floor && *end->floor && !g_str_equal(start->floor, end->floor);
+}
+
 GBytes *pack_map(const SiteMap *map)
 {
     if (!map)

@@ -22,6 +22,9 @@ GHashTable *index_map_nodes(const SiteMap *map);
 /* Whether a vehicle of this type may take the edge whatever its load. "" states no type. */
 bool edge_is_open(GHashTable *nodes, const MapEdge *edge, const char *vehicle_type);
 
+/* Whether its ends are on two named floors. */
+bool edge_changes_floor(GHashTable *nodes, const MapEdge *edge);
+
 static inline const char *edge_action(const MapEdge *edge)
 {
     return *edge->name ? edge->name : edge->to_node;

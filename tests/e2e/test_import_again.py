@@ -245,7 +245,8 @@ def test_overlapping_windows_add_each_step_once(enactl, client, seed, shape):
     ]
     starts = [rng.randrange(70) for _ in range(5)]
     for window in [*(rows[start : start + rng.randint(1, 40)] for start in starts), rows]:
-        assert not load(enactl, f"robot,time,{header}", window).stderr
+        notes = load(enactl, f"robot,time,{header}", window).stderr.splitlines()
+        assert all("it gives no steps" in note for note in notes)
     assert steps(client).total() == (76 if shape == "visits" else 80)
 
 

@@ -141,7 +141,7 @@ def test_trajectories_keep_their_poses_and_grow(enactl, client):
     [
         (log(along(0, 1)), "", "--cell-size"),
         ("0 1 2 3 0 0 0 1\n1 1 2\n", "--cell-size 1", "line 2: has 3 values"),
-        ("x,y\n1,2\n3 m,4\n", "--cell-size 1", "line 3: x: '3 m' is not a number"),
+        ("x,y\n1,2\n3 s,4\n", "--cell-size 1", "line 3: x: '3 s' is not a number"),
         ("x,y\n1e300,2\n", "--cell-size 1", "line 2: a coordinate"),
         ("node\nA\n", "--cell-size 1", "needs the columns 'x' and 'y'"),
     ],

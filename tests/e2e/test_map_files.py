@@ -62,6 +62,48 @@ def test_rmf_names_vertices_by_position_and_links_lifts(load, client):
     assert [node.floor for node in site.nodes] == ["L1"] * 3 + ["L2"] * 2 + ["L3"]
 
 
+@pytest.mark.parametrize("key", ["bidirectional", "is_bidirectional"])
+def test_a_two_way_rmf_lane_goes_both_ways_once(load, key):
+    lane = f"[0, 1, {{{key}: true, speed_limit: 0.4}}]"
+    for lanes in lane, f"{lane}\n    - [1, 0, {{{key}: true, speed_limit: 0.4}}]":
+        site = load("tower.yaml", edit=("[0, 1, {speed_limit: 0.4}]", lanes))
+        assert [(e.from_node, e.to_node) for e in site.edges if e.speed_limit == 0.4] == [
+            ("007", "L1:2.50:0.00"),
+            ("L1:2.50:0.00", "007"),
+        ]
+
+
+def test_a_two_way_nav2_edge_gets_a_warning(enactl):
+    text = edited("yard.geojson", '"endid": 1', '"endid": 1, "bidirectional": true')
+    assert "the edge '10' is one-way" in enactl("map", "load", "-", stdin=text).stderr
+
+
+def test_the_first_version_of_tmap_is_a_bare_list(enactl, client):
+    entry = "- meta: {{}}\n  node:\n    name: {}\n    pose:\n      position: {{x: {}, y: 0}}\n"
+    way = "    edges:\n    - {edge_id: a_b, node: b, top_vel: 0.55}\n"
+    enactl("map", "load", "-", stdin=entry.format("a", 0) + way + entry.format("b", 2))
+    site = client.call("get_map").map
+    assert edges(site) == [("a", "b", "a_b")] and site.edges[0].speed_limit == 0.55
+
+
+def test_a_warning_names_what_it_closes(enactl):
+    lif = edited("plant.lif.json", 'Properties": [{"vehicleTypeId": "tug"}]', 'Properties": []')
+    for text, names in {
+        lif: ["the edge 'drop'", "the node 'pit'"],
+        edited("farm.tmap2", "robot_short", "task_uv"): ["the edge from 'gate_a' to 'row_1'"],
+        "from,to,restricted\na,b,Sundays\n": ["the edge from 'a' to 'b'"],
+    }.items():
+        warnings = enactl("map", "load", "-", stdin=text).stderr
+        assert all(name in warnings for name in names), warnings
+
+
+def test_an_edge_between_floors_is_a_lift_ride_unless_the_file_says_more(load, enactl, client):
+    assert [e.seconds for e in load("plant.lif.json", "--lift-seconds", "45").edges] == [45, 45, 0]
+    text = "from,to,from_floor,to_floor,length,seconds\na,b,0,1,,\na,c,0,1,20,\na,d,0,1,,9\n"
+    enactl("map", "load", "-", stdin=text)
+    assert [edge.seconds for edge in client.call("get_map").map.edges] == [30, 0, 9]
+
+
 def test_renumbering_rmf_vertices_changes_nothing(load, enactl):
     load("tower.yaml")
     first, second = "    - [5.0, 0.0, *cabin]\n", "    - [5.0, 8.0, {name: ward}]\n"
@@ -210,7 +252,7 @@ BAD_FILES = {
     "'loaded' is missing": edited("plant.lif.json", ', "loaded": false', ""),
     "'loaded' is given twice": edited("plant.lif.json", "false}", 'false, "loaded": true}'),
     "locked is 'maybe'": edited("hall.xml", 'locked="true"', 'locked="maybe"'),
-    "line 2: length": "from,to,length\na,b,12 ft\n",
+    "line 2: length": "from,to,length\na,b,12 paces\n",
     "decimals or thousands": 'from,to,length\na,b,"1,234"\n',
     "'perhaps' is not yes or no": "from,to,locked\na,b,perhaps\n",
     "'blocked' seems to limit": "from,to,locked,blocked\na,b,no,yes\n",

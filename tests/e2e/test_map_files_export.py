@@ -65,6 +65,37 @@ def test_a_new_nav2_graph_holds_only_what_the_vehicle_may_take(enactl, client):
     enactl("map", "load", "-", stdin=result.stdout)
 
 
+def properties(result):
+    return [feature["properties"] for feature in json.loads(result.stdout)["features"]]
+
+
+def test_floors_are_piled_up_only_with_a_warning_and_can_be_exported_singly(enactl):
+    enactl("map", "load", MAPS / "tower.yaml")
+    export = "map", "export", "--format", "nav2"
+    assert "3 floors lie on top of each other" in enactl(*export).stderr
+    result = enactl(*export, "--floor", "L2")
+    names = [one["metadata"]["name"] for one in properties(result)]
+    assert names == ["L2:5.00:0.00", "ward", "ward"]
+    assert "floors" not in result.stderr and "left out" not in result.stderr
+    assert "no floor 'L9'" in enactl(*export, "--floor", "L9", expect=1).stderr
+
+
+def test_a_lift_is_never_exported_at_no_cost(enactl, client):
+    def ride():
+        result = enactl("map", "export", "--format", "nav2", "--vehicle", "fork")
+        (edge,) = (one for one in properties(result) if "startid" in one)
+        return edge["metadata"]["abs_time_taken"]
+
+    text = (MAPS / "plant.lif.json").read_text().replace('"loaded": false', '"loaded": true')
+    enactl("map", "load", "-", "--lift-seconds", 45, stdin=text)
+    assert ride() == 45
+    # As a program, or an earlier version, may have stored it.
+    site = client.call("get_map").map
+    site.edges[0].seconds = 0
+    client.call("load_map", map=site)
+    assert ride() == 30
+
+
 def test_nav2_without_positions_is_refused_and_spares_the_old_file(enactl, tmp_path):
     target = tmp_path / "out.geojson"
     target.write_text("old")

@@ -14,4 +14,4 @@ executable(
 )
 executable('wire', 'wire.c', dependencies: [driver, net_dep])
 executable('readers', 'readers.c', dependencies: [driver, client_dep],
-  link_args: '-Wl,--wrap=text_open')
+  link_args: '-Wl,--wrap=text_open_at_most')

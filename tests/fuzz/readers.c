@@ -26,13 +26,16 @@ static EnadClient *client;
 static FILE *discarded;
 static char *text_on_heap;
 
-Text *__real_text_open(const char *path, const char *encoding, GError **error);
-Text *__wrap_text_open(const char *path, const char *encoding, GError **error);
+Text *__real_text_open_at_most(const char *path, const char *encoding, size_t max_bytes,
+                               GError **error);
+Text *__wrap_text_open_at_most(const char *path, const char *encoding, size_t max_bytes,
+                               GError **error);
 
 /* ASan would not see a read beyond the end of a mapped file. */
-Text *__wrap_text_open(const char *path, const char *encoding, GError **error)
+Text *__wrap_text_open_at_most(const char *path, const char *encoding, size_t max_bytes,
+                               GError **error)
 {
-    Text *text = __real_text_open(path, encoding, error);
+    Text *text = __real_text_open_at_most(path, encoding, max_bytes, error);
     if (text && text->size)
         text->start = text_on_heap = g_memdup2(text->start, text->size);
     return text;
@@ -143,9 +146,12 @@ static bool read_map(const Input *input, GError **error)
     if (!builder)
         return false;
     g_bytes_unref(pack_map(&builder->map));
-    /* The export reads a Nav2 file a second time. */
+    /* The export reads a Nav2 or openTCS file a second time. */
     g_auto(LearntTimes) times = {.edges = g_ptr_array_new()};
-    write_times_nav2(&times, &builder->map, &(Nav2Options){0}, discarded, &(ExportCounts){0}, NULL);
+    write_times_nav2(&times, &builder->map, &(ExportOptions){0}, discarded, &(ExportCounts){0},
+                     NULL);
+    write_times_opentcs(&times, &builder->map, &(ExportOptions){0}, discarded, &(ExportCounts){0},
+                        NULL);
     return true;
 }
 

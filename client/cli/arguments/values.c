@@ -47,9 +47,9 @@ bool parse_finite(const char *what, const char *text, double *value, GError **er
 
 static double span_unit(const char *word)
 {
-    if (g_strv_contains((const char *const[]){"d", "day", "days", NULL}, word))
+    if (g_strv_contains((const char *const[]){"d", "day", NULL}, word))
         return SECONDS_PER_DAY;
-    return *word ? time_unit(word) : 1;
+    return *word ? find_unit(QUANTITY_TIME, word) : 1;
 }
 
 bool parse_span(const char *what, const char *text, double *seconds, GError **error)

@@ -111,7 +111,7 @@ bool run_map_load(Invocation *invocation, GError **error)
         TEXT_OPTION("separator", &spelling.separator, "CHARACTER", "CSV: between cells, or tab"),
         TEXT_OPTION("decimal", &spelling.decimal, "MARK", "CSV: point or comma"),
         SECONDS_OPTION("lift-seconds", &options.lift_seconds,
-                       "Open-RMF: a lift ride, until one is measured (default: 30)"),
+                       "An edge between floors, until it is measured (default: 30)"),
         FLAG_OPTION("ignore-sizes", &options.ignore_sizes,
                     "openTCS: do not apply the points' bounding boxes"),
         G_OPTION_ENTRY_NULL,

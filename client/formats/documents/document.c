@@ -88,12 +88,13 @@ Value *document_add(Document *document, ValueKind kind, const char *text, size_t
     return value;
 }
 
-void document_open(Document *document, ValueKind kind, FilePlace place)
+Value *document_open(Document *document, ValueKind kind, FilePlace place)
 {
     Value *value = value_new(document, kind, "", 0);
     value->place = place;
     check_limits(document, value, place);
     g_ptr_array_add(document->open, value);
+    return value;
 }
 
 Value *document_close(Document *document)

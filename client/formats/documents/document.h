@@ -24,6 +24,11 @@ typedef struct {
     /* How many values and levels it holds once YAML aliases are expanded. */
     uint32_t size;
     uint32_t height;
+    /* For an XML element: the offsets in the text of its start, of its end tag, and of its end.
+     * Without an end tag the last two are equal. */
+    uint32_t start;
+    uint32_t end_tag;
+    uint32_t end;
 } Value;
 
 typedef struct {
@@ -43,7 +48,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Document, document_free)
 /* These build the tree in reading order. A parser stops once there is a problem. */
 Value *document_add(Document *document, ValueKind kind, const char *text, size_t size,
                     FilePlace place);
-void document_open(Document *document, ValueKind kind, FilePlace place);
+Value *document_open(Document *document, ValueKind kind, FilePlace place);
 Value *document_close(Document *document);
 void document_repeat(Document *document, Value *value, FilePlace place);
 

@@ -16,7 +16,7 @@ static void on_start(void *parser, const char *name, const char **attributes)
     Document *document = XML_GetUserData(parser);
     FilePlace place = here(parser);
     document_add(document, VALUE_TEXT, name, strlen(name), place);
-    document_open(document, VALUE_OBJECT, place);
+    document_open(document, VALUE_OBJECT, place)->start = (uint32_t)XML_GetCurrentByteIndex(parser);
     for (; *attributes; attributes++)
         document_add(document, VALUE_TEXT, *attributes, strlen(*attributes), place);
     if (document->problem)
@@ -25,7 +25,9 @@ static void on_start(void *parser, const char *name, const char **attributes)
 
 static void on_end(void *parser, G_GNUC_UNUSED const char *name)
 {
-    document_close(XML_GetUserData(parser));
+    Value *element = document_close(XML_GetUserData(parser));
+    element->end_tag = (uint32_t)XML_GetCurrentByteIndex(parser);
+    element->end = element->end_tag + (uint32_t)XML_GetCurrentByteCount(parser);
 }
 
 static void on_doctype(void *parser, G_GNUC_UNUSED const char *name,

@@ -38,3 +38,7 @@ static inline Value *item_at(const Value *value, unsigned index)
 
 /* The next child element of this name. `cursor` starts at 0. */
 Value *next_element(const Value *parent, const char *name, unsigned *cursor);
+
+#define FOR_EACH_ELEMENT(child, parent, name)                                                      \
+    for (unsigned cursor_of_##child = 0;                                                           \
+         ((child) = next_element(parent, name, &cursor_of_##child));)

@@ -3,6 +3,7 @@
 
 #include <glib.h>
 #include <stdbool.h>
+#include <stdint.h>
 #include <stdio.h>
 
 typedef struct {
@@ -22,11 +23,20 @@ typedef struct {
     size_t end_offset;
 } Line;
 
-/* The path "-" is standard input. The encoding NULL is UTF-8. */
-Text *text_open(const char *path, const char *encoding, GError **error);
+/* The path "-" is standard input. The encoding NULL is UTF-8. A gzip file is unpacked. */
+Text *text_open_at_most(const char *path, const char *encoding, size_t max_bytes, GError **error);
+
+static inline Text *text_open(const char *path, const char *encoding, GError **error)
+{
+    return text_open_at_most(path, encoding, SIZE_MAX, error);
+}
+
 void text_free(Text *text);
 
 bool text_next_line(const Text *text, Line *line);
+
+/* The first that is not blank. */
+Line text_first_line(const Text *text);
 
 /* The first byte that is not white space, or 0 for a blank line. */
 char line_first_byte(const Line *line);

@@ -16,9 +16,9 @@ enum {
 };
 
 static const RoleSpec ROLES[ROLE_COUNT] = {
-    [NODE] = {"node", "node nodename nodeid waypoint location name id", false},
-    [ATTRIBUTE] = {"attribute", "attribute attributename", false},
-    [VALUE] = {"value", "value", false},
+    [NODE] = {"node", "node nodename nodeid waypoint location name id", .quantity = QUANTITY_NONE},
+    [ATTRIBUTE] = {"attribute", "attribute attributename", .quantity = QUANTITY_NONE},
+    [VALUE] = {"value", "value", .quantity = QUANTITY_NONE},
 };
 
 static bool has_node_and_value(RoleSet present)

@@ -2,7 +2,6 @@
 
 #include <string.h>
 
-#include "client/formats/values/units.h"
 #include "proto/contract.h"
 
 /* "Start Time", "start_time" and "startTime" all become "starttime". */
@@ -70,46 +69,119 @@ void columns_free(Columns *columns)
     g_free(columns);
 }
 
-static bool match_spelling(Column *column, const RoleSpec *spec, bool with_unit)
+/* "Length (mm)" and "Length in mm" have the stem "Length" and the remark "mm". */
+typedef struct {
+    char *stem;
+    char *remark;
+} NameParts;
+
+static void name_parts_clear(NameParts *parts)
 {
-    g_autofree char *simple = simplify(column->name);
+    g_free(parts->stem);
+    g_free(parts->remark);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(NameParts, name_parts_clear)
+
+static NameParts split_name(const char *name)
+{
+    static GRegex *remark;
+    if (!remark)
+        remark = g_regex_new("(?|[(\\[] *+(?:in +)?([^()\\[\\]]++)[)\\]]| in (\\S{1,20})) *$",
+                             G_REGEX_CASELESS | G_REGEX_RAW, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    int start = 0;
+    if (!g_regex_match(remark, name, 0, &match) || !g_match_info_fetch_pos(match, 0, &start, NULL))
+        return (NameParts){g_strdup(name), NULL};
+    return (NameParts){g_strndup(name, (size_t)start), g_strchomp(g_match_info_fetch(match, 1))};
+}
+
+/* The longest ending that is a unit and starts a word, as in "drive_hr" or "driveHours". */
+static double unit_at_end(const char *text, Quantity quantity)
+{
+    enum {
+        LONGEST_UNIT = 24
+    };
+    g_autofree char *words = g_strchomp(g_strdelimit(g_strdup(text), ".", ' '));
+    size_t size = strlen(words);
+    double unit = 0;
+    for (size_t i = size - MIN(size, LONGEST_UNIT); unit == 0 && i < size; i++)
+        if (i == 0 || strchr(" _-/,", words[i - 1]) ||
+            (g_ascii_islower(words[i - 1]) && g_ascii_isupper(words[i])))
+            unit = find_unit(quantity, words + i);
+    return unit;
+}
+
+static double stated_unit(const NameParts *name, Quantity quantity)
+{
+    if (!name->remark)
+        return unit_at_end(name->stem, quantity);
+    /* The end of "(1/100 s)" or "(0.1 mm)" is not their unit. */
+    if (strpbrk(name->remark, "0123456789"))
+        return quantity ? UNKNOWN_UNIT : 0;
+    double unit = unit_at_end(name->remark, quantity);
+    if (unit == 0)
+        unit = unit_at_end(name->stem, quantity);
+    return unit == 0 && quantity ? UNKNOWN_UNIT : unit;
+}
+
+/* The place of the text among the role's spellings, or -1. With `unit`, one must follow. */
+static int find_spelling(const char *text, const RoleSpec *spec, double *unit)
+{
+    g_autofree char *simple = simplify(text);
     g_auto(GStrv) spellings = g_strsplit(spec->spellings, " ", 0);
     for (int i = 0; spellings[i]; i++) {
         if (!g_str_has_prefix(simple, spellings[i]))
             continue;
         const char *rest = simple + strlen(spellings[i]);
-        if (with_unit ? spec->has_unit && spellings[i][1] && time_unit(rest) > 0 : !*rest) {
-            column->rank = i;
-            column->unit = time_unit(rest);
-            return true;
-        }
+        /* "t_ms" is t in milliseconds, but "th" is not t in hours. */
+        bool may_have_unit = spellings[i][1] || !g_ascii_isalnum(text[1]);
+        if (unit && (*unit = find_unit(spec->quantity, rest)) == 0 && g_str_has_prefix(rest, "in"))
+            *unit = find_unit(spec->quantity, rest + strlen("in"));
+        if (unit ? may_have_unit && *unit > 0 : !*rest)
+            return i;
     }
-    return false;
+    return -1;
 }
 
-static double unit_of_last_word(const char *name)
+static bool match_with_unit(Column *column, const NameParts *name, const RoleSpec *spec)
 {
-    g_auto(GStrv) words = g_strsplit_set(name, " _-/()[]", 0);
-    double unit = 0;
-    for (char **word = words; *word; word++)
-        if (**word)
-            unit = time_unit(*word);
-    return unit;
+    enum {
+        AFTER_ALL_SPELLINGS = 1000
+    };
+    if (!spec->quantity)
+        return false;
+    column->rank = find_spelling(column->name, spec, &column->unit);
+    if (column->rank >= 0 || !name->remark)
+        return column->rank >= 0;
+    column->rank = find_spelling(name->stem, spec, NULL);
+    column->unit = stated_unit(name, spec->quantity);
+    if (column->rank < 0 || column->unit != UNKNOWN_UNIT)
+        return column->rank >= 0;
+    column->rank += AFTER_ALL_SPELLINGS;
+    return !spec->is_moment;
 }
 
 static int find_role(const Columns *columns, Column *column)
 {
     const Schema *schema = columns->schema;
+    g_auto(NameParts) name = split_name(column->name);
     for (int role = 0; role < schema->role_count; role++) {
         if (columns->chosen[role] && same_name(columns->chosen[role], column->name)) {
-            column->unit = unit_of_last_word(column->name);
+            column->unit = stated_unit(&name, schema->roles[role].quantity);
             return role;
         }
     }
-    for (int with_unit = 0; with_unit <= 1; with_unit++)
-        for (int role = 0; role < schema->role_count; role++)
-            if (!columns->chosen[role] && match_spelling(column, &schema->roles[role], with_unit))
-                return role;
+    for (int role = 0; role < schema->role_count; role++) {
+        column->rank = find_spelling(column->name, &schema->roles[role], NULL);
+        if (!columns->chosen[role] && column->rank >= 0) {
+            /* Spellings pass over punctuation, as in "speed (%)". */
+            column->unit = name.remark ? stated_unit(&name, schema->roles[role].quantity) : 0;
+            return role;
+        }
+    }
+    for (int role = 0; role < schema->role_count; role++)
+        if (!columns->chosen[role] && match_with_unit(column, &name, &schema->roles[role]))
+            return role;
     return NO_ROLE;
 }
 

@@ -5,6 +5,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "client/formats/values/units.h"
+
 enum {
     MAX_ROLES = 32,
     NO_ROLE = -1,
@@ -17,8 +19,10 @@ typedef struct {
     const char *name;
     /* The usual column names, best first, in lower case without punctuation. */
     const char *spellings;
-    /* The column's name may end in a unit of time. */
-    bool has_unit;
+    /* What a unit at the end of the column's name would measure. */
+    Quantity quantity;
+    /* It holds points in time, so brackets after its name more often hold a zone than a unit. */
+    bool is_moment;
 } RoleSpec;
 
 /* One kind of table. A role is an index into `roles`. */
@@ -37,7 +41,7 @@ typedef struct {
     int role;
     /* Of two columns with one role, the lower rank is read. */
     int rank;
-    /* Seconds per unit, or 0 if the name gives no unit. */
+    /* What its name states, as units.h describes. */
     double unit;
     /* If set, records also keep this column's values, as NAME=VALUE. */
     const char *kept_as;

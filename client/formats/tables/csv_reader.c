@@ -3,6 +3,7 @@
 #include <csv.h>
 #include <string.h>
 
+#include "client/formats/files/markup.h"
 #include "proto/contract.h"
 
 enum {
@@ -17,6 +18,13 @@ typedef struct {
     /* A Column per cell. */
     GPtrArray *cells;
     RoleSet roles;
+    /* What tells a header from a row of data: the roles of cells that are words, and the cells
+     * that are numbers or dates. */
+    RoleSet roles_of_words;
+    unsigned numbers;
+    unsigned filled_cells;
+    /* Data frames without names number their columns from 0. */
+    bool counts_up;
 } Header;
 
 typedef struct {
@@ -40,15 +48,21 @@ static void add_header_cell(void *text, size_t size, void *data)
     Header *header = data;
     Column *column = columns_find(header->columns, size ? text : "");
     g_ptr_array_add(header->cells, column);
-    if (column->role != NO_ROLE)
-        header->roles |= ROLE_BIT(column->role);
+    const char *name = column->name;
+    bool is_number = strpbrk(name, "0123456789") && !name[strspn(name, "0123456789+-.,:/ TZ")];
+    RoleSet role = column->role == NO_ROLE ? 0 : ROLE_BIT(column->role);
+    header->roles |= role;
+    header->roles_of_words |= is_number ? 0 : role;
+    g_autofree char *count = g_strdup_printf("%u", header->filled_cells);
+    header->counts_up &= !size || g_str_equal(name, count);
+    header->numbers += is_number;
+    header->filled_cells += size > 0;
 }
 
 static bool try_header(Header *header, const Line *line, char separator)
 {
     g_ptr_array_set_size(header->cells, 0);
-    header->roles = 0;
-    header->separator = separator;
+    *header = (Header){header->columns, separator, header->cells, .counts_up = true};
     struct csv_parser parser;
     start_parser(&parser, separator);
     bool parsed =
@@ -76,6 +90,35 @@ static int score_header(Header *header, const Line *line, const char *separators
     return best && try_header(header, line, best) ? best_score : 0;
 }
 
+/* In a file without a header, a node named "station" or "2" may pass for the name of a column. */
+static bool is_row_of_data(Header *header, const Line *above)
+{
+    if (header->counts_up)
+        return above->number > 0;
+    if (header->roles_of_words && __builtin_popcount(header->roles) > 1)
+        return false;
+    if (header->numbers > 0)
+        return true;
+    unsigned width = header->filled_cells;
+    if (width < 2 || !above->number || line_problem(above))
+        return false;
+    try_header(header, above, header->separator);
+    return header->filled_cells == width;
+}
+
+static bool fail_without_header(const Text *text, const Header *header, GError **error)
+{
+    const char *language = markup_language(text);
+    if (language)
+        return FAIL(error, INVALID_ARGUMENT,
+                    "it is %s, not CSV or JSON Lines: if it is a site map, use enactl map load",
+                    language);
+    return FAIL(error, INVALID_ARGUMENT,
+                "no header row found: %s. If the file has none, add a first line that names its "
+                "columns",
+                header->columns->schema->needs);
+}
+
 /* Leaves `line` at the header. A title such as "Route" looks like a header of one column, so such
  * a line gives way to a later one that names more, or that follows an empty line. */
 static bool find_header(const Text *text, Header *header, const char *separators, Line *line,
@@ -83,6 +126,7 @@ static bool find_header(const Text *text, Header *header, const char *separators
 {
     Line next = {0};
     int best_score = 0;
+    Line above = {0};
     bool after_empty = false;
     while (best_score < 2 && next.number < MAX_TITLE_LINES && text_next_line(text, &next)) {
         const char *problem = line_problem(&next);
@@ -92,15 +136,17 @@ static bool find_header(const Text *text, Header *header, const char *separators
             return FAIL(error, INVALID_ARGUMENT,
                         "line 1: JSON starts on line %zu: remove the text above", next.number);
         int score = problem ? 0 : score_header(header, &next, separators);
+        if (score && !best_score && is_row_of_data(header, &above))
+            score = 0;
         if (score > best_score || (score && after_empty && next.number == line->number + 2)) {
             best_score = score;
             *line = next;
         }
         after_empty = !line_first_byte(&next);
+        above = after_empty ? above : next;
     }
     if (!best_score)
-        return FAIL(error, INVALID_ARGUMENT, "no header row found: %s",
-                    header->columns->schema->needs);
+        return fail_without_header(text, header, error);
     score_header(header, line, separators);
     for (unsigned i = 0; i < header->cells->len; i++)
         ((Column *)header->cells->pdata[i])->appeared = true;
@@ -129,6 +175,7 @@ static void add_cell(void *bytes, size_t size, void *data)
     if (field)
         record_add_value(record, field, text, size);
     else if (column->role != NO_ROLE && record->fields[column->role].column->rank == column->rank &&
+             cell_unit(record, column->role) == column->unit &&
              !g_str_equal(text, record_text(record, column->role)))
         record_fail(record, "the two columns named '%s' disagree", column->name);
 }

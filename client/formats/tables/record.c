@@ -91,6 +91,12 @@ void record_keep(Record *record, const Column *column, const char *text, size_t 
     g_ptr_array_add(record->kept, record_copy(record, pair, strlen(pair)));
 }
 
+double cell_unit(const Record *record, int role)
+{
+    const Column *column = record->fields[role].column;
+    return column ? column->unit : 0;
+}
+
 char *cell_text(Record *record, int role)
 {
     if (role == NO_ROLE || !record->fields[role].column)

@@ -81,3 +81,6 @@ static inline char *record_text(const Record *record, int role)
 
 /* The role's one value, or "" if it is absent or NO_ROLE. Its column then counts as read. */
 char *cell_text(Record *record, int role);
+
+/* The unit that the name of the role's column states. */
+double cell_unit(const Record *record, int role);

@@ -7,9 +7,7 @@
 bool read_records(const Text *text, Columns *columns, char separator, RecordVisitor visit,
                   void *data, GError **error)
 {
-    Line line = {0};
-    while (text_next_line(text, &line) && !line_first_byte(&line))
-        continue;
+    Line line = text_first_line(text);
     char first = line_first_byte(&line);
     if (!first)
         return FAIL(error, INVALID_ARGUMENT, "it is empty");
@@ -20,6 +18,12 @@ bool read_records(const Text *text, Columns *columns, char separator, RecordVisi
                     line.number);
     if (first != '{')
         return read_csv(text, columns, separator, visit, data, error);
+    g_autofree char *opening = g_strndup(line.start, line.size);
+    if (g_regex_match_simple("^\\s*{\\s*$", opening, G_REGEX_RAW, 0))
+        return FAIL(error, INVALID_ARGUMENT,
+                    "line %zu: JSON over several lines is not JSON Lines: write one object a line, "
+                    "as jq -c does, or if it is a site map, use enactl map load",
+                    line.number);
     read_json_lines(text, columns, visit, data);
     return true;
 }

@@ -185,12 +185,15 @@ static bool number_to_moment(const DateStyle *style, const char *text, double va
         return true;
     }
     bool automatic = style->format != TIME_ELAPSED;
+    /* Under a name such as "time (UTC)", a Unix time still shows its unit by its size. */
+    if (unit == UNKNOWN_UNIT && !(automatic && value >= MIN_UNIX_SECONDS))
+        return apply_unit(QUANTITY_TIME, unit, &value, error);
     if (automatic && unit == 0 && value >= FIRST_LIKELY_SERIAL && value <= LAST_LIKELY_SERIAL)
         return FAIL(error, INVALID_ARGUMENT,
                     "'%s' may be a spreadsheet's date or a count of seconds: give --time-format "
                     "serial or elapsed",
                     text);
-    if (unit == 0)
+    if (unit <= 0)
         unit = automatic ? unit_from_size(value) : 1;
     if (!check_range("the time", value * unit, 0, MAX_UNIX_SECONDS, error))
         return false;

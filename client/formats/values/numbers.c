@@ -4,7 +4,6 @@
 #include <math.h>
 #include <string.h>
 
-#include "client/formats/values/units.h"
 #include "proto/contract.h"
 
 bool is_one_of(const char *word, const char *const *words)
@@ -130,7 +129,18 @@ bool parse_number(NumberStyle *style, const char *text, double *value, const cha
     return true;
 }
 
-bool parse_signed_number(NumberStyle *style, const char *text, double *value, GError **error)
+bool apply_unit(Quantity quantity, double unit, double *value, GError **error)
+{
+    if (unit == UNKNOWN_UNIT)
+        return FAIL(error, INVALID_ARGUMENT,
+                    "its unit is not known: rename the column, with a unit such as %s",
+                    usual_units(quantity));
+    *value *= unit > 0 ? unit : 1;
+    return true;
+}
+
+bool parse_measure(NumberStyle *style, const char *text, Quantity quantity, double unit,
+                   double *value, GError **error)
 {
     size_t minus = g_str_has_prefix(text, "−") ? strlen("−") : *text == '-';
     const char *digits = text + minus + (*text == '+');
@@ -138,10 +148,18 @@ bool parse_signed_number(NumberStyle *style, const char *text, double *value, GE
     bool is_numeric = g_ascii_isdigit(*digits) || *digits == '.' || *digits == ',';
     if (is_numeric && !parse_number(style, digits, value, &rest, error))
         return false;
-    if (!is_numeric || *rest)
-        return FAIL(error, INVALID_ARGUMENT, "'%s' is not a number", text);
+    if (*rest)
+        unit = find_unit(quantity, rest + strspn(rest, " "));
+    if (!is_numeric || (*rest && unit == 0))
+        return FAIL(error, INVALID_ARGUMENT, "'%s' is not a number%s%s", text,
+                    quantity ? " of " : "", usual_units(quantity));
     *value = minus ? -*value : *value;
-    return true;
+    return apply_unit(quantity, unit, value, error);
+}
+
+bool parse_signed_number(NumberStyle *style, const char *text, double *value, GError **error)
+{
+    return parse_measure(style, text, QUANTITY_NONE, 0, value, error);
 }
 
 /* The rest of H:MM:SS, from the first colon. */
@@ -172,12 +190,12 @@ bool parse_duration(NumberStyle *style, const char *text, double unit, int64_t *
     while (*rest == ' ')
         rest++;
     if (*rest)
-        unit = time_unit(rest);
+        unit = find_unit(QUANTITY_TIME, rest);
     if (*rest && unit == 0)
         return FAIL(error, INVALID_ARGUMENT,
                     "'%s' is not a duration such as 1234.5, 800 ms or 0:01:05", text);
-    seconds *= unit > 0 ? unit : 1;
-    if (!check_range("the duration", seconds, 0, MAX_STEP_SECONDS, error))
+    if (!apply_unit(QUANTITY_TIME, unit, &seconds, error) ||
+        !check_range("the duration", seconds, 0, MAX_STEP_SECONDS, error))
         return false;
     *micros = seconds_to_micros(seconds);
     return true;

@@ -5,6 +5,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "client/formats/values/units.h"
+
 /* The duration of a step that was not timed. */
 #define UNTIMED (-1)
 
@@ -41,6 +43,13 @@ bool parse_number(NumberStyle *style, const char *text, double *value, const cha
 
 /* Reads a text that is one number, with or without a sign. */
 bool parse_signed_number(NumberStyle *style, const char *text, double *value, GError **error);
+
+/* The same in metres or metres a second. `unit` applies unless the text has its own, as "80 cm". */
+bool parse_measure(NumberStyle *style, const char *text, Quantity quantity, double unit,
+                   double *value, GError **error);
+
+/* Converts a bare number from its column's unit. */
+bool apply_unit(Quantity quantity, double unit, double *value, GError **error);
 
 /* Reads "12.5", "12,5", "800 ms" or "0:01:05.2" as microseconds. A missing value is UNTIMED.
  * `unit` is the seconds that a bare number counts, and 0 means 1. */

@@ -71,11 +71,12 @@ void add_time_tags(const Log *log, Record *record, Moment start, GPtrArray *tags
     settle_tags(record, tags);
 }
 
-double cell_number(Log *log, Record *record, int role)
+double cell_metres(Log *log, Record *record, int role)
 {
     g_autoptr(GError) error = NULL;
     double value = 0;
-    if (!parse_signed_number(&log->durations, cell_text(record, role), &value, &error))
+    if (!parse_measure(&log->durations, cell_text(record, role), QUANTITY_LENGTH,
+                       cell_unit(record, role), &value, &error))
         blame_column(record, role, error);
     return error ? 0 : value;
 }
@@ -89,17 +90,11 @@ void check_in_arena(const Log *log, Record *record, double x, double y)
         record_fail(record, "the pose (%g, %g) is outside the arena", x, y);
 }
 
-static double unit_of(const Record *record, int role)
-{
-    const Column *column = record->fields[role].column;
-    return column ? column->unit : 0;
-}
-
 int64_t cell_duration(Log *log, Record *record, const char *text)
 {
     g_autoptr(GError) error = NULL;
     int64_t micros = UNTIMED;
-    if (!parse_duration(&log->durations, text, unit_of(record, ROLE_SECONDS), &micros, &error))
+    if (!parse_duration(&log->durations, text, cell_unit(record, ROLE_SECONDS), &micros, &error))
         blame_column(record, ROLE_SECONDS, error);
     return micros;
 }
@@ -116,7 +111,8 @@ static bool parse_time(Log *log, const Record *record, int role, Moment *moment,
     const char *date = record_text(record, ROLE_DATE);
     g_autofree char *joined =
         *date && is_time_of_day(text) ? g_strjoin(" ", date, text, NULL) : NULL;
-    return parse_moment(&log->dates, joined ? joined : text, unit_of(record, role), moment, error);
+    return parse_moment(&log->dates, joined ? joined : text, cell_unit(record, role), moment,
+                        error);
 }
 
 static int start_role(const Record *record)

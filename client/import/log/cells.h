@@ -19,7 +19,7 @@ GPtrArray *cell_tags(const Log *log, Record *record);
 /* Adds the tags of --tag-time for a row that starts then, and sorts them all. */
 void add_time_tags(const Log *log, Record *record, Moment start, GPtrArray *tags);
 
-double cell_number(Log *log, Record *record, int role);
+double cell_metres(Log *log, Record *record, int role);
 
 /* Fails the record unless the daemon has an arena that holds this point. */
 void check_in_arena(const Log *log, Record *record, double x, double y);

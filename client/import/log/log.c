@@ -26,7 +26,8 @@ Log *log_new(const char *path, const LogOptions *options, LogObserver observer, 
     if (log->text) {
         log->columns->kept = options->tag_columns;
         log->is_tum = looks_like_tum(log->text);
-        return log;
+        if (!log->is_tum || check_is_tum(log->text, log->columns, error))
+            return log;
     }
     log_free(log);
     return NULL;
@@ -38,6 +39,8 @@ void log_free(Log *log)
     g_clear_pointer(&log->columns, columns_free);
     g_clear_pointer(&log->time_tags, time_tags_free);
     g_ptr_array_unref(log->notes);
+    for (int role = 0; role < ROLE_COUNT; role++)
+        g_clear_pointer(&log->names[role], g_hash_table_unref);
     date_style_clear(&log->dates);
     g_free(log);
 }
@@ -109,6 +112,16 @@ void log_note(Log *log, const char *format, ...)
     va_start(arguments, format);
     g_ptr_array_add(log->notes, g_strdup_vprintf(format, arguments));
     va_end(arguments);
+}
+
+void log_note_look_alike(Log *log, Role role, const char *name)
+{
+    if (!log->names[role])
+        log->names[role] = similar_names_new();
+    const char *other = similar_names_add(log->names[role], name);
+    if (other)
+        log_note(log, "'%s' and '%s' look alike, but are two %s%s", other, name,
+                 LOG_SCHEMA.roles[role].name, role == ROLE_TAGS ? "" : "s");
 }
 
 void log_reject_conflict(Log *log, size_t line, uint64_t episode_id)

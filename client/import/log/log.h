@@ -4,6 +4,7 @@
 #include "client/common/calls.h"
 #include "client/formats/tables/record.h"
 #include "client/formats/values/dates.h"
+#include "client/formats/values/similar_names.h"
 #include "client/import/log/roles.h"
 #include "client/import/log/time_tags.h"
 
@@ -76,6 +77,8 @@ typedef struct {
     size_t bad_rows;
     /* Sentences on what had to be assumed. */
     GPtrArray *notes;
+    /* By role, the names seen so far, or NULL. */
+    SimilarNames *names[ROLE_COUNT];
 } Log;
 
 /* Opens the file, without the first look that log_open adds. */
@@ -90,6 +93,9 @@ bool log_scan(Log *log, RecordVisitor visit, void *data, GError **error);
 bool log_read(Log *log, RecordVisitor visit, void *data, GError **error);
 void log_reject(Log *log, size_t line, const char *message);
 G_GNUC_PRINTF(2, 3) void log_note(Log *log, const char *format, ...);
+
+/* Notes it once if the name differs from an earlier one of this role only in its spelling. */
+void log_note_look_alike(Log *log, Role role, const char *name);
 
 /* Rejects a row whose run is stored with other content. */
 void log_reject_conflict(Log *log, size_t line, uint64_t episode_id);

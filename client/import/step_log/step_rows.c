@@ -64,9 +64,12 @@ static uint32_t find_track(Reader *reader, Record *record, const uint32_t *step_
                    .lap = known ? known->lap + 1 : 0};
     track.digest = digest_number(digest_text((Digest){0}, reader->name->str), track.lap);
     g_array_append_val(timeline->tracks, track);
-    if (!record->problem)
+    if (!record->problem) {
         g_hash_table_insert(reader->tracks_by_name, g_strdup(reader->name->str),
                             GUINT_TO_POINTER(timeline->tracks->len));
+        log_note_look_alike(timeline->log, ROLE_ROBOT, robot);
+        log_note_look_alike(timeline->log, ROLE_RUN, label);
+    }
     return timeline->tracks->len - 1;
 }
 
@@ -164,8 +167,8 @@ static void read_pose(const Reader *reader, Record *record, Row *row)
     Timeline *timeline = reader->timeline;
     Log *log = timeline->log;
     const PoseOptions *options = &log->options->poses;
-    Position position = {.x = cell_number(log, record, ROLE_X)};
-    position.y = cell_number(log, record, ROLE_Y);
+    Position position = {.x = cell_metres(log, record, ROLE_X)};
+    position.y = cell_metres(log, record, ROLE_Y);
     if (!record->problem)
         check_position("a coordinate", position.x, position.y, &record->problem);
     g_autofree char *name = options->as_trajectories ? pose_to_name(position.x, position.y) : NULL;
@@ -178,6 +181,7 @@ static void read_pose(const Reader *reader, Record *record, Row *row)
         intern(reader, options->floor ? options->floor : cell_label(record, ROLE_FLOOR));
     if (!record->problem)
         check_text("the floor", position.floor, MAX_FLOOR_BYTES, &record->problem);
+    log_note_look_alike(log, ROLE_FLOOR, position.floor);
     row->position = timeline->positions->len;
     g_array_append_val(timeline->positions, position);
 }

@@ -23,21 +23,15 @@ static bool note_cut_start(const Import *import, const Episode *first, GError **
     return true;
 }
 
-static void note_similar(Log *log, SimilarNames *seen, char *const *names, size_t count,
-                         const char *kind)
+static void note_look_alikes(Log *log, const Episode *episode)
 {
-    for (size_t i = 0; i < count; i++) {
-        const char *other = similar_names_add(seen, names[i]);
-        if (other)
-            log_note(log, "'%s' and '%s' look alike, but are two %s", other, names[i], kind);
-    }
-}
-
-static void note_look_alikes(const Import *import, const Episode *episode)
-{
-    if (import->log->shape != SHAPE_POSES)
-        note_similar(import->log, import->nodes, episode->nodes, episode->n_nodes, "nodes");
-    note_similar(import->log, import->tags, episode->tags, episode->n_tags, "tags");
+    for (size_t i = 0; log->shape != SHAPE_POSES && i < episode->n_nodes; i++)
+        log_note_look_alike(log, ROLE_NODE, episode->nodes[i]);
+    /* Otherwise actions are named after nodes. */
+    for (size_t i = 0; log->filled & ROLE_BIT(ROLE_ACTION) && i < episode->n_actions; i++)
+        log_note_look_alike(log, ROLE_ACTION, episode->actions[i]);
+    for (size_t i = 0; i < episode->n_tags; i++)
+        log_note_look_alike(log, ROLE_TAGS, episode->tags[i]);
 }
 
 bool import_add(Import *import, OwnedEpisode *episode, GError **error)
@@ -51,7 +45,7 @@ bool import_add(Import *import, OwnedEpisode *episode, GError **error)
         return false;
     }
     if (counts->new_steps < STEPS_CHECKED_FOR_LOOK_ALIKES)
-        note_look_alikes(import, &episode->episode);
+        note_look_alikes(import->log, &episode->episode);
     counts->new_episodes++;
     counts->new_steps += steps;
     return spool_add(import->spool, episode, error);

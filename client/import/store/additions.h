@@ -1,7 +1,6 @@
 /* What an import has found so far: the episodes to add, and how much was stored before. */
 #pragma once
 
-#include "client/formats/values/similar_names.h"
 #include "client/import/episode/identity.h"
 #include "client/import/store/spool.h"
 #include "client/import/store/stored.h"
@@ -25,8 +24,6 @@ typedef struct {
     /* The log has no dates or names for its runs, so only its beginning tells which log it is. */
     bool is_known_by_its_start;
     bool resembles_a_stored_log;
-    SimilarNames *nodes;
-    SimilarNames *tags;
 } Import;
 
 /* Queues a new episode, and takes it. */

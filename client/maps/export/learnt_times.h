@@ -31,16 +31,26 @@ typedef struct {
     size_t left_out;
     /* Timed, but with a cost that Nav2 does not let a scorer override. */
     size_t fixed_cost;
+    /* In a new Nav2 graph, which lays them over each other. */
+    size_t floors;
+    /* The routing costs that an openTCS model had, and that are now other ones. */
+    size_t replaced_costs;
 } ExportCounts;
 
 typedef struct {
     /* Also write times that are only estimated from an edge's length. */
     gboolean with_estimates;
     char *vehicle_type;
-} Nav2Options;
+    char *floor;
+} ExportOptions;
 
 void write_times_csv(const LearntTimes *times, FILE *file, ExportCounts *counts);
 
 /* Writes the graph's source with the times added, or else a new file from its nodes and edges. */
-bool write_times_nav2(const LearntTimes *times, const SiteMap *graph, const Nav2Options *options,
+bool write_times_nav2(const LearntTimes *times, const SiteMap *graph, const ExportOptions *options,
                       FILE *file, ExportCounts *counts, GError **error);
+
+/* Writes the graph's source, with a routing cost for each way along each path. */
+bool write_times_opentcs(const LearntTimes *times, const SiteMap *graph,
+                         const ExportOptions *options, FILE *file, ExportCounts *counts,
+                         GError **error);

@@ -14,7 +14,7 @@
 typedef struct {
     const SiteMap *graph;
     const EdgeEstimate **estimates;
-    const Nav2Options *options;
+    const ExportOptions *options;
     ExportCounts *counts;
     yajl_gen json;
 } Export;
@@ -54,6 +54,9 @@ static void add_time(Export *export, Document *document, const Value *feature, s
 
 static bool write_source(Export *export, GError **error)
 {
+    if (export->options->floor)
+        return FAIL(error, INVALID_ARGUMENT,
+                    "--floor is for a new graph, and a Nav2 file is written whole");
     /* A new graph in its place would lose the user's edge IDs, operations and metadata. */
     if (export->graph->source.len == 0)
         return FAIL(error, NOT_FOUND,
@@ -166,7 +169,12 @@ static void write_edge(Export *export, Numbering *numbering, size_t index)
     g_autofree char *seconds = time_of_edge(export, index);
     /* Without its assumed time, a lift would cost Nav2 nothing. */
     if (!seconds && edge->seconds > 0)
-        seconds = format_float(edge->seconds);
+        seconds = format_float(fmax(edge->seconds, LEAST_SECONDS));
+    if (!seconds && edge_changes_floor(numbering->nodes, edge)) {
+        const EdgeEstimate *estimate = export->estimates[index];
+        bool has_estimate = edge->length > 0 && estimate && estimate->seconds > 0;
+        seconds = format_float(has_estimate ? estimate->seconds : DEFAULT_LIFT_SECONDS);
+    }
     g_autofree char *speed = edge->speed_limit > 0 ? format_float(edge->speed_limit) : NULL;
     open_feature(json, id);
     put_number(json, "startid", g_hash_table_lookup(numbering->id_of_node, edge->from_node));
@@ -181,14 +189,35 @@ static void write_edge(Export *export, Numbering *numbering, size_t index)
                   g_hash_table_lookup(numbering->nodes, edge->to_node));
 }
 
+static bool is_on_floor(const Export *export, const MapNode *node)
+{
+    return !export->options->floor || g_str_equal(export->options->floor, node->floor);
+}
+
+static bool check_nodes(Export *export, GError **error)
+{
+    g_autoptr(GHashTable) floors = g_hash_table_new(g_str_hash, g_str_equal);
+    for (size_t i = 0; i < export->graph->n_nodes; i++) {
+        const MapNode *node = export->graph->nodes[i];
+        if (!is_on_floor(export, node))
+            continue;
+        if (!node->position)
+            return FAIL(error, INVALID_ARGUMENT,
+                        "Nav2 needs positions, and '%s' has none: give --graph FILE, or export CSV",
+                        node->name);
+        g_hash_table_add(floors, node->floor);
+    }
+    export->counts->floors = g_hash_table_size(floors);
+    return export->counts->floors > 0 || !export->options->floor ||
+           FAIL(error, INVALID_ARGUMENT, "the map has no floor '%s': map show lists them",
+                export->options->floor);
+}
+
 static bool write_new_graph(Export *export, GError **error)
 {
     const SiteMap *graph = export->graph;
-    for (size_t i = 0; i < graph->n_nodes; i++)
-        if (!graph->nodes[i]->position)
-            return FAIL(error, INVALID_ARGUMENT,
-                        "Nav2 needs positions, and '%s' has none: give --graph FILE, or export CSV",
-                        graph->nodes[i]->name);
+    if (!check_nodes(export, error))
+        return false;
     g_autoptr(GHashTable) nodes = index_map_nodes(graph);
     g_autoptr(GHashTable) ids = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
     Numbering numbering = {nodes, ids, 0};
@@ -198,8 +227,12 @@ static bool write_new_graph(Export *export, GError **error)
     json_string(export->json, "features");
     yajl_gen_array_open(export->json);
     for (size_t i = 0; i < graph->n_nodes; i++)
-        write_node(export->json, &numbering, graph->nodes[i]);
+        if (is_on_floor(export, graph->nodes[i]))
+            write_node(export->json, &numbering, graph->nodes[i]);
     for (size_t i = 0; i < graph->n_edges; i++) {
+        if (!g_hash_table_contains(ids, graph->edges[i]->from_node) ||
+            !g_hash_table_contains(ids, graph->edges[i]->to_node))
+            continue;
         if (edge_is_open(nodes, graph->edges[i], vehicle_type ? vehicle_type : ""))
             write_edge(export, &numbering, i);
         else
@@ -207,12 +240,14 @@ static bool write_new_graph(Export *export, GError **error)
     }
     yajl_gen_array_close(export->json);
     yajl_gen_map_close(export->json);
+    if (export->counts->edges + export->counts->left_out == 0)
+        return FAIL(error, INVALID_ARGUMENT, "no edge lies on this floor");
     return export->counts->edges > 0 ||
            FAIL(error, INVALID_ARGUMENT,
                 "every edge is closed to this vehicle: give --vehicle TYPE");
 }
 
-bool write_times_nav2(const LearntTimes *times, const SiteMap *graph, const Nav2Options *options,
+bool write_times_nav2(const LearntTimes *times, const SiteMap *graph, const ExportOptions *options,
                       FILE *file, ExportCounts *counts, GError **error)
 {
     g_autofree const EdgeEstimate **estimates = match_estimates(times, graph);

@@ -33,25 +33,27 @@ enum {
 };
 
 static const RoleSpec ROLES[] = {
-    {"from", "from fromnode source origin start startnode startid src u", false},
-    {"to", "to tonode target destination end endnode endid dst dest v", false},
-    {"name", "name edge edgeid edgename action id", false},
-    {"length", "length lengthm distance distancem metres meters", false},
-    {"speed-limit", "speedlimit speedlimitms maxspeed maxspeedms speed speedms", false},
-    {"seconds", "seconds duration traveltime time", true},
-    {"from-x", "fromx startx x1", false},
-    {"from-y", "fromy starty y1", false},
-    {"from-floor", "fromfloor fromlevel", false},
-    {"to-x", "tox endx x2", false},
-    {"to-y", "toy endy y2", false},
-    {"to-floor", "tofloor tolevel", false},
-    {"two-way", "twoway bidirectional bothways", false},
-    {"one-way", "oneway directed", false},
-    {"locked", "locked closed blocked disabled", false},
-    {"open", "open enabled active status", false},
-    {"restricted", "restricted restriction restrictions", false},
-    {"vehicles", "vehicles vehicle vehicletypes vehicletype allowedvehicles", false},
-    {"load", "load loadrestriction", false},
+    {"from", "from fromnode source origin start startnode startid src u",
+     .quantity = QUANTITY_NONE},
+    {"to", "to tonode target destination end endnode endid dst dest v", .quantity = QUANTITY_NONE},
+    {"name", "name edge edgeid edgename action id", .quantity = QUANTITY_NONE},
+    {"length", "length distance metres meters", .quantity = QUANTITY_LENGTH},
+    {"speed-limit", "speedlimit maxspeed speed", .quantity = QUANTITY_SPEED},
+    {"seconds", "seconds duration traveltime time", .quantity = QUANTITY_TIME},
+    {"from-x", "fromx startx x1", .quantity = QUANTITY_LENGTH},
+    {"from-y", "fromy starty y1", .quantity = QUANTITY_LENGTH},
+    {"from-floor", "fromfloor fromlevel", .quantity = QUANTITY_NONE},
+    {"to-x", "tox endx x2", .quantity = QUANTITY_LENGTH},
+    {"to-y", "toy endy y2", .quantity = QUANTITY_LENGTH},
+    {"to-floor", "tofloor tolevel", .quantity = QUANTITY_NONE},
+    {"two-way", "twoway bidirectional bothways", .quantity = QUANTITY_NONE},
+    {"one-way", "oneway directed", .quantity = QUANTITY_NONE},
+    {"locked", "locked closed blocked disabled", .quantity = QUANTITY_NONE},
+    {"open", "open enabled active status", .quantity = QUANTITY_NONE},
+    {"restricted", "restricted restriction restrictions", .quantity = QUANTITY_NONE},
+    {"vehicles", "vehicles vehicle vehicletypes vehicletype allowedvehicles",
+     .quantity = QUANTITY_NONE},
+    {"load", "load loadrestriction", .quantity = QUANTITY_NONE},
 };
 
 static bool has_both_ends(RoleSet present)
@@ -90,7 +92,8 @@ static double read_number(Reading *reading, int role)
     double value = 0;
     g_autoptr(GError) cause = NULL;
     if (is_filled(reading, role) &&
-        !parse_signed_number(&reading->numbers, cell_text(reading->record, role), &value, &cause))
+        !parse_measure(&reading->numbers, cell_text(reading->record, role), ROLES[role].quantity,
+                       cell_unit(reading->record, role), &value, &cause))
         reject_cell(reading, role, cause->message);
     return value;
 }
@@ -101,7 +104,7 @@ static double read_seconds(Reading *reading)
     g_autoptr(GError) cause = NULL;
     if (is_filled(reading, EDGE_SECONDS) &&
         !parse_duration(&reading->numbers, cell_text(reading->record, EDGE_SECONDS),
-                        reading->record->fields[EDGE_SECONDS].column->unit, &micros, &cause))
+                        cell_unit(reading->record, EDGE_SECONDS), &micros, &cause))
         reject_cell(reading, EDGE_SECONDS, cause->message);
     return (double)micros / G_USEC_PER_SEC;
 }
@@ -131,7 +134,7 @@ static Enad__V1__Load read_load(Reading *reading)
     return ENAD__V1__LOAD__LOAD_UNSPECIFIED;
 }
 
-static Access read_access(Reading *reading)
+static Access read_access(Reading *reading, const EdgeSpec *edge)
 {
     Record *record = reading->record;
     const char *restriction = cell_text(record, EDGE_RESTRICTED);
@@ -139,7 +142,9 @@ static Access read_access(Reading *reading)
     if (*restriction && (!parse_flag(restriction, &restricted) || restricted)) {
         restricted = true;
         builder_warn(reading->builder, reading->place,
-                     "closed, because its restriction is not understood: '%s'", restriction);
+                     "the edge from '%s' to '%s' is closed, because its restriction is not "
+                     "understood: '%s'",
+                     edge->from, edge->to, restriction);
     }
     bool locked = read_flag(reading, EDGE_LOCKED, false);
     bool open = read_flag(reading, EDGE_OPEN, !record->fields[EDGE_OPEN].column);
@@ -199,7 +204,7 @@ static bool read_row(Record *record, void *data)
         edge.length = read_number(reading, EDGE_LENGTH);
         edge.speed_limit = read_number(reading, EDGE_SPEED);
         edge.seconds = read_seconds(reading);
-        edge.access = read_access(reading);
+        edge.access = read_access(reading, &edge);
         builder_add_edge(builder, &edge);
         read_end(reading, edge.from, EDGE_FROM_X);
         read_end(reading, edge.to, EDGE_TO_X);
@@ -237,15 +242,29 @@ static void check_unread_columns(MapBuilder *builder, const Columns *columns, ch
     }
 }
 
-static void warn_of_similar_nodes(MapBuilder *builder)
+static void warn_of_look_alike(MapBuilder *builder, SimilarNames *seen, const char *name,
+                               const char *kind)
 {
-    g_autoptr(GHashTable) names = similar_names_new();
+    const char *other = similar_names_add(seen, name);
+    if (other)
+        builder_warn(builder, (FilePlace){0}, "'%s' and '%s' look alike, but are two %s", other,
+                     name, kind);
+}
+
+static void warn_of_look_alikes(MapBuilder *builder)
+{
+    g_autoptr(GHashTable) nodes = similar_names_new();
+    g_autoptr(GHashTable) floors = similar_names_new();
+    g_autoptr(GHashTable) types = similar_names_new();
     for (unsigned i = 0; i < builder->nodes->len; i++) {
-        const char *name = ((MapNode *)builder->nodes->pdata[i])->name;
-        const char *other = similar_names_add(names, name);
-        if (other)
-            builder_warn(builder, (FilePlace){0}, "'%s' and '%s' look alike, but are two nodes",
-                         other, name);
+        const MapNode *node = builder->nodes->pdata[i];
+        warn_of_look_alike(builder, nodes, node->name, "nodes");
+        warn_of_look_alike(builder, floors, node->floor, "floors");
+    }
+    for (unsigned i = 0; i < builder->edges->len; i++) {
+        const MapEdge *edge = builder->edges->pdata[i];
+        for (size_t p = 0; p < edge->n_permits; p++)
+            warn_of_look_alike(builder, types, edge->permits[p]->vehicle_type, "vehicle types");
     }
 }
 
@@ -262,5 +281,5 @@ void read_edge_list(MapBuilder *builder, const Text *text, const MapOptions *opt
         builder->edges->len)
         check_unread_columns(builder, columns, options->ignored_columns);
     columns_free(columns);
-    warn_of_similar_nodes(builder);
+    warn_of_look_alikes(builder);
 }

@@ -32,13 +32,14 @@ static void permit_vehicle(MapBuilder *builder, Access *access, const Value *veh
 }
 
 /* A vehicle type that is not listed is forbidden. */
-static Access read_access(MapBuilder *builder, const Value *vehicles, FilePlace place)
+static Access read_access(MapBuilder *builder, const Value *vehicles, FilePlace place,
+                          const char *kind, const char *name)
 {
     Access access = NOBODY;
     for (unsigned i = 0; i < item_count(vehicles); i++)
         permit_vehicle(builder, &access, item_at(vehicles, i));
     if (access.count == 0)
-        builder_warn(builder, place, "this admits no vehicle, so it is closed");
+        builder_warn(builder, place, "the %s '%s' admits no vehicle, so it is closed", kind, name);
     return access;
 }
 
@@ -52,8 +53,8 @@ static void read_node(MapBuilder *builder, const Value *layout, const Value *ite
     node.y = need_number(problem, position, "y");
     const char *level = find_text(problem, layout, "layoutLevelId");
     node.floor = *level ? level : find_text(problem, item, "mapId");
-    node.access =
-        read_access(builder, need_list(problem, item, "vehicleTypeNodeProperties"), item->place);
+    node.access = read_access(builder, need_list(problem, item, "vehicleTypeNodeProperties"),
+                              item->place, "node", node.name);
     builder_add_node(builder, &node);
 }
 
@@ -65,7 +66,7 @@ static void read_edge(MapBuilder *builder, G_GNUC_UNUSED const Value *layout, co
     edge.from = need_text(problem, item, "startNodeId");
     edge.to = need_text(problem, item, "endNodeId");
     const Value *vehicles = need_list(problem, item, "vehicleTypeEdgeProperties");
-    edge.access = read_access(builder, vehicles, item->place);
+    edge.access = read_access(builder, vehicles, item->place, "edge", edge.name);
     for (unsigned i = 0; i < item_count(vehicles); i++) {
         double speed = find_number(problem, item_at(vehicles, i), "maxSpeed");
         if (speed != 0 && (edge.speed_limit == 0 || speed < edge.speed_limit))

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "client/formats/files/markup.h"
 #include "client/maps/readers/readers.h"
 
 enum {
@@ -13,9 +14,11 @@ static const struct {
     const char *root_member;
     void (*read)(MapBuilder *builder, Value *member, const MapOptions *options);
 } FORMATS[] = {
-    {NAV2_FORMAT, "features", read_nav2}, {"lif", "layouts", read_lif},
-    {"rmf", "levels", read_rmf},          {"tmap2", "nodes", read_tmap2},
-    {"opentcs", "model", read_opentcs},
+    {NAV2_FORMAT, "features", read_nav2},
+    {"lif", "layouts", read_lif},
+    {"rmf", "levels", read_rmf},
+    {"tmap2", "nodes", read_tmap2},
+    {OPENTCS_FORMAT, "model", read_opentcs},
 };
 
 static bool has_yaml_root_member(const Text *text)
@@ -31,6 +34,12 @@ static bool has_yaml_root_member(const Text *text)
 static void read_document(MapBuilder *builder, Document *document, const MapOptions *options)
 {
     builder->problem = g_steal_pointer(&document->problem);
+    /* The first version of tmap is a bare list of nodes. */
+    if (!builder->problem && document->root && document->root->kind == VALUE_LIST) {
+        builder->map.format = builder_keep(builder, "tmap");
+        read_tmap2(builder, document->root, options);
+        return;
+    }
     for (size_t i = 0; !builder->problem && i < G_N_ELEMENTS(FORMATS); i++) {
         Value *member = find_member(&builder->problem, document->root, FORMATS[i].root_member);
         if (member) {
@@ -73,7 +82,7 @@ static void read_text(MapBuilder *builder, const Text *text, const MapOptions *o
     } else if (first == '{' || first == '/') {
         /* The slash of a comment gets the message that fits. */
         parse_json_document(document, start, size);
-    } else if (has_yaml_root_member(text)) {
+    } else if (looks_like_yaml(text) || has_yaml_root_member(text)) {
         parse_yaml_document(document, start, size);
     } else {
         builder->map.format = builder_keep(builder, "csv");
@@ -81,18 +90,32 @@ static void read_text(MapBuilder *builder, const Text *text, const MapOptions *o
         return;
     }
     read_document(builder, document, options);
-    if (first == '{' && g_str_equal(builder->map.format, NAV2_FORMAT))
+    /* A converted model would no longer be in the encoding that it declares. */
+    if ((first == '{' && g_str_equal(builder->map.format, NAV2_FORMAT)) ||
+        (first == '<' && g_str_equal(builder->map.format, OPENTCS_FORMAT) && !text->converted))
         builder->map.source = (ProtobufCBinaryData){size, g_memdup2(start, size)};
+}
+
+/* Positions say nothing of the way between two floors. Nav2's frames need not be floors. */
+static void time_lifts(MapBuilder *builder, double seconds)
+{
+    for (size_t i = 0; i < builder->map.n_edges; i++) {
+        MapEdge *edge = builder->map.edges[i];
+        if (edge->seconds == 0 && edge->length == 0 &&
+            edge_changes_floor(builder->nodes_by_name, edge))
+            edge->seconds = seconds;
+    }
 }
 
 static bool build(MapBuilder *builder, const Text *text, const MapOptions *options, GError **error)
 {
     if (text->size == 0)
         return FAIL(error, INVALID_ARGUMENT, "it is empty");
-    if (text->size > (size_t)MAX_FILE_MIB << 20)
-        return FAIL(error, LIMIT_EXCEEDED, "it is larger than %d MiB", MAX_FILE_MIB);
     read_text(builder, text, options);
     builder_finish(builder);
+    if (!builder->problem && !g_str_equal(builder->map.format, NAV2_FORMAT))
+        time_lifts(builder,
+                   options->lift_seconds > 0 ? options->lift_seconds : DEFAULT_LIFT_SECONDS);
     if (builder->problem) {
         g_propagate_error(error, g_steal_pointer(&builder->problem));
         return false;
@@ -104,7 +127,7 @@ static bool build(MapBuilder *builder, const Text *text, const MapOptions *optio
 MapBuilder *read_map_file(const char *path, const MapOptions *options, GError **error)
 {
     g_autoptr(MapBuilder) builder = builder_new();
-    Text *text = text_open(path, options->encoding, error);
+    Text *text = text_open_at_most(path, options->encoding, (size_t)MAX_FILE_MIB << 20, error);
     bool built = text && build(builder, text, options, error);
     g_clear_pointer(&text, text_free);
     if (built)

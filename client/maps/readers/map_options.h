@@ -14,7 +14,7 @@ typedef struct {
     char **ignored_columns;
     char separator;
     char decimal_mark;
-    /* For Open-RMF. 0 is the default. */
+    /* For an edge between floors. 0 is the default. */
     double lift_seconds;
     /* For openTCS. */
     gboolean ignore_sizes;

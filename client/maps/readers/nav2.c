@@ -57,6 +57,10 @@ static void read_edge(MapBuilder *builder, const Value *feature)
     /* Nav2's TimeScorer takes anything but a positive number as unset. */
     edge.speed_limit = fmax(find_number(problem, metadata, "abs_speed_limit"), 0);
     edge.seconds = fmax(find_number(problem, metadata, "abs_time_taken"), 0);
+    if (g_str_equal(find_text(problem, properties, "bidirectional"), "true"))
+        builder_warn(builder, edge.place,
+                     "the edge '%s' is one-way: like Nav2, enad passes over 'bidirectional'",
+                     edge.name);
     builder_add_edge(builder, &edge);
 }
 
@@ -74,6 +78,6 @@ void read_nav2(MapBuilder *builder, Value *features, G_GNUC_UNUSED const MapOpti
             fail_at(problem, feature->place, "an edge must be a LineString or a MultiLineString");
         else
             builder_warn(builder, feature->place,
-                         "this feature is neither a point nor a line, and is left out");
+                         "feature %u is neither a point nor a line, and is left out", i + 1);
     }
 }

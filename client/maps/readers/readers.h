@@ -17,5 +17,5 @@ void read_edge_list(MapBuilder *builder, const Text *text, const MapOptions *opt
 /* Whether read_nav2 makes an edge of this feature. */
 bool is_nav2_edge(GError **problem, const Value *feature);
 
-/* Who passes a tmap2 node's or edge's restrictions. */
-Access read_tmap2_restrictions(MapBuilder *builder, const Value *owner);
+/* Who passes a tmap2 node's or edge's restrictions. `what` names it in a warning. */
+Access read_tmap2_restrictions(MapBuilder *builder, const Value *owner, const char *what);

@@ -110,21 +110,23 @@ static bool has_early_restrictions(GError **problem, const Value *owner)
     return false;
 }
 
-Access read_tmap2_restrictions(MapBuilder *builder, const Value *owner)
+Access read_tmap2_restrictions(MapBuilder *builder, const Value *owner, const char *what)
 {
     const char *planning = find_text(&builder->problem, owner, "restrictions_planning");
     const char *runtime = find_text(&builder->problem, owner, "restrictions_runtime");
     if (has_early_restrictions(&builder->problem, owner)) {
-        builder_warn(builder, owner->place, "closed, because 'restrictions' is not understood");
+        builder_warn(builder, owner->place,
+                     "%s is closed, because 'restrictions' is not understood", what);
         return NOBODY;
     }
     g_autoptr(GPtrArray) types = g_ptr_array_new_with_free_func(g_free);
     Evaluation evaluation = {.named_types = types};
     bool is_open = admits(&evaluation, NULL, planning, runtime);
     if (evaluation.not_understood) {
-        builder_warn(builder, owner->place,
-                     "closed, because its restrictions are not understood: '%.200s', '%.200s'",
-                     planning, runtime);
+        builder_warn(
+            builder, owner->place,
+            "%s is closed, because its restrictions are not understood: '%.200s', '%.200s'", what,
+            planning, runtime);
         return NOBODY;
     }
     /* Nothing is negated, so what admits an unnamed type admits every type. */

@@ -3,7 +3,7 @@
   <point name="P 1" positionX="0" positionY="0" vehicleOrientationAngle="NaN"/>
   <point name="P 2" positionX="2500" positionY="-1000"/>
   <point name="P 3" positionX="5000" positionY="0">
-    <maxVehicleBoundingBox length="1000" width="1000" height="1000"/>
+    <maxVehicleBoundingBox length="1500" width="1000" height="1000"/>
   </point>
   <path name="both" sourcePoint="P 1" destinationPoint="P 2" length="3000" maxVelocity="1000" maxReverseVelocity="250" locked="false">
     <property name="tcs:routingCostReverseheavy" value="Infinity"/>
