@@ -3,7 +3,8 @@ project(
   'c',
   version: '0.2.1',
   license: 'MIT',
-  meson_version: '>=1.0',
+  # This and the floors of the libraries are what Ubuntu 22.04 has.
+  meson_version: '>=0.61',
   default_options: ['c_std=gnu17', 'warning_level=2', 'optimization=3', 'debug=true'],
 )
 
@@ -11,6 +12,8 @@ cc = meson.get_compiler('c')
 add_project_arguments(
   '-D_GNU_SOURCE',
   '-DENAD_VERSION="@0@"'.format(meson.project_version()),
+  '-DGLIB_VERSION_MIN_REQUIRED=GLIB_VERSION_2_72',
+  '-DGLIB_VERSION_MAX_ALLOWED=GLIB_VERSION_2_72',
   '-Wshadow',
   '-Wformat=2',
   '-Wmissing-prototypes',
@@ -22,24 +25,28 @@ add_project_arguments(
 )
 
 root_include = include_directories('.')
-glib = dependency('glib-2.0', version: '>=2.74', include_type: 'system')
+glib = dependency('glib-2.0', version: '>=2.72', include_type: 'system')
 protobuf_c = dependency('libprotobuf-c')
 xxhash = dependency('libxxhash').partial_dependency(includes: true)
 libm = cc.find_library('m')
 
 subdir('proto')
-subdir('daemon/base')
-subdir('daemon/names')
-subdir('daemon/site')
-subdir('daemon/memory')
-subdir('storage')
-subdir('daemon/writer')
-subdir('daemon')
+if get_option('daemon')
+  subdir('daemon/base')
+  subdir('daemon/names')
+  subdir('daemon/site')
+  subdir('daemon/memory')
+  subdir('storage')
+  subdir('daemon/writer')
+  subdir('daemon')
+endif
 subdir('client')
-subdir('examples')
-subdir('systemd')
+if get_option('daemon')
+  subdir('examples')
+  subdir('systemd')
+  subdir('tests')
+endif
 subdir('man')
 subdir('completion')
-subdir('tests')
 
 install_subdir('docs', install_dir: get_option('datadir') / 'doc/enad', strip_directory: true)

@@ -48,8 +48,11 @@ client_lib = static_library('client', client_sources, link_with: enad_static,
 client_dep = declare_dependency(link_with: client_lib, dependencies: client_deps)
 
 subdir('cli')
-subdir('web')
 
 # The programs are linked here so that they are built as client/NAME.
 enactl = executable('enactl', enactl_sources, dependencies: client_dep, install: true)
-enad_web = executable('enad-web', web_sources, dependencies: [client_dep, web_deps], install: true)
+if get_option('daemon')
+  subdir('web')
+  enad_web = executable('enad-web', web_sources, dependencies: [client_dep, web_deps],
+    install: true)
+endif

@@ -1,11 +1,18 @@
-pages = {'enad.conf.5': sample_config}
+pages = {}
+programs = {'enactl.1': enactl}
+if get_option('daemon')
+  pages += {'enad.conf.5': sample_config}
+  programs += {'enad.8': enad, 'enad-web.8': enad_web}
+endif
+
 if not meson.is_cross_build()
-  pages += {'enad.8': enad, 'enactl.1': enactl, 'enad-web.8': enad_web}
+  pages += programs
 else
   emulator = find_program('qemu-' + host_machine.cpu_family(), native: true, required: false)
   if emulator.found()
-    pages += {'enad.8': [emulator, enad], 'enactl.1': [emulator, enactl]}
-    pages += {'enad-web.8': [emulator, enad_web]}
+    foreach page, program : programs
+      pages += {page: [emulator, program]}
+    endforeach
   else
     warning('The programs\' man pages are made from --help, which needs qemu-user')
   endif

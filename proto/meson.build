@@ -20,6 +20,10 @@ proto_dep = declare_dependency(
   dependencies: [protobuf_c, glib],
 )
 
+if not get_option('daemon')
+  subdir_done()
+endif
+
 # For the programs that listen. It stays out of libenad, which needs no libsystemd.
 endpoint_lib = static_library('endpoint', 'endpoint.c', dependencies: [proto_dep, dependency('libsystemd')])
 endpoint_dep = declare_dependency(link_with: endpoint_lib, dependencies: dependency('libsystemd'))

@@ -1,4 +1,4 @@
-sqlite = dependency('sqlite3', version: '>=3.40')
+sqlite = dependency('sqlite3', version: '>=3.37')
 
 schema_literal = configuration_data()
 foreach version : ['1', '2']

@@ -39,7 +39,8 @@ def lif_edges(path):
 
 
 def tmap2_nodes(path):
-    return [entry["node"] for entry in yaml.safe_load(path.read_bytes())["nodes"]]
+    root = yaml.safe_load(path.read_bytes())
+    return [entry["node"] for entry in (root if isinstance(root, list) else root["nodes"])]
 
 
 def tmap2_edges(path):
@@ -59,6 +60,7 @@ SAMPLES = {
     "example.lif.json": lif_edges,
     "network_autogen.tmap2.yaml": tmap2_edges,
     "riseholme.tmap2": tmap2_edges,
+    "aaf_map.yaml": tmap2_edges,
     "Demo-01.xml": opentcs_edges,
 }
 
