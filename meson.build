@@ -26,6 +26,13 @@ add_project_arguments(
 
 root_include = include_directories('.')
 glib = dependency('glib-2.0', version: '>=2.72', include_type: 'system')
+if glib.version().version_compare('<2.74')
+  add_project_arguments(
+    '-DG_ALWAYS_INLINE=__attribute__((always_inline))',
+    '-DG_NO_INLINE=__attribute__((noinline))',
+    language: 'c',
+  )
+endif
 protobuf_c = dependency('libprotobuf-c')
 xxhash = dependency('libxxhash').partial_dependency(includes: true)
 libm = cc.find_library('m')

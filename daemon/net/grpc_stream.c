@@ -335,7 +335,9 @@ static nghttp2_session *open_http2(struct transport *transport)
     nghttp2_session_callbacks_set_on_stream_close_callback(callbacks, after_closing);
     nghttp2_option_set_no_auto_window_update(option, true);
     nghttp2_option_set_no_closed_streams(option, true);
+#ifdef NGHTTP2_LIMITS_RESETS
     nghttp2_option_set_stream_reset_rate_limit(option, MAX_RESET_BURST, MAX_RESETS_PER_SECOND);
+#endif
     if (nghttp2_session_server_new2(&http2, callbacks, transport, option) < 0)
         g_error("out of memory");
     nghttp2_option_del(option);
