@@ -13,7 +13,7 @@ foreach unit : ['enad.service', 'enad-web.service']
     install_dir: 'lib/systemd/system',
   )
 endforeach
-install_data('enad.socket', install_dir: 'lib/systemd/system')
+install_data('enad.socket', 'enad-files.service', install_dir: 'lib/systemd/system')
 install_data('enad.sysusers', rename: 'enad.conf', install_dir: 'lib/sysusers.d')
 configure_file(
   input: 'enad.tmpfiles.in',

@@ -49,6 +49,11 @@ def test_no_unit_has_the_specifier_that_came_with_systemd_251():
         assert not re.search(r"^\w+=.*%d", path.read_text(), re.MULTILINE), path
 
 
+def test_the_unit_with_credentials_runs_one_command_as_an_older_systemd_needs():
+    unit = (SOURCE_DIR / "systemd/enad.service.in").read_text()
+    assert re.findall(r"^Exec\w+", unit, re.MULTILINE) == ["ExecStart"]
+
+
 def test_the_python_package_has_its_name_from_where_setuptools_59_looks():
     assert "[project" not in (PROJECT_DIR / "pyproject.toml").read_text()
     (package,) = metadata.distributions(path=[str(INSTALLED_DIR)])

@@ -99,7 +99,8 @@ uint64_t episodes_find_id(struct writer *writer, uint64_t id)
     if (sequence)
         return sequence;
     return (uint64_t)SQL_RUN(
-        &writer->sql, "SELECT min(sequence) FROM former_ids WHERE id = ? HAVING count(*) = 1",
+        &writer->sql,
+        "SELECT min(sequence) FROM former_ids WHERE id = ? GROUP BY id HAVING count(*) = 1",
         SQL_INT(id));
 }
 
