@@ -18,6 +18,7 @@ enactl_sources = files(
   'commands/map_export.c',
   'commands/map_load.c',
   'commands/map_show.c',
+  'commands/order.c',
   'commands/plan.c',
   'commands/rename.c',
   'commands/replay.c',

@@ -31,6 +31,10 @@ typedef enum {
     {                                                                                              \
         name, 0, 0, G_OPTION_ARG_DOUBLE, target, help, "SECONDS"                                   \
     }
+#define METRES_OPTION(name, target, help)                                                          \
+    {                                                                                              \
+        name, 0, 0, G_OPTION_ARG_DOUBLE, target, help, "METRES"                                    \
+    }
 
 #define USAGE_ERROR(error, ...)                                                                    \
     (g_set_error(error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE, __VA_ARGS__), false)

@@ -142,6 +142,7 @@ void builder_add_node(MapBuilder *builder, const NodeSpec *spec)
     MapNode node = ENAD__V1__MAP_NODE__INIT;
     node.name = keep_name(builder, spec->place, "a node's name", spec->name);
     node.floor = keep_optional_name(builder, spec->place, "a floor", spec->floor);
+    node.map_id = keep_optional_name(builder, spec->place, "a mapId", spec->map_id);
     node.permits = spec->access.permits;
     node.n_permits = spec->access.count;
     if (spec->has_position) {

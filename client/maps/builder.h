@@ -20,6 +20,7 @@ typedef struct {
     double x;
     double y;
     const char *floor;
+    const char *map_id;
     Access access;
 } NodeSpec;
 

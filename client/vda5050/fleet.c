@@ -2,11 +2,9 @@
 
 #include <string.h>
 
-#include "client/vda5050/step_clock.h"
+#include "client/vda5050/order.h"
 
 enum {
-    /* Nodes and edges take turns in an order's numbering. */
-    NODE_STRIDE = 2,
     MAX_RUN_STEPS = 5000,
     /* Leaves room in a key for the marks. */
     MAX_SERIAL_BYTES = 100,
@@ -23,6 +21,7 @@ typedef struct {
     char **tags;
     /* The last node is known to belong to the present order, and is not left from an earlier. */
     bool is_on_order;
+    Whereabouts whereabouts;
     StepClock clock;
     VehicleRun *run;
     /* On the monotonic clock. */
@@ -45,11 +44,16 @@ void fleet_init(Fleet *fleet, const FleetOptions *options, GQueue *finished)
         .vehicles = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, vehicle_free),
         .finished = finished,
     };
+    known_places_init(&fleet->places, options->map);
+    action_types_init(&fleet->action_types, options->hold_actions);
 }
 
 void fleet_clear(Fleet *fleet)
 {
     g_hash_table_unref(fleet->vehicles);
+    known_places_clear(&fleet->places);
+    action_types_clear(&fleet->action_types);
+    hindrance_clear(&fleet->hindrance);
 }
 
 static Vehicle *find_vehicle(Fleet *fleet, const VdaState *state)
@@ -120,7 +124,9 @@ static GPtrArray *trace_back(const Vehicle *vehicle, const VdaState *state)
     const OrderPart *planned = find_released(previous->nodes, node->sequence);
     bool contradicts_order = planned && !g_str_equal(planned->id, node->id);
     while (node) {
-        g_ptr_array_add(way, (void *)node);
+        /* Of the two, only the order's entry has the node's position. */
+        bool is_planned = node == &state->last_node && planned && !contradicts_order;
+        g_ptr_array_add(way, (void *)(is_planned ? planned : node));
         int64_t sequence = node->sequence - NODE_STRIDE;
         const OrderPart *before = vehicle->is_on_order && previous->last_node.sequence == sequence
                                       ? &previous->last_node
@@ -140,22 +146,31 @@ static bool run_can_take(const Vehicle *vehicle, const VdaState *state)
            g_strv_equal((const char *const *)run->tags, (const char *const *)vehicle->tags);
 }
 
-static void add_step(Fleet *fleet, Vehicle *vehicle, const OrderPart *from, const OrderPart *to,
-                     bool has_arrived, ReportedStep step)
+/* The action that --edge-actions gives the move to `to`, or NULL for the default. */
+static const char *name_action(const Fleet *fleet, const Vehicle *vehicle, const OrderPart *to)
 {
-    /* Some fleets give every node the same ID, and some orders repeat a node for a second task. */
-    if (g_str_equal(from->id, to->id))
+    const OrderPart *edge = find_released(vehicle->state->edges, to->sequence - 1);
+    if (!edge || !fleet->options->names_actions_by_edge)
+        return NULL;
+    g_autofree char *unnamed = unnamed_edge_id(vehicle->whereabouts.place, to->id);
+    return g_str_equal(edge->id, unnamed) ? NULL : edge->id;
+}
+
+static void add_step(Fleet *fleet, Vehicle *vehicle, const OrderPart *to, bool has_arrived,
+                     ReportedStep step)
+{
+    const char *from = vehicle->whereabouts.place;
+    if (!from || g_str_equal(from, to->id))
         return;
-    const OrderPart *edge = fleet->options->names_actions_by_edge
-                                ? find_released(vehicle->state->edges, from->sequence + 1)
-                                : NULL;
     if (!vehicle->run)
         vehicle->run = vehicle_run_new(vehicle->owner, vehicle->tags);
-    const char *action = has_arrived ? "" : to->id;
-    step.step =
-        (Step){from->id, edge ? edge->id : action, has_arrived ? to->id : NULL, step.step.micros};
+    const char *action = name_action(fleet, vehicle, to);
+    if (!action)
+        action = has_arrived ? "" : to->id;
+    step.step = (Step){from, action, has_arrived ? to->id : NULL, step.step.micros};
     vehicle_run_add(vehicle->run, step);
     vehicle->last_step_seen = g_get_monotonic_time();
+    fleet->steps++;
 }
 
 /* The first message that could have told what `state` tells, had none been lost. */
@@ -176,28 +191,51 @@ static void give_up_if_blocked(Fleet *fleet, Vehicle *vehicle, const VdaState *s
         finish_run(fleet, vehicle);
     ReportedStep step = {.earliest = earliest_mark(previous, state), .reported = mark_of(state)};
     step.step.micros = step_clock_read(&vehicle->clock, previous, state);
-    add_step(fleet, vehicle, &state->last_node, next, false, step);
+    add_step(fleet, vehicle, next, false, step);
     finish_run(fleet, vehicle);
     vehicle->clock = (StepClock){0};
+}
+
+/* The vehicle names a node, and no known step led there. */
+static void take_up(Fleet *fleet, Vehicle *vehicle, const OrderPart *node, const VdaState *state)
+{
+    finish_run(fleet, vehicle);
+    whereabouts_take_up(&vehicle->whereabouts, &fleet->places, node, vehicle->state, state);
+    vehicle->clock = (StepClock){0};
+    /* Later in an order, the vehicle may be anywhere along an edge. */
+    if (state->last_node.sequence == 0 && !vehicle->whereabouts.has_left)
+        step_clock_begin_order(&vehicle->clock, vehicle->state, state);
 }
 
 static void advance(Fleet *fleet, Vehicle *vehicle, const VdaState *state)
 {
     const VdaState *previous = vehicle->state;
     g_autoptr(GPtrArray) way = trace_back(vehicle, state);
-    bool is_joined = way->pdata[way->len - 1] == &previous->last_node;
+    const OrderPart *oldest = way->pdata[way->len - 1];
+    bool is_joined = oldest == &previous->last_node;
     fleet->gaps += !is_joined && vehicle->is_on_order;
-    if (!is_joined || !run_can_take(vehicle, state))
+    if (!is_joined)
+        take_up(fleet, vehicle, oldest, state);
+    else if (!run_can_take(vehicle, state))
         finish_run(fleet, vehicle);
     ReportedStep step = {.earliest = mark_of(state), .reported = mark_of(state)};
     step.step.micros =
         is_joined && way->len == 2 ? step_clock_read(&vehicle->clock, previous, state) : UNTIMED;
-    if (is_joined)
+    /* A step that is left out must stay free for a fuller recording to fill in. */
+    if (is_joined && vehicle->whereabouts.place)
         step.earliest = earliest_mark(previous, state);
-    for (unsigned i = way->len - 1; i > 0; i--)
-        add_step(fleet, vehicle, way->pdata[i], way->pdata[i - 1], true, step);
+    bool has_arrived = !is_joined && state->last_node.sequence > 0;
+    for (unsigned i = way->len - 1; i > 0; i--) {
+        const OrderPart *node = way->pdata[i - 1];
+        if (whereabouts_pass_stitch(&vehicle->whereabouts, &fleet->places, node, previous, state))
+            continue;
+        add_step(fleet, vehicle, node, true, step);
+        whereabouts_reach(&vehicle->whereabouts, &fleet->places, node, state);
+        has_arrived = true;
+    }
     vehicle->is_on_order = state->last_node.sequence > previous->last_node.sequence;
-    step_clock_arrive(&vehicle->clock, previous, state);
+    if (has_arrived)
+        step_clock_arrive(&vehicle->clock, previous, state);
     if (previous->nodes->len && state->nodes->len == 0)
         finish_run(fleet, vehicle);
 }
@@ -207,27 +245,42 @@ static bool is_on_a_node_of_an_order(const VdaState *state)
     return state && state->follows_orders && *state->order && *state->last_node.id;
 }
 
+/* In a lift, initPosition may give the vehicle another last node. The order goes on as it was. */
+static bool reports_another_node(const Vehicle *vehicle, const VdaState *state)
+{
+    const VdaState *previous = vehicle->state;
+    bool rides = vehicle->is_on_order && spots_on_two_maps(previous->position, state->position);
+    return previous->last_node.sequence != state->last_node.sequence ||
+           (!rides && !g_str_equal(previous->last_node.id, state->last_node.id));
+}
+
+static void follow_order(Fleet *fleet, Vehicle *vehicle, const VdaState *state, bool was_moved)
+{
+    step_clock_run(&vehicle->clock, &fleet->action_types, vehicle->state, state);
+    if (reports_another_node(vehicle, state)) {
+        advance(fleet, vehicle, state);
+        return;
+    }
+    if (was_moved)
+        vehicle->clock = (StepClock){0};
+    give_up_if_blocked(fleet, vehicle, state);
+}
+
 static void follow(Fleet *fleet, Vehicle *vehicle, const VdaState *state)
 {
     const VdaState *previous = vehicle->state;
-    if (!is_on_a_node_of_an_order(previous) || !is_on_a_node_of_an_order(state) ||
-        !g_str_equal(previous->order, state->order)) {
-        finish_run(fleet, vehicle);
-        vehicle->is_on_order = false;
-        vehicle->clock = (StepClock){0};
-        /* Later in an order, the vehicle may be anywhere along an edge. */
-        if (state->last_node.sequence == 0)
-            step_clock_arrive(&vehicle->clock, previous, state);
-    } else if (previous->last_node.sequence != state->last_node.sequence ||
-               !g_str_equal(previous->last_node.id, state->last_node.id)) {
-        advance(fleet, vehicle, state);
+    bool was_moved = previous && whereabouts_follow(&vehicle->whereabouts, vehicle->is_on_order,
+                                                    previous, state);
+    if (is_on_a_node_of_an_order(previous) && is_on_a_node_of_an_order(state) &&
+        g_str_equal(previous->order, state->order)) {
+        follow_order(fleet, vehicle, state, was_moved);
     } else {
-        give_up_if_blocked(fleet, vehicle, state);
-        step_clock_wait(&vehicle->clock, previous, state);
+        take_up(fleet, vehicle, &state->last_node, state);
+        vehicle->is_on_order = false;
     }
     if (state->nodes->len)
-        vehicle->is_on_order = g_array_index(state->nodes, OrderPart, 0).sequence ==
-                               state->last_node.sequence + NODE_STRIDE;
+        vehicle->is_on_order =
+            vda_state_next_node(state)->sequence == state->last_node.sequence + NODE_STRIDE;
     const VehicleRun *run = vehicle->run;
     if (run && state->time - vehicle_run_step(run, run->steps->len - 1)->reported.time >
                    fleet->options->idle_micros)
@@ -242,12 +295,15 @@ bool fleet_observe(Fleet *fleet, VdaState *state, GError **error)
         return false;
     Vehicle *vehicle = find_vehicle(fleet, state);
     const VdaState *previous = vehicle->state;
+    if (fleet->steps == 0)
+        hindrance_observe(&fleet->hindrance, previous, state);
     if (previous && !mark_precedes(mark_of(previous), mark_of(state))) {
         if (previous->time - state->time <= MAX_LATENESS_MICROS) {
             fleet->repeats++;
             return true;
         }
         g_clear_pointer(&vehicle->state, vda_state_free);
+        vehicle->whereabouts = (Whereabouts){0};
     }
     follow(fleet, vehicle, state);
     g_clear_pointer(&vehicle->state, vda_state_free);

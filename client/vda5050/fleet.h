@@ -2,14 +2,19 @@
 #pragma once
 
 #include "client/import/log/time_tags.h"
-#include "client/vda5050/vda_state.h"
+#include "client/vda5050/hindrance.h"
+#include "client/vda5050/step_clock.h"
 #include "client/vda5050/vehicle_run.h"
+#include "client/vda5050/whereabouts.h"
 
 typedef struct {
     char **tags;
     char **tag_fields;
     const TimeTags *time_tags;
     char *source;
+    char **hold_actions;
+    /* May be NULL. */
+    const SiteMap *map;
     gboolean names_actions_by_edge;
     /* A run ends when it has had no step for this long, by the messages' times or by the clock. */
     int64_t idle_micros;
@@ -18,12 +23,17 @@ typedef struct {
 typedef struct {
     const FleetOptions *options;
     GHashTable *vehicles;
+    KnownPlaces places;
+    ActionTypes action_types;
     /* Where finished VehicleRuns go. */
     GQueue *finished;
     /* Messages no newer than one before them. */
     size_t repeats;
     /* Changes of node for which the way is not known. */
     size_t gaps;
+    size_t steps;
+    /* Kept up to date until the first step. */
+    Hindrance hindrance;
 } Fleet;
 
 void fleet_init(Fleet *fleet, const FleetOptions *options, GQueue *finished);

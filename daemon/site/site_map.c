@@ -38,6 +38,7 @@ static bool add_node(struct builder *builder, uint32_t index, GError **error)
     const Enad__V1__MapNode *node = *place;
     if (!check_name("name", node->name, error) ||
         !check_text("floor", node->floor, MAX_NAME_BYTES, error) ||
+        !check_text("map_id", node->map_id, MAX_NAME_BYTES, error) ||
         (node->position &&
          !check_position("position", node->position->x, node->position->y, error)) ||
         !check_permits(node->permits, node->n_permits, error))

@@ -47,7 +47,8 @@ def test_the_manual_prints_what_it_says(daemon):
 def test_the_package_has_this_version_and_schema_and_needs_only_protobuf():
     (package,) = metadata.distributions(path=[str(INSTALLED_DIR)])
     assert package.version == run_program(ENAD, "--version").stdout.split()[1]
-    assert [re.match(r"\w+", each)[0] for each in package.requires] == ["protobuf"]
+    needed = [each for each in package.requires if "extra ==" not in each]
+    assert [re.match(r"\w+", each)[0] for each in needed] == ["protobuf"]
     assert {"py.typed", "pb.pyi"} <= {each.name for each in package.files}
     assert list(enad.pb.Request.DESCRIPTOR.fields_by_name) == list(
         pb.Request.DESCRIPTOR.fields_by_name

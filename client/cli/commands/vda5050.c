@@ -25,6 +25,8 @@ enum {
     /* With this many runs waiting for the daemon, reading waits too. */
     MAX_WAITING_RUNS = 100000,
     READ_BYTES = 1 << 16,
+    /* A live stream has no end at which to say why it yields nothing. */
+    FRUITLESS_NODES_BEFORE_WARNING = 10,
     BAD_MESSAGES_SHOWN = 20,
     BAD_MESSAGES_PER_REMINDER = 1000,
 };
@@ -38,9 +40,18 @@ typedef struct {
     size_t states;
     size_t other_messages;
     size_t bad_messages;
+    bool has_explained;
     /* While the daemon is away: when to try again. Otherwise 0. */
     int64_t retry_time;
 } Stream;
+
+static void explain_lack_of_steps(Stream *stream)
+{
+    if (stream->fleet.steps || !stream->fleet.hindrance.cause || stream->has_explained)
+        return;
+    complain("no steps so far: %s", stream->fleet.hindrance.cause);
+    stream->has_explained = true;
+}
 
 static void take_message(char *text, size_t size, size_t line, void *data)
 {
@@ -55,6 +66,8 @@ static void take_message(char *text, size_t size, size_t line, void *data)
              stream->bad_messages % BAD_MESSAGES_PER_REMINDER == 0)
         complain("line %zu: %s (bad message %zu, skipped)", line,
                  error ? error->message : "is longer than 4 MiB", stream->bad_messages);
+    if (stream->fleet.hindrance.node_changes >= FRUITLESS_NODES_BEFORE_WARNING)
+        explain_lack_of_steps(stream);
 }
 
 /* Fails only if trying again cannot help. */
@@ -191,6 +204,7 @@ static bool follow_stream(const Invocation *invocation, Stream *stream, GError *
     }
     if (stream->states == 0 && stream->bad_messages + stream->other_messages > 0)
         return FAIL(error, INVALID_ARGUMENT, "none of the messages is a VDA 5050 state");
+    explain_lack_of_steps(stream);
     print_summary(invocation, stream);
     return true;
 }
@@ -245,6 +259,8 @@ bool run_vda5050(Invocation *invocation, GError **error)
         TEXT_OPTION("source", &fleet.source, "NAME",
                     "Keep these vehicles apart from others of the same name"),
         FLAG_OPTION("edge-actions", &fleet.names_actions_by_edge, "Name each action by its edgeId"),
+        LIST_OPTION("hold-action", &fleet.hold_actions, "TYPE",
+                    "Time in actions of this type is a delay on the way, not work"),
         SECONDS_OPTION("idle", &idle_seconds,
                        "Store a run that has had no step for this long (default: 120)"),
         G_OPTION_ENTRY_NULL,
@@ -262,6 +278,9 @@ bool run_vda5050(Invocation *invocation, GError **error)
     fleet.time_tags = time_tags;
     fleet.idle_micros = seconds_to_micros(idle_seconds);
     /* A wrong address should fail now, not look like a daemon that is away. */
-    g_autoptr(Response) status = time_tags ? fetch_status(invocation->client, error) : NULL;
-    return status && open_and_follow(invocation, &fleet, error);
+    g_autoptr(Response) site = NULL;
+    if (!time_tags || !fetch_map(invocation->client, &site, error))
+        return false;
+    fleet.map = site ? site->get_map->map : NULL;
+    return open_and_follow(invocation, &fleet, error);
 }

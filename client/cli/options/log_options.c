@@ -3,10 +3,6 @@
 #include <math.h>
 #include <string.h>
 
-#define METRES_OPTION(name, target, help)                                                          \
-    {                                                                                              \
-        name, 0, 0, G_OPTION_ARG_DOUBLE, target, help, "METRES"                                    \
-    }
 #define MIN_PLACE_METRES 0.001
 #define MAX_PLACE_METRES 10000
 

@@ -52,7 +52,8 @@ static bool read_options(Invocation *invocation, PlanOptions *options, Typed *ty
         TEXT_OPTION("svg", &options->svg, "FILE", "With --poses: draw the way in the arena"),
         G_OPTION_ENTRY_NULL,
     };
-    return parse_arguments(invocation, OPTION_TABLES(options->context.entries, entries), error);
+    return parse_arguments(
+        invocation, OPTION_TABLES(options->context.entries, entries, options->more_entries), error);
 }
 
 static bool read_poses(Invocation *invocation, Enad__V1__PlanStepRequest *request, GError **error)

@@ -7,6 +7,8 @@
 typedef struct {
     Enad__V1__PlanStepRequest request;
     char *svg;
+    /* The command's own options, or NULL. */
+    const GOptionEntry *more_entries;
 
     /* What the request points to. */
     ContextOptions context;
@@ -14,5 +16,5 @@ typedef struct {
     Enad__V1__Vehicle vehicle;
 } PlanOptions;
 
-/* `options` starts with an initialised request, and is otherwise zero. */
+/* `options` starts with an initialised request, and is otherwise zero but for `more_entries`. */
 bool parse_plan_arguments(Invocation *invocation, PlanOptions *options, GError **error);

@@ -53,6 +53,7 @@ static void read_node(MapBuilder *builder, const Value *layout, const Value *ite
     node.y = need_number(problem, position, "y");
     const char *level = find_text(problem, layout, "layoutLevelId");
     node.floor = *level ? level : find_text(problem, item, "mapId");
+    node.map_id = *level ? find_text(problem, item, "mapId") : "";
     node.access = read_access(builder, need_list(problem, item, "vehicleTypeNodeProperties"),
                               item->place, "node", node.name);
     builder_add_node(builder, &node);

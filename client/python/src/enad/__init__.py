@@ -1,6 +1,6 @@
 """Client for enad, a route memory for robot fleets. The messages are in `enad.pb`."""
 
-from . import pb
+from . import pb, vda5050
 from ._client import Client
 from ._closure import Closure, ClosureInDoubt
 from ._errors import (
@@ -39,4 +39,5 @@ __all__ = [
     "Unsent",
     "Untrusted",
     "pb",
+    "vda5050",
 ]
