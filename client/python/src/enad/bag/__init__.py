@@ -1,0 +1,1 @@
+"""enad-bag, which writes the poses in a ROS bag as CSV for `enactl import`."""
