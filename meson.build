@@ -39,12 +39,7 @@ libm = cc.find_library('m')
 
 subdir('proto')
 if get_option('daemon')
-  subdir('daemon/base')
-  subdir('daemon/names')
-  subdir('daemon/site')
-  subdir('daemon/memory')
   subdir('storage')
-  subdir('daemon/writer')
   subdir('daemon')
 endif
 subdir('client')

@@ -7,6 +7,7 @@ base_lib = static_library(
   'id_index.c',
   'ids.c',
   'packed.c',
+  'pages.c',
   'pool.c',
   dependencies: [proto_dep, xxhash, libm],
 )

@@ -90,17 +90,6 @@ char *pool_printf(struct pool *pool, const char *format, ...)
     return pool_strdup(pool, text);
 }
 
-char *pool_join(struct pool *pool, const char *const *parts)
-{
-    size_t length = 0;
-    for (const char *const *part = parts; *part; part++)
-        length += strlen(*part);
-    char *text = pool_alloc(pool, length + 1);
-    for (char *end = text; *parts; parts++)
-        end = stpcpy(end, *parts);
-    return text;
-}
-
 void pool_clear(struct pool *pool)
 {
     for (struct pool_block *block = pool->blocks, *next; block; block = next) {

@@ -18,9 +18,6 @@ struct pool {
 void *pool_alloc(struct pool *pool, size_t bytes) G_GNUC_MALLOC __attribute__((returns_nonnull));
 char *pool_strdup(struct pool *pool, const char *text);
 char *pool_printf(struct pool *pool, const char *format, ...) G_GNUC_PRINTF(2, 3);
-/* Joins one or more strings, several times faster than pool_printf. */
-#define POOL_JOIN(pool, ...) pool_join(pool, (const char *const[]){__VA_ARGS__, NULL})
-char *pool_join(struct pool *pool, const char *const *parts);
 void pool_clear(struct pool *pool);
 
 #define POOL_ARRAY(pool, type, count) ((type *)pool_alloc(pool, sizeof(type) * (count)))

@@ -33,22 +33,3 @@ void episode_set_add_moves(struct episode_set set, const struct memory *memory, 
                 episode_set_add(set, sequence_at(sequencer, packed_get(&postings, range.begin)));
     }
 }
-
-VECTORIZED uint64_t episode_set_count(struct episode_set set)
-{
-    uint64_t count = 0;
-    for (size_t i = 0; i < episode_set_bytes(set) / sizeof(uint64_t); i++)
-        count += (uint64_t)__builtin_popcountll(set.words[i]);
-    return count;
-}
-
-VECTORIZED void episode_set_mask(struct episode_set set, uint64_t first, uint64_t *restrict words,
-                                 uint32_t count)
-{
-    uint64_t offset = first - set.first;
-    size_t covered = offset < set.count ? MIN(count, set.count / 64 + 1 - offset / 64) : 0;
-    const uint64_t *restrict source = set.words + (covered ? offset / 64 : 0);
-    for (size_t i = 0; i < covered; i++)
-        words[i] &= source[i] >> (offset % 64) | source[i + 1] << 1 << (63 - offset % 64);
-    memset(words + covered, 0, (count - covered) * sizeof(*words));
-}

@@ -11,7 +11,7 @@ struct scan_filter {
     struct ids moves;
     /* Whatever its moves. */
     bool every_episode;
-    /* Only those in the episode set, and in this layer of the selection if there is one. */
+    /* Only those in the set, and in this layer of the selection if there is one. */
     struct episode_set set;
     const struct selection *selection;
     enum layer layer;
@@ -25,37 +25,12 @@ struct scan_filter {
 };
 
 enum {
-    SCAN_BATCH = 384,
-    /* The last word of postings may overfill it. */
-    SCAN_ROOM = SCAN_BATCH + 64,
+    SCAN_BATCH = 384
 };
-
-/* An episode's bytes in COLUMN_MOVE. */
-struct extent {
-    const uint8_t *begin;
-    const uint8_t *end;
-};
-
-static inline struct extent episode_extent(struct episode episode)
-{
-    struct range range = episode_moves(episode);
-    const struct packed *moves = &episode.segment->columns[COLUMN_MOVE];
-    return (struct extent){packed_address(moves, range.begin), packed_address(moves, range.end)};
-}
-
-static inline void episode_prefetch_recency(struct episode episode)
-{
-    packed_prefetch(&episode.segment->columns[COLUMN_START], episode.index);
-    packed_prefetch(&episode.segment->columns[COLUMN_ID], episode.index);
-}
 
 /* Large, so keep it on the stack and never zero it. */
 struct scan {
     struct scan_filter filter;
-    /* An episode must be in both. The second only thins out merged lists ahead of the judging. */
-    struct episode_set sets[2];
-    /* The first does not stand for the selection, which must judge each episode. */
-    bool judges;
     struct recency floor;
     uint32_t segments_left;
     const struct segment *segment;
@@ -64,38 +39,14 @@ struct scan {
     struct range pending;
     uint32_t taken;
     uint32_t found;
-    struct episode batch[SCAN_ROOM];
-    /* Unless `headers_only`. */
-    struct extent moves[SCAN_ROOM];
+    struct episode batch[SCAN_BATCH];
     uint16_t merged[SEGMENT_MAX_EPISODES + 4];
 };
-
-/* Asks the processor for what a scan of these moves will read first. */
-void scan_prefetch(const struct memory *memory, struct ids moves);
 
 void scan_begin(struct scan *scan, struct scan_filter filter);
 
 /* Replaces the batch. Returns false if no episode is left. */
 bool scan_refill(struct scan *scan);
-
-/* Allows the scan to leave out episodes that are not newer than `recency`. */
-static inline void scan_skip_older(struct scan *scan, struct recency recency)
-{
-    scan->floor = recency;
-}
-
-/* About how many episodes the scan considers, and how many moves they hold. */
-struct scan_size {
-    uint64_t episodes;
-    uint64_t moves;
-} scan_measure(struct scan_filter filter);
-
-/* Whether more than about one episode in `share` made any of the moves. */
-static inline bool moves_are_common(const struct memory *memory, struct ids moves, uint32_t share)
-{
-    return scan_measure((struct scan_filter){memory, .moves = moves}).episodes * share >
-           memory->episode_count;
-}
 
 static inline bool scan_next(struct scan *scan, struct episode *episode)
 {
@@ -104,3 +55,12 @@ static inline bool scan_next(struct scan *scan, struct episode *episode)
     *episode = scan->batch[scan->taken++];
     return true;
 }
+
+/* Allows the scan to leave out episodes that are not newer than `recency`. */
+static inline void scan_skip_older(struct scan *scan, struct recency recency)
+{
+    scan->floor = recency;
+}
+
+/* How many episodes made each of the moves, added up. */
+uint64_t scan_count_makers(const struct memory *memory, struct ids moves);

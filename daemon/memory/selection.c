@@ -1,7 +1,7 @@
 #include "daemon/memory/selection.h"
 
 static const Enad__V1__Context NO_CONTEXT = ENAD__V1__CONTEXT__INIT;
-static const Enad__V1__EpisodeSet NO_MODELS = ENAD__V1__EPISODE_SET__INIT;
+static const Enad__V1__EpisodeSet NO_GOAL_EPISODES = ENAD__V1__EPISODE_SET__INIT;
 
 static struct ids find_tags(const struct memory *memory, char **names, size_t count,
                             struct pool *pool)
@@ -15,7 +15,7 @@ static struct ids find_tags(const struct memory *memory, char **names, size_t co
 }
 
 void selection_init(struct selection *selection, const struct memory *memory,
-                    const Enad__V1__Context *context, const Enad__V1__EpisodeSet *models,
+                    const Enad__V1__Context *context, const Enad__V1__EpisodeSet *goal_episodes,
                     struct pool *pool)
 {
     context = context ? context : &NO_CONTEXT;
@@ -27,7 +27,6 @@ void selection_init(struct selection *selection, const struct memory *memory,
         .prefer = find_tags(memory, context->prefer, context->n_prefer, pool),
         .min_rating = context->rated_case ? context->min_rating : NAN,
         .admits_unrated = !context->rated_case || context->admit_unrated,
-        .limits_time = context->since_us || context->before_us || context->max_age_seconds > 0,
         .since_us = context->since_us ? context->since_us : INT64_MIN,
         .before_us = context->before_us ? context->before_us : INT64_MAX,
         .max_age_us = (int64_t)ceil(context->max_age_seconds * G_USEC_PER_SEC),
@@ -35,22 +34,31 @@ void selection_init(struct selection *selection, const struct memory *memory,
         .verdicts = POOL_ARRAY(pool, struct verdicts, 1),
     };
     *selection->verdicts = (struct verdicts){pool, NULL};
-    if (!models)
+    if (!goal_episodes)
         return;
-    uint64_t *ids = POOL_ARRAY(pool, uint64_t, models->n_ids);
-    for (size_t i = 0; i < models->n_ids; i++)
-        ids[i] = models->ids[i];
-    qsort(ids, models->n_ids, sizeof(*ids), compare_u64);
-    selection->has_models = true;
-    selection->model_tags = find_tags(memory, models->tags, models->n_tags, pool);
-    selection->model_ids = ids;
-    selection->model_id_count = models->n_ids;
+    uint64_t *ids = POOL_ARRAY(pool, uint64_t, goal_episodes->n_ids);
+    for (size_t i = 0; i < goal_episodes->n_ids; i++)
+        ids[i] = goal_episodes->ids[i];
+    qsort(ids, goal_episodes->n_ids, sizeof(*ids), compare_u64);
+    selection->has_goal_episodes = true;
+    selection->goal_tags = find_tags(memory, goal_episodes->tags, goal_episodes->n_tags, pool);
+    selection->goal_ids = ids;
+    selection->goal_id_count = goal_episodes->n_ids;
 }
 
-const uint64_t *selection_find_model(const struct selection *selection, uint64_t id)
+const uint64_t *selection_find_goal_episode(const struct selection *selection, uint64_t id)
 {
-    return bsearch(&id, selection->model_ids, selection->model_id_count, sizeof(id), compare_u64);
+    return bsearch(&id, selection->goal_ids, selection->goal_id_count, sizeof(id), compare_u64);
 }
+
+/* What follows the lists of tags in a key. */
+struct limits {
+    double min_rating;
+    int64_t admits_unrated;
+    int64_t since_us;
+    int64_t before_us;
+    int64_t max_age_us;
+};
 
 void selection_append_context_key(const struct selection *selection, GByteArray *key)
 {
@@ -58,28 +66,55 @@ void selection_append_context_key(const struct selection *selection, GByteArray 
     key_append_ids(key, selection->any);
     key_append_ids(key, selection->none);
     key_append_ids(key, selection->prefer);
-    g_byte_array_append(key, (const uint8_t *)&selection->min_rating,
-                        sizeof(selection->min_rating));
-    int64_t limits[] = {selection->admits_unrated, selection->since_us, selection->before_us,
-                        selection->max_age_us};
-    g_byte_array_append(key, (const uint8_t *)limits, sizeof(limits));
+    struct limits limits = {selection->min_rating, selection->admits_unrated, selection->since_us,
+                            selection->before_us, selection->max_age_us};
+    g_byte_array_append(key, (const uint8_t *)&limits, sizeof(limits));
 }
 
-void selection_append_models_key(const struct selection *selection, GByteArray *key)
+static struct ids take_ids(const uint32_t **key)
 {
-    key_append_ids(key, selection->model_tags);
-    key_append_ids(key, (struct ids){(const uint32_t *)selection->model_ids,
-                                     2 * (uint32_t)selection->model_id_count});
+    struct ids ids = {*key + 1, **key};
+    *key += 1 + ids.count;
+    return ids;
+}
+
+struct selection selection_of_key(const struct memory *memory, const uint8_t *key,
+                                  struct pool *pool)
+{
+    struct selection selection;
+    selection_init(&selection, memory, NULL, NULL, pool);
+    const uint32_t *rest = (const uint32_t *)key;
+    selection.all = take_ids(&rest);
+    selection.any = take_ids(&rest);
+    selection.none = take_ids(&rest);
+    selection.prefer = take_ids(&rest);
+    struct limits limits;
+    memcpy(&limits, rest, sizeof(limits));
+    selection.min_rating = limits.min_rating;
+    selection.admits_unrated = limits.admits_unrated;
+    selection.since_us = limits.since_us;
+    selection.before_us = limits.before_us;
+    selection.max_age_us = limits.max_age_us;
+    return selection;
+}
+
+void selection_append_goal_key(const struct selection *selection, GByteArray *key)
+{
+    key_append_ids(key, selection->goal_tags);
+    key_append_ids(key, (struct ids){(const uint32_t *)selection->goal_ids,
+                                     2 * (uint32_t)selection->goal_id_count});
 }
 
 char **selection_unknown_tags(const struct memory *memory, const Enad__V1__Context *context,
-                              const Enad__V1__EpisodeSet *models, struct pool *pool, size_t *count)
+                              const Enad__V1__EpisodeSet *goal_episodes, struct pool *pool,
+                              size_t *count)
 {
     context = context ? context : &NO_CONTEXT;
-    models = models ? models : &NO_MODELS;
-    char **lists[] = {context->all, context->any, context->none, context->prefer, models->tags};
+    goal_episodes = goal_episodes ? goal_episodes : &NO_GOAL_EPISODES;
+    char **lists[] = {context->all, context->any, context->none, context->prefer,
+                      goal_episodes->tags};
     size_t lengths[] = {context->n_all, context->n_any, context->n_none, context->n_prefer,
-                        models->n_tags};
+                        goal_episodes->n_tags};
     char **unknown = POOL_ZEROS(pool, char *,
                                 lengths[0] + lengths[1] + lengths[2] + lengths[3] + lengths[4] + 1);
     *count = 0;
@@ -109,7 +144,7 @@ static uint32_t count_layers(const struct selection *selection, uint32_t annotat
         count_shared(entry, selection->none) ||
         (isnan(entry->rating) ? !selection->admits_unrated : entry->rating < selection->min_rating))
         return 0;
-    struct ids first = selection->has_models ? selection->model_tags : selection->prefer;
+    struct ids first = selection->has_goal_episodes ? selection->goal_tags : selection->prefer;
     return first.count && count_shared(entry, first) == first.count ? LAYER_COUNT : 1;
 }
 
@@ -155,25 +190,6 @@ static bool may_have_aged(const struct selection *selection, int64_t newest_then
     return selection->max_age_us && newest_then != selection->newest_us &&
            segment_earliest_start(segment) < selection->newest_us - selection->max_age_us &&
            segment_newest(segment).start_us >= newest_then - selection->max_age_us;
-}
-
-uint64_t selection_measure_change(const struct selection *selection, struct version then)
-{
-    const struct memory *memory = selection->memory;
-    uint64_t count = then.imprints ? memory->sizes.of[TABLE_REVISIONS] -
-                                         memory_first_revision_after(memory, then.number)
-                                   : 0;
-    for (uint32_t i = 0; i < memory->segments->len && selection->max_age_us && then.imprints; i++) {
-        const struct segment *segment = memory->segments->pdata[i];
-        if (!may_have_aged(selection, then.newest_us, segment))
-            continue;
-        /* As if its episodes were spread evenly in time. */
-        double share =
-            (double)(selection->newest_us - then.newest_us) /
-            (double)(segment_newest(segment).start_us - segment_earliest_start(segment) + 1);
-        count += (uint64_t)(segment->episode_count * MIN(share + 0.01, 1));
-    }
-    return count;
 }
 
 /* Those that have grown too old, but for the revised. */

@@ -29,16 +29,15 @@ struct selection {
     bool admits_unrated;
     /* Starts from `since_us` up to `before_us`, and within `max_age_us` of the newest unless that
      * is 0. */
-    bool limits_time;
     int64_t since_us;
     int64_t before_us;
     int64_t max_age_us;
     int64_t newest_us;
     /* Goal episodes, which take the place of the preferred ones: by tags, and by ascending IDs. */
-    bool has_models;
-    struct ids model_tags;
-    const uint64_t *model_ids;
-    size_t model_id_count;
+    bool has_goal_episodes;
+    struct ids goal_tags;
+    const uint64_t *goal_ids;
+    size_t goal_id_count;
     /* See memory_annotations_at. NULL for the present. */
     GHashTable *past_annotations;
     struct verdicts *verdicts;
@@ -46,29 +45,40 @@ struct selection {
     const struct episode_set *layers;
 };
 
-/* `context` and `models` may be NULL. */
+/* `context` and `goal_episodes` may be NULL. */
 void selection_init(struct selection *selection, const struct memory *memory,
-                    const Enad__V1__Context *context, const Enad__V1__EpisodeSet *models,
+                    const Enad__V1__Context *context, const Enad__V1__EpisodeSet *goal_episodes,
                     struct pool *pool);
 
 /* Each appends bytes that are equal for selections that judge alike, at any version. */
 void selection_append_context_key(const struct selection *selection, GByteArray *key);
-void selection_append_models_key(const struct selection *selection, GByteArray *key);
+void selection_append_goal_key(const struct selection *selection, GByteArray *key);
 
-/* The tags of `context` and `models` that no episode has. */
+/* The selection that a context key was made from, without goal episodes. It points into the key. */
+struct selection selection_of_key(const struct memory *memory, const uint8_t *key,
+                                  struct pool *pool);
+
+/* The tags of `context` and `goal_episodes` that no episode has. */
 char **selection_unknown_tags(const struct memory *memory, const Enad__V1__Context *context,
-                              const Enad__V1__EpisodeSet *models, struct pool *pool, size_t *count);
+                              const Enad__V1__EpisodeSet *goal_episodes, struct pool *pool,
+                              size_t *count);
 
 uint32_t selection_judge(const struct selection *selection, uint32_t annotation);
 
-/* The place of an ID in `model_ids`, or NULL. */
-const uint64_t *selection_find_model(const struct selection *selection, uint64_t id);
+/* The place of an ID in `goal_ids`, or NULL. */
+const uint64_t *selection_find_goal_episode(const struct selection *selection, uint64_t id);
 
 /* A hard context admits only what its episodes did. */
 static inline bool selection_is_hard(const struct selection *selection)
 {
     return selection->all.count || selection->any.count || selection->none.count ||
            !isnan(selection->min_rating);
+}
+
+static inline bool selection_limits_time(const struct selection *selection)
+{
+    return selection->since_us != INT64_MIN || selection->before_us != INT64_MAX ||
+           selection->max_age_us;
 }
 
 static inline bool selection_admits_start(const struct selection *selection, int64_t start_us)
@@ -79,7 +89,7 @@ static inline bool selection_admits_start(const struct selection *selection, int
 
 static inline uint32_t selection_layer_count(const struct selection *selection)
 {
-    return selection->prefer.count || selection->has_models ? LAYER_COUNT : 1;
+    return selection->prefer.count || selection->has_goal_episodes ? LAYER_COUNT : 1;
 }
 
 static inline uint32_t selection_annotation(const struct selection *selection,
@@ -103,23 +113,20 @@ static inline uint32_t selection_depth(const struct selection *selection, struct
                (selection->prefer.count &&
                 episode_set_has(selection->layers[LAYER_PREFERRED], sequence));
     }
-    if (selection->limits_time &&
+    if (selection_limits_time(selection) &&
         !selection_admits_start(selection, (int64_t)episode_get(episode, COLUMN_START)))
         return 0;
     uint32_t annotation = selection_annotation(selection, episode);
     const uint8_t *verdicts = selection->verdicts->of;
     uint32_t depth = verdicts && verdicts[annotation] ? verdicts[annotation] - 1U
                                                       : selection_judge(selection, annotation);
-    if (depth && selection->model_id_count &&
-        selection_find_model(selection, episode_get(episode, COLUMN_ID)))
+    if (depth && selection->goal_id_count &&
+        selection_find_goal_episode(selection, episode_get(episode, COLUMN_ID)))
         return LAYER_COUNT;
     return depth;
 }
 
 typedef void change_fn(struct episode episode, uint32_t old_depth, uint32_t depth, void *data);
-
-/* At most how many episodes selection_for_each_change reads the moves of. */
-uint64_t selection_measure_change(const struct selection *selection, struct version then);
 
 /* Calls `change` for each episode that a result of version `then` has in other layers than now. */
 void selection_for_each_change(const struct selection *selection, struct version then,

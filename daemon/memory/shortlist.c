@@ -11,18 +11,12 @@ int compare_terms(const void *left, const void *right)
 
 void shortlist_finish(struct shortlist *list)
 {
-    /* Scans mostly give the newest first, so there is often nothing to sort. */
-    const struct term *terms = (const struct term *)list->terms->data;
-    uint32_t sorted = 1;
-    while (sorted < list->terms->len && compare_terms(&terms[sorted - 1], &terms[sorted]) <= 0)
-        sorted++;
-    if (sorted < list->terms->len)
-        g_array_sort(list->terms, compare_terms);
+    g_array_sort(list->terms, compare_terms);
     if (list->terms->len < list->limit || list->limit == 0)
         return;
     g_array_set_size(list->terms, (guint)list->limit);
     list->full = true;
-    list->floor = terms[list->limit - 1];
+    list->floor = g_array_index(list->terms, struct term, list->limit - 1);
 }
 
 void shortlist_offer(struct shortlist *list, struct episode episode, double weight)

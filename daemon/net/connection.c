@@ -118,9 +118,9 @@ static bool transmit(struct connection *connection, GByteArray *bytes)
     return true;
 }
 
-static void flush(struct carrier *carrier)
+static void flush(struct connection *connection)
 {
-    struct connection *connection = (struct connection *)carrier;
+    struct carrier *carrier = &connection->wire.carrier;
     if (connection->writing || is_closed(connection))
         return;
     if (connection->tls) {
@@ -206,19 +206,19 @@ static void serve(struct connection *connection, const uint8_t *fresh, size_t le
     if (is_closed(connection))
         return;
     wire_serve(&connection->wire, fresh, length);
-    flush(&connection->wire.carrier);
+    flush(connection);
     if (is_closed(connection))
         return;
-    struct outlook outlook = wire_outlook(&connection->wire);
-    set_reading(connection, outlook.wants_input);
-    set_alarm(connection, outlook.alarm_us);
-    if (outlook.wants_turn)
+    struct needs needs = wire_needs(&connection->wire);
+    set_reading(connection, needs.wants_input);
+    set_alarm(connection, needs.alarm_us);
+    if (needs.wants_turn)
         uv_idle_start(&connection->next_turn, take_turn);
     else
         uv_idle_stop(&connection->next_turn);
-    connection->server->buffered_bytes += outlook.held_bytes - connection->buffered_bytes;
-    connection->buffered_bytes = outlook.held_bytes;
-    if (outlook.wants_close)
+    connection->server->buffered_bytes += needs.held_bytes - connection->buffered_bytes;
+    connection->buffered_bytes = needs.held_bytes;
+    if (needs.wants_close)
         connection_close(connection);
     server_notice_growth(connection->server);
 }
@@ -258,7 +258,7 @@ void connection_accept(struct server *server, bool welcome)
         .link.data = connection,
     };
     wire_open(&connection->wire, server->service,
-              (struct carrier){.resume = resume, .resume_soon = resume_soon, .flush = flush});
+              (struct carrier){.resume = resume, .resume_soon = resume_soon});
     uv_tcp_init(server->service->loop, &connection->socket);
     uv_idle_init(server->service->loop, &connection->next_turn);
     uv_timer_init(server->service->loop, &connection->alarm);

@@ -21,8 +21,6 @@ struct carrier {
     /* Each has the framing served again: at once, or from the loop. */
     void (*resume)(struct carrier *carrier);
     void (*resume_soon)(struct carrier *carrier);
-    /* Takes the output now, and not only once the framing has been served. */
-    void (*flush)(struct carrier *carrier);
 };
 
 static inline size_t carrier_unsent(const struct carrier *carrier)
@@ -31,7 +29,7 @@ static inline size_t carrier_unsent(const struct carrier *carrier)
 }
 
 /* What a framing wants once its output has been taken. */
-struct outlook {
+struct needs {
     bool wants_input;
     /* It could go on at once, but the others get their turn first. */
     bool wants_turn;
@@ -51,7 +49,7 @@ struct framing {
     /* Does what can be done now, and returns how many of the bytes it has used. */
     size_t (*serve)(void *state, const uint8_t *bytes, size_t length);
     /* The bytes are those that `serve` has left. */
-    struct outlook (*outlook)(void *state, const uint8_t *bytes, size_t length);
+    struct needs (*list_needs)(void *state, const uint8_t *bytes, size_t length);
     /* From now on it takes no more requests. */
     void (*wind_down)(void *state, enum parting parting);
     /* Whether the client has made a valid request, with a token if one is needed. */

@@ -89,13 +89,13 @@ static size_t serve(void *state, const uint8_t *bytes, size_t length)
     return used;
 }
 
-static struct outlook outlook(void *state, G_GNUC_UNUSED const uint8_t *bytes,
-                              G_GNUC_UNUSED size_t length)
+static struct needs list_needs(void *state, G_GNUC_UNUSED const uint8_t *bytes,
+                               G_GNUC_UNUSED size_t length)
 {
     const struct grpc *grpc = state;
     const struct carrier *carrier = grpc->channel.carrier;
     bool has_lingered = grpc->closes_us && g_get_monotonic_time() >= grpc->closes_us;
-    return (struct outlook){
+    return (struct needs){
         .wants_input = carrier_unsent(carrier) < MAX_UNSENT_BYTES,
         .wants_turn = !grpc->closes_us &&
                       (grpc->has_more_to_do || (grpc->has_more_to_send && !carrier->sending_bytes)),
@@ -139,5 +139,5 @@ static void close_grpc(void *state)
     g_free(grpc);
 }
 
-const struct framing GRPC_FRAMING = {open_grpc, serve,           outlook,
+const struct framing GRPC_FRAMING = {open_grpc, serve,           list_needs,
                                      wind_down, has_been_served, close_grpc};

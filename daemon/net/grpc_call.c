@@ -102,17 +102,6 @@ static void send_reply(void *data, const struct reply *reply)
     call->channel->reply_bytes += grpc_call_facts(call).reply_bytes;
 }
 
-static bool send_now(void *data, const struct reply *reply)
-{
-    struct channel *channel = ((struct grpc_call *)data)->channel;
-    if (channel->calls.length > 1)
-        return false;
-    send_reply(data, reply);
-    transport_send(channel->transport);
-    channel->carrier->flush(channel->carrier);
-    return true;
-}
-
 /* Not at once: that could close sessions while the service is going through them. */
 static void resume(void *data)
 {
@@ -139,8 +128,8 @@ static void open_session(struct grpc_call *call)
     const struct token *caller = secret && channel->service->tokens
                                      ? bearer_present(&channel->bearer, channel->service, secret)
                                      : NULL;
-    call->session = session_new_for_call(
-        channel->service, (struct session_peer){send_reply, resume, call, send_now}, caller);
+    call->session = session_new_for_call(channel->service,
+                                         (struct session_peer){send_reply, resume, call}, caller);
     GError *error = NULL;
     if (session_needs_token(call->session))
         (void)FAIL(&error, UNAUTHENTICATED, "%s",

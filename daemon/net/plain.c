@@ -5,17 +5,10 @@
 #include "daemon/rpc/session.h"
 #include "proto/contract.h"
 
-enum {
-    /* A trip to a worker pays if so many times a request's bytes wait behind it. */
-    MIN_BACKLOG = 4
-};
-
 struct plain {
     struct carrier *carrier;
     struct session *session;
     bool winding_down;
-    /* Bytes follow the request that is being taken. */
-    bool has_more;
 };
 
 static void queue_reply(void *state, const struct reply *reply)
@@ -28,16 +21,6 @@ static void queue_reply(void *state, const struct reply *reply)
     memcpy(output->data + start, &length, sizeof(length));
 }
 
-static bool send_now(void *state, const struct reply *reply)
-{
-    struct plain *plain = state;
-    if (plain->has_more)
-        return false;
-    queue_reply(plain, reply);
-    plain->carrier->flush(plain->carrier);
-    return true;
-}
-
 static void resume(void *state)
 {
     struct carrier *carrier = ((struct plain *)state)->carrier;
@@ -48,8 +31,8 @@ static void *open_plain(struct service *service, struct carrier *carrier)
 {
     struct plain *plain = g_new(struct plain, 1);
     *plain = (struct plain){
-        carrier, .session = session_new(
-                     service, (struct session_peer){queue_reply, resume, plain, send_now})};
+        carrier,
+        .session = session_new(service, (struct session_peer){queue_reply, resume, plain})};
     return plain;
 }
 
@@ -118,11 +101,7 @@ static size_t take_requests(struct plain *plain, const uint8_t *bytes, size_t av
             break;
         const uint8_t *request = bytes + used + FRAME_HEADER_BYTES;
         used += FRAME_HEADER_BYTES + (size_t)length;
-        plain->has_more = used < available;
-        if (session_is_gathering(plain->session) || available - used > MIN_BACKLOG * (size_t)length)
-            session_gather(plain->session, request, (size_t)length);
-        else
-            session_submit(plain->session, request, (size_t)length);
+        session_submit(plain->session, request, (size_t)length);
     }
     return used;
 }
@@ -131,15 +110,13 @@ static size_t serve(void *state, const uint8_t *bytes, size_t length)
 {
     struct plain *plain = state;
     size_t used = length ? take_requests(plain, bytes, length) : 0;
-    if (has_room_for_replies(plain))
-        session_dispatch(plain->session);
     if (!plain->carrier->sending_bytes && !plain->winding_down)
         session_send_news(plain->session);
     plain->winding_down |= session_is_expelled(plain->session);
     return used;
 }
 
-static struct outlook outlook(void *state, const uint8_t *bytes, size_t length)
+static struct needs list_needs(void *state, const uint8_t *bytes, size_t length)
 {
     struct plain *plain = state;
     int64_t next_length = plain->winding_down ? -1 : next_request_length(plain, bytes, length);
@@ -147,10 +124,9 @@ static struct outlook outlook(void *state, const uint8_t *bytes, size_t length)
     bool expects_more = !plain->carrier->at_end && !plain->winding_down;
     /* One that has lost its token may not linger by leaving its replies unread. */
     bool waits_for_reader = plain->carrier->sending_bytes && !session_is_expelled(plain->session);
-    return (struct outlook){
+    return (struct needs){
         .wants_input = expects_more && !has_request,
-        .wants_turn = (has_request && can_take_request(plain, next_length)) ||
-                      (session_is_gathering(plain->session) && has_room_for_replies(plain)),
+        .wants_turn = has_request && can_take_request(plain, next_length),
         .wants_close =
             !expects_more && !has_request && !waits_for_reader && session_is_idle(plain->session),
     };
@@ -172,5 +148,5 @@ static void close_plain(void *state)
     g_free(state);
 }
 
-const struct framing PLAIN_FRAMING = {open_plain, serve,           outlook,
+const struct framing PLAIN_FRAMING = {open_plain, serve,           list_needs,
                                       wind_down,  has_been_served, close_plain};

@@ -109,11 +109,11 @@ void wire_serve(struct wire *wire, const uint8_t *fresh, size_t length)
     }
 }
 
-struct outlook wire_outlook(const struct wire *wire)
+struct needs wire_needs(const struct wire *wire)
 {
     const GByteArray *input = wire->input;
-    struct outlook outlook = wire->framing->outlook(
+    struct needs needs = wire->framing->list_needs(
         wire->state, input->len ? input->data + wire->consumed : NULL, input->len - wire->consumed);
-    outlook.held_bytes += input->len + carrier_unsent(&wire->carrier);
-    return outlook;
+    needs.held_bytes += input->len + carrier_unsent(&wire->carrier);
+    return needs;
 }

@@ -21,9 +21,9 @@ void wire_open(struct wire *wire, struct service *service, struct carrier carrie
 void wire_close(struct wire *wire);
 
 /* Takes any fresh bytes and does all that can be done now. Then send the output, and ask for the
- * outlook. */
+ * needs. */
 void wire_serve(struct wire *wire, const uint8_t *fresh, size_t length);
-struct outlook wire_outlook(const struct wire *wire);
+struct needs wire_needs(const struct wire *wire);
 
 void wire_wind_down(struct wire *wire, enum parting parting);
 

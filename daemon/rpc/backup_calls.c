@@ -4,21 +4,19 @@
 
 static bool copy_part(struct call *call, const struct workspace *workspace)
 {
-    if (!workspace->effort->insists)
-        return false;
     const Enad__V1__BackupRequest *request = call->request;
     backups_continue(store_backups(call->service->store), request->backup_id, &call->pool,
                      call->result, workspace->error);
     return true;
 }
 
-const struct call_type CALL_BACKUP = {.role = ROLE(ADMIN), .think = copy_part};
+const struct call_type CALL_BACKUP = {.role = ROLE(ADMIN), .read = copy_part, .needs_worker = true};
 
 static bool check_everything(struct call *call, const struct workspace *workspace)
 {
-    check_database(store_path(call->service->store), workspace->effort->abandoned, &call->pool,
+    check_database(store_path(call->service->store), workspace->cancelled, &call->pool,
                    call->result, workspace->error);
     return true;
 }
 
-const struct call_type CALL_CHECK = {.role = ROLE(ADMIN), .think = check_everything, .slow = true};
+const struct call_type CALL_CHECK = {.role = ROLE(ADMIN), .read = check_everything, .slow = true};

@@ -1,7 +1,7 @@
 /* The table of calls. Each turns a request into a reply in up to four stages. */
 #pragma once
 
-#include "daemon/planner/answer.h"
+#include "daemon/plan/plan.h"
 #include "daemon/rpc/service.h"
 #include "daemon/writer/decisions/decisions.h"
 
@@ -16,14 +16,12 @@ struct call {
     /* The messages inside the Request and the Response, of the call's own types. */
     void *request;
     void *result;
-    /* The version that `think` saw. It outlives the reply, which may point into it. */
+    /* The version that `read` saw. It outlives the reply, which may point into it. */
     struct memory *memory;
     /* Passed from one stage to the next. */
     uint64_t page_start;
     struct past_decision past;
-    /* The first part of the result. */
-    struct answer *answer;
-    bool wants_spare_work;
+    const struct plan *plan;
 };
 
 #define ROLE(name) ENAD__V1__ROLE__ROLE_##name
@@ -38,15 +36,17 @@ struct call_type {
     bool (*check)(struct call *call, GError **error);
     /* On the writer thread. */
     bool (*store)(struct call *call, struct writer *writer, GError **error);
-    /* On the loop, and if it gives up there, again on a worker. */
-    bool (*think)(struct call *call, const struct workspace *workspace);
+    /* Reads memory: on the loop, and if it gives up there, again on a worker. */
+    bool (*read)(struct call *call, const struct workspace *workspace);
     /* On the loop. */
     void (*finish)(struct call *call);
     /* `store` changes the database, within a transaction that it shares with others. */
     bool writes;
     /* `store` reads decisions, so the latest must be written first. */
     bool reads_decisions;
-    /* `think` may take seconds. Such calls take turns, so they hold one worker between them. */
+    /* `read` is not tried on the loop. */
+    bool needs_worker;
+    /* `read` may take seconds. Such calls take turns, so they hold one worker between them. */
     bool slow;
     /* The call is made again whenever the inhibitions change. */
     bool watches;

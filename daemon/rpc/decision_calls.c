@@ -1,5 +1,5 @@
 /* Finding and explaining past decisions. */
-#include "daemon/planner/explain.h"
+#include "daemon/plan/explain.h"
 #include "daemon/rpc/calls.h"
 #include "proto/contract.h"
 
@@ -21,10 +21,8 @@ static bool fetch_decision(struct call *call, struct writer *writer, GError **er
     return decisions_read(writer, request->decision_id, &call->pool, &call->past, error);
 }
 
-static bool think_explain(struct call *call, const struct workspace *workspace)
+static bool read_explain(struct call *call, const struct workspace *workspace)
 {
-    if (!workspace->effort->insists)
-        return false;
     const Enad__V1__ExplainRequest *request = call->request;
     Enad__V1__ExplainResponse *result = call->result;
     result->decision = call->past.decision;
@@ -38,7 +36,8 @@ const struct call_type CALL_EXPLAIN = {
     .role = ROLE(ROBOT),
     .check = check_explain,
     .store = fetch_decision,
-    .think = think_explain,
+    .read = read_explain,
+    .needs_worker = true,
     .reads_decisions = true,
 };
 

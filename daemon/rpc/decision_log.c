@@ -97,19 +97,14 @@ static void open_block(struct decision_log *log, const struct memory *memory)
     uv_timer_start(&log->timer, flush_on_time, FLUSH_DELAY_MS, 0);
 }
 
-uint64_t decision_log_next_id(const struct decision_log *log)
-{
-    return log->next_id;
-}
-
-uint64_t decision_log_add(struct decision_log *log, const struct answer *answer,
+uint64_t decision_log_add(struct decision_log *log, const struct plan *plan,
                           const struct memory *memory)
 {
     if (log->open && log->open->block.closures != memory->closures)
         decision_log_flush(log);
     if (!log->open)
         open_block(log, memory);
-    decision_block_add(&log->open->block, answer->decision, &answer->basis, g_get_real_time());
+    decision_block_add(&log->open->block, plan->record, &plan->basis, g_get_real_time());
     if (decision_block_bytes(&log->open->block) >= FULL_BLOCK_BYTES)
         decision_log_flush(log);
     return log->next_id++;

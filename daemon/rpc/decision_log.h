@@ -1,16 +1,14 @@
 /* Numbers decisions and passes them to the writer in the background. */
 #pragma once
 
-#include "daemon/planner/answer.h"
+#include "daemon/plan/plan.h"
 #include "daemon/rpc/service.h"
 
 struct decision_log *decision_log_new(struct service *service);
 void decision_log_close(struct decision_log *log);
 
-uint64_t decision_log_next_id(const struct decision_log *log);
-
 /* Returns the decision's ID. */
-uint64_t decision_log_add(struct decision_log *log, const struct answer *answer,
+uint64_t decision_log_add(struct decision_log *log, const struct plan *plan,
                           const struct memory *memory);
 
 /* Jobs submitted after this find every decision so far. */

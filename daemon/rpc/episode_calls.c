@@ -160,4 +160,4 @@ static bool list_tags(struct call *call, const struct workspace *workspace)
 }
 
 const struct call_type CALL_LIST_TAGS = {
-    .role = ROLE(ROBOT), .check = check_list_tags, .think = list_tags};
+    .role = ROLE(ROBOT), .check = check_list_tags, .read = list_tags};

@@ -1,7 +1,7 @@
 #include "daemon/rpc/exchange.h"
 
 #include "daemon/rpc/decision_log.h"
-#include "daemon/rpc/thinking.h"
+#include "daemon/rpc/reading.h"
 #include "proto/contract.h"
 
 const struct call_type CALL_AUTHENTICATE = {.role = ROLE(UNSPECIFIED)};
@@ -86,7 +86,6 @@ void exchange_free(struct exchange *exchange)
 {
     g_clear_pointer(&exchange->call.memory, memory_unref);
     g_clear_pointer(&exchange->call.past.closures, closures_unref);
-    derived_unref(exchange->call.answer);
     g_clear_error(&exchange->job.error);
     pool_clear(&exchange->call.pool);
     g_free(exchange);
@@ -103,7 +102,7 @@ static void after_job(struct job *job)
 {
     struct exchange *exchange = (struct exchange *)job;
     service_job_done(exchange->call.service);
-    thinking_begin(exchange);
+    reading_begin(exchange);
     exchange->owner.carry_on(exchange->owner.data);
 }
 
@@ -118,7 +117,6 @@ static void decode_on_worker(uv_work_t *work)
 static void after_decoding(uv_work_t *work, G_GNUC_UNUSED int status)
 {
     struct exchange *exchange = work->data;
-    exchange->call.service->long_works--;
     exchange->stage = HELD;
     exchange->owner.carry_on(exchange->owner.data);
 }
@@ -131,7 +129,6 @@ void exchange_decode(struct exchange *exchange, const uint8_t *bytes, size_t len
         return;
     }
     exchange->stage = DECODING;
-    exchange->call.service->long_works++;
     exchange->bytes = g_memdup2(bytes, length);
     uv_queue_work(exchange->call.service->loop, &exchange->work, decode_on_worker, after_decoding);
 }
@@ -141,7 +138,7 @@ void exchange_run(struct exchange *exchange)
     const struct call *call = &exchange->call;
     exchange->stage = RUNNING;
     if (exchange->job.error || !call->type->store) {
-        thinking_begin(exchange);
+        reading_begin(exchange);
         return;
     }
     if (call->type->reads_decisions)
@@ -152,16 +149,14 @@ void exchange_run(struct exchange *exchange)
 
 bool exchange_run_on_loop(struct exchange *exchange)
 {
-    return (exchange->job.error || !exchange->call.type->store) && thinking_try_on_loop(exchange);
+    return (exchange->job.error || !exchange->call.type->store) && reading_try_on_loop(exchange);
 }
 
 struct reply exchange_reply(const struct exchange *exchange, Enad__V1__Error *error)
 {
     const struct call *call = &exchange->call;
     if (!exchange->job.error)
-        return (struct reply){exchange->id, exchange->field,
-                              call->answer ? call->answer->response : (ProtobufCBinaryData){0},
-                              call->result};
+        return (struct reply){exchange->id, exchange->field, call->result};
     enad__v1__error__init(error);
     error->code = exchange->job.error->code;
     error->message = exchange->job.error->message;

@@ -8,8 +8,6 @@ enum stage {
     DECODING,
     /* Waiting for earlier calls. */
     HELD,
-    /* Waiting to share a worker's turn with its neighbours. */
-    GATHERED,
     RUNNING,
     ANSWERED,
 };
@@ -17,8 +15,6 @@ enum stage {
 struct exchange_owner {
     /* Called from the loop when the exchange has become held or answered in the background. */
     void (*carry_on)(void *data);
-    /* Offers a reply before its call is over. Returns whether that has been sent. */
-    bool (*send_early)(void *data, const struct reply *reply);
     void *data;
     /* Becomes true once nobody waits for the answer. */
     const atomic_bool *gone;
@@ -36,13 +32,8 @@ struct exchange {
     uint8_t *bytes;
     size_t length;
     int64_t started_us;
-    int rethinks;
-    bool was_sent_early;
-    /* It was too dear for its group, or missed a closure there. */
-    bool has_failed_in_group;
-    /* For the first of a group: how many it has, and how many of them have been thought out. */
-    uint32_t group_size;
-    uint32_t group_done;
+    /* How often its plan has missed a closure. */
+    int replans;
     GList link;
 };
 

@@ -1,5 +1,5 @@
 /* Inhibit, renew, release, list and watch. */
-#include "daemon/planner/near_names.h"
+#include "daemon/plan/near_names.h"
 #include "daemon/rpc/calls.h"
 #include "daemon/writer/inhibitions/inhibitions.h"
 #include "proto/contract.h"
@@ -37,8 +37,10 @@ static bool warn_if_unknown(struct call *call, const struct workspace *workspace
     char *names[] = {request->node, request->to_node};
     for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
         if (*names[i] && memory_find_node(workspace->memory, names[i]) == NOWHERE) {
-            result->unknown_node = suggest_near_names(workspace, names[i]);
-            return result->unknown_node;
+            if (workspace_is_on_loop(workspace))
+                return false;
+            result->unknown_node = suggest_near_names(workspace->memory, names[i], &call->pool);
+            return true;
         }
     }
     result->unknown_edge =
@@ -50,7 +52,7 @@ const struct call_type CALL_INHIBIT_NODE = {
     .role = ROLE(ROBOT),
     .check = check_inhibit,
     .store = store_inhibition,
-    .think = warn_if_unknown,
+    .read = warn_if_unknown,
     .writes = true,
 };
 
@@ -81,7 +83,7 @@ static bool list_inhibitions(struct call *call, const struct workspace *workspac
     return true;
 }
 
-const struct call_type CALL_LIST_INHIBITIONS = {.role = ROLE(ROBOT), .think = list_inhibitions};
+const struct call_type CALL_LIST_INHIBITIONS = {.role = ROLE(ROBOT), .read = list_inhibitions};
 
 static bool check_renewal(struct call *call, GError **error)
 {
@@ -109,4 +111,4 @@ static bool report_inhibitions(struct call *call, const struct workspace *worksp
 }
 
 const struct call_type CALL_WATCH_INHIBITIONS = {
-    .role = ROLE(ROBOT), .think = report_inhibitions, .watches = true};
+    .role = ROLE(ROBOT), .read = report_inhibitions, .watches = true};

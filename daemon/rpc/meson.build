@@ -14,14 +14,13 @@ rpc_lib = static_library(
   'inhibition_calls.c',
   'metrics.c',
   'plan_calls.c',
+  'reading.c',
   'reply.c',
   'service.c',
   'session.c',
   'site_calls.c',
-  'spare_work.c',
   'status_call.c',
-  'thinking.c',
   'tokens.c',
-  dependencies: [planner_dep, sync_dep, libuv, openssl],
+  dependencies: [plan_dep, sync_dep, libuv, openssl],
 )
-rpc_dep = declare_dependency(link_with: rpc_lib, dependencies: [planner_dep, sync_dep, libuv, openssl])
+rpc_dep = declare_dependency(link_with: rpc_lib, dependencies: [plan_dep, sync_dep, libuv, openssl])

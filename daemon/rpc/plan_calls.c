@@ -1,9 +1,8 @@
 /* Plan-step and the cognitive map. */
-#include "daemon/planner/cognitive_map.h"
+#include "daemon/plan/sphere.h"
 #include "daemon/rpc/calls.h"
 #include "daemon/rpc/decision_log.h"
 #include "daemon/rpc/metrics.h"
-#include "daemon/rpc/spare_work.h"
 #include "proto/contract.h"
 
 enum {
@@ -106,33 +105,25 @@ static bool check_plan(struct call *call, GError **error)
            check_count("max_episode_ids", request->max_episode_ids, MAX_PAGE_SIZE, error);
 }
 
-static bool think_plan(struct call *call, const struct workspace *workspace)
+static bool read_plan(struct call *call, const struct workspace *workspace)
 {
-    const Enad__V1__PlanStepRequest *request = call->request;
-    if (request->n_avoid_regions && !workspace->memory->site.space)
-        return !FAIL(workspace->error, INVALID_ARGUMENT,
-                     "avoid_regions needs an arena: define one first");
-    call->answer = answer_obtain(workspace, call->service->answers, call->request);
-    call->wants_spare_work = workspace->effort->wants_spare;
-    return call->answer || *workspace->error;
+    call->plan = plan_step(workspace, call->request);
+    return call->plan;
 }
 
 static void finish_plan(struct call *call)
 {
-    const struct answer *answer = call->answer;
-    Enad__V1__PlanStepResponse *result = call->result;
     const Enad__V1__PlanStepRequest *request = call->request;
-    if (call->wants_spare_work)
-        spare_work_offer(call->service, request);
+    Enad__V1__PlanStepResponse *result = call->result = call->plan->response;
     if (request->dry_run)
         return;
-    result->decision_id = decision_log_add(call->service->decisions, answer, call->memory);
-    if (answer->cause)
-        metrics_count_no_route(call->service->metrics, answer->cause);
+    result->decision_id = decision_log_add(call->service->decisions, call->plan, call->memory);
+    if (result->no_route)
+        metrics_count_no_route(call->service->metrics, result->no_route->cause);
 }
 
 const struct call_type CALL_PLAN_STEP = {
-    .role = ROLE(ROBOT), .check = check_plan, .think = think_plan, .finish = finish_plan};
+    .role = ROLE(ROBOT), .check = check_plan, .read = read_plan, .finish = finish_plan};
 
 static bool check_cognitive_map(struct call *call, GError **error)
 {
@@ -142,13 +133,10 @@ static bool check_cognitive_map(struct call *call, GError **error)
            check_ceilings(request->ceilings, request->n_ceilings, error);
 }
 
-static bool think_cognitive_map(struct call *call, const struct workspace *workspace)
+static bool read_cognitive_map(struct call *call, const struct workspace *workspace)
 {
-    cognitive_map(workspace, call->request, call->result);
-    return true;
+    return draw_sphere(workspace, call->request, call->result);
 }
 
-const struct call_type CALL_GET_COGNITIVE_MAP = {.role = ROLE(OPERATOR),
-                                                 .check = check_cognitive_map,
-                                                 .think = think_cognitive_map,
-                                                 .slow = true};
+const struct call_type CALL_GET_COGNITIVE_MAP = {
+    .role = ROLE(OPERATOR), .check = check_cognitive_map, .read = read_cognitive_map, .slow = true};

@@ -1,14 +1,10 @@
 #include "daemon/rpc/reply.h"
 
-#include <string.h>
-
-#include "daemon/base/encoding.h"
 #include "proto/contract.h"
 
 enum {
-    ID_FIELD = 1,
-    /* The ID with its tag, and what precedes the result. */
-    MAX_ENVELOPE_BYTES = 1 + 10 + MAX_FIELD_HEADER_BYTES,
+    /* The ID with its tag, and the result's tag and length. */
+    MAX_ENVELOPE_BYTES = 1 + 10 + 2 + 5
 };
 
 static const Enad__V1__Error TOO_LARGE = {
@@ -17,53 +13,35 @@ static const Enad__V1__Error TOO_LARGE = {
     .message = "the reply would not fit in a frame: ask for less",
 };
 
-static size_t result_length(const struct reply *reply)
+/* Appends the message, which is `result` or holds it, unless that is too large. */
+static bool append(const ProtobufCMessage *message, const ProtobufCMessage *result, GByteArray *out)
 {
-    return reply->encoded.len + protobuf_c_message_get_packed_size(reply->message);
-}
-
-static bool fits(size_t length)
-{
-    return length + MAX_ENVELOPE_BYTES <= MAX_FRAME_BYTES;
-}
-
-static uint8_t *put_result(uint8_t *at, const struct reply *reply)
-{
-    if (reply->encoded.len)
-        at = mempcpy(at, reply->encoded.data, reply->encoded.len);
-    return at + protobuf_c_message_pack(reply->message, at);
-}
-
-static void append(const struct reply *reply, size_t length, GByteArray *out)
-{
-    size_t start = out->len;
-    g_byte_array_set_size(out, (guint)(start + MAX_ENVELOPE_BYTES + length));
-    uint8_t *at = out->data + start;
-    if (reply->id)
-        at = put_varint(put_varint(at, ID_FIELD << 3 | PROTOBUF_C_WIRE_TYPE_VARINT), reply->id);
-    at = put_field_header(at, reply->field, length);
-    g_byte_array_set_size(out, (guint)(put_result(at, reply) - out->data));
+    size_t room = protobuf_c_message_get_packed_size(result) + MAX_ENVELOPE_BYTES;
+    if (room > MAX_FRAME_BYTES)
+        return false;
+    guint start = out->len;
+    g_byte_array_set_size(out, start + (guint)room);
+    g_byte_array_set_size(out, start + (guint)protobuf_c_message_pack(message, out->data + start));
+    return true;
 }
 
 void reply_append(const struct reply *reply, GByteArray *out)
 {
-    size_t length = result_length(reply);
-    if (fits(length))
-        append(reply, length, out);
-    else
-        append(&(struct reply){reply->id, ENAD__V1__RESPONSE__RESULT_ERROR,
-                               .message = &TOO_LARGE.base},
-               enad__v1__error__get_packed_size(&TOO_LARGE), out);
+    Enad__V1__Response response = ENAD__V1__RESPONSE__INIT;
+    response.id = reply->id;
+    response.result_case = reply->field;
+    /* All members of a oneof share one pointer. */
+    response.error = (void *)reply->message;
+    if (append(&response.base, reply->message, out))
+        return;
+    response.result_case = ENAD__V1__RESPONSE__RESULT_ERROR;
+    response.error = (void *)&TOO_LARGE;
+    append(&response.base, &TOO_LARGE.base, out);
 }
 
 const Enad__V1__Error *reply_append_result(const struct reply *reply, GByteArray *out)
 {
     if (reply->field == ENAD__V1__RESPONSE__RESULT_ERROR)
         return (const Enad__V1__Error *)reply->message;
-    size_t length = result_length(reply);
-    if (!fits(length))
-        return &TOO_LARGE;
-    g_byte_array_set_size(out, (guint)(out->len + length));
-    put_result(out->data + out->len - length, reply);
-    return NULL;
+    return append(reply->message, reply->message, out) ? NULL : &TOO_LARGE;
 }

@@ -1,4 +1,4 @@
-/* Encodes a Response around a result, part of which may be encoded already. */
+/* Encodes a Response around a result. */
 #pragma once
 
 #include <glib.h>
@@ -9,8 +9,6 @@ struct reply {
     uint64_t id;
     /* The number of the result's field in Response. */
     uint32_t field;
-    /* The result is these two together. */
-    ProtobufCBinaryData encoded;
     const ProtobufCMessage *message;
 };
 

@@ -1,12 +1,11 @@
 #include "daemon/rpc/service.h"
 
-#include "daemon/planner/graph.h"
+#include "daemon/plan/costs.h"
 #include "daemon/rpc/decision_log.h"
 #include "daemon/rpc/metrics.h"
 #include "daemon/rpc/session.h"
 
 enum {
-    ANSWER_SHARE = 16,
     RESULTS_PER_PLAN = 8,
     TOKEN_CHECK_MS = 250,
 };
@@ -19,7 +18,7 @@ static void wake_loop(void *data)
 
 static void prepare_version(void *data, const struct memory *last, const struct memory *next)
 {
-    graphs_prepare(((struct service *)data)->cache, last, next);
+    costs_prepare(((struct service *)data)->cache, last, next);
 }
 
 static void finish_jobs(uv_async_t *async)
@@ -47,26 +46,18 @@ static bool check_room(void *data, GError **error)
     return budget_check(&((struct service *)data)->budget, error);
 }
 
-static void free_caches(struct service *service)
-{
-    cache_free(service->cache);
-    cache_free(service->answers);
-}
-
 struct service *service_open(uv_loop_t *loop, struct service_options options, GError **error)
 {
     struct service *service = g_new0(struct service, 1);
     service->loop = loop;
     service->budget = budget_new(options.max_memory_bytes, options.cache_bytes);
     service->tokens = options.tokens;
-    service->cache =
-        cache_new(service->budget.cache - service->budget.cache / ANSWER_SHARE, RESULTS_PER_PLAN);
+    service->cache = cache_new(service->budget.cache, RESULTS_PER_PLAN);
     cache_set_ceiling(service->cache, service->budget.total / 4);
-    service->answers = cache_new(service->budget.cache / ANSWER_SHARE, 0);
     service->store =
         store_open(options.store, (struct store_hooks){prepare_version, wake_loop, service}, error);
     if (!service->store) {
-        free_caches(service);
+        cache_free(service->cache);
         g_free(service);
         return NULL;
     }
@@ -94,7 +85,7 @@ bool service_close(struct service *service)
     uv_run(service->loop, UV_RUN_DEFAULT);
     bool links_ended = !service->replication || replication_stop(service->replication);
     store_close(service->store);
-    free_caches(service);
+    cache_free(service->cache);
     decision_log_close(service->decisions);
     metrics_free(service->metrics);
     uv_close((uv_handle_t *)&service->token_timer, NULL);

@@ -3,7 +3,7 @@
 
 #include <uv.h>
 
-#include "daemon/planner/cache.h"
+#include "daemon/plan/cache.h"
 #include "daemon/rpc/budget.h"
 #include "daemon/rpc/tokens.h"
 #include "daemon/sync/replication.h"
@@ -24,15 +24,11 @@ struct service {
     struct store *store;
     struct replication *replication;
     struct cache *cache;
-    /* Apart, so that many small answers cannot push out what they are made from. */
-    struct cache *answers;
     struct decision_log *decisions;
     struct metrics *metrics;
     /* Keeps the loop running only while the writer has jobs. */
     uv_async_t jobs_finished;
     uint32_t jobs_out;
-    /* What is on or for the workers, without a limit on its time. */
-    uint32_t long_works;
     /* The first is being worked on. */
     GQueue slow_calls;
     struct budget budget;

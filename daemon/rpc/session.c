@@ -1,20 +1,17 @@
 #include "daemon/rpc/session.h"
 
 #include "daemon/rpc/access.h"
-#include "daemon/rpc/thinking.h"
 
 enum {
     MAX_STRANGER_REQUEST_BYTES = 4 << 10,
     MAX_OPEN_EXCHANGES = 1024,
     MAX_OPEN_BYTES = 4 << 20,
-    MAX_GATHERED = 32,
 };
 
 struct session {
     struct service *service;
     struct session_peer peer;
-    /* Not yet sent, oldest first. Only the last can be decoding or held. Gathered ones have only
-     * running or gathered plans before them. */
+    /* Not yet sent, oldest first. Only the last can be decoding or held. */
     GQueue exchanges;
     size_t open_bytes;
     /* The request to answer again, and what its last answer said. NULL if there is none. */
@@ -136,18 +133,10 @@ bool session_is_expelled(const struct session *session)
     return session->access.expelled;
 }
 
-bool session_is_gathering(const struct session *session)
-{
-    return !session_is_idle(session) && exchange_at(session->exchanges.head)->stage == GATHERED;
-}
-
 bool session_is_ready(const struct session *session)
 {
     if (session->access.expelled)
         return false;
-    if (session_is_gathering(session))
-        return exchange_at(session->exchanges.tail)->stage == GATHERED &&
-               session->exchanges.length < MAX_GATHERED;
     return session_is_idle(session) ||
            (is_running_write(session->exchanges.tail->data) &&
             session->exchanges.length < MAX_OPEN_EXCHANGES && session->open_bytes < MAX_OPEN_BYTES);
@@ -205,11 +194,9 @@ static void advance(struct session *session)
         struct exchange *last = session->exchanges.tail->data;
         if (last->stage == HELD && (last == first || joins_writes(last)))
             start(session, last);
-        if (first->stage == GATHERED && session->access.expelled)
-            start(session, first);
-        if (first->stage != ANSWERED && !(first->stage == GATHERED && session->closed))
+        if (first->stage != ANSWERED)
             return;
-        if (!session->closed && !first->was_sent_early)
+        if (!session->closed)
             send_reply(session, first);
         retire(session, first);
     }
@@ -225,18 +212,10 @@ static void carry_on(void *data)
         free_session(session);
 }
 
-/* A plan runs only once all before it have been sent. */
-static bool send_early(void *data, const struct reply *reply)
-{
-    const struct session *session = data;
-    return !session->closed && session->peer.send_now &&
-           session->peer.send_now(session->peer.data, reply);
-}
-
 static struct exchange *new_exchange(struct session *session)
 {
     return exchange_new(session->service,
-                        (struct exchange_owner){carry_on, send_early, session, &session->abandoned},
+                        (struct exchange_owner){carry_on, session, &session->abandoned},
                         &session->access.token);
 }
 
@@ -259,38 +238,6 @@ void session_submit(struct session *session, const uint8_t *bytes, size_t length
 {
     decode(session, open_exchange(session), bytes, length);
     advance(session);
-}
-
-void session_gather(struct session *session, const uint8_t *bytes, size_t length)
-{
-    bool is_first = session_is_idle(session);
-    bool joins =
-        is_first ? thinking_has_room_for_group(session->service) : session_is_gathering(session);
-    struct exchange *exchange = open_exchange(session);
-    decode(session, exchange, bytes, length);
-    if (joins && exchange->stage == HELD && exchange->call.type == &CALL_PLAN_STEP) {
-        access_admit(&session->access, exchange);
-        if (!is_first || !thinking_try_cache(exchange))
-            exchange->stage = GATHERED;
-    }
-    advance(session);
-}
-
-void session_dispatch(struct session *session)
-{
-    if (!session_is_gathering(session))
-        return;
-    struct exchange *first = session->exchanges.head->data;
-    if (first->has_failed_in_group || !thinking_has_room_for_group(session->service)) {
-        start(session, first);
-        advance(session);
-        return;
-    }
-    uint32_t count = 0;
-    for (const GList *link = &first->link; link && exchange_at(link)->stage == GATHERED;
-         link = link->next)
-        count++;
-    thinking_begin_group(first, count);
 }
 
 bool session_submit_call(struct session *session, uint32_t field, const uint8_t *bytes,

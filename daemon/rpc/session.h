@@ -11,9 +11,6 @@ struct session_peer {
     /* Called from the loop after replies that session_submit did not send itself. */
     void (*resume)(void *data);
     void *data;
-    /* Optional: like `send`, and puts it on the wire too. Returns false, and does nothing, if other
-     * replies are about to go with it. */
-    bool (*send_now)(void *data, const struct reply *reply);
 };
 
 struct session *session_new(struct service *service, struct session_peer peer);
@@ -35,13 +32,6 @@ bool session_is_idle(const struct session *session);
 
 /* Takes one encoded Request. The bytes are not needed afterwards. */
 void session_submit(struct session *session, const uint8_t *bytes, size_t length);
-
-/* The same, for one of several requests that came together. Plans then wait for session_dispatch,
- * which gives them to one worker, or else starts the first alone. Until then the session is
- * gathering. */
-void session_gather(struct session *session, const uint8_t *bytes, size_t length);
-bool session_is_gathering(const struct session *session);
-void session_dispatch(struct session *session);
 
 /* Takes the message of the call with this field number in Request. Unless `may_occupy`, it declines
  * a large message, and a read that would occupy another thread: then it returns false, and nothing

@@ -1,6 +1,6 @@
 /* Calls that describe the site: node attributes, the arena and the map. */
-#include "daemon/planner/edge_list.h"
-#include "daemon/planner/near_names.h"
+#include "daemon/plan/edge_list.h"
+#include "daemon/plan/near_names.h"
 #include "daemon/rpc/calls.h"
 #include "daemon/writer/episodes/trajectories.h"
 #include "daemon/writer/sharing/site_marks.h"
@@ -41,17 +41,10 @@ static bool warn_of_unknown_nodes(struct call *call, const struct workspace *wor
     const Enad__V1__SetNodeAttributesRequest *request = call->request;
     Enad__V1__SetNodeAttributesResponse *result = call->result;
     result->unknown_nodes = POOL_ARRAY(&call->pool, Enad__V1__UnknownNode *, MAX_UNKNOWN_NODES);
-    result->n_unknown_nodes = 0;
-    if (!effort_spend(workspace->effort, request->n_set * EFFORT_PER_STATE))
-        return false;
-    for (size_t i = 0; i < request->n_set && result->n_unknown_nodes < MAX_UNKNOWN_NODES; i++) {
-        if (memory_find_node(workspace->memory, request->set[i]->node) != NOWHERE)
-            continue;
-        Enad__V1__UnknownNode *unknown = suggest_near_names(workspace, request->set[i]->node);
-        if (!unknown)
-            return false;
-        result->unknown_nodes[result->n_unknown_nodes++] = unknown;
-    }
+    for (size_t i = 0; i < request->n_set && result->n_unknown_nodes < MAX_UNKNOWN_NODES; i++)
+        if (memory_find_node(workspace->memory, request->set[i]->node) == NOWHERE)
+            result->unknown_nodes[result->n_unknown_nodes++] =
+                suggest_near_names(workspace->memory, request->set[i]->node, &call->pool);
     return true;
 }
 
@@ -60,7 +53,8 @@ const struct call_type CALL_SET_NODE_ATTRIBUTES = {
     .grows = true,
     .check = check_set_attributes,
     .store = store_attributes,
-    .think = warn_of_unknown_nodes,
+    .read = warn_of_unknown_nodes,
+    .needs_worker = true,
     .writes = true,
 };
 
@@ -105,7 +99,7 @@ static bool show_arena(struct call *call, const struct workspace *workspace)
     return true;
 }
 
-const struct call_type CALL_GET_ARENA = {.role = ROLE(ROBOT), .think = show_arena};
+const struct call_type CALL_GET_ARENA = {.role = ROLE(ROBOT), .read = show_arena};
 
 static bool store_map(struct call *call, struct writer *writer, GError **error)
 {
@@ -128,7 +122,7 @@ static bool show_map(struct call *call, const struct workspace *workspace)
     return true;
 }
 
-const struct call_type CALL_GET_MAP = {.role = ROLE(ROBOT), .think = show_map};
+const struct call_type CALL_GET_MAP = {.role = ROLE(ROBOT), .read = show_map};
 
 static bool check_edge_listing(struct call *call, GError **error)
 {
@@ -137,14 +131,16 @@ static bool check_edge_listing(struct call *call, GError **error)
            check_context(request->context, error);
 }
 
-static bool think_edge_listing(struct call *call, const struct workspace *workspace)
+static bool read_edge_listing(struct call *call, const struct workspace *workspace)
 {
     const Enad__V1__ListEdgesRequest *request = call->request;
     return list_edges(workspace, request->context, call->page_start, call->result);
 }
 
-const struct call_type CALL_LIST_EDGES = {
-    .role = ROLE(ROBOT), .check = check_edge_listing, .think = think_edge_listing};
+const struct call_type CALL_LIST_EDGES = {.role = ROLE(ROBOT),
+                                          .check = check_edge_listing,
+                                          .read = read_edge_listing,
+                                          .needs_worker = true};
 
 static bool check_rename_node(struct call *call, GError **error)
 {

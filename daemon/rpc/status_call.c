@@ -42,4 +42,4 @@ static void describe_daemon(struct call *call)
 }
 
 const struct call_type CALL_GET_STATUS = {
-    .role = ROLE(ROBOT), .think = describe_memory, .finish = describe_daemon};
+    .role = ROLE(ROBOT), .read = describe_memory, .finish = describe_daemon};

@@ -3,6 +3,7 @@ site_lib = static_library(
   'closures.c',
   'folding.c',
   'geometry.c',
+  'path.c',
   'point_grid.c',
   'site_map.c',
   'space.c',

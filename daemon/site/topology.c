@@ -46,20 +46,6 @@ static void measure_on_map(struct topology *topology, const struct site_map *map
     }
 }
 
-static void group_by_either_end(struct topology *topology, const bool *present)
-{
-    uint32_t moves = topology->move_count;
-    g_autofree uint32_t *owners = g_new(uint32_t, 2 * moves);
-    for (uint32_t move = 0; move < moves; move++) {
-        owners[2 * move] = present[move] ? topology->moves[move].to : NO_OWNER;
-        owners[2 * move + 1] = present[move] ? move_origin(topology, move) : NO_OWNER;
-    }
-    struct groups *groups = &topology->moves_by_either_end;
-    groups_init(groups, owners, 2 * moves, topology->node_count);
-    for (uint32_t place = 0; place < groups->first[topology->node_count]; place++)
-        groups->members[place] /= 2;
-}
-
 static void group(struct topology *topology, const bool *present)
 {
     uint32_t moves = topology->move_count;
@@ -119,7 +105,9 @@ struct topology *topology_new(struct catalog *catalog, const uint32_t *move_uses
         present[move] = move_uses[move] > 0;
     fold_topology(topology, catalog, site, present);
     group(topology, present);
-    group_by_either_end(topology, present);
+    topology->node_names = g_new(char *, topology->node_count);
+    for (uint32_t node = 0; node < topology->node_count; node++)
+        topology->node_names[node] = catalog_name(catalog, TABLE_NODES, node);
     topology->action_names = g_new(char *, actions);
     for (uint32_t action = 0; action < actions; action++)
         topology->action_names[action] =
@@ -158,6 +146,7 @@ static void clear_topology(void *data)
     struct topology *topology = data;
     g_free(topology->actions);
     g_free(topology->action_names);
+    g_free(topology->node_names);
     g_free(topology->moves);
     groups_clear(&topology->arrivals);
     g_free(topology->arrival_places);
@@ -173,7 +162,6 @@ static void clear_topology(void *data)
     groups_clear(&topology->actions_by_node);
     groups_clear(&topology->moves_by_action);
     groups_clear(&topology->moves_by_end);
-    groups_clear(&topology->moves_by_either_end);
 }
 
 void topology_unref(struct topology *topology)

@@ -15,13 +15,12 @@ struct topology {
     uint32_t move_count;
     struct action *actions;
     char **action_names;
+    char **node_names;
     struct move *moves;
     /* These hold only what some episode did, or the map has. */
     struct groups actions_by_node;
     struct groups moves_by_action;
     struct groups moves_by_end;
-    /* Those that end at the node, and those that begin there. */
-    struct groups moves_by_either_end;
     /* An arrival is a move between two different nodes. They are grouped by their end, and hold
      * their origin. `arrival_places` has each move's place there, or the one after the last. */
     struct groups arrivals;

@@ -1,4 +1,4 @@
-"""Plans that arrive together, and so share a worker."""
+"""Plans that arrive together on one connection."""
 
 import contextlib
 import random

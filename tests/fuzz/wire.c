@@ -37,24 +37,24 @@ static void flush(struct carrier *carrier)
     empty_buffer(&carrier->output);
 }
 
-static struct outlook serve(struct client *client, const uint8_t *bytes, size_t length)
+static struct needs serve(struct client *client, const uint8_t *bytes, size_t length)
 {
     struct carrier *carrier = &client->wire.carrier;
     client->is_due = false;
     carrier->sending_bytes = 0;
     wire_serve(&client->wire, bytes, length);
     flush(carrier);
-    return wire_outlook(&client->wire);
+    return wire_needs(&client->wire);
 }
 
-static struct outlook settle(struct client *client)
+static struct needs settle(struct client *client)
 {
     for (int turns = 0;; turns++) {
         g_assert_cmpint(turns, <, MAX_TURNS);
-        struct outlook outlook = serve(client, NULL, 0);
+        struct needs needs = serve(client, NULL, 0);
         uv_run(uv_default_loop(), UV_RUN_DEFAULT);
-        if (!outlook.wants_turn && !client->is_due && !client->wire.carrier.sending_bytes)
-            return outlook;
+        if (!needs.wants_turn && !client->is_due && !client->wire.carrier.sending_bytes)
+            return needs;
     }
 }
 
@@ -64,12 +64,12 @@ static void converse(struct client *client, const uint8_t *bytes, size_t size)
     for (size_t at = 0, length; at < size; at += length) {
         length = (size_t)g_rand_int_range(client->random, 1, longest_piece + 1);
         length = MIN(length, size - at);
-        struct outlook outlook = serve(client, bytes + at, length);
-        if (!outlook.wants_input || g_rand_int_range(client->random, 0, 8) == 0)
-            outlook = settle(client);
-        if (outlook.wants_close)
+        struct needs needs = serve(client, bytes + at, length);
+        if (!needs.wants_input || g_rand_int_range(client->random, 0, 8) == 0)
+            needs = settle(client);
+        if (needs.wants_close)
             return;
-        g_assert(outlook.wants_input);
+        g_assert(needs.wants_input);
     }
     /* Some clients vanish with calls under way, and some see the daemon stop. */
     if (g_rand_boolean(client->random))
@@ -91,7 +91,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     }
     struct client client = {.random = g_rand_new_with_seed(data[0])};
     wire_open(&client.wire, scratch.service,
-              (struct carrier){.resume = mark_due, .resume_soon = mark_due, .flush = flush});
+              (struct carrier){.resume = mark_due, .resume_soon = mark_due});
     converse(&client, data + 1, size - 1);
     if (g_getenv("ENAD_FUZZ_EXPECT_VALID"))
         g_assert(client.wire.framing->has_been_served(client.wire.state));

@@ -4,11 +4,11 @@ if not check.found()
 endif
 
 suite_dep = declare_dependency(
-  link_with: static_library('suite', 'suite.c', 'sample.c', dependencies: [check, writer_dep]),
+  link_with: static_library('suite', 'suite.c', 'sample.c', 'stages.c', dependencies: [check, writer_dep, plan_dep]),
   dependencies: check,
 )
 
-foreach layer : ['memory', 'planner', 'storage', 'rpc']
+foreach layer : ['memory', 'cost', 'route', 'evidence', 'paper', 'plan', 'storage', 'rpc']
   program = executable(
     'test_' + layer,
     'daemon/test_@0@.c'.format(layer),

@@ -82,7 +82,8 @@ bool forgetting_apply_request(struct writer *writer, const Enad__V1__ForgetEpiso
     named.n_ids = request->n_episode_ids;
     struct selection selection;
     selection_init(&selection, memory, context, named.n_ids ? &named : NULL, pool);
-    bool filters = named.n_ids || selection_is_hard(&selection) || selection.limits_time;
+    bool filters =
+        named.n_ids || selection_is_hard(&selection) || selection_limits_time(&selection);
     if (!filters && !request->everything)
         return FAIL(error, INVALID_ARGUMENT,
                     "there is no filter: set `everything` to forget all episodes");

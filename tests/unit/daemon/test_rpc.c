@@ -72,12 +72,15 @@ START_TEST(a_plan_waits_for_the_writes_before_it)
     ck_assert_uint_eq(reply(2)->plan_step->episode_ids[0], reply(0)->imprint->episode_ids[0]);
 }
 
-START_TEST(a_small_plan_needs_no_other_thread)
+START_TEST(a_plan_whose_inputs_are_cached_needs_no_other_thread)
 {
     submit(ENAD__V1__REQUEST__CALL_IMPRINT, sample_imprint_request(&pool, "", "A G"));
     uv_run(&loop, UV_RUN_DEFAULT);
     submit(ENAD__V1__REQUEST__CALL_PLAN_STEP, sample_plan_request(&pool, "A", "G"));
-    ck_assert_str_eq(reply(1)->plan_step->action, "G");
+    ck_assert_uint_eq(replies->len, 1);
+    uv_run(&loop, UV_RUN_DEFAULT);
+    submit(ENAD__V1__REQUEST__CALL_PLAN_STEP, sample_plan_request(&pool, "A", "G"));
+    ck_assert_str_eq(reply(2)->plan_step->action, "G");
 }
 
 START_TEST(a_write_outlives_its_session)
@@ -95,6 +98,6 @@ void add_tests(TCase *tests)
 {
     tcase_add_checked_fixture(tests, set_up, tear_down);
     tcase_add_test(tests, a_plan_waits_for_the_writes_before_it);
-    tcase_add_test(tests, a_small_plan_needs_no_other_thread);
+    tcase_add_test(tests, a_plan_whose_inputs_are_cached_needs_no_other_thread);
     tcase_add_test(tests, a_write_outlives_its_session);
 }

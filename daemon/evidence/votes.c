@@ -1,0 +1,255 @@
+#include "daemon/evidence/votes.h"
+
+enum {
+    /* Goals that more than one in this many episodes visit get an episode set of their voters. */
+    DENSE_GOAL_SHARE = 64,
+};
+
+/* Reads an episode from its end, and stops at each move after which it reached a goal without
+ * passing anything blocked. */
+struct approach {
+    struct packed moves;
+    struct range unread;
+    const uint8_t *marks;
+    bool reaches;
+};
+
+static inline struct approach approach_begin(struct episode episode, const uint8_t *marks)
+{
+    return (struct approach){episode.segment->columns[COLUMN_MOVE], episode_moves(episode), marks,
+                             false};
+}
+
+static inline bool approach_next(struct approach *approach, uint32_t *move)
+{
+    while (--approach->unread.end > approach->unread.begin) {
+        *move = (uint32_t)packed_get(&approach->moves, approach->unread.end);
+        uint8_t mark = approach->marks[*move];
+        if (mark & (MARK_GOAL | MARK_BLOCKED))
+            approach->reaches = !(mark & MARK_BLOCKED);
+        if (approach->reaches)
+            return true;
+    }
+    return false;
+}
+
+/* Counts being brought up to date. */
+struct ballot {
+    const struct selection *selection;
+    const struct topology *topology;
+    const struct marks *marks;
+    const struct votes *old;
+    /* The marks as `old` saw them. */
+    const uint8_t *old_marks;
+    /* NULL until something changes. */
+    uint32_t *counts[LAYER_COUNT];
+    /* Per action, the last reading that counted for it, since an episode votes only once. */
+    uint32_t *last_reading;
+    uint32_t readings;
+    struct episode_set voters;
+    /* Per node. */
+    bool *is_contested;
+};
+
+static void open_ballot(struct ballot *ballot)
+{
+    uint32_t actions = ballot->topology->action_count;
+    const struct memory *memory = ballot->selection->memory;
+    if (ballot->old->voters.words)
+        ballot->voters = episode_set_grown(memory, ballot->old->voters);
+    else if (!ballot->old->packed_counts &&
+             scan_count_makers(memory, ballot->marks->goal_moves) * DENSE_GOAL_SHARE >
+                 memory->episode_count)
+        ballot->voters = episode_set_new(memory);
+    ballot->is_contested = g_new0(bool, ballot->topology->node_count);
+    FOR_EACH_ID (node, ballot->old->counts.contested_nodes)
+        ballot->is_contested[node] = true;
+    ballot->last_reading = g_new0(uint32_t, actions);
+    for (uint32_t layer = 0; layer < selection_layer_count(ballot->selection); layer++)
+        ballot->counts[layer] = packed_expand(&ballot->old->counts.of[layer], actions);
+}
+
+static void cast(struct ballot *ballot, struct episode episode, uint32_t depth,
+                 const uint8_t *marks, int vote)
+{
+    if (depth == 0)
+        return;
+    if (!ballot->last_reading)
+        open_ballot(ballot);
+    const struct move *moves = ballot->topology->moves;
+    uint32_t reading = ++ballot->readings;
+    uint32_t *last_reading = ballot->last_reading;
+    uint32_t *active = ballot->counts[LAYER_ACTIVE];
+    uint32_t *preferred = depth > LAYER_PREFERRED ? ballot->counts[LAYER_PREFERRED] : NULL;
+    bool voted = false;
+    struct approach approach = approach_begin(episode, marks);
+    for (uint32_t move; approach_next(&approach, &move); voted = true) {
+        uint32_t action = moves[move].action;
+        uint32_t weight = last_reading[action] != reading ? (uint32_t)vote : 0;
+        last_reading[action] = reading;
+        active[action] +=
+            weight; // NOLINT(clang-analyzer-core.NullDereference): the ballot is open.
+        if (preferred)
+            preferred[action] += weight;
+        if (G_UNLIKELY(weight == 1 && (active[action] == MIN_STRONG_VOTE ||
+                                       (preferred && preferred[action] == 1))))
+            ballot->is_contested[ballot->topology->actions[action].node] = true;
+    }
+    if (voted && ballot->voters.words)
+        episode_set_add(ballot->voters,
+                        sequence_at(segment_sequencer(episode.segment), episode.index));
+}
+
+static void add_difference(GArray *difference, struct ids set, struct ids without)
+{
+    FOR_EACH_ID (id, set)
+        if (!id_set_has(without, id))
+            id_array_add(difference, id);
+}
+
+static void recast(struct episode episode, uint32_t old_depth, uint32_t depth, void *data)
+{
+    struct ballot *ballot = data;
+    cast(ballot, episode, old_depth, ballot->old_marks, -1);
+    cast(ballot, episode, depth, ballot->old_marks, +1);
+}
+
+/* An episode votes exactly if it made an open move into a goal. So the voters stay the same unless
+ * such a move has changed, and they are far more than pass one closure. */
+static struct episode_set find_lasting_voters(const struct ballot *ballot, struct ids changed)
+{
+    FOR_EACH_ID (move, changed)
+        if (ballot->marks->of[move] & MARK_GOAL)
+            return (struct episode_set){0};
+    return ballot->last_reading ? ballot->voters : ballot->old->voters;
+}
+
+/* Recounts the old episodes that have been revised, or that pass something which has since been
+ * closed or opened. */
+static void recount(struct ballot *ballot, struct version then)
+{
+    g_autoptr(GArray) changed = id_array_new();
+    add_difference(changed, ballot->marks->blocked_moves, ballot->old->blocked_moves);
+    add_difference(changed, ballot->old->blocked_moves, ballot->marks->blocked_moves);
+    g_autofree uint8_t *old_marks =
+        changed->len ? g_memdup2(ballot->marks->of, ballot->topology->move_count) : NULL;
+    FOR_EACH_ID (move, old_marks ? ids_of(changed) : (struct ids){0})
+        old_marks[move] ^= MARK_BLOCKED;
+    ballot->old_marks = old_marks ? old_marks : ballot->marks->of;
+    selection_for_each_change(ballot->selection, then, recast, ballot);
+    if (!old_marks || then.imprints == 0)
+        return;
+
+    struct episode_set voters = find_lasting_voters(ballot, ids_of(changed));
+    struct episode_set passers =
+        voters.words ? (struct episode_set){0} : episode_set_new(ballot->selection->memory);
+    if (passers.words)
+        episode_set_add_moves(passers, ballot->selection->memory, ids_of(changed), 0);
+    struct scan scan;
+    scan_begin(&scan,
+               (struct scan_filter){ballot->selection->memory,
+                                    voters.words ? ids_of(changed) : ballot->marks->goal_moves,
+                                    .set = voters.words ? voters : passers,
+                                    .selection = ballot->selection, .through = then.imprints});
+    for (struct episode episode; scan_next(&scan, &episode);) {
+        uint32_t depth = selection_depth(ballot->selection, episode);
+        cast(ballot, episode, depth, old_marks, -1);
+        cast(ballot, episode, depth, ballot->marks->of, +1);
+    }
+    g_free(passers.words);
+}
+
+static void count_new(struct ballot *ballot, uint64_t last_counted)
+{
+    struct scan scan;
+    scan_begin(&scan, (struct scan_filter){ballot->selection->memory, ballot->marks->goal_moves,
+                                           .selection = ballot->selection, .after = last_counted});
+    for (struct episode episode; scan_next(&scan, &episode);)
+        cast(ballot, episode, selection_depth(ballot->selection, episode), ballot->marks->of, +1);
+}
+
+void votes_free(struct votes *votes)
+{
+    g_bytes_unref(votes->packed_counts);
+    g_free(votes->voters.words);
+    g_free((void *)votes->counts.contested_nodes.at);
+    g_free((void *)votes->blocked_moves.at);
+    g_free(votes);
+}
+
+static struct ids list_contested(const struct ballot *ballot)
+{
+    uint32_t node_count = ballot->topology->node_count;
+    uint32_t *nodes = g_new(uint32_t, node_count);
+    uint32_t count = 0;
+    for (uint32_t node = 1; node < node_count; node++) {
+        nodes[count] = node;
+        count += ballot->is_contested[node];
+    }
+    return (struct ids){g_renew(uint32_t, nodes, count), count};
+}
+
+static struct votes *close_ballot(struct ballot *ballot)
+{
+    if (!ballot->last_reading)
+        open_ballot(ballot);
+    GByteArray *out = g_byte_array_new();
+    for (int layer = 0; layer < LAYER_COUNT; layer++)
+        packed_append_u32(out, ballot->counts[layer],
+                          ballot->counts[layer] ? ballot->topology->action_count : 0);
+
+    struct votes *votes = g_new0(struct votes, 1);
+    votes->packed_counts = packed_finish(out);
+    size_t length;
+    const uint8_t *next = g_bytes_get_data(votes->packed_counts, &length);
+    const uint8_t *end = next + length;
+    for (int layer = 0; layer < LAYER_COUNT; layer++)
+        next = packed_open(&votes->counts.of[layer], next, end);
+    size_t blocked_bytes = ballot->marks->blocked_moves.count * sizeof(uint32_t);
+    votes->blocked_moves = (struct ids){g_memdup2(ballot->marks->blocked_moves.at, blocked_bytes),
+                                        ballot->marks->blocked_moves.count};
+    votes->counts.contested_nodes = list_contested(ballot);
+    votes->voters = ballot->voters;
+    votes->counts.follows_goal_episodes = ballot->selection->has_goal_episodes;
+    votes->bytes = length + blocked_bytes + episode_set_bytes(votes->voters) +
+                   votes->counts.contested_nodes.count * sizeof(uint32_t);
+    return votes;
+}
+
+struct votes *votes_update(const struct votes *old, struct version then,
+                           const struct selection *selection, const struct marks *marks)
+{
+    static const struct votes EMPTY;
+    struct ballot ballot = {selection, selection->memory->topology, marks,
+                            .old = old ? old : &EMPTY};
+    if (old)
+        recount(&ballot, then);
+    count_new(&ballot, then.imprints);
+    if (old && !ballot.last_reading && ids_equal(old->blocked_moves, marks->blocked_moves))
+        return NULL;
+    struct votes *votes = close_ballot(&ballot);
+    for (int layer = 0; layer < LAYER_COUNT; layer++)
+        g_free(ballot.counts[layer]);
+    g_free(ballot.last_reading);
+    g_free(ballot.is_contested);
+    return votes;
+}
+
+static double weigh_vote(void *data, struct episode episode)
+{
+    const uint8_t *marks = data;
+    struct approach approach = approach_begin(episode, marks);
+    for (uint32_t move; approach_next(&approach, &move);)
+        if (marks[move] & MARK_ACTION)
+            return 1;
+    return 0;
+}
+
+struct evidence votes_list(struct scan_filter filter, const struct marks *marks, struct pool *pool)
+{
+    marks_set(marks, filter.moves, MARK_ACTION);
+    struct evidence evidence = evidence_gather(
+        (struct term_source){filter, weigh_vote, .data = marks->of}, G_MAXINT, pool);
+    marks_unset(marks, filter.moves, MARK_ACTION);
+    return evidence;
+}

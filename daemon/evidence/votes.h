@@ -1,0 +1,26 @@
+/* The vote of every action toward some goals: how many episodes took it and then reached one, with
+ * nothing blocked in between. */
+#pragma once
+
+#include "daemon/cost/vote_prices.h"
+#include "daemon/evidence/evidence.h"
+#include "daemon/evidence/marks.h"
+
+struct votes {
+    struct vote_counts counts;
+    GBytes *packed_counts;
+    /* If many episodes visit the goals, it holds all that vote, and perhaps some that once did. */
+    struct episode_set voters;
+    /* The blocked moves that the counts allow for. */
+    struct ids blocked_moves;
+    size_t bytes;
+};
+
+/* Takes in what has changed since `old` was counted at version `then`. Returns NULL if nothing has.
+ * Without `old` it counts afresh. The result is the same either way. */
+struct votes *votes_update(const struct votes *old, struct version then,
+                           const struct selection *selection, const struct marks *marks);
+void votes_free(struct votes *votes);
+
+/* All the episodes of the filter that vote for the action whose moves the filter has. */
+struct evidence votes_list(struct scan_filter filter, const struct marks *marks, struct pool *pool);

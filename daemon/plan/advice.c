@@ -1,0 +1,312 @@
+#include "daemon/plan/advice.h"
+
+#include "daemon/evidence/citations.h"
+#include "daemon/memory/codes.h"
+#include "daemon/paper/rules.h"
+#include "daemon/plan/no_route.h"
+#include "daemon/plan/rationale.h"
+
+enum {
+    /* A long route cites fewer episodes per step, so that it fits in a frame. */
+    MAX_ROUTE_EPISODE_IDS = 500000,
+    /* Beyond these even a plan whose inputs are cached would hold up the event loop. */
+    MAX_QUICK_ACTIONS = 256,
+    MAX_QUICK_STEPS = 1024,
+    MAX_QUICK_EPISODES = 16384,
+};
+
+/* A leg's choice on its way into a plan. */
+struct advice {
+    const struct leg *leg;
+    struct plan *plan;
+    /* NULL unless the request limits them, and the leg is its first. */
+    const struct ids *available;
+    /* The actions at the start, and the route's steps. */
+    GArray *options;
+    GArray *steps;
+};
+
+static size_t count_described_steps(const struct advice *advice)
+{
+    return advice->leg->query->request->want_route ? advice->steps->len : 1;
+}
+
+static size_t max_ids_at(const struct advice *advice, uint32_t index)
+{
+    size_t most = plan_max_episode_ids(advice->leg->query->request);
+    return index ? MIN(most, MAX_ROUTE_EPISODE_IDS / count_described_steps(advice)) : most;
+}
+
+static Enad__V1__RouteStep *describe_step(const struct advice *advice, uint32_t index,
+                                          const struct evidence *evidence)
+{
+    const struct query *query = advice->leg->query;
+    const struct option *option = option_at(advice->steps, index);
+    Enad__V1__RouteStep *step = NEW_MESSAGE(query->pool, RouteStep, route_step);
+    step->node = node_name(query->memory, option->node);
+    step->action = option->name;
+    step->next_node = node_name(query->memory, option->next);
+    step->seconds = query->costs.prices->seconds[option->action];
+    step->chance = option->chance;
+    step->map_only = edge_of(query->memory->topology, option->action) && evidence->count == 0;
+    step->utility = evidence->utility;
+    step->episode_count = evidence->count;
+    step->n_episode_ids = evidence->term_count;
+    step->episode_ids = evidence_ids(evidence, query->pool);
+    return advice->plan->response->route[index] = step;
+}
+
+/* Gives the plan the steps' nodes, and room for their descriptions. */
+static void lay_out_route(const struct advice *advice)
+{
+    const struct query *query = advice->leg->query;
+    uint32_t *nodes = POOL_ARRAY(query->pool, uint32_t, advice->steps->len);
+    advice->plan->route = (struct ids){nodes, advice->steps->len};
+    FOR_EACH_OPTION (step, advice->steps)
+        *nodes++ = step->next;
+    Enad__V1__PlanStepResponse *response = advice->plan->response;
+    response->route = POOL_ARRAY(query->pool, Enad__V1__RouteStep *, count_described_steps(advice));
+    response->n_route = query->request->want_route ? advice->steps->len : 0;
+}
+
+/* Makes the reply that of the route's first step. The forecast is for a robot that takes so many of
+ * the steps, and then follows the default rule. */
+static bool adopt_route(const struct advice *advice, uint32_t given_steps)
+{
+    const struct query *query = advice->leg->query;
+    Enad__V1__PlanStepResponse *response = advice->plan->response;
+    const Enad__V1__RouteStep *step = response->route[0];
+    struct forecast forecast;
+    if (!leg_forecast(advice->leg, option_at(advice->steps, 0), given_steps, &forecast))
+        return false;
+    response->status = ENAD__V1__STATUS__STATUS_MOVE;
+    response->action = step->action;
+    response->next_node = step->next_node;
+    response->next_code = code_of_node(query->memory->catalog, query->memory->sizes,
+                                       option_at(advice->steps, 0)->next, query->pool);
+    response->utility = step->utility;
+    response->episode_ids = step->episode_ids;
+    response->n_episode_ids = step->n_episode_ids;
+    response->episode_count = step->episode_count;
+    response->subgoal = step->subgoal;
+    response->map_only = step->map_only;
+    response->prefer_fell_back = step->prefer_fell_back;
+    response->arrival_chance =
+        clearly_less(forecast.arrival_chance, 1) ? forecast.arrival_chance : 1;
+    response->expected_steps = forecast.steps;
+    response->expected_seconds = forecast.seconds;
+    return true;
+}
+
+static void describe_default_step(const struct advice *advice, struct route_reader *reader,
+                                  uint32_t index)
+{
+    const struct leg *leg = advice->leg;
+    const struct query *query = leg->query;
+    const struct topology *topology = query->memory->topology;
+    uint32_t action = option_at(advice->steps, index)->action;
+    struct citation citation = cite_step(reader, index, action, max_ids_at(advice, index));
+    Enad__V1__RouteStep *step = describe_step(advice, index, &citation.evidence);
+    bool priced_by_preferred = query->selection.has_goal_episodes ||
+                               estimate_of(query->costs.estimates, action)->preferred;
+    step->subgoal = node_name(query->memory, citation.subgoal);
+    step->prefer_fell_back = selection_layer_count(&query->selection) > LAYER_PREFERRED &&
+                             !(citation.layer == LAYER_PREFERRED && priced_by_preferred);
+    if (index == 0)
+        plan_rest_on(
+            advice->plan, &(struct subject){moves_of(topology, action), .layer = citation.layer},
+            citation.subgoal ? moves_into(topology, citation.subgoal) : leg->marks.goal_moves,
+            leg->marks.blocked_moves);
+}
+
+/* Without a vote, the search for a subgoal reads every episode that took the action. */
+static bool is_quick_to_cite(const struct advice *advice, uint32_t action)
+{
+    const struct memory *memory = advice->leg->query->memory;
+    uint64_t tries = 0;
+    FOR_EACH_ID (move, moves_of(memory->topology, action))
+        tries += estimates_tries(advice->leg->query->costs.estimates, move);
+    return advice->steps->len <= MAX_QUICK_STEPS &&
+           (tries <= MAX_QUICK_EPISODES ||
+            vote_of(&advice->leg->votes->counts, LAYER_ACTIVE, action));
+}
+
+static bool follow_default_rule(const struct advice *advice, const struct option *winner)
+{
+    const struct leg *leg = advice->leg;
+    const struct query *query = leg->query;
+    g_array_append_vals(advice->steps, winner, 1);
+    for (uint32_t move, node = winner->next; (move = policy_move(&leg->policy, node));) {
+        struct option step = option_of_move(query->memory->topology, query->costs.prices, move);
+        g_array_append_val(advice->steps, step);
+        node = step.next;
+    }
+    if (workspace_is_on_loop(query->workspace) && !is_quick_to_cite(advice, winner->action))
+        return false;
+    lay_out_route(advice);
+    struct route_reader reader = route_reader_new(&query->selection, &leg->marks, leg->votes,
+                                                  advice->plan->route, query->pool);
+    uint32_t described = 0;
+    while (described < count_described_steps(advice) && !*query->workspace->cancelled)
+        describe_default_step(advice, &reader, described++);
+    route_reader_clear(&reader);
+    return described == count_described_steps(advice) &&
+           adopt_route(advice, advice->available ? 1 : 0);
+}
+
+static void describe_paper_step(const struct advice *advice, const struct paper_query *paper,
+                                uint32_t index)
+{
+    const struct query *query = advice->leg->query;
+    const struct option *option = option_at(advice->steps, index);
+    struct subject subject = subject_new(paper, option->action, option->next, option->layer);
+    struct evidence evidence = paper_evidence(paper, &subject, max_ids_at(advice, index));
+    Enad__V1__RouteStep *step = describe_step(advice, index, &evidence);
+    const struct map_edge *edge = edge_of(query->memory->topology, option->action);
+    step->map_only = step->map_only && estimates_tries(query->costs.estimates, edge->move) == 0;
+    step->prefer_fell_back = option->layer + 1 < selection_layer_count(&query->selection);
+    if (index == 0)
+        plan_rest_on(advice->plan, &subject, paper->marks->goal_moves, paper->marks->blocked_moves);
+}
+
+static bool follow_paper_rule(const struct advice *advice, const struct paper_walk *walk,
+                              const struct option *winner)
+{
+    const struct query *query = advice->leg->query;
+    g_array_append_vals(advice->steps, winner, 1);
+    if (walk->is_whole_route)
+        paper_complete_route(walk, advice->steps);
+    lay_out_route(advice);
+    for (uint32_t i = 0; i < advice->steps->len; i++) {
+        if (*query->workspace->cancelled)
+            return false;
+        describe_paper_step(advice, walk->query, i);
+    }
+    const struct option *last = option_at(advice->steps, advice->steps->len - 1);
+    if (last->arrives || !walk->is_whole_route)
+        return adopt_route(advice, advice->steps->len);
+    advice->plan->response->no_route =
+        no_route_new(query->pool, CAUSE(ROUTE_FAILED),
+                     pool_printf(query->pool, "the published rule got stuck at '%s' after %u steps",
+                                 node_name(query->memory, last->next), advice->steps->len));
+    return true;
+}
+
+static bool is_avoided_by_name(const struct leg *leg, const char *action)
+{
+    const Enad__V1__PlanStepRequest *request = leg->query->request;
+    for (size_t i = 0; i < request->n_avoid_actions; i++)
+        if (g_str_equal(request->avoid_actions[i]->name, action) &&
+            g_str_equal(request->avoid_actions[i]->node, leg->journey.start_name))
+            return true;
+    return false;
+}
+
+/* In the paper a robot knows what it can do. So an available action that no episode took, but that
+ * names an open node, is a candidate that ends there. */
+static struct ids find_untried_ends(const struct advice *advice)
+{
+    const struct leg *leg = advice->leg;
+    const struct memory *memory = leg->query->memory;
+    const Enad__V1__PlanStepRequest *request = leg->query->request;
+    if (!advice->available || !rule_links_ends(request->rule) || memory->site.map)
+        return (struct ids){0};
+    uint32_t start = leg->journey.start;
+    uint32_t *ends = POOL_ARRAY(leg->query->pool, uint32_t, request->n_available_actions);
+    size_t count = 0;
+    for (size_t i = 0; i < request->n_available_actions; i++) {
+        uint32_t end = memory_find_node(memory, request->available_actions[i]);
+        if (end != NOWHERE && end != start &&
+            !memory_find_action(memory, start, request->available_actions[i]) &&
+            !barriers_close_untried(&leg->barriers, start, end) &&
+            !is_avoided_by_name(leg, node_name(memory, end)))
+            ends[count++] = end;
+    }
+    return ids_make_set(ends, count);
+}
+
+static bool conclude(const struct advice *advice, const struct option *winner)
+{
+    const struct leg *leg = advice->leg;
+    if (!winner && workspace_is_on_loop(leg->query->workspace))
+        return false;
+    if (!winner)
+        advice->plan->response->no_route = no_route_diagnose(leg, advice->options);
+    describe_choice(leg->query, &leg->barriers, advice->options, winner, advice->plan->decision);
+    return true;
+}
+
+static bool apply_default_rule(const struct advice *advice)
+{
+    const struct leg *leg = advice->leg;
+    const struct option *winner =
+        policy_choose(&leg->policy, leg->journey.start, advice->available, advice->options);
+    return (!winner || follow_default_rule(advice, winner)) && conclude(advice, winner);
+}
+
+static bool apply_paper_rule(const struct advice *advice)
+{
+    const struct leg *leg = advice->leg;
+    const struct query *query = leg->query;
+    struct paper_query paper = {paper_rule_of(query->request),
+                                &query->selection,
+                                &leg->marks,
+                                query->pool,
+                                query->memory->version.imprints,
+                                episode_set_new(query->memory)};
+    episode_set_add_moves(paper.goal_visitors, query->memory, leg->marks.goal_moves, 0);
+    struct paper_walk walk = {&paper, &leg->policy.network, leg->goals, query->request->want_route,
+                              query->request->visit_all};
+    const struct option *winner = paper_choose(&walk, leg->journey.start, advice->available,
+                                               find_untried_ends(advice), advice->options);
+    bool finished =
+        (!winner || follow_paper_rule(advice, &walk, winner)) && conclude(advice, winner);
+    g_free(paper.goal_visitors.words);
+    return finished;
+}
+
+static struct ids find_available(const struct query *query, uint32_t node)
+{
+    g_autoptr(GArray) actions = id_array_new();
+    for (size_t i = 0; i < query->request->n_available_actions; i++)
+        memory_find_actions(query->memory, node, query->request->available_actions[i], actions);
+    return ids_make_set(pool_copy_array(query->pool, actions), actions->len);
+}
+
+static bool advise_on_leg(const struct leg *leg, struct plan *plan)
+{
+    const struct query *query = leg->query;
+    struct ids available = find_available(query, leg->journey.start);
+    bool is_limited = query->request->n_available_actions && !leg->journey.is_later;
+    g_autoptr(GArray) options = options_new();
+    g_autoptr(GArray) steps = g_array_sized_new(false, false, sizeof(struct option), 128);
+    struct advice advice = {leg, plan, is_limited ? &available : NULL, options, steps};
+    return is_default_rule(query->request->rule) ? apply_default_rule(&advice)
+                                                 : apply_paper_rule(&advice);
+}
+
+bool advise(const struct query *query, struct journey journey, struct plan *plan)
+{
+    bool knows_goal = false;
+    for (size_t i = 0; i < journey.goal_count; i++) {
+        knows_goal |= journey.goals[i].nodes.count > 0;
+        if (journey_starts_at(journey, journey.goals[i])) {
+            plan_arrive(plan);
+            return true;
+        }
+    }
+    if (journey.start == NOWHERE || !knows_goal) {
+        plan->response->no_route = no_route_unknown_node(query, journey);
+        return true;
+    }
+    if (workspace_is_on_loop(query->workspace) &&
+        actions_at(query->memory->topology, journey.start).count > MAX_QUICK_ACTIONS)
+        return false;
+    /* A tour of many legs must not hold the results of them all. */
+    GPtrArray *results = query->workspace->results;
+    guint held_before = results->len;
+    struct leg leg;
+    bool finished = leg_open(&leg, query, journey) && advise_on_leg(&leg, plan);
+    g_ptr_array_set_size(results, (gint)held_before);
+    return finished;
+}

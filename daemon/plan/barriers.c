@@ -1,0 +1,324 @@
+#include "daemon/plan/barriers.h"
+
+#include "daemon/base/hash.h"
+#include "daemon/memory/selection.h"
+#include "proto/contract.h"
+
+static void block(struct barriers *barriers, uint32_t move, bool vetoes, GArray *blocked)
+{
+    id_array_add(blocked, move);
+    uint32_t action = barriers->topology->moves[move].action;
+    if (vetoes && !barriers->vetoed[action])
+        barriers->signature += hash_wide(action);
+    barriers->vetoed[action] |= vetoes;
+}
+
+static void close_node(struct barriers *barriers, uint32_t node, GArray *blocked)
+{
+    node = canonical_node(barriers->topology, node);
+    if (node == NOWHERE)
+        return;
+    FOR_EACH_ID (move, moves_into(barriers->topology, node))
+        block(barriers, move, move_origin(barriers->topology, move) != node, blocked);
+}
+
+static void close_action(struct barriers *barriers, uint32_t action, GArray *blocked)
+{
+    FOR_EACH_ID (move, moves_of(barriers->topology, action))
+        block(barriers, move, true, blocked);
+}
+
+static bool context_names_any(const Enad__V1__Context *context, char **tags, size_t count)
+{
+    for (size_t i = 0; i < count && context; i++)
+        if (names_contain(context->all, context->n_all, tags[i]) ||
+            names_contain(context->any, context->n_any, tags[i]) ||
+            names_contain(context->prefer, context->n_prefer, tags[i]))
+            return true;
+    return false;
+}
+
+static bool may_be_among(char **names, size_t count, const char *stated)
+{
+    return count == 0 || !stated || !*stated || names_contain(names, count, stated);
+}
+
+static bool is_in_scope(const Enad__V1__Scope *scope, const struct restrictions *restrictions)
+{
+    return !scope || (may_be_among(scope->vehicle_types, scope->n_vehicle_types,
+                                   restrictions->vehicle ? restrictions->vehicle->type : "") &&
+                      may_be_among(scope->robots, scope->n_robots, restrictions->robot) &&
+                      (scope->n_tags == 0 ||
+                       context_names_any(restrictions->context, scope->tags, scope->n_tags)));
+}
+
+static void list_closures(struct barriers *barriers, struct ids goals)
+{
+    const struct closures *all = barriers->memory->closures;
+    barriers->closures = POOL_ARRAY(barriers->pool, struct closure, all->count);
+    for (uint32_t i = 0; i < all->count; i++) {
+        struct closure closure = all->at[i];
+        closure.node = canonical_node(barriers->topology, closure.node);
+        closure.to_node = canonical_node(barriers->topology, closure.to_node);
+        if (is_in_scope(closure.record->scope, barriers->restrictions) &&
+            !(closure.record->no_transit && id_set_has(goals, closure.node)))
+            barriers->closures[barriers->closure_count++] = closure;
+    }
+}
+
+static size_t count_above(const struct barriers *barriers, const Enad__V1__Ceiling *ceiling,
+                          const struct attribute **entries)
+{
+    const GArray *all = g_hash_table_lookup(barriers->memory->site.attributes, ceiling->attribute);
+    *entries = all ? (const struct attribute *)all->data : NULL;
+    size_t count = 0;
+    while (all && count < all->len && (*entries)[count].value > ceiling->max)
+        count++;
+    return count;
+}
+
+static bool obstructs(const struct barriers *barriers, struct obstacles regions, uint32_t move)
+{
+    struct point from = barriers->topology->positions[move_origin(barriers->topology, move)];
+    struct point to = barriers->topology->positions[barriers->topology->moves[move].to];
+    return !isnan(from.x) && !isnan(to.x) &&
+           !line_is_clear(regions, barriers->memory->site.space->definition->clearance, from, to,
+                          false);
+}
+
+/* A closure stays with an edge that a new map calls something else, as the edge's history does. */
+static bool closure_names_action(const struct barriers *barriers, const struct closure *closure,
+                                 uint32_t action)
+{
+    const struct topology *topology = barriers->topology;
+    g_autoptr(GArray) named = id_array_new();
+    memory_find_actions(barriers->memory, closure->node, closure->record->action, named);
+    uint32_t label = catalog_find(barriers->memory->catalog, TABLE_LABELS, closure->record->action);
+    FOR_EACH_ID (move, topology->stored_labels ? moves_of(topology, action) : (struct ids){0})
+        if (topology->stored_labels[move] == label)
+            return true;
+    id_array_make_set(named);
+    return id_set_has(ids_of(named), action);
+}
+
+bool closure_stops_move(const struct barriers *barriers, const struct closure *closure,
+                        uint32_t move)
+{
+    const Enad__V1__Inhibition *record = closure->record;
+    struct move parts = barriers->topology->moves[move];
+    if (record->region) {
+        struct obstacle region = obstacle_of_region(record->region);
+        return barriers->topology->positions &&
+               obstructs(barriers, (struct obstacles){&region, 1}, move);
+    }
+    return closes_edge(record) && closure->node == move_origin(barriers->topology, move) &&
+           (!*record->to_node || (closure->to_node == parts.to && parts.to != NOWHERE)) &&
+           (!*record->action || closure_names_action(barriers, closure, parts.action));
+}
+
+static void apply_closure(struct barriers *barriers, const struct closure *closure, GArray *blocked)
+{
+    if (!closes_edge(closure->record)) {
+        close_node(barriers, closure->node, blocked);
+        return;
+    }
+    FOR_EACH_ID (action, actions_at(barriers->topology, closure->node))
+        FOR_EACH_ID (move, moves_of(barriers->topology, action))
+            if (closure_stops_move(barriers, closure, move))
+                block(barriers, move, true, blocked);
+}
+
+/* The node or the action at this place in the map, or 0 if the vehicle may pass it. */
+static uint32_t forbidden_node(const struct barriers *barriers, uint32_t index)
+{
+    const struct site_map *map = barriers->memory->site.map;
+    const Enad__V1__MapNode *node = map->definition->nodes[index];
+    return permits_admit(node->permits, node->n_permits, barriers->restrictions->vehicle)
+               ? NOWHERE
+               : canonical_node(barriers->topology, map->nodes[index]);
+}
+
+static uint32_t forbidden_action(const struct barriers *barriers, uint32_t index)
+{
+    const struct map_edge *edge = &barriers->memory->site.map->edges[index];
+    bool open =
+        !edge->record->locked && permits_admit(edge->record->permits, edge->record->n_permits,
+                                               barriers->restrictions->vehicle);
+    return open ? 0 : barriers->topology->moves[edge->move].action;
+}
+
+static bool map_forbids_node(const struct barriers *barriers, uint32_t node)
+{
+    const struct site_map *map = barriers->memory->site.map;
+    FOR_EACH_ID (index, map ? ids_of(map->restricted_nodes) : (struct ids){0})
+        if (canonical_node(barriers->topology, map->nodes[index]) == node &&
+            forbidden_node(barriers, index))
+            return true;
+    return false;
+}
+
+bool barriers_forbid_action(const struct barriers *barriers, uint32_t action)
+{
+    const struct site_map *map = barriers->memory->site.map;
+    FOR_EACH_ID (index, map ? ids_of(map->restricted_edges) : (struct ids){0})
+        if (barriers->topology->moves[map->edges[index].move].action == action &&
+            forbidden_action(barriers, index))
+            return true;
+    return false;
+}
+
+static void apply_map(struct barriers *barriers, const struct site_map *map, GArray *blocked)
+{
+    FOR_EACH_ID (move, ids_of(barriers->topology->off_map_moves))
+        block(barriers, move, false, blocked);
+    FOR_EACH_ID (index, ids_of(map->restricted_nodes))
+        close_node(barriers, forbidden_node(barriers, index), blocked);
+    FOR_EACH_ID (index, ids_of(map->restricted_edges)) {
+        uint32_t action = forbidden_action(barriers, index);
+        if (action)
+            close_action(barriers, action, blocked);
+    }
+}
+
+static bool lies_within(struct obstacles regions, struct point point)
+{
+    for (size_t i = 0; i < regions.count; i++)
+        if (obstacle_gap(&regions.at[i], point) <= 0)
+            return true;
+    return false;
+}
+
+/* The walls come first. */
+static void list_obstacles(struct barriers *barriers)
+{
+    const struct restrictions *restrictions = barriers->restrictions;
+    struct obstacles walls = barriers->memory->site.space->walls;
+    struct obstacle *all =
+        POOL_ARRAY(barriers->pool, struct obstacle,
+                   walls.count + barriers->closure_count + restrictions->region_count);
+    size_t count = walls.count;
+    memcpy(all, walls.at, count * sizeof(*all));
+    for (uint32_t i = 0; i < barriers->closure_count; i++)
+        if (barriers->closures[i].record->region)
+            all[count++] = obstacle_of_region(barriers->closures[i].record->region);
+    for (size_t i = 0; i < restrictions->region_count; i++)
+        all[count++] = obstacle_of_region(restrictions->regions[i]);
+    barriers->obstacles = (struct obstacles){all, count};
+    barriers->regions = (struct obstacles){all + walls.count, count - walls.count};
+}
+
+static void close_regions(struct barriers *barriers, GArray *blocked)
+{
+    const struct space *space = barriers->memory->site.space;
+    list_obstacles(barriers);
+    for (uint32_t i = 0; i < space->waypoints.count && barriers->regions.count; i++) {
+        bool inside = lies_within(barriers->regions, space->waypoints.points[i]);
+        FOR_EACH_ID (move, moves_into(barriers->topology,
+                                      canonical_node(barriers->topology, space->nodes[i]))) {
+            bool enters = obstructs(barriers, barriers->regions, move);
+            if (enters || inside)
+                block(barriers, move, enters, blocked);
+        }
+    }
+}
+
+static void apply_all(struct barriers *barriers, GArray *blocked)
+{
+    const struct topology *topology = barriers->topology;
+    if (topology->illegal)
+        memcpy(barriers->vetoed, topology->illegal, topology->action_count);
+    for (uint32_t i = 0; i < barriers->closure_count; i++)
+        apply_closure(barriers, &barriers->closures[i], blocked);
+    FOR_EACH_ID (node, barriers->restrictions->avoided_nodes)
+        close_node(barriers, node, blocked);
+    for (size_t i = 0; i < barriers->restrictions->ceiling_count; i++) {
+        const struct attribute *entries;
+        for (size_t above = count_above(barriers, barriers->restrictions->ceilings[i], &entries);
+             above-- > 0;)
+            close_node(barriers, entries[above].node, blocked);
+    }
+    FOR_EACH_ID (action, barriers->restrictions->avoided_actions)
+        close_action(barriers, action, blocked);
+    if (barriers->memory->site.map && !barriers->restrictions->ignores_map)
+        apply_map(barriers, barriers->memory->site.map, blocked);
+    if (barriers->memory->site.space)
+        close_regions(barriers, blocked);
+}
+
+struct barriers barriers_raise(const struct memory *memory, const struct restrictions *restrictions,
+                               struct ids goals, struct pool *pool)
+{
+    struct barriers barriers = {memory, memory->topology, pool, restrictions,
+                                .vetoed = POOL_ZEROS(pool, bool, memory->topology->action_count)};
+    g_autoptr(GArray) blocked = id_array_new();
+    list_closures(&barriers, goals);
+    apply_all(&barriers, blocked);
+    barriers.blocked_moves = ids_make_set(pool_copy_array(pool, blocked), blocked->len);
+    return barriers;
+}
+
+static void key_append_message(GByteArray *key, const ProtobufCMessage *message, struct pool *pool)
+{
+    ProtobufCBinaryData bytes = pool_pack(pool, message);
+    g_byte_array_append(key, (const uint8_t *)&message->descriptor, sizeof(void *));
+    g_byte_array_append(key, (const uint8_t *)&bytes.len, sizeof(bytes.len));
+    g_byte_array_append(key, bytes.data, (guint)bytes.len);
+}
+
+void barriers_append_key(const struct barriers *barriers, GByteArray *key)
+{
+    const struct restrictions *restrictions = barriers->restrictions;
+    key_append_ids(key, restrictions->avoided_nodes);
+    key_append_ids(key, restrictions->avoided_actions);
+    if (restrictions->vehicle && barriers->memory->site.map)
+        key_append_message(key, &restrictions->vehicle->base, barriers->pool);
+    for (uint32_t i = 0; i < barriers->closure_count; i++)
+        if (barriers->closures[i].record->scope)
+            key_append_ids(key,
+                           (struct ids){(const uint32_t *)&barriers->closures[i].record->id, 2});
+    for (size_t i = 0; i < restrictions->ceiling_count; i++)
+        key_append_message(key, &restrictions->ceilings[i]->base, barriers->pool);
+    for (size_t i = 0; i < restrictions->region_count; i++)
+        key_append_message(key, &restrictions->regions[i]->base, barriers->pool);
+}
+
+Enad__V1__NodeAttribute *barriers_find_excess(const struct barriers *barriers, uint32_t node)
+{
+    for (size_t i = 0; i < barriers->restrictions->ceiling_count; i++) {
+        const struct attribute *entries;
+        for (size_t above = count_above(barriers, barriers->restrictions->ceilings[i], &entries);
+             above-- > 0;) {
+            if (canonical_node(barriers->topology, entries[above].node) != node)
+                continue;
+            Enad__V1__NodeAttribute *excess =
+                NEW_MESSAGE(barriers->pool, NodeAttribute, node_attribute);
+            excess->node = node_name(barriers->memory, node);
+            excess->name = barriers->restrictions->ceilings[i]->attribute;
+            excess->value = entries[above].value;
+            return excess;
+        }
+    }
+    return NULL;
+}
+
+bool barriers_close_node(const struct barriers *barriers, uint32_t node)
+{
+    for (uint32_t i = 0; i < barriers->closure_count; i++)
+        if (closure_closes_node(&barriers->closures[i], node))
+            return true;
+    return id_set_has(barriers->restrictions->avoided_nodes, node) ||
+           barriers_find_excess(barriers, node) || map_forbids_node(barriers, node);
+}
+
+bool barriers_close_untried(const struct barriers *barriers, uint32_t from, uint32_t to)
+{
+    for (uint32_t i = 0; i < barriers->closure_count; i++) {
+        const struct closure *closure = &barriers->closures[i];
+        const Enad__V1__Inhibition *record = closure->record;
+        if (closes_edge(record) && closure->node == from &&
+            (!*record->to_node || closure->to_node == to) &&
+            (!*record->action || memory_find_node(barriers->memory, record->action) == to))
+            return true;
+    }
+    return barriers_close_node(barriers, to);
+}

@@ -1,0 +1,275 @@
+#include "daemon/plan/cache.h"
+
+#include <stdatomic.h>
+
+#include "daemon/base/hash.h"
+
+enum {
+    SLOT_OVERHEAD_BYTES = 128,
+    IN_USE_US = 5 * G_USEC_PER_SEC,
+    /* A result that is fetched again this soon is probably still serving its first request. */
+    SAME_REQUEST_US = 20 * 1000,
+    /* Results on trial may always fill one part in so many. */
+    TRIAL_SHARE = 4,
+};
+
+struct edition {
+    struct version version;
+    struct sources sources;
+    struct result *result;
+};
+
+struct tier {
+    /* The most recently used first. */
+    GQueue order;
+    size_t bytes;
+};
+
+struct slot {
+    struct cache_key key;
+    struct edition latest;
+    /* Kept while `latest` is ahead of what requests see. It mostly shares the other's memory. */
+    struct edition previous;
+    int64_t made_us;
+    int64_t used_us;
+    struct tier *tier;
+    GList link;
+    uint8_t key_bytes[];
+};
+
+struct cache {
+    GMutex lock;
+    GHashTable *slots;
+    /* A result is on trial until a second request uses it. Those go first, so that a client which
+     * varies every request cannot push out what the others rely on. */
+    struct tier on_trial;
+    struct tier proven;
+    /* The proven ones that have sources. */
+    struct tier cheap;
+    size_t max_bytes;
+    size_t ceiling;
+    uint32_t min_results;
+};
+
+struct result *result_new(void *value, size_t bytes, GDestroyNotify free)
+{
+    static atomic_uint_fast64_t last_serial;
+    struct result *result = g_atomic_rc_box_new(struct result);
+    *result = (struct result){++last_serial, value, bytes, free};
+    return result;
+}
+
+static void clear_result(void *data)
+{
+    const struct result *result = data;
+    result->free(result->value);
+}
+
+void result_unref(struct result *result)
+{
+    if (result)
+        g_atomic_rc_box_release_full(result, clear_result);
+}
+
+static guint hash_key(const void *data)
+{
+    const struct cache_key *key = data;
+    return hash_bytes(key->bytes, key->length) + g_direct_hash(key->recipe);
+}
+
+static gboolean same_key(const void *left, const void *right)
+{
+    const struct cache_key *a = left;
+    const struct cache_key *b = right;
+    return a->recipe == b->recipe && a->length == b->length &&
+           memcmp(a->bytes, b->bytes, a->length) == 0;
+}
+
+struct cache *cache_new(size_t max_bytes, uint32_t min_results)
+{
+    struct cache *cache = g_new0(struct cache, 1);
+    g_mutex_init(&cache->lock);
+    cache->slots = g_hash_table_new(hash_key, same_key);
+    cache->max_bytes = max_bytes;
+    cache->min_results = min_results;
+    return cache;
+}
+
+void cache_set_ceiling(struct cache *cache, size_t bytes)
+{
+    cache->ceiling = bytes;
+}
+
+static size_t slot_bytes(const struct slot *slot)
+{
+    return sizeof(*slot) + SLOT_OVERHEAD_BYTES + slot->key.length + slot->latest.result->bytes;
+}
+
+static void leave_tier(struct slot *slot)
+{
+    slot->tier->bytes -= slot_bytes(slot);
+    g_queue_unlink(&slot->tier->order, &slot->link);
+}
+
+static void enter_tier(struct slot *slot, struct tier *tier)
+{
+    slot->tier = tier;
+    tier->bytes += slot_bytes(slot);
+    g_queue_push_head_link(&tier->order, &slot->link);
+}
+
+static void drop(struct cache *cache, struct slot *slot)
+{
+    leave_tier(slot);
+    g_hash_table_remove(cache->slots, slot);
+    result_unref(slot->latest.result);
+    result_unref(slot->previous.result);
+    g_free(slot);
+}
+
+static struct slot *oldest_surplus(const struct cache *cache, const struct tier *tier)
+{
+    return tier->order.length > cache->min_results ? tier->order.tail->data : NULL;
+}
+
+/* Cheap results give way to any other that is in use. */
+static struct slot *weakest_proven(const struct cache *cache)
+{
+    struct slot *cheap = oldest_surplus(cache, &cache->cheap);
+    struct slot *dear = oldest_surplus(cache, &cache->proven);
+    if (!cheap || !dear)
+        return cheap ? cheap : dear;
+    return dear->used_us < MIN(cheap->used_us, g_get_monotonic_time() - IN_USE_US) ? dear : cheap;
+}
+
+static void trim(struct cache *cache)
+{
+    while (cache->on_trial.bytes + cache->proven.bytes + cache->cheap.bytes > cache->max_bytes) {
+        struct slot *proven = weakest_proven(cache);
+        struct slot *on_trial = oldest_surplus(cache, &cache->on_trial);
+        if (proven && (!on_trial || cache->on_trial.bytes < cache->max_bytes / TRIAL_SHARE))
+            drop(cache, proven);
+        else if (on_trial)
+            drop(cache, on_trial);
+        else
+            return;
+    }
+}
+
+void cache_free(struct cache *cache)
+{
+    cache->max_bytes = cache->min_results = 0;
+    trim(cache);
+    g_hash_table_unref(cache->slots);
+    g_mutex_clear(&cache->lock);
+    g_free(cache);
+}
+
+/* The edition to start from, with a reference; its result is NULL if there is none. */
+static struct edition fetch(struct cache *cache, const struct cache_key *key, struct version now,
+                            bool ahead)
+{
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&cache->lock);
+    struct slot *slot = g_hash_table_lookup(cache->slots, key);
+    if (!slot)
+        return (struct edition){0};
+    if (!ahead) {
+        int64_t now_us = g_get_monotonic_time();
+        bool proven = slot->tier != &cache->on_trial || now_us - slot->made_us > SAME_REQUEST_US;
+        slot->used_us = now_us;
+        leave_tier(slot);
+        enter_tier(slot, !proven                    ? &cache->on_trial
+                         : key->recipe->has_sources ? &cache->cheap
+                                                    : &cache->proven);
+    }
+    if (slot->latest.version.number <= now.number)
+        g_clear_pointer(&slot->previous.result, result_unref);
+    struct edition edition = slot->previous.result ? slot->previous : slot->latest;
+    edition.result = g_atomic_rc_box_acquire(edition.result);
+    return edition;
+}
+
+static void add_slot(struct cache *cache, struct cache_key key, struct edition edition)
+{
+    struct slot *slot = g_malloc(sizeof(*slot) + key.length);
+    *slot = (struct slot){key, edition, .link.data = slot};
+    slot->made_us = slot->used_us = g_get_monotonic_time();
+    slot->key.bytes = memcpy(slot->key_bytes, key.bytes, key.length);
+    g_hash_table_add(cache->slots, slot);
+    enter_tier(slot, &cache->on_trial);
+}
+
+static void replace(struct slot *slot, struct edition edition, bool ahead)
+{
+    slot->tier->bytes += edition.result->bytes - slot->latest.result->bytes;
+    result_unref(ahead ? slot->previous.result : slot->latest.result);
+    if (ahead)
+        slot->previous = slot->latest;
+    slot->latest = edition;
+}
+
+static void keep(struct cache *cache, struct cache_key key, struct edition edition, bool ahead)
+{
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&cache->lock);
+    struct slot *slot = g_hash_table_lookup(cache->slots, &key);
+    if (slot && slot->latest.version.number > edition.version.number)
+        return;
+    g_atomic_rc_box_acquire(edition.result);
+    if (slot)
+        replace(slot, edition, ahead);
+    else
+        add_slot(cache, key, edition);
+    size_t room = MIN(key.recipe->room_for * edition.result->bytes, cache->ceiling);
+    cache->max_bytes = MAX(cache->max_bytes, room);
+    trim(cache);
+}
+
+static bool is_current(struct edition edition, const struct cache_request *request)
+{
+    if (!edition.result || !request->key.recipe->has_sources)
+        return edition.result && edition.version.number == request->version.number;
+    return memcmp(&edition.sources, &request->sources, sizeof(edition.sources)) == 0;
+}
+
+/* Returns a reference, or NULL where the mode allows that. */
+static struct result *derive(struct edition old, const struct cache_request *request)
+{
+    const struct recipe *recipe = request->key.recipe;
+    bool is_later = old.version.number > request->version.number && !recipe->has_sources;
+    if (request->mode == CACHE_LOOK_UP || (request->mode == CACHE_UPDATE && is_later))
+        return NULL;
+    if (!old.result || is_later || recipe->has_sources ||
+        old.version.epoch != request->version.epoch)
+        return recipe->derive(NULL, (struct version){0}, request->data);
+    struct result *result = recipe->derive(old.result->value, old.version, request->data);
+    return result ? result : g_atomic_rc_box_acquire(old.result);
+}
+
+struct result *cache_obtain(struct cache *cache, struct cache_request request)
+{
+    bool ahead = request.mode == CACHE_AHEAD;
+    struct edition old = fetch(cache, &request.key, request.version, ahead);
+    if (is_current(old, &request))
+        return old.result;
+    struct result *result = derive(old, &request);
+    result_unref(old.result);
+    if (result)
+        keep(cache, request.key, (struct edition){request.version, request.sources, result}, ahead);
+    return result;
+}
+
+GPtrArray *cache_list_in_use(struct cache *cache, const struct recipe *recipe, uint32_t max_count)
+{
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&cache->lock);
+    GPtrArray *keys = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref);
+    int64_t since_us = g_get_monotonic_time() - IN_USE_US;
+    const struct tier *tiers[] = {&cache->proven, &cache->on_trial};
+    for (size_t i = 0; i < G_N_ELEMENTS(tiers); i++) {
+        for (GList *link = tiers[i]->order.head; link && keys->len < max_count; link = link->next) {
+            const struct slot *slot = link->data;
+            if (slot->key.recipe == recipe && slot->used_us >= since_us)
+                g_ptr_array_add(keys, g_bytes_new(slot->key.bytes, slot->key.length));
+        }
+    }
+    return keys;
+}

@@ -1,0 +1,32 @@
+/* A plan as it takes shape: the reply, and what the decision log keeps beside it. */
+#pragma once
+
+#include "daemon/memory/basis.h"
+#include "daemon/plan/query.h"
+
+#define CAUSE(name) ENAD__V1__CAUSE__CAUSE_##name
+
+struct plan {
+    /* Without its time or ID. */
+    Enad__V1__Decision *decision;
+    /* The decision's. */
+    Enad__V1__PlanStepResponse *response;
+    struct basis basis;
+    /* The nodes after the start, as far as they were planned. */
+    struct ids route;
+    /* The decision as the log keeps it, once the plan is complete. */
+    ProtobufCBinaryData record;
+};
+
+struct plan *plan_new(const struct workspace *workspace, Enad__V1__PlanStepRequest *request);
+void plan_arrive(struct plan *plan);
+
+/* For a plan whose first move was found, but not the rest of its way. */
+void plan_withdraw_move(struct plan *plan);
+
+/* Records which episodes the plan's citations come from. */
+void plan_rest_on(struct plan *plan, const struct subject *subject, struct ids goal_moves,
+                  struct ids blocked_moves);
+size_t plan_max_episode_ids(const Enad__V1__PlanStepRequest *request);
+
+Enad__V1__NoRoute *no_route_new(struct pool *pool, Enad__V1__Cause cause, char *message);

@@ -1,0 +1,23 @@
+plan_lib = static_library(
+  'plan',
+  'advice.c',
+  'barriers.c',
+  'cache.c',
+  'costs.c',
+  'decision.c',
+  'edge_list.c',
+  'explain.c',
+  'goal_episodes.c',
+  'leg.c',
+  'near_names.c',
+  'no_route.c',
+  'plan.c',
+  'poses.c',
+  'query.c',
+  'rationale.c',
+  'sphere.c',
+  'tour.c',
+  'veto.c',
+  dependencies: paper_dep,
+)
+plan_dep = declare_dependency(link_with: plan_lib, dependencies: paper_dep)

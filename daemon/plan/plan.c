@@ -1,0 +1,70 @@
+#include "daemon/plan/plan.h"
+
+#include "daemon/plan/advice.h"
+#include "daemon/plan/goal_episodes.h"
+#include "daemon/plan/poses.h"
+#include "daemon/plan/tour.h"
+#include "proto/contract.h"
+
+/* Any other request reads more than its cached inputs hold. */
+static bool is_single_default_step(const Enad__V1__PlanStepRequest *request)
+{
+    return is_default_rule(request->rule) && !request->want_route && !request->visit_all &&
+           !request->pose && !request->goal_episodes && !request->node_code &&
+           !request->n_goal_codes;
+}
+
+static bool decide(struct query *query, struct plan *plan)
+{
+    const Enad__V1__PlanStepRequest *request = query->request;
+    if (request->goal_episodes)
+        goal_episodes_resolve(query, plan->response);
+    if (plan->response->no_route)
+        return true;
+    if (request->pose)
+        return plan_poses(query, plan);
+    return request->visit_all ? plan_tour(query, plan) : advise(query, query->journey, plan);
+}
+
+/* The log keeps no route. */
+static ProtobufCBinaryData encode_record(const struct plan *plan, struct pool *pool)
+{
+    Enad__V1__PlanStepResponse response = *plan->response;
+    Enad__V1__Decision decision = *plan->decision;
+    response.n_route = response.n_path = 0;
+    decision.response = &response;
+    return pool_pack(pool, &decision.base);
+}
+
+static void complete(struct plan *plan, struct pool *pool)
+{
+    Enad__V1__PlanStepResponse *response = plan->response;
+    if (response->no_route) {
+        response->status = ENAD__V1__STATUS__STATUS_NO_ROUTE;
+        plan->decision->reason = response->no_route->message;
+    }
+    if (plan->decision->request->dry_run) {
+        response->candidates = plan->decision->candidates;
+        response->n_candidates = plan->decision->n_candidates;
+        response->reason = plan->decision->reason;
+    } else {
+        plan->record = encode_record(plan, pool);
+    }
+}
+
+struct plan *plan_step(const struct workspace *workspace, Enad__V1__PlanStepRequest *request)
+{
+    if (request->n_avoid_regions && !workspace->memory->site.space) {
+        (void)FAIL(workspace->error, INVALID_ARGUMENT,
+                   "avoid_regions needs an arena: define one first");
+        return NULL;
+    }
+    if (workspace_is_on_loop(workspace) && !is_single_default_step(request))
+        return NULL;
+    struct plan *plan = plan_new(workspace, request);
+    struct query query;
+    if (!query_open(&query, workspace, request, plan->response) || !decide(&query, plan))
+        return NULL;
+    complete(plan, workspace->pool);
+    return plan;
+}

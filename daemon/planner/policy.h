@@ -1,9 +1,0 @@
-/* Exact costs where actions can end in several places. */
-#pragma once
-
-#include "daemon/planner/guide.h"
-
-/* Improves on the search's `cost_to_go`, and spoils its `arrival_costs`. `order` lists the goals
- * and then the nodes that have a way on, nearest first. */
-bool policy_iterate(const struct guide *guide, struct ids order, double *arrival_costs,
-                    double *cost_to_go);

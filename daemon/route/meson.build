@@ -1,0 +1,13 @@
+route_lib = static_library(
+  'route',
+  'chain.c',
+  'choice.c',
+  'forecast.c',
+  'frontier.c',
+  'option.c',
+  'policy_iteration.c',
+  'reach.c',
+  'search.c',
+  dependencies: cost_dep,
+)
+route_dep = declare_dependency(link_with: route_lib, dependencies: cost_dep)

@@ -1,0 +1,92 @@
+#include "daemon/plan/plan.h"
+#include "tests/unit/sample.h"
+#include "tests/unit/stages.h"
+#include "tests/unit/suite.h"
+
+static int derivations;
+
+static struct result *derive_kilobyte(G_GNUC_UNUSED const void *old,
+                                      G_GNUC_UNUSED struct version then,
+                                      G_GNUC_UNUSED const void *data)
+{
+    derivations++;
+    return result_new(NULL, 1024, g_free);
+}
+
+static const struct recipe KILOBYTE = {.derive = derive_kilobyte};
+
+static bool obtain(struct cache *cache, uint8_t key, uint64_t version, bool insists)
+{
+    struct result *result =
+        cache_obtain(cache, (struct cache_request){{&KILOBYTE, &key, 1},
+                                                   {.number = version},
+                                                   .mode = insists ? CACHE_INSIST : CACHE_UPDATE});
+    result_unref(result);
+    return result;
+}
+
+START_TEST(the_cache_drops_what_was_used_least_recently)
+{
+    struct cache *cache = cache_new(32 << 10, 0);
+    for (uint8_t key = 1; key <= 100; key++) {
+        obtain(cache, 0, 1, true);
+        obtain(cache, key, 1, true);
+    }
+    ck_assert_int_eq(derivations, 101);
+    obtain(cache, 1, 1, true);
+    ck_assert_int_eq(derivations, 102);
+    cache_free(cache);
+}
+
+START_TEST(a_flood_of_new_results_spares_those_that_were_reused)
+{
+    struct cache *cache = cache_new(32 << 10, 0);
+    obtain(cache, 0, 1, true);
+    g_usleep(30 * 1000);
+    obtain(cache, 0, 1, true);
+    for (uint8_t key = 1; key <= 100; key++)
+        obtain(cache, key, 1, true);
+    obtain(cache, 0, 1, true);
+    ck_assert_int_eq(derivations, 101);
+    cache_free(cache);
+}
+
+START_TEST(the_cache_never_answers_for_an_older_version)
+{
+    struct cache *cache = cache_new(32 << 10, 0);
+    ck_assert(obtain(cache, 0, 2, false));
+    ck_assert(!obtain(cache, 0, 1, false));
+    ck_assert(obtain(cache, 0, 1, true));
+    ck_assert(obtain(cache, 0, 2, false));
+    ck_assert_int_eq(derivations, 2);
+    cache_free(cache);
+}
+
+START_TEST(the_loop_gives_the_workers_answer_once_its_inputs_are_cached)
+{
+    g_autoptr(Stages) stages = stages_new("A B C; A X Y Z W V G; C G", "G", NULL);
+    struct cache *cache = cache_new(1 << 20, 0);
+    g_autoptr(GPtrArray) results = results_new();
+    Enad__V1__PlanStepRequest *request = sample_plan_request(&stages->pool, "A", "G");
+    struct workspace loop = {stages->memory, cache,   CACHE_LOOK_UP,
+                             &stages->pool,  results, .cancelled = &(atomic_bool){false}};
+    struct workspace worker = loop;
+    worker.mode = CACHE_UPDATE;
+    ck_assert(!plan_step(&loop, request));
+    const struct plan *plan = plan_step(&worker, request);
+    ck_assert_str_eq(plan->response->action, "B");
+    ck_assert_str_eq(plan->response->subgoal, "C");
+    ck_assert_double_eq(plan->response->expected_steps, 3);
+    ck_assert(same_message(&plan_step(&loop, request)->decision->base, &plan->decision->base));
+    worker.cancelled = &(atomic_bool){true};
+    ck_assert(!plan_step(&worker, request));
+    cache_free(cache);
+}
+
+void add_tests(TCase *tests)
+{
+    tcase_add_test(tests, the_cache_drops_what_was_used_least_recently);
+    tcase_add_test(tests, a_flood_of_new_results_spares_those_that_were_reused);
+    tcase_add_test(tests, the_cache_never_answers_for_an_older_version);
+    tcase_add_test(tests, the_loop_gives_the_workers_answer_once_its_inputs_are_cached);
+}
