@@ -1,6 +1,7 @@
 """Fails on an include that points up, and on a circle of includes between modules.
 
-A module is a .c file with the .h file of the same name. Usage: check_includes.py ROOT
+A module is a .c file with the .h file of the same name. The parts of one of the daemon's folders may
+call each other back, so there only headers count. Usage: check_includes.py ROOT
 """
 
 import graphlib
@@ -84,7 +85,7 @@ def faults(root: Path) -> Iterator[str]:
             if folder and not may_include(folder, folder_of(target)):
                 yield f"{source}:{line}: {target} is not below {folder}"
             user, used = str(source.with_suffix("")), str(target.with_suffix(""))
-            if user != used:
+            if user != used and (source.suffix == ".h" or source.parts[0] != "daemon"):
                 uses.setdefault(user, set()).add(used)
     for circle in circles(uses):
         yield "a circle of includes: " + " -> ".join(circle)
