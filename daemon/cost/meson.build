@@ -1,3 +1,5 @@
+subdir('learning')
+
 cost_lib = static_library(
   'cost',
   'estimate.c',
@@ -5,6 +7,6 @@ cost_lib = static_library(
   'prices.c',
   'recent.c',
   'vote_prices.c',
-  dependencies: memory_dep,
+  dependencies: [memory_dep, learning_dep],
 )
-cost_dep = declare_dependency(link_with: cost_lib, dependencies: memory_dep)
+cost_dep = declare_dependency(link_with: cost_lib, dependencies: [memory_dep, learning_dep])

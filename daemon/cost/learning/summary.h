@@ -1,0 +1,37 @@
+/* All that the cost model keeps of one action. It depends on that action's sample alone. */
+#pragma once
+
+#include "daemon/cost/learning/timing.h"
+
+/* All zeros for an action without passages. */
+struct summary {
+    /* Of the passages that needed one try, if there are any. */
+    struct timing timing;
+    int64_t last_us;
+    /* What retries add to a passage on average: seconds if it is timed, and otherwise tries. */
+    float retries;
+    /* The seconds that blockages which a robot sat out add to a passage on average. */
+    float wait_seconds;
+    /* The mean time of a failed passage; 0 if none was timed. */
+    float failure_seconds;
+    /* How long it has been failing, if it is blocked. */
+    float blocked_hours;
+    uint16_t passages;
+    uint16_t failures;
+    /* The failures but for the rhythm's and those of the worst incidents, which are over. */
+    uint16_t standing_failures;
+    uint16_t losses;
+    /* Its newest passages failed, and not by a chance slip. */
+    bool is_blocked;
+    bool has_rhythm;
+};
+
+/* The passages are oldest first, and at most SAMPLE_MAX. `rhythm` is all zeros, and need not be
+ * kept, unless the summary says that it has one. */
+struct summary summarize(const struct passage *passages, uint32_t count, bool on_map,
+                         struct rhythm *rhythm);
+
+static inline uint32_t successes_of(const struct summary *summary)
+{
+    return summary->passages - summary->failures;
+}
