@@ -22,6 +22,8 @@ FAILED_TRY_SECONDS = 30.0
 STALL_SECONDS = 60, 1800
 # The cost model's constants were chosen on seeds below 100.
 FIRST_SEED = 1000
+# The gap between two good routers varies by over half a point from one set of stops to the next.
+AARHUS_SETS = 12
 MAX_SHARE_OF_PLAIN_EXCESS = 0.7
 MAX_LAG = 0.01
 
@@ -99,7 +101,9 @@ def cases(data: Path, first_seed: int) -> dict[str, list[Callable[[], World]]]:
         "calm": sites((), 1),
         **{trouble: sites((trouble,), 1) for trouble in TROUBLES},
         ALL_TROUBLES: sites(TROUBLES, 2),
-        AARHUS: [partial(aarhus_world, data / "aarhus", first_seed + i) for i in range(3)],
+        AARHUS: [
+            partial(aarhus_world, data / "aarhus", first_seed + i) for i in range(AARHUS_SETS)
+        ],
     }
 
 
