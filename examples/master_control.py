@@ -91,7 +91,13 @@ def run_job(client: enad.Client, vehicle: Vehicle, goal: str, map_id: str) -> No
         # The next edge is released while the vehicle is on its last, so that it need not brake.
         while vehicle.released_nodes() > 1:
             vehicle.listen()
-        route = wait_for_route(client, vehicle, vda5050.decision_point(order), goal)
+        node = vda5050.decision_point(order)
+        route = client.route(node, goal)
+        if route.status == enad.pb.STATUS_NO_ROUTE:
+            # With a horizon left, the wait would be learnt as traffic on the next edge.
+            order = vda5050.update(client, order, client.route(node, node))
+            vehicle.send(order)
+            route = wait_for_route(client, vehicle, node, goal)
         order = vda5050.update(client, order, route, base=1)
         vehicle.send(order)
     while not vehicle.is_idle():

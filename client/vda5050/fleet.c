@@ -221,15 +221,18 @@ static void advance(Fleet *fleet, Vehicle *vehicle, const VdaState *state)
     ReportedStep step = {.earliest = mark_of(state), .reported = mark_of(state)};
     step.step.micros =
         is_joined && way->len == 2 ? step_clock_read(&vehicle->clock, previous, state) : UNTIMED;
-    /* A step that is left out must stay free for a fuller recording to fill in. */
-    if (is_joined && vehicle->whereabouts.place)
+    if (is_joined || oldest->sequence == 0)
         step.earliest = earliest_mark(previous, state);
+    /* The steps of one message share their marks. Storing only some would keep a fuller recording
+     * from filling in the rest. */
+    bool has_steps = vehicle->whereabouts.place != NULL;
     bool has_arrived = !is_joined && state->last_node.sequence > 0;
     for (unsigned i = way->len - 1; i > 0; i--) {
         const OrderPart *node = way->pdata[i - 1];
         if (whereabouts_pass_stitch(&vehicle->whereabouts, &fleet->places, node, previous, state))
             continue;
-        add_step(fleet, vehicle, node, true, step);
+        if (has_steps)
+            add_step(fleet, vehicle, node, true, step);
         whereabouts_reach(&vehicle->whereabouts, &fleet->places, node, state);
         has_arrived = true;
     }

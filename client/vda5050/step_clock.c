@@ -91,6 +91,8 @@ static bool may_hide_events(const VdaState *previous, const VdaState *state)
             previous->is_halted != state->is_halted || previous->loads != state->loads ||
             previous->is_charging != state->is_charging ||
             previous->ended_actions != state->ended_actions ||
+            g_hash_table_size(previous->running_actions) !=
+                g_hash_table_size(state->running_actions) ||
             (previous->nodes->len == 0) != (state->nodes->len == 0));
 }
 

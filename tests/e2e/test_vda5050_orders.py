@@ -307,25 +307,33 @@ def instruct(port, kind):
     header = {"headerId": 0, "timestamp": "2024-03-14T18:00:00Z", "version": "2.0.0"}
     vehicle = {"manufacturer": "acme", "serialNumber": "agv1"}
     action = {"actionId": kind, "actionType": kind, "blockingType": "NONE"}
-    publish(port, "instantActions", header | vehicle | {"actions": [action]})
+    # The standard's text calls the list "actions". This vehicle does not.
+    publish(port, "instantActions", header | vehicle | {"instantActions": [action]})
+
+
+def next_state(port):
+    command = ["mosquitto_sub", "-h", "127.0.0.1", "-p", port, "-t", "uagv/v2/acme/agv1/state"]
+    return json.loads(run_program(*command, "-C", "1").stdout)
 
 
 def test_orders_go_out_episodes_come_in_and_a_closure_reroutes(fleet, daemon, client):
     # However slow this test is, the closures then come while the vehicle has the way through E.
     instruct(fleet, "startPause")
+    wait_until(lambda: next_state(fleet).get("paused"), "the vehicle is paused")
     with master_control(daemon, fleet, "F", "D") as control:
-        wait_until(lambda: client.status().decisions, "the master control has asked")
-        assert client.plan("D", "F").next_node == "E"
+        ahead = wait_until(lambda: next_state(fleet)["nodeStates"], "the vehicle has an order")
+        assert [node["nodeId"] for node in ahead][-3:] == ["D", "E", "F"]
         closures = [client.inhibit("E"), client.inhibit("X")]
         instruct(fleet, "stopPause")
         assert control.stdout.readline().startswith("waiting at")
+        wait_until(lambda: not next_state(fleet)["nodeStates"], "the vehicle has no horizon left")
         client.release(closures[1])
         assert control.stdout.read().splitlines() == ["reached F", "reached D"]
         assert control.wait(PATIENCE_SECONDS) == 0
-    wait_until(lambda: len(paths(client)) == 2, "both jobs are stored")
-    there, back = client.episodes()
-    assert (there.nodes, back.nodes) == (list("ABCDXF"), list("FXD"))
-    assert not there.untimed_steps and not back.untimed_steps
+    wait_until(lambda: "F X D" in paths(client), "both jobs are stored")
+    *_, there, back = episodes = client.episodes()
+    assert steps(client) == Counter(itertools.pairwise("ABCDXFXD"))
+    assert all(episode.seconds and not episode.untimed_steps for episode in episodes)
     # The vehicle covers 10 m a second, and a busy machine can only slow it.
     assert len(back.seconds) == 2 and all(seconds > 0.3 for seconds in back.seconds)
     plan = client.plan("D", "F")

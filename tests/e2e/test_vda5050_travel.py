@@ -204,6 +204,7 @@ FROM_B_TO_C = {
         [doing("pick", "WAITING"), 3, LOST, 60, LOST, 5, done("pick"), 5, {}],
         UNTIMED,
     ),
+    "an action ends unseen": ([doing("scan"), 3, LOST, 60, LOST, 5, {}, 5, {}], UNTIMED),
     "its departure goes unseen": ([STANDS | doing("pick"), 60, LOST, 5, {}, 5, {}], UNTIMED),
     "nothing happened meanwhile": ([{}, 3, LOST, 3, {}, 4, {}], 10),
 }
@@ -271,6 +272,14 @@ def test_the_rest_of_an_edge_is_not_the_edge(enactl, client, start, first_step, 
         accepted = agv.state(driving=False)
     feed(enactl, [*messages, accepted, agv.state(), agv.reach(6), agv.reach(), *agv.drive("D E")])
     assert times(client) == {("A", "B"): 10, **first_step, ("C", "D"): 10, ("D", "E"): 10}
+
+
+def test_a_fuller_recording_fills_in_what_a_doubtful_start_left_out(enactl, client):
+    agv = Compliant()
+    messages = agv.drive("A B") + agv.drive("X Y Z W")
+    feed(enactl, [messages[0], messages[3], messages[-1]])
+    feed(enactl, messages)
+    assert paths(client) == ["A B", "X Y Z W"]
 
 
 def test_an_order_cancelled_at_a_node_spoils_nothing(enactl, client):

@@ -53,6 +53,13 @@ def vda_state(header, reached):
         "paused": False,
         "operatingMode": "AUTOMATIC",
         "loads": [],
+        "orderUpdateId": reached,
+        "agvPosition": {"x": 3 * reached, "y": 0.5, "mapId": "hall", "positionInitialized": True},
+        "actionStates": [
+            {"actionId": str(header), "actionType": "pick", "actionStatus": "RUNNING"}
+        ],
+        "batteryState": {"charging": False},
+        "safetyState": {"eStop": "NONE"},
     }
 
 
