@@ -13,7 +13,7 @@
 
 #include "daemon/net/server.h"
 #include "daemon/options.h"
-#include "daemon/writer/sharing/joining.h"
+#include "daemon/writer/sharing/sharing.h"
 #include "proto/contract.h"
 
 enum {

@@ -188,8 +188,7 @@ static void expect_ok(struct sql *sql, Rows *rows)
 
 void schema_check_quickly(struct sql *sql)
 {
-    if (SQL_RUN(sql, "PRAGMA page_count") * SQL_RUN(sql, "PRAGMA page_size") <=
-        MAX_BYTES_CHECKED_WHOLE)
+    if (sql_file_bytes(sql) <= MAX_BYTES_CHECKED_WHOLE)
         expect_ok(sql, SQL_QUERY(sql, "PRAGMA quick_check(1)"));
 }
 

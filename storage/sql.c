@@ -8,6 +8,7 @@ enum {
     BUSY_TIMEOUT_MS = 2000,
     LONG_LOG_PAGES = 1000,
     MAX_LOG_PAGES = 3000,
+    INSTRUCTIONS_BETWEEN_LOOKS = 1000,
 };
 
 /* Counting its memory would cost SQLite a lock for each allocation. */
@@ -64,11 +65,77 @@ bool sql_open_snapshot(struct sql *sql, const char *path)
     return !sql->failure;
 }
 
-void sql_empty_log(struct sql *sql)
+void sql_give_space_back(struct sql *sql)
 {
+    sql_script(sql, "PRAGMA incremental_vacuum");
     sqlite3_busy_timeout(sql->connection, 0);
     sql_script(sql, "PRAGMA wal_checkpoint(TRUNCATE)");
     sqlite3_busy_timeout(sql->connection, BUSY_TIMEOUT_MS);
+}
+
+uint64_t sql_file_bytes(struct sql *sql)
+{
+    return (uint64_t)(SQL_RUN(sql, "PRAGMA page_count") * SQL_RUN(sql, "PRAGMA page_size"));
+}
+
+static int is_set(void *flag)
+{
+    return atomic_load((atomic_bool *)flag);
+}
+
+void sql_stop_when(struct sql *sql, const atomic_bool *flag)
+{
+    sqlite3_progress_handler(sql->connection, INSTRUCTIONS_BETWEEN_LOOKS, is_set, (void *)flag);
+}
+
+static Rows *rollback_statement(struct sql *sql)
+{
+    return SQL_QUERY(sql, "ROLLBACK");
+}
+
+void sql_begin(struct sql *sql)
+{
+    /* It is prepared ahead, since it must work when memory has run out. */
+    rollback_statement(sql);
+    sql->changes_before_transaction = sqlite3_total_changes64(sql->connection);
+    SQL_RUN(sql, "BEGIN IMMEDIATE");
+}
+
+void sql_commit(struct sql *sql)
+{
+    SQL_RUN(sql, "COMMIT");
+}
+
+void sql_roll_back(struct sql *sql)
+{
+    /* Some failures have already ended the transaction. */
+    if (!sqlite3_get_autocommit(sql->connection))
+        sql_run(sql, rollback_statement(sql));
+    (void)sql_finish(sql, NULL);
+}
+
+bool sql_has_written(const struct sql *sql)
+{
+    return sqlite3_total_changes64(sql->connection) != sql->changes_before_transaction;
+}
+
+void sql_begin_part(struct sql *sql)
+{
+    SQL_RUN(sql, "SAVEPOINT part");
+}
+
+void sql_end_part(struct sql *sql, bool keep)
+{
+    if (!keep)
+        SQL_RUN(sql, "ROLLBACK TO part");
+    SQL_RUN(sql, "RELEASE part");
+}
+
+Rows *sql_keep_reading(struct sql *sql)
+{
+    Rows *rows = SQL_QUERY(sql, "SELECT 1 FROM site");
+    sql_next(sql, rows);
+    return rows;
 }
 
 void sql_close(struct sql *sql)
@@ -149,6 +216,11 @@ static int bind(Rows *rows, int index, struct sql_value value)
         return sqlite3_bind_blob64(rows, index, value.bytes, value.length, SQLITE_STATIC);
     if (value.type == SQLITE_TEXT && value.bytes && *(const char *)value.bytes)
         return sqlite3_bind_text(rows, index, value.bytes, -1, SQLITE_STATIC);
+    if (value.type >= SQL_ID_LIST && value.length) {
+        size_t width = value.type == SQL_ID_LIST ? sizeof(uint32_t) : sizeof(int64_t);
+        return sqlite3_bind_text(rows, index, number_list_format(value.bytes, value.length, width),
+                                 -1, g_free);
+    }
     return sqlite3_bind_null(rows, index);
 }
 
@@ -163,7 +235,7 @@ Rows *sql_query(struct sql *sql, const char *text, const struct sql_value *value
             return NULL;
         g_hash_table_insert(sql->statements, (void *)text, rows);
     }
-    for (int i = 0; values[i].type; i++)
+    for (int i = 0; values[i].type && i < sqlite3_bind_parameter_count(rows); i++)
         sql_check(sql, bind(rows, i + 1, values[i]));
     return rows;
 }

@@ -1,11 +1,19 @@
 /* Prepared statements on one connection. The first failure is kept and makes later statements do
- * nothing, so a run of them needs one check at its end. */
+ * nothing, so a run of them needs one check at its end.
+ *
+ * The files beside this one each offer a family of tables, as plain records. A table is read
+ * through Rows: its `_rows` function starts a query, and its `_next` function takes one record. A
+ * record's texts and bytes last until the next; its lists and messages come from an allocator,
+ * which must not fail, and which frees them all at once. */
 #pragma once
 
 #include <glib.h>
 #include <sqlite3.h>
+#include <stdatomic.h>
 #include <stdbool.h>
 #include <stdint.h>
+
+#include "storage/number_list.h"
 
 struct sql {
     sqlite3 *connection;
@@ -16,6 +24,13 @@ struct sql {
     int cause;
     /* The log is due to be moved into the file. */
     bool log_is_long;
+    int64_t changes_before_transaction;
+};
+
+/* Types of values beside SQLite's own. */
+enum {
+    SQL_ID_LIST = 100,
+    SQL_NUMBER_LIST,
 };
 
 struct sql_value {
@@ -30,8 +45,11 @@ struct sql_value {
 #define SQL_INT(value) ((struct sql_value){SQLITE_INTEGER, .integer = (int64_t)(value)})
 #define SQL_REAL(value) ((struct sql_value){SQLITE_FLOAT, .real = (value)})
 #define SQL_BLOB(data, size) ((struct sql_value){SQLITE_BLOB, .bytes = (data), .length = (size)})
+#define SQL_IDS(list) ((struct sql_value){SQL_ID_LIST, .bytes = (list).at, .length = (list).count})
+#define SQL_NUMBERS(list)                                                                          \
+    ((struct sql_value){SQL_NUMBER_LIST, .bytes = (list).at, .length = (list).count})
 #define SQL_NULL ((struct sql_value){.type = SQLITE_NULL})
-/* An empty text is stored as NULL. */
+/* An empty text or list is stored as NULL. */
 #define SQL_TEXT(text) ((struct sql_value){SQLITE_TEXT, .bytes = (text)})
 /* So is 0. */
 #define SQL_NONZERO(value) ((value) ? SQL_INT(value) : SQL_NULL)
@@ -49,11 +67,29 @@ bool sql_open_snapshot(struct sql *sql, const char *path);
  * has been long for a good while. A failure is left for later commits to meet. */
 void sql_checkpoint(struct sql *sql);
 
-/* Moves the log into the file and empties it, unless a reader is in the way. */
-void sql_empty_log(struct sql *sql);
+/* Shrinks the file, and empties the log unless a reader is in the way. */
+void sql_give_space_back(struct sql *sql);
+uint64_t sql_file_bytes(struct sql *sql);
+
+/* Makes statements fail once the flag is set. */
+void sql_stop_when(struct sql *sql, const atomic_bool *flag);
 void sql_close(struct sql *sql);
 
-/* Bound values are borrowed until the rows are reset. */
+void sql_begin(struct sql *sql);
+void sql_commit(struct sql *sql);
+/* Call once the failure has been handed over. */
+void sql_roll_back(struct sql *sql);
+/* Whether a row has changed since sql_begin. */
+bool sql_has_written(const struct sql *sql);
+
+/* A part of a transaction that can be taken back alone. */
+void sql_begin_part(struct sql *sql);
+void sql_end_part(struct sql *sql, bool keep);
+
+/* Until these rows are reset, other statements need not each lock the file. */
+Rows *sql_keep_reading(struct sql *sql);
+
+/* Bound values are borrowed until the rows are reset. Those beyond the last `?` are ignored. */
 #define SQL_QUERY(sql, text, ...)                                                                  \
     sql_query(sql, "" text, (const struct sql_value[]){__VA_ARGS__ __VA_OPT__(, ){0}})
 Rows *sql_query(struct sql *sql, const char *text, const struct sql_value *values);
@@ -85,6 +121,11 @@ bool sql_finish(struct sql *sql, GError **error);
 static inline uint64_t sql_unsigned(Rows *rows, int column)
 {
     return (uint64_t)sqlite3_column_int64(rows, column);
+}
+
+static inline uint32_t sql_id(Rows *rows, int column)
+{
+    return (uint32_t)sqlite3_column_int(rows, column);
 }
 
 /* Empty for NULL. Valid until the next row. */

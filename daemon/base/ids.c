@@ -25,6 +25,14 @@ bool id_set_has(struct ids set, uint32_t id)
     return set.count && bsearch(&id, set.at, set.count, sizeof(id), compare_ids);
 }
 
+bool ids_are_within(struct ids ids, uint32_t min, uint32_t bound)
+{
+    FOR_EACH_ID (id, ids)
+        if (id < min || id >= bound)
+            return false;
+    return true;
+}
+
 int compare_u64(const void *left, const void *right)
 {
     uint64_t a = *(const uint64_t *)left;

@@ -17,6 +17,13 @@ struct ids {
         for (uint32_t id; id##_rest.count && ((id) = *id##_rest.at, true);                         \
              id##_rest.at++, id##_rest.count--)
 
+/* Over pointers into a GArray, which may be NULL. */
+// NOLINTBEGIN(bugprone-macro-parentheses): it declares a variable.
+#define FOR_EACH_ELEMENT(Type, element, array)                                                     \
+    for (Type *element = (array) ? (Type *)(array)->data : NULL;                                   \
+         element && element < (Type *)(array)->data + (array)->len; element++)
+// NOLINTEND(bugprone-macro-parentheses)
+
 static inline GArray *id_array_new(void)
 {
     return g_array_new(false, false, sizeof(uint32_t));
@@ -41,6 +48,9 @@ static inline void id_array_make_set(GArray *array)
 }
 
 bool id_set_has(struct ids set, uint32_t id);
+
+/* Whether each is at least `min` and below `bound`. */
+bool ids_are_within(struct ids ids, uint32_t min, uint32_t bound);
 
 static inline bool ids_equal(struct ids a, struct ids b)
 {

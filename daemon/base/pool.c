@@ -132,6 +132,15 @@ static void free_if_large(void *data, void *allocation)
     g_free(block);
 }
 
+ProtobufCAllocator *pool_allocator(struct pool *pool)
+{
+    struct budget *budget = POOL_ARRAY(pool, struct budget, 1);
+    *budget = (struct budget){pool, SIZE_MAX, false};
+    ProtobufCAllocator *allocator = POOL_ARRAY(pool, ProtobufCAllocator, 1);
+    *allocator = (ProtobufCAllocator){alloc_within_budget, free_if_large, budget};
+    return allocator;
+}
+
 void *pool_unpack_within(struct pool *pool, size_t room, const ProtobufCMessageDescriptor *type,
                          const uint8_t *bytes, size_t length, GError **error)
 {

@@ -20,6 +20,9 @@ char *pool_strdup(struct pool *pool, const char *text);
 char *pool_printf(struct pool *pool, const char *format, ...) G_GNUC_PRINTF(2, 3);
 void pool_clear(struct pool *pool);
 
+/* Takes from the pool, and lasts until that is cleared. */
+ProtobufCAllocator *pool_allocator(struct pool *pool);
+
 #define POOL_ARRAY(pool, type, count) ((type *)pool_alloc(pool, sizeof(type) * (count)))
 #define POOL_ZEROS(pool, type, count) ((type *)pool_zeros(pool, sizeof(type) * (count)))
 void *pool_zeros(struct pool *pool, size_t bytes);
@@ -31,7 +34,7 @@ ProtobufCBinaryData pool_pack(struct pool *pool, const ProtobufCMessage *message
 
 bool same_message(const ProtobufCMessage *a, const ProtobufCMessage *b);
 
-/* A new message with default values, such as NEW_MESSAGE(arena, Veto, veto). */
+/* A new message with default values, such as NEW_MESSAGE(pool, Veto, veto). */
 #define NEW_MESSAGE(pool, Type, name)                                                              \
     ((Enad__V1__##Type *)pool_message(pool, &enad__v1__##name##__descriptor))
 void *pool_message(struct pool *pool, const ProtobufCMessageDescriptor *type);

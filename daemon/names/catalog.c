@@ -36,7 +36,6 @@ struct name {
 struct catalog {
     /* Keeps the writer from replacing an index while another thread searches it. */
     GRWLock lock;
-    _Atomic uint64_t truncations;
     /* Names and annotations are there by their hashes. */
     struct id_index index[TABLE_COUNT];
     struct stable_array entries[POINTER_TABLE_COUNT];
@@ -153,26 +152,6 @@ uint32_t catalog_find(struct catalog *catalog, enum table table, const void *key
     return id;
 }
 
-void catalog_begin_peeking(struct catalog *catalog)
-{
-    g_rw_lock_reader_lock(&catalog->lock);
-}
-
-void catalog_end_peeking(struct catalog *catalog)
-{
-    g_rw_lock_reader_unlock(&catalog->lock);
-}
-
-uint32_t catalog_peek_name(struct catalog *catalog, enum table table, const char *text)
-{
-    return find_name(catalog, table, text);
-}
-
-uint64_t catalog_truncations(const struct catalog *catalog)
-{
-    return catalog->truncations;
-}
-
 void *catalog_entry(const struct catalog *catalog, enum table table, uint32_t id)
 {
     return stable_array_get(&catalog->entries[table], id);
@@ -280,14 +259,9 @@ G_NO_INLINE static uint32_t add_new_move(struct catalog *catalog, uint32_t from,
     return remember(catalog, TABLE_MOVES, hash_move(from, label, to), id);
 }
 
-uint32_t catalog_peek_move(struct catalog *catalog, uint32_t from, uint32_t label, uint32_t to)
-{
-    return id_index_find(&catalog->index[TABLE_MOVES], hash_move(from, label, to));
-}
-
 uint32_t catalog_add_move(struct catalog *catalog, uint32_t from, uint32_t label, uint32_t to)
 {
-    uint32_t id = catalog_peek_move(catalog, from, label, to);
+    uint32_t id = id_index_find(&catalog->index[TABLE_MOVES], hash_move(from, label, to));
     return id ? id : add_new_move(catalog, from, label, to);
 }
 
@@ -329,10 +303,17 @@ void catalog_truncate(struct catalog *catalog, struct catalog_sizes sizes)
     for (int table = 0; table < TABLE_COUNT; table++)
         if (now.of[table] > sizes.of[table])
             id_index_truncate(&catalog->index[table], sizes.of[table]);
-    catalog->truncations++;
     g_rw_lock_writer_unlock(&catalog->lock);
     for (int table = 0; table < POINTER_TABLE_COUNT; table++)
         stable_array_truncate(&catalog->entries[table], sizes.of[table]);
     g_array_set_size(catalog->actions, sizes.of[TABLE_ACTIONS]);
     g_array_set_size(catalog->moves, sizes.of[TABLE_MOVES]);
+}
+
+bool catalog_keep_within_limits(struct catalog *catalog, struct catalog_sizes sizes, GError **error)
+{
+    if (catalog_check_limits(catalog, error))
+        return true;
+    catalog_truncate(catalog, sizes);
+    return false;
 }

@@ -74,15 +74,6 @@ char **catalog_tag_names(const struct catalog *catalog, uint32_t annotation, str
 /* How many episodes have it in the newest memory. */
 uint32_t catalog_tag_uses(const struct catalog *catalog, uint32_t tag);
 
-/* For any thread, between the first two, which may hold up the writer. Each returns what its
- * namesake below would, or 0 where that would add an entry. */
-void catalog_begin_peeking(struct catalog *catalog);
-void catalog_end_peeking(struct catalog *catalog);
-uint32_t catalog_peek_name(struct catalog *catalog, enum table table, const char *text);
-uint32_t catalog_peek_move(struct catalog *catalog, uint32_t from, uint32_t label, uint32_t to);
-/* How often entries have been taken back. An ID beyond the published sizes holds until then. */
-uint64_t catalog_truncations(const struct catalog *catalog);
-
 /* For the writer. Each returns the entry's ID, adding it if need be. */
 uint32_t catalog_add_name(struct catalog *catalog, enum table table, const char *text);
 uint32_t catalog_add_annotation(struct catalog *catalog, struct ids tag_set, double rating);
@@ -101,3 +92,6 @@ bool catalog_check_limits(const struct catalog *catalog, GError **error);
 
 /* Takes back everything added since `sizes`. */
 void catalog_truncate(struct catalog *catalog, struct catalog_sizes sizes);
+/* Does so, and fails, if a table is beyond its limit. */
+bool catalog_keep_within_limits(struct catalog *catalog, struct catalog_sizes sizes,
+                                GError **error);

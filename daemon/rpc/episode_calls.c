@@ -46,7 +46,7 @@ static bool check_imprint(struct call *call, GError **error)
 
 static bool store_imprint(struct call *call, struct writer *writer, GError **error)
 {
-    return imprint_batch(writer, call->request, NULL, &call->pool, call->result, error);
+    return imprint_batch(writer, call->request, &call->pool, call->result, error);
 }
 
 const struct call_type CALL_IMPRINT = {.role = ROLE(ROBOT),

@@ -2,10 +2,10 @@
 #include "daemon/plan/edge_list.h"
 #include "daemon/plan/near_names.h"
 #include "daemon/rpc/calls.h"
-#include "daemon/writer/episodes/trajectories.h"
-#include "daemon/writer/sharing/site_marks.h"
-#include "daemon/writer/site/layout.h"
+#include "daemon/writer/site/aliases.h"
+#include "daemon/writer/site/arena.h"
 #include "daemon/writer/site/node_attributes.h"
+#include "daemon/writer/site/stored_map.h"
 #include "proto/contract.h"
 
 enum {
@@ -79,9 +79,8 @@ static bool store_arena(struct call *call, struct writer *writer, GError **error
     Enad__V1__DefineArenaResponse *result = call->result;
     if (!request->arena)
         return FAIL(error, INVALID_ARGUMENT, "arena is missing");
-    if (!trajectories_define_arena(writer, request->arena, error))
+    if (!arena_define(writer, request->arena, error))
         return false;
-    site_marks_add_arena(writer);
     result->arena = pool_copy(&call->pool, &writer->working.site.space->definition->base);
     return true;
 }
@@ -106,7 +105,7 @@ static bool store_map(struct call *call, struct writer *writer, GError **error)
     const Enad__V1__LoadMapRequest *request = call->request;
     if (!request->map)
         return FAIL(error, INVALID_ARGUMENT, "map is missing");
-    return layout_replace_map(writer, request, &call->pool, call->result, error);
+    return stored_map_replace(writer, request, &call->pool, call->result, error);
 }
 
 const struct call_type CALL_LOAD_MAP = {
@@ -149,7 +148,7 @@ static bool check_rename_node(struct call *call, GError **error)
 
 static bool store_renaming(struct call *call, struct writer *writer, GError **error)
 {
-    return layout_rename(writer, call->request, error);
+    return aliases_rename(writer, call->request, error);
 }
 
 const struct call_type CALL_RENAME_NODE = {

@@ -71,7 +71,7 @@ struct link *link_start(struct replication_options options, const char *domain, 
     link->domain = g_strdup(domain);
     link->lane = lane;
     link->arrivals = g_async_queue_new();
-    g_mutex_init(&link->gate);
+    g_mutex_init(&link->store_lock);
     g_mutex_init(&link->lock);
     g_cond_init(&link->changed);
     link->status =
@@ -102,14 +102,14 @@ bool link_finish(struct link *link, int64_t deadline)
     bool ended = link->ended;
     g_mutex_unlock(&link->lock);
     if (!ended) {
-        G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&link->gate);
+        G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&link->store_lock);
         link->abandoned = true;
         g_thread_unref(link->thread);
         return false;
     }
     g_thread_join(link->thread);
     g_async_queue_unref(link->arrivals);
-    g_mutex_clear(&link->gate);
+    g_mutex_clear(&link->store_lock);
     g_mutex_clear(&link->lock);
     g_cond_clear(&link->changed);
     g_free(link->domain);

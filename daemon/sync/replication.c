@@ -69,10 +69,10 @@ Enad__V1__Replication *replication_describe(const struct replication *replicatio
         struct link_status link = link_status(replication->links->pdata[i]);
         add_link(total, &link, pool);
     }
-    struct store_status store = store_status(replication->store);
-    total->unsent_changes = store.unsent_changes;
-    total->records_refused = store.records_refused;
-    total->conflicts = store.conflicts;
-    total->episodes_waiting = store.episodes_waiting;
+    struct sharing_status sharing = store_status(replication->store).sharing;
+    total->unsent_changes = sharing.unsent_changes;
+    total->records_refused = sharing.records_refused;
+    total->conflicts = sharing.conflicts;
+    total->episodes_waiting = sharing.episodes_waiting;
     return total;
 }

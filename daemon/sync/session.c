@@ -42,31 +42,31 @@ struct session {
     struct clearing clearing;
 };
 
-typedef bool errand_fn(struct writer *writer, struct session *session, GError **error);
+typedef bool writer_task_fn(struct writer *writer, struct session *session, GError **error);
 
-struct errand {
+struct writer_task {
     struct job job;
-    errand_fn *run;
+    writer_task_fn *run;
     struct session *session;
 };
 
-static bool run_errand(struct writer *writer, struct job *job, GError **error)
+static bool run_task(struct writer *writer, struct job *job, GError **error)
 {
-    struct errand *errand = (struct errand *)job;
-    return errand->run(writer, errand->session, error);
+    struct writer_task *task = (struct writer_task *)job;
+    return task->run(writer, task->session, error);
 }
 
 /* The link waits meanwhile, so the writer has the session to itself. */
-static bool ask_writer(struct session *session, errand_fn *run, bool writes, GError **error)
+static bool ask_writer(struct session *session, writer_task_fn *run, bool writes, GError **error)
 {
-    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&session->link->gate);
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&session->link->store_lock);
     if (session->link->abandoned)
         return FAIL(error, UNSPECIFIED, "enad is stopping");
-    struct errand errand = {{.run = run_errand, .writes = writes}, run, session};
-    store_run(session->link->options.store, &errand.job);
-    if (errand.job.error)
-        g_propagate_error(error, errand.job.error);
-    return !errand.job.error;
+    struct writer_task task = {{.run = run_task, .writes = writes}, run, session};
+    store_run(session->link->options.store, &task.job);
+    if (task.job.error)
+        g_propagate_error(error, task.job.error);
+    return !task.job.error;
 }
 
 #define COUNT(link, counter, amount)                                                               \
@@ -128,8 +128,8 @@ static bool take_records(struct writer *writer, struct session *session, GError 
     FOR_EACH_ELEMENT (struct record, record, session->records) {
         if (!record->changes)
             continue;
-        grows |=
-            record->changes->n_claims && spans_find_gap(&writer->ledger->held, record->span, NULL);
+        grows |= record->changes->n_imprints &&
+                 spans_find_gap(&writer->ledger->held, record->span, NULL);
         if (spans_overlap(&link->stream->owed, record->span))
             wait_for_turn(session, 1);
     }
@@ -143,8 +143,8 @@ static bool decode(struct session *session, natsMsg *message, struct record *rec
     g_autoptr(GError) refusal = NULL;
     ProtobufCBinaryData bytes = {(size_t)natsMsg_GetDataLength(message),
                                  (uint8_t *)natsMsg_GetData(message)};
-    Enad__Sharing__Record *envelope =
-        record_decode(bytes, session->jetstream.site, session->link->lane, pool, &refusal);
+    Enad__Sharing__Record *envelope = record_checks_decode_envelope(
+        bytes, session->jetstream.site, session->link->lane, pool, &refusal);
     if (envelope) {
         record->span = (struct span){envelope->origin, envelope->first, envelope->last};
         if (!spans_find_gap(&session->sent, record->span, NULL))
@@ -153,7 +153,8 @@ static bool decode(struct session *session, natsMsg *message, struct record *rec
             return false;
     }
     if (envelope && !refusal)
-        record->changes = changes_decode(envelope->changes, record->span, pool, &refusal);
+        record->changes =
+            record_checks_decode_changes(envelope->changes, record->span, pool, &refusal);
     if (refusal)
         record->refusal = pool_printf(pool, "a record in %s is skipped: %s",
                                       session->jetstream.name, refusal->message);

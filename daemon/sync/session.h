@@ -21,7 +21,7 @@ struct link {
     int64_t quiet_until;
 
     /* Held while the link uses the store. */
-    GMutex gate;
+    GMutex store_lock;
     bool abandoned;
 
     /* Guards the rest. */

@@ -4,7 +4,7 @@
 
 #include "daemon/base/global_id.h"
 #include "proto/contract.h"
-#include "storage/page_sink.h"
+#include "storage/file_copy.h"
 #include "storage/schema.h"
 
 enum {
@@ -16,9 +16,7 @@ enum {
 struct backup {
     uint64_t id;
     int64_t last_used;
-    struct sql source;
-    sqlite3 *sink;
-    sqlite3_backup *copy;
+    struct file_copy copy;
     /* The part being made. */
     struct pool *pool;
     GPtrArray *extents;
@@ -34,9 +32,7 @@ struct backups {
 static void free_backup(void *data)
 {
     struct backup *backup = data;
-    sqlite3_backup_finish(backup->copy);
-    sqlite3_close(backup->sink);
-    sql_close(&backup->source);
+    file_copy_close(&backup->copy);
     g_ptr_array_unref(backup->extents);
     g_free(backup);
 }
@@ -73,13 +69,7 @@ static struct backup *begin(const char *path)
     struct backup *backup = g_new0(struct backup, 1);
     backup->id = global_id_draw();
     backup->extents = g_ptr_array_new();
-    struct sql *source = &backup->source;
-    if (sql_open_snapshot(source, path) &&
-        sql_check(source,
-                  page_sink_open((struct page_sink){collect_page, backup}, &backup->sink))) {
-        backup->copy = sqlite3_backup_init(backup->sink, "main", source->connection, "main");
-        sql_check(source, backup->copy ? SQLITE_OK : sqlite3_errcode(backup->sink));
-    }
+    file_copy_open(&backup->copy, path, (struct page_sink){collect_page, backup});
     return backup;
 }
 
@@ -116,13 +106,8 @@ void backups_drop_idle(struct backups *backups)
 
 static void copy_part(struct backup *backup, struct pool *pool, Enad__V1__BackupResponse *response)
 {
-    struct sql *source = &backup->source;
     backup->pool = pool;
-    int result = sqlite3_backup_step(backup->copy, PAGES_PER_PART);
-    sql_check(source, result);
-    if (result == SQLITE_DONE)
-        response->total_bytes = (uint64_t)(sqlite3_backup_pagecount(backup->copy) *
-                                           SQL_RUN(source, "PRAGMA page_size"));
+    response->total_bytes = file_copy_continue(&backup->copy, PAGES_PER_PART);
     response->backup_id = backup->id;
     response->extents = POOL_ARRAY(pool, Enad__V1__Extent *, backup->extents->len);
     for (; response->n_extents < backup->extents->len; response->n_extents++)
@@ -139,9 +124,8 @@ bool backups_continue(struct backups *backups, uint64_t id, struct pool *pool,
                     "backup %" PRIu64
                     " is not under way: it has ended, was left idle, or gave way to newer ones",
                     id);
-    if (backup->copy)
-        copy_part(backup, pool, response);
-    bool copied = sql_finish(&backup->source, error);
+    copy_part(backup, pool, response);
+    bool copied = sql_finish(&backup->copy.source, error);
     if (copied && !response->total_bytes)
         put_back(backups, backup);
     else

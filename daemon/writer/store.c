@@ -2,11 +2,11 @@
 
 #include "daemon/base/block_pool.h"
 #include "daemon/writer/decisions/decisions.h"
+#include "daemon/writer/episodes/episodes.h"
 #include "daemon/writer/episodes/stored_w.h"
 #include "daemon/writer/inhibitions/inhibitions.h"
-#include "daemon/writer/sharing/joining.h"
-#include "daemon/writer/sharing/ledger.h"
-#include "daemon/writer/sharing/shared_imprints.h"
+#include "daemon/writer/inhibitions/stored_inhibitions.h"
+#include "daemon/writer/sharing/sharing.h"
 #include "proto/contract.h"
 
 enum {
@@ -51,29 +51,21 @@ struct store {
     struct store_status status;
 };
 
-static void describe_sharing(struct writer *writer, struct store_status *status)
-{
-    status->unsent_changes = ledger_announce(writer->ledger);
-    status->records_refused = writer->ledger->refused;
-    status->conflicts = writer->ledger->conflicts;
-    status->episodes_waiting = shared_imprints_count_waiting(writer);
-}
-
 /* Publishes the present version, and only then hands back the jobs. */
 static void report(struct store *store, GQueue *jobs)
 {
     struct writer *writer = &store->writer;
+    struct decisions_status decisions = decisions_status(writer->decisions);
     struct store_status status = {
-        .decisions = decisions_kept(writer),
-        .max_decisions = writer->max_decisions,
-        .database_bytes = (uint64_t)SQL_RUN(&writer->sql, "PRAGMA page_count") * writer->page_bytes,
-        .episodes_replayed = writer->episodes_replayed,
-        .decisions_lost = writer->decisions_lost,
+        .decisions = decisions.kept,
+        .max_decisions = decisions.max_kept,
+        .database_bytes = sql_file_bytes(&writer->sql),
+        .episodes_replayed = writer->episodes->replayed,
+        .decisions_lost = decisions.lost,
         .commits = store->commits,
-        .inhibitions_unstored = writer->inhibitions_unstored,
+        .inhibitions_unstored = writer->inhibitions->unstored,
+        .sharing = sharing_wake_streams(writer),
     };
-    if (writer->ledger)
-        describe_sharing(writer, &status);
     if (writer->failures.message)
         g_strlcpy(status.failure, writer->failures.message, sizeof(status.failure));
     (void)sql_finish(&writer->sql, NULL);
@@ -110,10 +102,10 @@ static struct job *take_next_write(struct store *store)
 static void run_job(struct writer *writer, struct job *job)
 {
     uint64_t version = writer->working.version.number;
-    writer->needs_no_disk = false;
+    writer->transaction.needs_no_disk = false;
     job->run(writer, job, &job->error);
     job->changed_memory = writer->working.version.number != version;
-    job->needs_no_disk = writer->needs_no_disk;
+    job->needs_no_disk = writer->transaction.needs_no_disk;
 }
 
 static GError *failure_of(const struct job *job, const GError *failure)
@@ -126,7 +118,7 @@ static GError *failure_of(const struct job *job, const GError *failure)
 
 static void fail_jobs(struct writer *writer, GQueue *jobs, const GError *failure)
 {
-    writer_begin_diskless(writer);
+    transaction_begin_diskless(writer);
     for (GList *link = jobs->head; link; link = link->next) {
         struct job *job = link->data;
         g_clear_error(&job->error);
@@ -135,13 +127,13 @@ static void fail_jobs(struct writer *writer, GQueue *jobs, const GError *failure
         else
             job->error = failure_of(job, failure);
     }
-    writer_end_diskless(writer);
+    transaction_end_diskless(writer);
 }
 
 static bool commit(struct store *store, GError **error)
 {
     int64_t began = g_get_monotonic_time();
-    bool committed = writer_commit(&store->writer, error);
+    bool committed = transaction_commit(&store->writer, error);
     histogram_add(&store->commits, g_get_monotonic_time() - began);
     return committed;
 }
@@ -153,7 +145,7 @@ static void run_jobs(struct store *store, struct job *job)
     bool writes = job->writes;
     int64_t deadline = g_get_monotonic_time() + MAX_GROUP_US;
     if (writes)
-        writer_begin(writer);
+        transaction_begin(writer);
     while (job) {
         run_job(writer, job);
         g_queue_push_tail_link(&group, &job->link);
@@ -168,23 +160,23 @@ static void run_jobs(struct store *store, struct job *job)
     report(store, &group);
 }
 
-static void save_weights(struct store *store, bool all)
+static void save_w(struct store *store, bool all)
 {
     store->w_save_failed = !stored_w_save(&store->writer, all, NULL);
 }
 
 static bool has_backlog(const struct writer *writer)
 {
-    return writer->inhibitions_unstored || writer->held_blocks.length;
+    return writer->inhibitions->unstored || decisions_status(writer->decisions).held;
 }
 
 /* Every transaction takes the inhibitions along. They go first, since they need little room. */
 static bool store_some_backlog(struct writer *writer)
 {
-    if (!writer->inhibitions_unstored)
+    if (!writer->inhibitions->unstored)
         return decisions_store_held(writer);
-    writer_begin(writer);
-    return writer_commit(writer, NULL);
+    transaction_begin(writer);
+    return transaction_commit(writer, NULL);
 }
 
 static void retry_backlog(struct store *store)
@@ -196,26 +188,15 @@ static void retry_backlog(struct store *store)
     report(store, &(GQueue)G_QUEUE_INIT);
 }
 
-static void save_ledger(struct store *store)
-{
-    struct writer *writer = &store->writer;
-    store->next_ledger_save = g_get_monotonic_time() + LEDGER_SAVE_INTERVAL_US;
-    if (!writer->ledger || !ledger_is_unsaved(writer->ledger))
-        return;
-    writer_begin(writer);
-    ledger_save(writer->ledger, &writer->sql);
-    writer_commit(writer, NULL);
-}
-
 static void store_last_things(struct store *store)
 {
     struct writer *writer = &store->writer;
     while (has_backlog(writer) && store_some_backlog(writer))
         continue;
-    if (writer->inhibitions_unstored)
+    if (writer->inhibitions->unstored)
         g_warning("the latest changes to the inhibitions could not be stored, and are lost");
-    save_ledger(store);
-    save_weights(store, true);
+    sharing_save(writer);
+    save_w(store, true);
 }
 
 static void apply_retention(struct store *store, bool exact)
@@ -235,7 +216,7 @@ static void give_memory_back(struct store *store)
 }
 
 /* Returns when there will be more to do, by the monotonic clock. */
-static int64_t keep_house(struct store *store)
+static int64_t do_upkeep(struct store *store)
 {
     struct writer *writer = &store->writer;
     retry_backlog(store);
@@ -246,15 +227,17 @@ static int64_t keep_house(struct store *store)
     int64_t now = g_get_monotonic_time();
     if (writer->memory != store->memory)
         report(store, &(GQueue)G_QUEUE_INIT);
-    if (writer->working.version.imprints - writer->w_sequence < W_SAVE_MIN_EPISODES)
+    if (writer->working.version.imprints - writer->episodes->last_in_stored_w < W_SAVE_MIN_EPISODES)
         store->next_w_save = now + W_SAVE_INTERVAL_US;
     bool overdue = now >= store->next_w_save;
     if (overdue || !store->w_save_failed)
-        save_weights(store, overdue);
+        save_w(store, overdue);
     if (overdue)
         store->next_w_save = now + W_SAVE_INTERVAL_US;
-    if (now >= store->next_ledger_save)
-        save_ledger(store);
+    if (now >= store->next_ledger_save) {
+        sharing_save(writer);
+        store->next_ledger_save = now + LEDGER_SAVE_INTERVAL_US;
+    }
     if (has_backlog(writer))
         wait_us = MIN(wait_us, store->next_retry - now);
     if (writer->sql.log_is_long && now >= store->next_checkpoint)
@@ -270,7 +253,7 @@ static void *run_writer(void *data)
 {
     struct store *store = data;
     for (bool closing = false; !closing;) {
-        int64_t deadline = keep_house(store);
+        int64_t deadline = do_upkeep(store);
         g_mutex_lock(&store->lock);
         if (!store->waiting.length && !store->closing)
             g_cond_wait_until(&store->changed, &store->lock, deadline);
@@ -292,7 +275,7 @@ struct store *store_open(struct store_options options, struct store_hooks hooks,
 {
     struct store *store = g_new0(struct store, 1);
     if (!writer_open(&store->writer, options.path, options.max_decisions, error) ||
-        (options.site && !joining_join_site(&store->writer, options.site, error))) {
+        (options.site && !sharing_join(&store->writer, options.site, error))) {
         g_prefix_error(error, "%s: ", options.path);
         writer_close(&store->writer);
         g_free(store);
@@ -382,7 +365,7 @@ const char *store_path(const struct store *store)
 
 const char *store_site(const struct store *store)
 {
-    return store->writer.ledger ? store->writer.ledger->site : NULL;
+    return sharing_site(&store->writer);
 }
 
 struct backups *store_backups(const struct store *store)

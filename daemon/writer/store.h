@@ -5,6 +5,7 @@
 #include "daemon/base/histogram.h"
 #include "daemon/writer/backup.h"
 #include "daemon/writer/episodes/forgetting.h"
+#include "daemon/writer/sharing/sharing.h"
 #include "daemon/writer/writer.h"
 
 struct job {
@@ -31,11 +32,7 @@ struct store_status {
     uint64_t decisions_lost;
     struct histogram commits;
     bool inhibitions_unstored;
-    /* As in enad.v1.Replication. */
-    uint64_t unsent_changes;
-    uint64_t records_refused;
-    uint64_t conflicts;
-    uint64_t episodes_waiting;
+    struct sharing_status sharing;
     /* Empty while writes succeed. */
     char failure[256];
 };
@@ -44,7 +41,7 @@ struct store_options {
     const char *path;
     uint64_t max_decisions;
     struct retention retention;
-    /* NULL without replication. See join_site. */
+    /* NULL without replication. See sharing_join. */
     const char *site;
 };
 

@@ -59,43 +59,18 @@ static uint32_t count_moves(const struct episode_row *row)
     return count;
 }
 
-typedef uint32_t (*move_resolver)(struct catalog *catalog, uint32_t from, uint32_t label,
-                                  uint32_t to);
-
-/* Stops at a move that resolves to 0. The row is a copy, which the stores cannot alias. */
-G_ALWAYS_INLINE static inline bool list_moves(struct episode_row row, struct catalog *catalog,
-                                              move_resolver resolve, struct draft_moves room)
-{
-    bool is_known = (*room.moves++ = resolve(catalog, NOWHERE, 0, row.nodes.at[0]));
-    *room.durations++ = UNTIMED;
-    for (uint32_t step = 0; step < row_step_count(&row) && is_known; step++) {
-        if (is_pause(&row, step))
-            continue;
-        is_known = (*room.moves++ = resolve(catalog, row.nodes.at[step], step_label(&row, step),
-                                            step_end(&row, step)));
-        *room.durations++ = step_duration(&row, step);
-    }
-    return is_known;
-}
-
-void row_peek_moves(struct episode_row *row, struct catalog *catalog, struct pool *pool)
-{
-    uint32_t count = count_moves(row);
-    uint32_t *room = POOL_ARRAY(pool, uint32_t, 2 * count);
-    row->made = (struct draft_moves){room, room + count};
-    row->made_count = list_moves(*row, catalog, catalog_peek_move, row->made) ? count : 0;
-}
-
 void working_copy_draft_episode(struct working_copy *working, struct draft *draft,
                                 const struct episode_row *row)
 {
-    uint32_t count = row->made_count;
-    struct draft_moves room = draft_add(draft, row->header, count ? count : count_moves(row));
-    if (count) {
-        memcpy(room.moves, row->made.moves, count * sizeof(*room.moves));
-        memcpy(room.durations, row->made.durations, count * sizeof(*room.durations));
-    } else {
-        list_moves(*row, working->catalog, catalog_add_move, room);
+    struct draft_moves room = draft_add(draft, row->header, count_moves(row));
+    *room.moves++ = catalog_add_move(working->catalog, NOWHERE, 0, row->nodes.at[0]);
+    *room.durations++ = UNTIMED;
+    for (uint32_t step = 0; step < row_step_count(row); step++) {
+        if (is_pause(row, step))
+            continue;
+        *room.moves++ = catalog_add_move(working->catalog, row->nodes.at[step],
+                                         step_label(row, step), step_end(row, step));
+        *room.durations++ = step_duration(row, step);
     }
 }
 

@@ -31,18 +31,12 @@ struct episode_row {
     struct ids labels;
     /* NULL, or one per step; negative if untimed. */
     const int64_t *microseconds;
-    /* What the steps come to in W, if row_peek_moves has found that. Otherwise the count is 0. */
-    struct draft_moves made;
-    uint32_t made_count;
 };
 
 static inline uint32_t row_step_count(const struct episode_row *row)
 {
     return MAX(row->nodes.count - 1, row->labels.count);
 }
-
-/* For any thread, while it peeks at the catalog. It finds all of the row's moves or none. */
-void row_peek_moves(struct episode_row *row, struct catalog *catalog, struct pool *pool);
 
 void working_copy_init(struct working_copy *working);
 void working_copy_clear(struct working_copy *working);

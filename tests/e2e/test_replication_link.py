@@ -110,9 +110,9 @@ def test_bad_records_are_counted_and_skipped(site):
         fields = {"format": 1, "site": NAME, "first": 1, "last": 1, **fields}
         return wire.Record(origin=origin, changes=changes, **fields).SerializeToString()
 
-    def claim(position=1, **fields):
+    def shared(position=1, **fields):
         episode = {"id": 5, "start_time_us": 1, "key": "good", "nodes": ["A"], **fields}
-        return record(changes={"claims": [dict(position=position, digest=1, episode=episode)]})
+        return record(changes={"imprints": [dict(position=position, digest=1, episode=episode)]})
 
     def mark(stamp=1, **fields):
         return record(changes={"marks": [dict(position=1, stamp=stamp, **fields)]})
@@ -126,17 +126,17 @@ def test_bad_records_are_counted_and_skipped(site):
         "memory": [
             *(b"", b"\xff" * 900_000, record(format=2), record(site="other"), lease()),
             *(record(first=0), record(last=256), record(parts=[10**6]), record(parts=[0])),
-            *(claim(2), claim(nodes=[]), claim(id=0), claim(seconds=[1]), claim(tags=["x" * 256])),
-            *(claim(key="a\0b"), claim().replace(b"good", b"\xff\n\x1b["), claim(start_time_us=0)),
+            *(shared(2), shared(nodes=[]), shared(id=0), shared(seconds=[1]), shared(tags=["x" * 256])),
+            *(shared(key="a\0b"), shared().replace(b"good", b"\xff\n\x1b["), shared(start_time_us=0)),
             *(mark(), mark(tag="t"), mark(digest=1, rating=float("nan")), mark(arena={})),
             *(mark(2**63, digest=1, forgotten=True), mark(code={"bits": [2, 1]})),
             mark(map={"edges": [{"from_node": "\x1b[2J\nenad: forged", "to_node": "B"}]}),
             *(mark(rename={"new_name": "B"}), mark(attribute={"node": "A"})),
         ],
-        "closures": [claim(), lease(-1), lease(node=""), lease(id=6), lease(created_us=2**62)],
+        "closures": [shared(), lease(-1), lease(node=""), lease(id=6), lease(created_us=2**62)],
     }
     with site.broker.connect() as nats:
-        for lane, good in ("memory", claim()), ("closures", lease()):
+        for lane, good in ("memory", shared()), ("closures", lease()):
             for message in [*bad[lane], good]:
                 nats.request(f"enad.{NAME}.default.{lane}.record.2.0", message)
     wait_until(lambda: gateway.client.episodes() and gateway.client.inhibitions(), "it got past")

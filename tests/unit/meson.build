@@ -18,4 +18,14 @@ foreach layer : ['memory', 'cost', 'learning', 'route', 'evidence', 'paper', 'pl
   test(layer, program, timeout: 300)
 endforeach
 
+test(
+  'tables',
+  executable(
+    'test_tables',
+    'storage/test_tables.c',
+    dependencies: [suite_dep, writer_dep],
+    build_by_default: false,
+  ),
+)
+
 subdir('client')

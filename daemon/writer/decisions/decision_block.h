@@ -3,6 +3,7 @@
 
 #include "daemon/memory/basis.h"
 #include "daemon/memory/memory.h"
+#include "storage/decision_table.h"
 
 /* Decisions with consecutive IDs, made under the same inhibitions. */
 struct decision_block {
@@ -38,11 +39,6 @@ struct past_decision {
     struct basis basis;
     /* The inhibitions that it was made under. */
     struct closures *closures;
-};
-
-struct block_bytes {
-    ProtobufCBinaryData move_sets;
-    ProtobufCBinaryData records;
 };
 
 struct block_bytes decision_block_contents(const struct decision_block *block);

@@ -3,13 +3,8 @@
 #include <inttypes.h>
 
 #include "daemon/writer/inhibitions/stored_inhibitions.h"
-#include "daemon/writer/number_list.h"
 #include "proto/contract.h"
-#include "storage/checksum.h"
-
-#define SELECT_BLOCKS                                                                              \
-    "SELECT first_id, count, first_ordinal, inhibitions, move_sets, records, checksum "            \
-    "FROM decisions "
+#include "storage/site_tables.h"
 
 enum {
     /* Huge requests shorten the log instead of filling the disk. */
@@ -23,53 +18,73 @@ enum {
     HELD_BLOCK_OVERHEAD = 512,
     MAX_BLOCKS_STORED_AT_ONCE = 16,
     MAX_SEARCH_US = 4000,
-    INHIBITIONS_FIELD = 3,
-    MOVE_SETS_FIELD,
-    RECORDS_FIELD,
-    CHECKSUM_FIELD,
 };
 
-static uint64_t block_checksum(struct block_bytes bytes)
+struct bounds {
+    /* The ordinals of the oldest stored and of the next. */
+    uint64_t first;
+    uint64_t next;
+    uint64_t bytes;
+    uint64_t blocks_deleted;
+};
+
+struct decisions {
+    uint64_t max_kept;
+    struct bounds bounds;
+    struct bounds committed_bounds;
+    /* Of struct decision_block, oldest first: those that wait for the disk. */
+    GQueue held_blocks;
+    uint64_t held_bytes;
+    uint64_t held_count;
+    uint64_t lost;
+};
+
+struct decisions *decisions_load(struct sql *sql, uint64_t max_kept)
 {
-    return checksum(bytes.records.data, bytes.records.len,
-                    checksum(bytes.move_sets.data, bytes.move_sets.len, 0));
+    struct decisions *decisions = g_new0(struct decisions, 1);
+    decisions->max_kept = max_kept;
+    struct block_header oldest;
+    struct block_header newest;
+    g_autoptr(Rows) rows = decision_table_rows(sql, INT64_MAX);
+    if (decision_table_next(sql, rows, &newest) && decision_table_find_oldest(sql, &oldest))
+        decisions->bounds =
+            (struct bounds){oldest.first_ordinal, newest.first_ordinal + newest.count,
+                            .bytes = site_table_get(sql, COUNTER_DECISION_BYTES)};
+    decisions->committed_bounds = decisions->bounds;
+    return decisions;
 }
 
-void decisions_load(struct writer *writer)
+struct decisions_status decisions_status(const struct decisions *decisions)
 {
-    struct sql *sql = &writer->sql;
-    g_autoptr(Rows) rows = SQL_QUERY(sql, "SELECT (SELECT min(first_ordinal) FROM decisions), "
-                                          "first_ordinal + count, "
-                                          "(SELECT decision_bytes FROM site) "
-                                          "FROM decisions ORDER BY first_ordinal DESC LIMIT 1");
-    if (sql_next(sql, rows))
-        writer->decisions = (struct decision_bounds){(uint64_t)sqlite3_column_int64(rows, 0),
-                                                     (uint64_t)sqlite3_column_int64(rows, 1),
-                                                     (uint64_t)sqlite3_column_int64(rows, 2), 0};
+    uint64_t count = decisions->bounds.next - decisions->bounds.first + decisions->held_count;
+    return (struct decisions_status){MIN(count, decisions->max_kept), decisions->max_kept,
+                                     decisions->held_count, decisions->lost};
+}
+
+void decisions_end_transaction(struct decisions *decisions, bool committed)
+{
+    if (committed)
+        decisions->committed_bounds = decisions->bounds;
+    else
+        decisions->bounds = decisions->committed_bounds;
 }
 
 static bool delete_oldest_if_surplus(struct writer *writer)
 {
-    struct sql *sql = &writer->sql;
-    struct decision_bounds *bounds = &writer->decisions;
-    g_autoptr(Rows) rows = SQL_QUERY(sql,
-                                     "SELECT count, length(move_sets) + length(records), version "
-                                     "FROM decisions WHERE first_ordinal = ?",
-                                     SQL_INT(bounds->first));
-    if (!sql_next(sql, rows))
+    struct bounds *bounds = &writer->decisions->bounds;
+    uint64_t max_kept = writer->decisions->max_kept;
+    struct block_header oldest;
+    if (!decision_table_find_oldest(&writer->sql, &oldest))
         return false;
-    uint64_t after = bounds->first + (uint64_t)sqlite3_column_int64(rows, 0);
-    uint64_t bytes = (uint64_t)sqlite3_column_int64(rows, 1);
-    uint64_t version = (uint64_t)sqlite3_column_int64(rows, 2);
-    sqlite3_reset(rows);
-    uint64_t max_bytes = MAX(MIN_LOG_BYTES, writer->max_decisions * MAX_MEAN_DECISION_BYTES);
-    if (bounds->next - after < writer->max_decisions && bounds->bytes <= max_bytes)
+    uint64_t after = oldest.first_ordinal + oldest.count;
+    uint64_t max_bytes = MAX(MIN_LOG_BYTES, max_kept * MAX_MEAN_DECISION_BYTES);
+    if (bounds->next - after < max_kept && bounds->bytes <= max_bytes)
         return false;
-    SQL_RUN(sql, "DELETE FROM decisions WHERE first_ordinal = ?", SQL_INT(bounds->first));
+    decision_table_delete(&writer->sql, oldest.first_ordinal);
     bounds->first = after;
-    bounds->bytes -= bytes;
+    bounds->bytes -= oldest.bytes;
     if (bounds->blocks_deleted++ % BLOCKS_BETWEEN_PRUNES == 0)
-        stored_inhibitions_prune(writer, version);
+        stored_inhibitions_prune(writer, oldest.version);
     return true;
 }
 
@@ -80,19 +95,22 @@ static void insert_block(struct writer *writer, const struct decision_block *blo
     for (uint32_t i = 0; i < closures->count; i++)
         ids[i] = closures->at[i].inhibition->row;
     stored_inhibitions_add_missing(writer, closures);
-    struct block_bytes bytes = decision_block_contents(block);
-    g_autoptr(GString) text = g_string_new(NULL);
-    SQL_RUN(&writer->sql, "INSERT INTO decisions VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-            SQL_INT(writer->decisions.next), SQL_INT(block->first_id), SQL_INT(block->count),
-            SQL_INT(block->version), SQL_INT(block->first_time_us), SQL_INT(block->last_time_us),
-            SQL_TEXT(format_numbers(text, ids, closures->count)),
-            SQL_BLOB(bytes.move_sets.data, bytes.move_sets.len),
-            SQL_BLOB(bytes.records.data, bytes.records.len), SQL_INT(block_checksum(bytes)));
-    writer->decisions.next += block->count;
-    writer->decisions.bytes += decision_block_bytes(block);
+    struct bounds *bounds = &writer->decisions->bounds;
+    struct block_header header = {bounds->next,
+                                  block->first_id,
+                                  block->count,
+                                  block->version,
+                                  block->first_time_us,
+                                  block->last_time_us,
+                                  decision_block_bytes(block)};
+    decision_table_insert(
+        &writer->sql, header,
+        (struct block_contents){{ids, closures->count}, decision_block_contents(block)});
+    bounds->next += header.count;
+    bounds->bytes += header.bytes;
     for (int i = 0; i < MAX_BLOCKS_DELETED && delete_oldest_if_surplus(writer);)
         i++;
-    SQL_RUN(&writer->sql, "UPDATE site SET decision_bytes = ?", SQL_INT(writer->decisions.bytes));
+    site_table_set(&writer->sql, COUNTER_DECISION_BYTES, bounds->bytes);
 }
 
 static size_t held_size(const struct decision_block *block)
@@ -102,85 +120,74 @@ static size_t held_size(const struct decision_block *block)
 }
 
 /* Returns the number of its decisions. */
-static uint32_t drop_oldest_held(struct writer *writer)
+static uint32_t drop_oldest_held(struct decisions *decisions)
 {
-    g_autofree struct decision_block *block = g_queue_pop_head(&writer->held_blocks);
-    writer->held_bytes -= held_size(block);
-    writer->held_decisions -= block->count;
+    g_autofree struct decision_block *block = g_queue_pop_head(&decisions->held_blocks);
+    decisions->held_bytes -= held_size(block);
+    decisions->held_count -= block->count;
     decision_block_clear(block);
     return block->count;
 }
 
 void decisions_append(struct writer *writer, const struct decision_block *block)
 {
-    const struct decision_block *last_held = g_queue_peek_tail(&writer->held_blocks);
-    writer->needs_no_disk = true;
-    if (!writer->diskless && !last_held) {
+    const struct decision_block *last_held = g_queue_peek_tail(&writer->decisions->held_blocks);
+    writer->transaction.needs_no_disk = true;
+    if (!writer->transaction.diskless && !last_held) {
         insert_block(writer, block);
         return;
     }
     /* The first run of this job may have held it already. */
     if (last_held && last_held->first_id >= block->first_id)
         return;
-    g_queue_push_tail(&writer->held_blocks, decision_block_copy(block));
-    writer->held_bytes += held_size(block);
-    writer->held_decisions += block->count;
-    while (writer->held_bytes > MAX_HELD_BYTES)
-        writer->decisions_lost += drop_oldest_held(writer);
+    g_queue_push_tail(&writer->decisions->held_blocks, decision_block_copy(block));
+    writer->decisions->held_bytes += held_size(block);
+    writer->decisions->held_count += block->count;
+    while (writer->decisions->held_bytes > MAX_HELD_BYTES)
+        writer->decisions->lost += drop_oldest_held(writer->decisions);
 }
 
 bool decisions_store_held(struct writer *writer)
 {
-    uint32_t count = MIN(writer->held_blocks.length, MAX_BLOCKS_STORED_AT_ONCE);
-    writer_begin(writer);
+    uint32_t count = MIN(writer->decisions->held_blocks.length, MAX_BLOCKS_STORED_AT_ONCE);
+    transaction_begin(writer);
     for (uint32_t i = 0; i < count; i++)
-        insert_block(writer, g_queue_peek_nth(&writer->held_blocks, i));
-    if (!writer_commit(writer, NULL))
+        insert_block(writer, g_queue_peek_nth(&writer->decisions->held_blocks, i));
+    if (!transaction_commit(writer, NULL))
         return false;
     while (count-- > 0)
-        drop_oldest_held(writer);
+        drop_oldest_held(writer->decisions);
     return true;
 }
 
-void decisions_drop_held(struct writer *writer)
+void decisions_free(struct decisions *decisions)
 {
-    while (writer->held_blocks.length)
-        drop_oldest_held(writer);
+    while (decisions->held_blocks.length)
+        drop_oldest_held(decisions);
+    g_free(decisions);
 }
 
-static ProtobufCBinaryData column_bytes(Rows *rows, int column)
+static bool unpack_stored(struct writer *writer, struct block_header header, uint64_t index,
+                          struct pool *pool, struct past_decision *past)
 {
-    uint8_t *data = (uint8_t *)sqlite3_column_blob(rows, column);
-    return (ProtobufCBinaryData){(size_t)sqlite3_column_bytes(rows, column), data};
-}
-
-static bool read_block(Rows *rows, struct block_bytes *bytes)
-{
-    *bytes = (struct block_bytes){column_bytes(rows, MOVE_SETS_FIELD),
-                                  column_bytes(rows, RECORDS_FIELD)};
-    return block_checksum(*bytes) == (uint64_t)sqlite3_column_int64(rows, CHECKSUM_FIELD);
-}
-
-static bool unpack_row(struct writer *writer, Rows *rows, uint64_t index, struct pool *pool,
-                       struct past_decision *past)
-{
-    struct block_bytes bytes;
+    struct pool scratch = {0};
+    struct block_contents contents;
     uint32_t move_count = catalog_sizes(writer->working.catalog).of[TABLE_MOVES];
-    int64_t *ids;
-    size_t count;
-    if (!read_block(rows, &bytes) || !decision_block_unpack(bytes, index, move_count, pool, past) ||
-        !parse_numbers(sql_text(rows, INHIBITIONS_FIELD), pool, &ids, &count)) {
+    bool valid = decision_table_read(&writer->sql, header.first_ordinal, pool_allocator(&scratch),
+                                     &contents) &&
+                 decision_block_unpack(contents.bytes, index, move_count, pool, past);
+    if (valid)
+        past->closures = stored_inhibitions_read(writer, contents.inhibition_rows);
+    else
         sql_damaged(&writer->sql, "a decision is malformed");
-        return false;
-    }
-    past->closures = stored_inhibitions_read(writer, ids, count);
-    return true;
+    pool_clear(&scratch);
+    return valid;
 }
 
 static bool read_held(struct writer *writer, uint64_t id, struct pool *pool,
                       struct past_decision *past)
 {
-    for (const GList *link = writer->held_blocks.head; link; link = link->next) {
+    for (const GList *link = writer->decisions->held_blocks.head; link; link = link->next) {
         const struct decision_block *block = link->data;
         if (id - block->first_id >= block->count)
             continue;
@@ -194,16 +201,13 @@ static bool read_held(struct writer *writer, uint64_t id, struct pool *pool,
 static bool read_stored(struct writer *writer, uint64_t id, struct pool *pool,
                         struct past_decision *past)
 {
-    g_autoptr(Rows) rows =
-        SQL_QUERY(&writer->sql, SELECT_BLOCKS "WHERE first_id <= ? ORDER BY first_id DESC LIMIT 1",
-                  SQL_INT(id));
-    if (!sql_next(&writer->sql, rows))
+    struct block_header header;
+    if (!decision_table_find_id(&writer->sql, id, &header))
         return false;
-    uint64_t index = id - (uint64_t)sqlite3_column_int64(rows, 0);
-    uint64_t ordinal = (uint64_t)sqlite3_column_int64(rows, 2) + index;
-    return index < (uint64_t)sqlite3_column_int64(rows, 1) &&
-           ordinal + writer->max_decisions >= writer->decisions.next &&
-           unpack_row(writer, rows, index, pool, past);
+    uint64_t index = id - header.first_id;
+    return header.first_ordinal + index + writer->decisions->max_kept >=
+               writer->decisions->bounds.next &&
+           unpack_stored(writer, header, index, pool, past);
 }
 
 bool decisions_read(struct writer *writer, uint64_t id, struct pool *pool,
@@ -217,30 +221,26 @@ bool decisions_read(struct writer *writer, uint64_t id, struct pool *pool,
     return true;
 }
 
-static void search_stored(struct writer *writer, uint64_t first_ordinal, uint64_t oldest,
+static void search_stored(struct sql *sql, struct block_header header, uint64_t oldest,
                           struct decision_search *search)
 {
-    g_autoptr(Rows) rows =
-        SQL_QUERY(&writer->sql, SELECT_BLOCKS "WHERE first_ordinal = ?", SQL_INT(first_ordinal));
-    struct block_bytes bytes;
-    if (!sql_next(&writer->sql, rows))
-        return;
-    if (read_block(rows, &bytes))
-        decision_search_block(search,
-                              (struct searched_block){(uint64_t)sqlite3_column_int64(rows, 0),
-                                                      first_ordinal, bytes.records},
-                              oldest);
-    else
-        sql_damaged(&writer->sql, "a decision is malformed");
+    struct pool scratch = {0};
+    struct block_contents contents;
+    if (decision_table_read(sql, header.first_ordinal, pool_allocator(&scratch), &contents))
+        decision_search_block(
+            search,
+            (struct searched_block){header.first_id, header.first_ordinal, contents.bytes.records},
+            oldest);
+    pool_clear(&scratch);
 }
 
 bool decisions_search(struct writer *writer, struct decision_search *search)
 {
     int64_t deadline = g_get_monotonic_time() + MAX_SEARCH_US;
-    uint64_t ordinal = writer->decisions.next + writer->held_decisions;
-    uint64_t oldest = ordinal - decisions_kept(writer);
+    uint64_t ordinal = writer->decisions->bounds.next + writer->decisions->held_count;
+    uint64_t oldest = ordinal - decisions_status(writer->decisions).kept;
     search->below = MIN(search->below, ordinal);
-    for (const GList *link = writer->held_blocks.tail; link; link = link->prev) {
+    for (const GList *link = writer->decisions->held_blocks.tail; link; link = link->prev) {
         const struct decision_block *block = link->data;
         ordinal -= block->count;
         if (ordinal >= search->below)
@@ -253,17 +253,13 @@ bool decisions_search(struct writer *writer, struct decision_search *search)
             return search->below > oldest;
     }
     /* The clock may have been set back, so the order of the blocks says nothing of their times. */
-    g_autoptr(Rows) rows =
-        SQL_QUERY(&writer->sql,
-                  "SELECT first_ordinal, last_time_us >= ? AND first_time_us < ? FROM decisions "
-                  "WHERE first_ordinal < ? ORDER BY first_ordinal DESC",
-                  SQL_INT(search->since_us), SQL_INT(search->before_us), SQL_INT(search->below));
-    while (search->below > oldest && sql_next(&writer->sql, rows)) {
-        ordinal = (uint64_t)sqlite3_column_int64(rows, 0);
-        if (sqlite3_column_int(rows, 1))
-            search_stored(writer, ordinal, oldest, search);
+    g_autoptr(Rows) rows = decision_table_rows(&writer->sql, search->below);
+    struct block_header header;
+    while (search->below > oldest && decision_table_next(&writer->sql, rows, &header)) {
+        if (header.last_time_us >= search->since_us && header.first_time_us < search->before_us)
+            search_stored(&writer->sql, header, oldest, search);
         else
-            search->below = ordinal;
+            search->below = header.first_ordinal;
         if (search->count == search->room || g_get_monotonic_time() > deadline)
             return search->below > oldest;
     }
@@ -273,15 +269,14 @@ bool decisions_search(struct writer *writer, struct decision_search *search)
 uint64_t decisions_check(struct writer *writer)
 {
     uint64_t total = 0;
-    g_autoptr(Rows) rows = SQL_QUERY(&writer->sql, SELECT_BLOCKS);
-    while (sql_next(&writer->sql, rows)) {
-        uint64_t count = (uint64_t)sqlite3_column_int64(rows, 1);
+    g_autoptr(Rows) rows = decision_table_rows(&writer->sql, INT64_MAX);
+    for (struct block_header header; decision_table_next(&writer->sql, rows, &header);) {
         struct pool pool = {0};
         struct past_decision last = {0};
-        if (unpack_row(writer, rows, count - 1, &pool, &last))
+        if (unpack_stored(writer, header, header.count - 1, &pool, &last))
             closures_unref(last.closures);
         pool_clear(&pool);
-        total += count;
+        total += header.count;
     }
     return total;
 }

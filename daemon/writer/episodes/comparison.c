@@ -3,7 +3,7 @@
 #include "proto/contract.h"
 #include "storage/checksum.h"
 
-int64_t *episode_microseconds(const Enad__V1__Episode *episode, struct pool *pool)
+int64_t *comparison_microseconds(const Enad__V1__Episode *episode, struct pool *pool)
 {
     if (episode->n_seconds == episode->n_untimed_steps)
         return NULL;
@@ -43,13 +43,13 @@ static bool same_rating(const Enad__V1__Episode *a, const Enad__V1__Episode *b)
     return a->rated_case == b->rated_case && a->rating == b->rating;
 }
 
-bool same_annotation(const Enad__V1__Episode *a, const Enad__V1__Episode *b)
+bool comparison_same_annotation(const Enad__V1__Episode *a, const Enad__V1__Episode *b)
 {
     return same_rating(a, b) && has_all_tags(a, b) && has_all_tags(b, a);
 }
 
-const char *find_difference(const Enad__V1__Episode *first, const Enad__V1__Episode *repeat,
-                            struct pool *pool)
+const char *comparison_find_difference(const Enad__V1__Episode *first,
+                                       const Enad__V1__Episode *repeat, struct pool *pool)
 {
     if (!g_str_equal(first->key, repeat->key))
         return "key";
@@ -67,15 +67,15 @@ const char *find_difference(const Enad__V1__Episode *first, const Enad__V1__Epis
     for (size_t step = 0; step < steps; step++)
         if (!g_str_equal(effective_action(first, step), effective_action(repeat, step)))
             return "actions";
-    const int64_t *a = episode_microseconds(first, pool);
-    const int64_t *b = episode_microseconds(repeat, pool);
+    const int64_t *a = comparison_microseconds(first, pool);
+    const int64_t *b = comparison_microseconds(repeat, pool);
     if (a && b ? memcmp(a, b, steps * sizeof(*a)) != 0 : a != b)
         return "seconds";
     if (repeat->start_time_us && repeat->start_time_us != first->start_time_us)
         return "start time";
     if (!same_rating(first, repeat))
         return "rating";
-    return same_annotation(first, repeat) ? NULL : "tags";
+    return comparison_same_annotation(first, repeat) ? NULL : "tags";
 }
 
 static uint64_t add_text(uint64_t digest, const char *text)
@@ -83,7 +83,7 @@ static uint64_t add_text(uint64_t digest, const char *text)
     return checksum(text, strlen(text) + 1, digest);
 }
 
-uint64_t episode_digest(const Enad__V1__Episode *episode, uint64_t id)
+uint64_t comparison_digest(const Enad__V1__Episode *episode, uint64_t id)
 {
     size_t steps = episode_step_count(episode);
     uint64_t digest = add_text(*episode->key ? 0 : id, episode->key);
@@ -97,7 +97,7 @@ uint64_t episode_digest(const Enad__V1__Episode *episode, uint64_t id)
     for (size_t step = 0; step < steps; step++)
         digest = add_text(digest, effective_action(episode, step));
     struct pool scratch = {0};
-    const int64_t *microseconds = episode_microseconds(episode, &scratch);
+    const int64_t *microseconds = comparison_microseconds(episode, &scratch);
     if (microseconds)
         digest = checksum(microseconds, steps * sizeof(*microseconds), digest);
     pool_clear(&scratch);

@@ -1,48 +1,39 @@
 #include "daemon/writer/episodes/episodes.h"
 
-#define XXH_INLINE_ALL
-#include <xxhash.h>
-
+#include "daemon/base/global_id.h"
 #include "daemon/memory/codes.h"
-#include "daemon/writer/episodes/revisions.h"
+#include "daemon/writer/episodes/key_index.h"
 #include "daemon/writer/episodes/trajectories.h"
-#include "daemon/writer/number_list.h"
 #include "proto/contract.h"
+#include "storage/checksum.h"
+#include "storage/site_tables.h"
 
-#define FIELDS "sequence, id, start_time_us, annotation, key, nodes, actions, microseconds, author"
-#define SELECT_EPISODES "SELECT " FIELDS " FROM episodes "
+struct episodes *episodes_new(struct sql *sql)
+{
+    struct episodes *episodes = g_new0(struct episodes, 1);
+    episodes->next_id = global_id_draw();
+    episodes->key_seed = site_table_get(sql, COUNTER_KEY_SEED);
+    return episodes;
+}
 
-enum {
-    KEY_FIELD = 4,
-    NODES_FIELD,
-    ACTIONS_FIELD,
-    MICROSECONDS_FIELD,
-    AUTHOR_FIELD,
-    FIELD_COUNT
-};
-
-/* Starting a statement costs as much as inserting a row. OR FAIL spares it a journal of its own,
- * since any failure takes back the whole transaction. */
-#define INSERT_EPISODES "INSERT OR FAIL INTO episodes (" FIELDS ") VALUES "
-#define ONE_ROW "(?, ?, ?, ?, ?, ?, ?, ?, ?)"
-#define FOUR(rows) rows "," rows "," rows "," rows
-
-enum {
-    ROWS_PER_INSERT = 16
-};
+void episodes_free(struct episodes *episodes)
+{
+    g_clear_pointer(&episodes->keys, key_index_free);
+    g_free(episodes);
+}
 
 /* 0 is for no key. */
 static uint32_t hash_key(const struct writer *writer, const char *key)
 {
-    uint32_t hash = (uint32_t)XXH3_64bits_withSeed(key, strlen(key), writer->key_seed);
+    uint32_t hash = (uint32_t)checksum(key, strlen(key), writer->episodes->key_seed);
     return *key ? MAX(hash, 1) : 0;
 }
 
 static struct key_index *key_index(struct writer *writer)
 {
-    if (!writer->keys)
-        writer->keys = key_index_new(writer->working.segments);
-    return writer->keys;
+    if (!writer->episodes->keys)
+        writer->episodes->keys = key_index_new(writer->working.segments);
+    return writer->episodes->keys;
 }
 
 void sequences_make_set(GArray *sequences)
@@ -56,12 +47,6 @@ void sequences_make_set(GArray *sequences)
     g_array_set_size(sequences, count);
 }
 
-void episodes_prefetch_key(struct writer *writer, const char *key)
-{
-    if (*key)
-        key_index_prefetch(key_index(writer), hash_key(writer, key));
-}
-
 void episodes_with_key(struct writer *writer, const char *key, GArray *sequences)
 {
     if (!*key)
@@ -71,114 +56,71 @@ void episodes_with_key(struct writer *writer, const char *key, GArray *sequences
                    sequences);
     /* The index may still have episodes that are gone. */
     for (uint32_t i = sequences->len; i-- > first;)
-        if (!SQL_RUN(&writer->sql, "SELECT key = ? FROM episodes WHERE sequence = ?", SQL_TEXT(key),
-                     SQL_INT(g_array_index(sequences, uint64_t, i))))
+        if (!episode_table_has_key(&writer->sql, g_array_index(sequences, uint64_t, i), key))
             g_array_remove_index(sequences, i);
-}
-
-void episodes_with_id(struct writer *writer, uint64_t id, GArray *sequences)
-{
-    if (id)
-        sql_collect(&writer->sql,
-                    SQL_QUERY(&writer->sql,
-                              "SELECT sequence FROM episodes WHERE id = ?1 "
-                              "UNION ALL SELECT sequence FROM former_ids WHERE id = ?1",
-                              SQL_INT(id)),
-                    sequences);
-}
-
-uint64_t episodes_find_own_id(struct writer *writer, uint64_t id)
-{
-    return (uint64_t)SQL_RUN(&writer->sql, "SELECT sequence FROM episodes WHERE id = ?",
-                             SQL_INT(id));
 }
 
 uint64_t episodes_find_id(struct writer *writer, uint64_t id)
 {
-    uint64_t sequence = episodes_find_own_id(writer, id);
+    uint64_t sequence = episode_table_find_id(&writer->sql, id);
     if (sequence)
         return sequence;
-    return (uint64_t)SQL_RUN(
-        &writer->sql,
-        "SELECT min(sequence) FROM former_ids WHERE id = ? GROUP BY id HAVING count(*) = 1",
-        SQL_INT(id));
+    g_autoptr(GArray) former = sequences_new();
+    episode_table_with_id(&writer->sql, id, former);
+    return former->len == 1 ? g_array_index(former, uint64_t, 0) : 0;
 }
 
-uint64_t episodes_id(struct writer *writer, uint64_t sequence)
+void episodes_insert(struct writer *writer, struct episode_row *row, const char *key,
+                     const char *author)
 {
-    return (uint64_t)SQL_RUN(&writer->sql, "SELECT id FROM episodes WHERE sequence = ?",
-                             SQL_INT(sequence));
+    int64_t *header = row->header.of;
+    struct episode_record record = {
+        .sequence = (uint64_t)header[COLUMN_SEQUENCE],
+        .id = (uint64_t)header[COLUMN_ID],
+        .start_us = header[COLUMN_START],
+        .annotation = (uint32_t)header[COLUMN_ANNOTATION],
+        .key = key,
+        .author = author,
+        .nodes = {row->nodes.at, row->nodes.count},
+        .action_names = {row->labels.at, row->labels.count},
+        .microseconds = {row->microseconds, row->microseconds ? row_step_count(row) : 0},
+    };
+    episode_table_insert(&writer->sql, &record);
+    header[COLUMN_KEY_HASH] = hash_key(writer, key);
+    key_index_add(key_index(writer), (uint32_t)header[COLUMN_KEY_HASH], record.sequence);
+    working_copy_draft_episode(&writer->working, writer->transaction.draft, row);
 }
 
-static void describe_row(const struct new_episode *new, GString *scratch, struct pool *pool,
-                         struct sql_value *fields)
+/* Returns false at the end, and if the record does not fit the catalog. */
+static bool next_row(struct writer *writer, Rows *rows, struct pool *pool,
+                     struct episode_record *record, struct episode_row *row)
 {
-    const struct episode_row *row = &new->row;
-    const int64_t *header = row->header.of;
-    fields[0] = SQL_INT(header[COLUMN_SEQUENCE]);
-    fields[1] = SQL_INT(header[COLUMN_ID]);
-    fields[2] = SQL_INT(header[COLUMN_START]);
-    fields[3] = SQL_NONZERO(header[COLUMN_ANNOTATION]);
-    fields[KEY_FIELD] = SQL_TEXT(new->episode->key);
-    struct row_texts texts = new->has_names ? new->texts : format_row(row, scratch, pool);
-    fields[NODES_FIELD] = SQL_TEXT(texts.nodes);
-    fields[ACTIONS_FIELD] = SQL_TEXT(texts.actions);
-    fields[MICROSECONDS_FIELD] = SQL_TEXT(texts.microseconds);
-    fields[AUTHOR_FIELD] = SQL_TEXT(new->episode->author);
-}
-
-void episodes_insert(struct writer *writer, struct new_episode *episodes, size_t count)
-{
-    size_t most_moves = 0;
-    for (size_t i = 0; i < count; i++)
-        most_moves += 1 + row_step_count(&episodes[i].row);
-    draft_reserve(writer->draft, most_moves);
-    for (size_t i = 0; i < count; i++) {
-        int64_t *header = episodes[i].row.header.of;
-        header[COLUMN_KEY_HASH] = hash_key(writer, episodes[i].episode->key);
-        if (header[COLUMN_KEY_HASH])
-            key_index_add(key_index(writer), (uint32_t)header[COLUMN_KEY_HASH],
-                          (uint64_t)header[COLUMN_SEQUENCE]);
-        working_copy_draft_episode(&writer->working, writer->draft, &episodes[i].row);
-    }
-    g_autoptr(GString) scratch = g_string_new(NULL);
-    for (size_t done = 0, rows; done < count; done += rows) {
-        rows = count - done < ROWS_PER_INSERT ? 1 : ROWS_PER_INSERT;
-        struct pool texts = {0};
-        struct sql_value values[ROWS_PER_INSERT * FIELD_COUNT + 1];
-        for (size_t i = 0; i < rows; i++)
-            describe_row(&episodes[done + i], scratch, &texts, values + i * FIELD_COUNT);
-        values[rows * FIELD_COUNT] = (struct sql_value){0};
-        const char *statement =
-            rows == 1 ? INSERT_EPISODES ONE_ROW : INSERT_EPISODES FOUR(FOUR(ONE_ROW));
-        sql_run(&writer->sql, sql_query(&writer->sql, statement, values));
-        pool_clear(&texts);
-    }
-}
-
-static bool parse_row(struct writer *writer, Rows *rows, struct pool *pool, struct episode_row *row)
-{
-    *row = (struct episode_row){0};
-    for (int column = 0; column < KEY_FIELD; column++)
-        row->header.of[column] = sqlite3_column_int64(rows, column);
-    row->header.of[COLUMN_KEY_HASH] = hash_key(writer, sql_text(rows, KEY_FIELD));
-    struct catalog_sizes sizes = catalog_sizes(writer->working.catalog);
-    int64_t *microseconds;
-    size_t timed_steps;
-    bool valid =
-        (uint64_t)row->header.of[COLUMN_ANNOTATION] < sizes.of[TABLE_ANNOTATIONS] &&
-        parse_ids(sql_text(rows, NODES_FIELD), 1, sizes.of[TABLE_NODES], pool, &row->nodes) &&
-        parse_ids(sql_text(rows, ACTIONS_FIELD), 0, sizes.of[TABLE_LABELS], pool, &row->labels) &&
-        parse_numbers(sql_text(rows, MICROSECONDS_FIELD), pool, &microseconds, &timed_steps) &&
-        row->nodes.count > 0 && row->labels.count <= row->nodes.count &&
-        (row->labels.count == 0 || row->labels.count == row_step_count(row)) &&
-        (timed_steps == 0 || timed_steps == row_step_count(row));
-    if (!valid) {
-        sql_damaged(&writer->sql, "an episode is malformed");
+    if (!episode_table_next(&writer->sql, rows, pool_allocator(pool), record))
         return false;
-    }
-    row->microseconds = timed_steps ? microseconds : NULL;
-    return true;
+    uint32_t timed_steps = record->microseconds.count;
+    *row = (struct episode_row){
+        .header.of =
+            {
+                [COLUMN_SEQUENCE] = (int64_t)record->sequence,
+                [COLUMN_ID] = (int64_t)record->id,
+                [COLUMN_START] = record->start_us,
+                [COLUMN_ANNOTATION] = record->annotation,
+                [COLUMN_KEY_HASH] = hash_key(writer, record->key),
+            },
+        .nodes = {record->nodes.at, record->nodes.count},
+        .labels = {record->action_names.at, record->action_names.count},
+        .microseconds = timed_steps ? record->microseconds.at : NULL,
+    };
+    struct catalog_sizes sizes = catalog_sizes(writer->working.catalog);
+    bool valid = record->annotation < sizes.of[TABLE_ANNOTATIONS] &&
+                 ids_are_within(row->nodes, 1, sizes.of[TABLE_NODES]) &&
+                 ids_are_within(row->labels, 0, sizes.of[TABLE_LABELS]) && row->nodes.count > 0 &&
+                 row->labels.count <= row->nodes.count &&
+                 (row->labels.count == 0 || row->labels.count == row_step_count(row)) &&
+                 (timed_steps == 0 || timed_steps == row_step_count(row));
+    if (!valid)
+        sql_damaged(&writer->sql, "an episode is malformed");
+    return valid;
 }
 
 static char **name_all(const struct catalog *catalog, enum table table, struct ids ids,
@@ -231,23 +173,23 @@ void episodes_describe_annotation(struct writer *writer, uint32_t annotation, st
 
 Enad__V1__Episode *episodes_read(struct writer *writer, uint64_t sequence, struct pool *pool)
 {
-    g_autoptr(Rows) rows =
-        SQL_QUERY(&writer->sql, SELECT_EPISODES "WHERE sequence = ?", SQL_INT(sequence));
+    g_autoptr(Rows) rows = episode_table_rows(&writer->sql, sequence, sequence);
+    struct episode_record record;
     struct episode_row row;
-    if (!sql_next(&writer->sql, rows) || !parse_row(writer, rows, pool, &row)) {
+    if (!next_row(writer, rows, pool, &record, &row)) {
         sql_damaged(&writer->sql, "an episode is missing");
         return NULL;
     }
     const struct catalog *catalog = writer->working.catalog;
     Enad__V1__Episode *episode = NEW_MESSAGE(pool, Episode, episode);
-    episode->id = (uint64_t)row.header.of[COLUMN_ID];
-    episode->key = pool_strdup(pool, sql_text(rows, KEY_FIELD));
-    episode->author = pool_strdup(pool, sql_text(rows, AUTHOR_FIELD));
-    episode->start_time_us = row.header.of[COLUMN_START];
+    episode->id = record.id;
+    episode->key = pool_strdup(pool, record.key);
+    episode->author = pool_strdup(pool, record.author);
+    episode->start_time_us = record.start_us;
     episode->nodes = name_all(catalog, TABLE_NODES, row.nodes, pool, &episode->n_nodes);
     episode->actions = name_all(catalog, TABLE_LABELS, row.labels, pool, &episode->n_actions);
     episode->ends_unknown = row.labels.count == row.nodes.count;
-    episodes_describe_annotation(writer, (uint32_t)row.header.of[COLUMN_ANNOTATION], pool, episode);
+    episodes_describe_annotation(writer, record.annotation, pool, episode);
     describe_times(&row, pool, episode);
     describe_codes(writer->working.catalog, row.nodes, pool, episode);
     trajectories_restore(writer, sequence, pool, episode);
@@ -259,7 +201,7 @@ static void match_annotation(struct writer *writer, struct episode stored, struc
     int64_t *header = row->header.of;
     int64_t annotation = (int64_t)episode_get(stored, COLUMN_ANNOTATION);
     if (annotation != header[COLUMN_ANNOTATION] &&
-        revisions_original(writer, (uint64_t)header[COLUMN_SEQUENCE]) >= 0)
+        revision_table_original(&writer->sql, (uint64_t)header[COLUMN_SEQUENCE]) >= 0)
         header[COLUMN_ANNOTATION] = annotation;
 }
 
@@ -267,20 +209,17 @@ static void match_annotation(struct writer *writer, struct episode stored, struc
 static uint64_t draft_range(struct writer *writer, uint64_t first, uint64_t last,
                             const struct segment *stored, struct draft *draft)
 {
-    g_autoptr(Rows) rows =
-        SQL_QUERY(&writer->sql, SELECT_EPISODES "WHERE sequence BETWEEN ? AND ? ORDER BY sequence",
-                  SQL_INT(first), SQL_INT(last));
+    g_autoptr(Rows) rows = episode_table_rows(&writer->sql, first, last);
     uint64_t count = 0;
-    for (; sql_next(&writer->sql, rows); count++) {
-        struct pool pool = {0};
-        struct episode_row row;
-        if (parse_row(writer, rows, &pool, &row)) {
-            if (stored && count < stored->episode_count)
-                match_annotation(writer, (struct episode){stored, (uint32_t)count}, &row);
-            working_copy_draft_episode(&writer->working, draft, &row);
-        }
-        pool_clear(&pool);
+    struct pool scratch = {0};
+    struct episode_record record;
+    for (struct episode_row row; next_row(writer, rows, &scratch, &record, &row); count++) {
+        if (stored && count < stored->episode_count)
+            match_annotation(writer, (struct episode){stored, (uint32_t)count}, &row);
+        working_copy_draft_episode(&writer->working, draft, &row);
+        pool_clear(&scratch);
     }
+    pool_clear(&scratch);
     return count;
 }
 

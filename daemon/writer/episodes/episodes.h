@@ -1,11 +1,26 @@
-/* The episodes table, and the index of its keys. */
+/* Episodes to and from their table, and the index of their keys. */
 #pragma once
 
-#include "daemon/writer/episodes/new_episode.h"
 #include "daemon/writer/writer.h"
+#include "storage/episode_tables.h"
 
-/* Fills in the rows' key hashes, and adds them to the table and to the transaction's draft. */
-void episodes_insert(struct writer *writer, struct new_episode *episodes, size_t count);
+struct episodes {
+    uint64_t next_id;
+    uint64_t key_seed;
+    /* NULL until the first key is looked up. */
+    struct key_index *keys;
+    /* The sequence number up to which the stored W covers them, and how many the start read beyond
+     * it. */
+    uint64_t last_in_stored_w;
+    uint64_t replayed;
+};
+
+struct episodes *episodes_new(struct sql *sql);
+void episodes_free(struct episodes *episodes);
+
+/* Fills in the row's key hash, and adds it to the table and to the transaction's draft. */
+void episodes_insert(struct writer *writer, struct episode_row *row, const char *key,
+                     const char *author);
 
 /* A list of sequence numbers. */
 static inline GArray *sequences_new(void)
@@ -16,18 +31,11 @@ static inline GArray *sequences_new(void)
 /* Sorts it and drops repeats. */
 void sequences_make_set(GArray *sequences);
 
-/* Asks the processor for what episodes_with_key will read. */
-void episodes_prefetch_key(struct writer *writer, const char *key);
-
-/* These add to such a list. Only replication gives an episode former IDs, or several one key. */
+/* Adds to such a list. Only replication gives several episodes one key. */
 void episodes_with_key(struct writer *writer, const char *key, GArray *sequences);
-void episodes_with_id(struct writer *writer, uint64_t id, GArray *sequences);
 
-/* Both return a sequence number, or 0. The second also takes the former ID of just one episode. */
-uint64_t episodes_find_own_id(struct writer *writer, uint64_t id);
+/* Returns a sequence number, or 0. It also takes the former ID of just one episode. */
 uint64_t episodes_find_id(struct writer *writer, uint64_t id);
-
-uint64_t episodes_id(struct writer *writer, uint64_t sequence);
 
 /* Returns NULL after an SQL failure. */
 Enad__V1__Episode *episodes_read(struct writer *writer, uint64_t sequence, struct pool *pool);

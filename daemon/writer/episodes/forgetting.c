@@ -3,8 +3,8 @@
 #include "daemon/memory/selection.h"
 #include "daemon/writer/episodes/episodes.h"
 #include "daemon/writer/episodes/removal.h"
-#include "daemon/writer/sharing/shared_imprints.h"
 #include "proto/contract.h"
+#include "storage/sharing/imprint_tables.h"
 
 enum {
     SURPLUS_SHARE = 100,
@@ -13,17 +13,17 @@ enum {
     WITNESS_SHARE = 10,
 };
 
-typedef bool doom_fn(struct episode episode, const void *data);
+typedef bool choice_fn(struct episode episode, const void *data);
 
 /* Returns their number, and lists them unless `sequences` is NULL. */
-static uint64_t find_doomed(const struct memory *memory, doom_fn *is_doomed, const void *data,
+static uint64_t find_chosen(const struct memory *memory, choice_fn *is_chosen, const void *data,
                             GArray *sequences)
 {
     uint64_t count = 0;
     for (uint32_t i = 0; i < memory->segments->len; i++) {
         for (struct episode episode = {memory->segments->pdata[i], 0};
              episode.index < episode.segment->episode_count; episode.index++) {
-            if (!is_doomed(episode, data))
+            if (!is_chosen(episode, data))
                 continue;
             count++;
             if (sequences)
@@ -37,13 +37,14 @@ static uint64_t find_doomed(const struct memory *memory, doom_fn *is_doomed, con
 static bool forget(struct writer *writer, const GArray *sequences, bool also_waiting,
                    GError **error)
 {
-    writer_begin(writer);
+    transaction_begin(writer);
     if (also_waiting)
-        shared_imprints_forget_waiting(writer);
-    for (uint32_t i = 0; writer->ledger && i < sequences->len; i++)
-        shared_imprints_forget(writer, g_array_index(sequences, uint64_t, i));
+        writer_announce(writer, (struct edit){.kind = EDIT_FORGET_WAITING});
+    for (uint32_t i = 0; i < sequences->len; i++)
+        writer_announce(
+            writer, (struct edit){EDIT_FORGET, .sequence = g_array_index(sequences, uint64_t, i)});
     removal_add(writer, (const uint64_t *)sequences->data, sequences->len);
-    if (!writer_commit(writer, error))
+    if (!transaction_commit(writer, error))
         return false;
     removal_give_space_back(writer);
     return true;
@@ -55,8 +56,8 @@ static uint64_t *present_ids(struct writer *writer, const uint64_t *ids, size_t 
 {
     uint64_t *present = POOL_ARRAY(pool, uint64_t, count);
     for (size_t i = 0; i < count; i++) {
-        uint64_t sequence = writer->ledger ? episodes_find_id(writer, ids[i]) : 0;
-        present[i] = sequence ? episodes_id(writer, sequence) : ids[i];
+        uint64_t sequence = episodes_find_id(writer, ids[i]);
+        present[i] = sequence ? episode_table_id(&writer->sql, sequence) : ids[i];
     }
     return present;
 }
@@ -89,11 +90,11 @@ bool forgetting_apply_request(struct writer *writer, const Enad__V1__ForgetEpiso
                     "there is no filter: set `everything` to forget all episodes");
     response->unknown_tags =
         selection_unknown_tags(memory, context, NULL, pool, &response->n_unknown_tags);
-    g_autoptr(GArray) doomed = sequences_new();
-    uint64_t waiting = filters ? 0 : shared_imprints_count_waiting(writer);
-    response->forgotten = find_doomed(memory, is_selected, &selection, doomed) + waiting;
+    g_autoptr(GArray) chosen = sequences_new();
+    uint64_t waiting = filters ? 0 : waiting_table_count_episodes(&writer->sql);
+    response->forgotten = find_chosen(memory, is_selected, &selection, chosen) + waiting;
     return request->dry_run || response->forgotten == 0 ||
-           forget(writer, doomed, waiting > 0, error);
+           forget(writer, chosen, waiting > 0, error);
 }
 
 static bool is_older(struct episode episode, const void *oldest_kept)
@@ -121,9 +122,10 @@ static struct recency find_nth_newest(const struct memory *memory, uint64_t n)
 }
 
 /* One episode stamped by a wrong clock must not make all the others old. */
-static void doubt_the_date(const struct memory *memory, int64_t age_us, struct recency *oldest_kept)
+static void allow_for_wrong_clock(const struct memory *memory, int64_t age_us,
+                                  struct recency *oldest_kept)
 {
-    if (find_doomed(memory, is_older, oldest_kept, NULL) <= memory->episode_count / 2)
+    if (find_chosen(memory, is_older, oldest_kept, NULL) <= memory->episode_count / 2)
         return;
     struct recency witness = find_nth_newest(memory, 1 + memory->episode_count / WITNESS_SHARE);
     oldest_kept->start_us = MIN(oldest_kept->start_us, witness.start_us - age_us);
@@ -141,7 +143,7 @@ bool forgetting_apply_retention(struct writer *writer, struct retention retentio
         too_old |= segment_earliest_start(memory->segments->pdata[i]) <
                    oldest_kept.start_us - (exact ? 0 : retention.age_us / SURPLUS_SHARE);
     if (too_old)
-        doubt_the_date(memory, retention.age_us, &oldest_kept);
+        allow_for_wrong_clock(memory, retention.age_us, &oldest_kept);
     bool too_many = retention.episodes &&
                     memory->episode_count >
                         retention.episodes + (exact ? 0 : retention.episodes / SURPLUS_SHARE);
@@ -151,8 +153,8 @@ bool forgetting_apply_retention(struct writer *writer, struct retention retentio
     }
     if (!too_old && !too_many)
         return true;
-    g_autoptr(GArray) doomed = sequences_new();
-    if (find_doomed(memory, is_older, &oldest_kept, doomed) == 0)
+    g_autoptr(GArray) chosen = sequences_new();
+    if (find_chosen(memory, is_older, &oldest_kept, chosen) == 0)
         return FAIL(error, CONFLICT, "the date would make nine in ten too old: check the clock");
-    return forget(writer, doomed, false, error);
+    return forget(writer, chosen, false, error);
 }

@@ -3,23 +3,15 @@
 #include <inttypes.h>
 
 #include "daemon/base/global_id.h"
-#include "daemon/base/id_index.h"
+#include "daemon/base/hash.h"
+#include "daemon/memory/codes.h"
 #include "daemon/writer/episodes/comparison.h"
 #include "daemon/writer/episodes/episodes.h"
-#include "daemon/writer/episodes/revisions.h"
 #include "daemon/writer/episodes/trajectories.h"
-#include "daemon/writer/episodes/trajectory.h"
-#include "daemon/writer/sharing/episode_marks.h"
-#include "daemon/writer/sharing/shared_imprints.h"
-#include "daemon/writer/sharing/site_marks.h"
 #include "proto/contract.h"
 
 /* More IDs than one run of the daemon gives out. */
 static const uint64_t ID_RUN_LENGTH = (uint64_t)1 << 40;
-
-enum {
-    KEYS_PREFETCHED = 8
-};
 
 struct batch {
     struct writer *writer;
@@ -30,10 +22,8 @@ struct batch {
     /* Per episode, the index of the first in the batch that it repeats, or its own. */
     size_t *originals;
     bool *is_new;
-    /* The new ones, in order. If `is_prepared`, at first all of them. */
-    struct new_episode *added;
-    size_t added_count;
-    bool is_prepared;
+    /* Those of the new ones are filled in. */
+    struct episode_row *rows;
 };
 
 /* Compares an episode with the one it repeats: a stored one, or else `first`. */
@@ -44,11 +34,12 @@ static bool check_repeat(struct batch *batch, size_t index, uint64_t sequence,
     struct pool scratch = {0};
     Enad__V1__Episode *stored = sequence ? episodes_read(batch->writer, sequence, &scratch) : NULL;
     first = sequence ? stored : first;
-    const char *difference = first ? find_difference(first, repeat, &scratch) : NULL;
-    int64_t original = difference && stored ? revisions_original(batch->writer, sequence) : -1;
+    const char *difference = first ? comparison_find_difference(first, repeat, &scratch) : NULL;
+    int64_t original =
+        difference && stored ? revision_table_original(&batch->writer->sql, sequence) : -1;
     if (original >= 0) {
         episodes_describe_annotation(batch->writer, (uint32_t)original, &scratch, stored);
-        difference = find_difference(stored, repeat, &scratch);
+        difference = comparison_find_difference(stored, repeat, &scratch);
     }
     batch->ids[index] = first ? first->id : 0;
     pool_clear(&scratch);
@@ -73,27 +64,23 @@ static bool check_stored_repeat(struct batch *batch, size_t index, const GArray 
 
 /* The new episodes of a batch so far, by their places in it plus 1. */
 struct firsts {
-    struct id_index by_id;
-    struct id_index by_key_hash;
+    GHashTable *by_id;
+    GHashTable *by_key;
 };
 
 /* The place of the first episode with this one's ID or else its key, which may be its own. */
 static size_t find_original(const struct batch *batch, struct firsts *firsts, size_t index)
 {
     const Enad__V1__Episode *episode = batch->episodes[index];
-    uint32_t first = episode->id ? id_index_find(&firsts->by_id, hash_wide(episode->id)) : 0;
+    void *id = GSIZE_TO_POINTER(episode->id);
+    void *first = g_hash_table_lookup(firsts->by_id, id);
+    first = first ? first : g_hash_table_lookup(firsts->by_key, episode->key);
     if (first)
-        return first - 1;
-    if (*episode->key) {
-        uint64_t hash = hash_wide_bytes(episode->key, strlen(episode->key));
-        struct id_search search = id_search_begin(&firsts->by_key_hash, hash);
-        while ((first = id_search_next(&search)))
-            if (g_str_equal(batch->episodes[first - 1]->key, episode->key))
-                return first - 1;
-        id_index_add(&firsts->by_key_hash, hash, (uint32_t)index + 1);
-    }
+        return GPOINTER_TO_SIZE(first) - 1;
+    if (*episode->key)
+        g_hash_table_insert(firsts->by_key, episode->key, GSIZE_TO_POINTER(index + 1));
     if (episode->id)
-        id_index_add(&firsts->by_id, hash_wide(episode->id), (uint32_t)index + 1);
+        g_hash_table_insert(firsts->by_id, id, GSIZE_TO_POINTER(index + 1));
     return index;
 }
 
@@ -101,7 +88,7 @@ static bool find_repeat(struct batch *batch, struct firsts *firsts, size_t index
                         GError **error)
 {
     const Enad__V1__Episode *episode = batch->episodes[index];
-    episodes_with_id(batch->writer, episode->id, g_array_set_size(stored, 0));
+    episode_table_with_id(&batch->writer->sql, episode->id, g_array_set_size(stored, 0));
     if (stored->len == 0)
         episodes_with_key(batch->writer, episode->key, stored);
     size_t original = stored->len ? index : find_original(batch, firsts, index);
@@ -115,19 +102,14 @@ static bool find_repeat(struct batch *batch, struct firsts *firsts, size_t index
 
 static bool find_repeats(struct batch *batch, GError **error)
 {
-    struct firsts firsts = {id_index_new(0), id_index_new(batch->count)};
+    struct firsts firsts = {g_hash_table_new(hash_number, NULL),
+                            g_hash_table_new(hash_text, g_str_equal)};
     g_autoptr(GArray) stored = sequences_new();
     bool agree = true;
-    for (size_t i = 0; i < batch->count && agree; i++) {
-        /* The keys themselves are still in the cache of the core that decoded them. */
-        if (i + 2 * KEYS_PREFETCHED < batch->count)
-            prefetch(batch->episodes[i + 2 * KEYS_PREFETCHED]->key);
-        if (i + KEYS_PREFETCHED < batch->count)
-            episodes_prefetch_key(batch->writer, batch->episodes[i + KEYS_PREFETCHED]->key);
+    for (size_t i = 0; i < batch->count && agree; i++)
         agree = find_repeat(batch, &firsts, i, stored, error);
-    }
-    id_index_clear(&firsts.by_id);
-    id_index_clear(&firsts.by_key_hash);
+    g_hash_table_unref(firsts.by_id);
+    g_hash_table_unref(firsts.by_key);
     return agree;
 }
 
@@ -149,26 +131,46 @@ static bool check_poses(const struct batch *batch, GError **error)
                 STABLE_ARRAY_CAPACITY);
 }
 
+static uint32_t *add_names(struct batch *batch, enum table table, char *const *names, size_t count)
+{
+    uint32_t *ids = POOL_ARRAY(batch->pool, uint32_t, count);
+    for (size_t i = 0; i < count; i++)
+        ids[i] = catalog_add_name(batch->writer->working.catalog, table, names[i]);
+    return ids;
+}
+
+/* Adds to the catalog what it lacks, except for the moves. */
+static bool make_row(struct batch *batch, const Enad__V1__Episode *episode, struct episode_row *row,
+                     GError **error)
+{
+    struct working_copy *working = &batch->writer->working;
+    uint32_t *tags = add_names(batch, TABLE_TAGS, episode->tags, episode->n_tags);
+    uint32_t *nodes = add_names(batch, TABLE_NODES, episode->nodes, episode->n_nodes);
+    uint32_t *labels = add_names(batch, TABLE_LABELS, episode->actions, episode->n_actions);
+    *row = (struct episode_row){
+        .nodes = {nodes, (uint32_t)episode->n_nodes},
+        .labels = {labels, (uint32_t)episode->n_actions},
+        .microseconds = comparison_microseconds(episode, batch->pool),
+    };
+    row->header.of[COLUMN_ANNOTATION] =
+        catalog_add_annotation(working->catalog, ids_make_set(tags, episode->n_tags),
+                               episode->rated_case ? episode->rating : NAN);
+    for (size_t i = 0; i < episode->n_codes; i++)
+        code_register(working->catalog, nodes[i],
+                      (struct ids){episode->codes[i]->bits, (uint32_t)episode->codes[i]->n_bits});
+    return (!episode->n_poses ||
+            trajectories_trace(working->site.space, episode, batch->pool, row, error)) &&
+           catalog_check_limits(working->catalog, error);
+}
+
 /* Fails, with the catalog as it was, if the batch would overfill it. */
 static bool make_rows(struct batch *batch, GError **error)
 {
     struct catalog *catalog = batch->writer->working.catalog;
     struct catalog_sizes before = catalog_sizes(catalog);
-    if (!batch->is_prepared)
-        batch->added = POOL_ARRAY(batch->pool, struct new_episode, batch->count);
-    int64_t now_us = g_get_real_time();
+    batch->rows = POOL_ARRAY(batch->pool, struct episode_row, batch->count);
     for (size_t i = 0; i < batch->count; i++) {
-        const Enad__V1__Episode *episode = batch->episodes[i];
-        if (!batch->is_new[i])
-            continue;
-        struct new_episode *added = &batch->added[batch->added_count++];
-        *added = batch->is_prepared ? batch->added[i] : (struct new_episode){.episode = episode};
-        new_episode_register(added, catalog, batch->pool);
-        added->row.header.of[COLUMN_START] =
-            episode->start_time_us ? episode->start_time_us : now_us;
-        if ((episode->n_poses && !trajectory_to_row(batch->writer->working.site.space, episode,
-                                                    batch->pool, &added->row, error)) ||
-            !catalog_check_limits(catalog, error)) {
+        if (batch->is_new[i] && !make_row(batch, batch->episodes[i], &batch->rows[i], error)) {
             g_prefix_error(error, "episodes[%zu]: ", i);
             catalog_truncate(catalog, before);
             return false;
@@ -182,37 +184,39 @@ static void insert_rows(struct batch *batch)
     struct writer *writer = batch->writer;
     /* An ID that the client brings must not lie ahead of ours. */
     for (size_t i = 0; i < batch->count; i++)
-        if (batch->episodes[i]->id - writer->next_episode_id < ID_RUN_LENGTH)
-            writer->next_episode_id = global_id_draw();
+        if (batch->episodes[i]->id - writer->episodes->next_id < ID_RUN_LENGTH)
+            writer->episodes->next_id = global_id_draw();
 
-    struct new_episode *added = batch->added;
+    int64_t now_us = g_get_real_time();
     for (size_t i = 0; i < batch->count; i++) {
         const Enad__V1__Episode *episode = batch->episodes[i];
         if (!batch->is_new[i]) {
             batch->ids[i] = batch->ids[batch->originals[i]];
             continue;
         }
-        batch->ids[i] = episode->id ? episode->id : writer->next_episode_id++;
-        int64_t *header = added++->row.header.of;
+        batch->ids[i] = episode->id ? episode->id : writer->episodes->next_id++;
+        int64_t *header = batch->rows[i].header.of;
+        header[COLUMN_START] = episode->start_time_us ? episode->start_time_us : now_us;
         header[COLUMN_ID] = (int64_t)batch->ids[i];
         header[COLUMN_SEQUENCE] = (int64_t)++writer->working.version.imprints;
         if (episode->n_poses)
             trajectories_insert(writer, writer->working.version.imprints, episode);
+        episodes_insert(writer, &batch->rows[i], episode->key, episode->author);
     }
-    episodes_insert(writer, batch->added, batch->added_count);
     writer->working.version.number++;
 }
 
-/* Call after insert_rows. */
-static void share(const struct batch *batch, uint64_t last_sequence, uint32_t first_code)
+/* `sequence` and `code` are the first that the batch may have added. */
+static void announce(const struct batch *batch, uint64_t sequence, uint32_t code)
 {
-    site_marks_add_codes(batch->writer, first_code);
-    g_autoptr(GArray) marked = sequences_new();
+    struct writer *writer = batch->writer;
+    for (; code < catalog_sizes(writer->working.catalog).of[TABLE_CODES]; code++)
+        writer_announce(writer, (struct edit){EDIT_CODE, .id = code});
     for (size_t i = 0; i < batch->count; i++)
-        if (batch->is_new[i] &&
-            shared_imprints_add(batch->writer, ++last_sequence, batch->episodes[i], batch->ids[i]))
-            g_array_append_val(marked, last_sequence);
-    episode_marks_retag(batch->writer, marked);
+        if (batch->is_new[i])
+            writer_announce(writer,
+                            (struct edit){EDIT_IMPRINT, .sequence = sequence++, .id = batch->ids[i],
+                                          .episode = batch->episodes[i]});
 }
 
 uint64_t imprint_copy(struct writer *writer, Enad__V1__Episode *episode, GError **error)
@@ -228,8 +232,7 @@ uint64_t imprint_copy(struct writer *writer, Enad__V1__Episode *episode, GError 
 }
 
 bool imprint_batch(struct writer *writer, const Enad__V1__ImprintRequest *request,
-                   struct head_start *head_start, struct pool *pool,
-                   Enad__V1__ImprintResponse *response, GError **error)
+                   struct pool *pool, Enad__V1__ImprintResponse *response, GError **error)
 {
     size_t count = request->n_episodes;
     struct batch batch = {
@@ -240,9 +243,6 @@ bool imprint_batch(struct writer *writer, const Enad__V1__ImprintRequest *reques
         .ids = POOL_ARRAY(pool, uint64_t, count),
         .originals = POOL_ARRAY(pool, size_t, count),
         .is_new = POOL_ARRAY(pool, bool, count),
-        .added = head_start ? head_start->episodes : NULL,
-        .is_prepared =
-            head_start && head_start->truncations == catalog_truncations(writer->working.catalog),
     };
     if (!check_poses(&batch, error) || !find_repeats(&batch, error))
         return false;
@@ -256,7 +256,6 @@ bool imprint_batch(struct writer *writer, const Enad__V1__ImprintRequest *reques
     if (!make_rows(&batch, error))
         return false;
     insert_rows(&batch);
-    if (writer->ledger)
-        share(&batch, writer->working.version.imprints - response->added, first_code);
+    announce(&batch, writer->working.version.imprints - response->added + 1, first_code);
     return true;
 }

@@ -100,9 +100,7 @@ void listing_fill_page(struct writer *writer, const Enad__V1__ListEpisodesReques
     response->episodes = POOL_ARRAY(pool, Enad__V1__Episode *, page.size);
     if (page.filters_by_node && page.node == NOWHERE)
         return;
-    /* While one statement is under way, the others need not each lock the file. */
-    g_autoptr(Rows) reading = SQL_QUERY(&writer->sql, "SELECT version FROM site");
-    sql_next(&writer->sql, reading);
+    G_GNUC_UNUSED g_autoptr(Rows) reading = sql_keep_reading(&writer->sql);
     if (request->n_keys)
         offer_keyed(&page, request->keys, request->n_keys, after);
     else

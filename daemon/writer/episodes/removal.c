@@ -1,33 +1,26 @@
 #include "daemon/writer/episodes/removal.h"
 
+#include "daemon/writer/episodes/episodes.h"
+#include "daemon/writer/episodes/key_index.h"
 #include "daemon/writer/episodes/stored_w.h"
+#include "storage/site_tables.h"
 
 struct cut {
     uint32_t index;
     struct segment *remainder;
 };
 
-static void delete_rows(struct sql *sql, uint64_t first, uint64_t last)
-{
-    SQL_RUN(sql, "DELETE FROM episodes WHERE sequence BETWEEN ? AND ?", SQL_INT(first),
-            SQL_INT(last));
-    SQL_RUN(sql, "DELETE FROM revisions WHERE sequence BETWEEN ? AND ?", SQL_INT(first),
-            SQL_INT(last));
-    SQL_RUN(sql, "DELETE FROM trajectories WHERE sequence BETWEEN ? AND ?", SQL_INT(first),
-            SQL_INT(last));
-}
-
 void removal_add(struct writer *writer, const uint64_t *sequences, size_t count)
 {
     for (size_t first = 0, i = 0; i < count; i++) {
         if (i + 1 < count && sequences[i + 1] == sequences[i] + 1)
             continue;
-        delete_rows(&writer->sql, sequences[first], sequences[i]);
+        episode_table_delete(&writer->sql, sequences[first], sequences[i]);
         first = i + 1;
     }
-    if (!writer->removed)
-        writer->removed = g_array_new(false, false, sizeof(uint64_t));
-    g_array_append_vals(writer->removed, sequences, (guint)count);
+    if (!writer->transaction.removed)
+        writer->transaction.removed = g_array_new(false, false, sizeof(uint64_t));
+    g_array_append_vals(writer->transaction.removed, sequences, (guint)count);
     writer->working.version.number++;
 }
 
@@ -47,10 +40,10 @@ static const uint64_t *copy_others(struct draft *draft, const struct segment *se
 
 static void thin_out_draft(struct writer *writer, const uint64_t *removed)
 {
-    g_autoptr(GPtrArray) segments = draft_finish(writer->draft);
-    writer->draft = draft_new();
+    g_autoptr(GPtrArray) segments = draft_finish(writer->transaction.draft);
+    writer->transaction.draft = draft_new();
     for (uint32_t i = 0; i < segments->len; i++)
-        removed = copy_others(writer->draft, segments->pdata[i], removed);
+        removed = copy_others(writer->transaction.draft, segments->pdata[i], removed);
 }
 
 static void clear_cut(void *cut)
@@ -60,10 +53,10 @@ static void clear_cut(void *cut)
 
 GArray *removal_prepare(struct writer *writer)
 {
-    g_autoptr(GArray) sequences = g_steal_pointer(&writer->removed);
+    g_autoptr(GArray) sequences = g_steal_pointer(&writer->transaction.removed);
     if (!sequences || writer->sql.failure)
         return NULL;
-    SQL_RUN(&writer->sql, "UPDATE site SET episodes = episodes - ?", SQL_INT(sequences->len));
+    site_table_add(&writer->sql, COUNTER_EPISODES, -(uint64_t)sequences->len);
     stored_w_drop_outdated(writer);
     g_array_sort(sequences, compare_u64);
     const uint64_t end = UINT64_MAX;
@@ -97,9 +90,8 @@ void removal_finish(struct working_copy *working, GArray *cuts)
 
 void removal_give_space_back(struct writer *writer)
 {
-    g_clear_pointer(&writer->keys, key_index_free);
-    sql_script(&writer->sql, "PRAGMA incremental_vacuum");
-    sql_empty_log(&writer->sql);
+    g_clear_pointer(&writer->episodes->keys, key_index_free);
+    sql_give_space_back(&writer->sql);
     /* The episodes are gone either way. */
     (void)sql_finish(&writer->sql, NULL);
 }

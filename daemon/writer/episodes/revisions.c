@@ -3,7 +3,6 @@
 #include <inttypes.h>
 
 #include "daemon/writer/episodes/episodes.h"
-#include "daemon/writer/sharing/episode_marks.h"
 #include "proto/contract.h"
 
 static void append(struct catalog *catalog, struct revision revision)
@@ -15,14 +14,11 @@ void revisions_load(struct writer *writer)
 {
     struct sql *sql = &writer->sql;
     uint32_t bound = catalog_sizes(writer->working.catalog).of[TABLE_ANNOTATIONS];
-    g_autoptr(Rows) rows =
-        SQL_QUERY(sql, "SELECT version, sequence, before, after FROM revisions ORDER BY version");
-    while (sql_next(sql, rows)) {
-        struct revision revision = {
-            (uint64_t)sqlite3_column_int64(rows, 0), (uint64_t)sqlite3_column_int64(rows, 1),
-            (uint32_t)sqlite3_column_int(rows, 2), (uint32_t)sqlite3_column_int(rows, 3)};
-        if (MAX(revision.before, revision.after) < bound)
-            append(writer->working.catalog, revision);
+    g_autoptr(Rows) rows = revision_table_rows(sql);
+    for (struct revision_record row; revision_table_next(sql, rows, &row);) {
+        if (MAX(row.before, row.after) < bound)
+            append(writer->working.catalog,
+                   (struct revision){row.version, row.sequence, row.before, row.after});
         else
             sql_damaged(sql, "a revision is malformed");
     }
@@ -61,7 +57,7 @@ static bool plan_revision(struct writer *writer, const Enad__V1__AnnotateEpisode
                           uint64_t sequence, GError **error)
 {
     struct revision revision = {writer->working.version.number + 1, sequence,
-                                revisions_latest(writer, sequence), 0};
+                                episode_table_annotation(&writer->sql, sequence), 0};
     if (!revise(writer->working.catalog, request, &revision, error))
         return false;
     if (revision.after != revision.before)
@@ -71,25 +67,8 @@ static bool plan_revision(struct writer *writer, const Enad__V1__AnnotateEpisode
 
 static void insert(struct sql *sql, const struct revision *revision)
 {
-    SQL_RUN(sql, "INSERT INTO revisions VALUES (?, ?, ?, ?)", SQL_INT(revision->sequence),
-            SQL_INT(revision->version), SQL_NONZERO(revision->before),
-            SQL_NONZERO(revision->after));
-    SQL_RUN(sql, "UPDATE episodes SET annotation = ? WHERE sequence = ?",
-            SQL_NONZERO(revision->after), SQL_INT(revision->sequence));
-}
-
-static void share(struct writer *writer, uint32_t first, uint32_t count)
-{
-    const struct catalog *catalog = writer->working.catalog;
-    /* A full set of tags may have been hiding others. */
-    g_autoptr(GArray) were_full = sequences_new();
-    for (uint32_t id = first; id < first + count; id++) {
-        const struct revision *revision = catalog_entry(catalog, TABLE_REVISIONS, id);
-        episode_marks_add(writer, revision->sequence, revision->before, revision->after);
-        if (catalog_annotation(catalog, revision->before)->tag_count == MAX_EPISODE_TAGS)
-            g_array_append_val(were_full, revision->sequence);
-    }
-    episode_marks_retag(writer, were_full);
+    revision_table_insert(sql, (struct revision_record){revision->version, revision->sequence,
+                                                        revision->before, revision->after});
 }
 
 bool revisions_annotate(struct writer *writer, const Enad__V1__AnnotateEpisodesRequest *request,
@@ -114,11 +93,14 @@ bool revisions_annotate(struct writer *writer, const Enad__V1__AnnotateEpisodesR
     }
     uint32_t first = before.of[TABLE_REVISIONS];
     *changed = catalog_sizes(catalog).of[TABLE_REVISIONS] - first;
-    for (uint32_t i = 0; i < *changed; i++)
-        insert(&writer->sql, catalog_entry(catalog, TABLE_REVISIONS, first + i));
     writer->working.version.number += *changed > 0;
-    if (writer->ledger)
-        share(writer, first, *changed);
+    for (uint32_t id = first; id < first + *changed; id++) {
+        const struct revision *revision = catalog_entry(catalog, TABLE_REVISIONS, id);
+        insert(&writer->sql, revision);
+        writer_announce(writer,
+                        (struct edit){EDIT_RETAG, .sequence = revision->sequence,
+                                      .before = revision->before, .after = revision->after});
+    }
     return true;
 }
 
@@ -132,19 +114,4 @@ bool revisions_add(struct writer *writer, uint64_t sequence, uint32_t before, ui
     insert(&writer->sql, &revision);
     writer->working.version.number++;
     return true;
-}
-
-uint32_t revisions_latest(struct writer *writer, uint64_t sequence)
-{
-    return (uint32_t)SQL_RUN(&writer->sql, "SELECT annotation FROM episodes WHERE sequence = ?",
-                             SQL_INT(sequence));
-}
-
-int64_t revisions_original(struct writer *writer, uint64_t sequence)
-{
-    return SQL_RUN(&writer->sql,
-                   "SELECT coalesce(before, 0) + 1 FROM revisions WHERE sequence = ? ORDER BY "
-                   "version LIMIT 1",
-                   SQL_INT(sequence)) -
-           1;
 }

@@ -13,9 +13,3 @@ bool revisions_annotate(struct writer *writer, const Enad__V1__AnnotateEpisodesR
 /* One change, within a transaction. If it fails, the caller truncates the catalog. */
 bool revisions_add(struct writer *writer, uint64_t sequence, uint32_t before, uint32_t after,
                    GError **error);
-
-/* The annotation that an episode has now. */
-uint32_t revisions_latest(struct writer *writer, uint64_t sequence);
-
-/* The annotation that an episode was imprinted with, or -1 if it has never been revised. */
-int64_t revisions_original(struct writer *writer, uint64_t sequence);

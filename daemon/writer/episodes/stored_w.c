@@ -1,27 +1,7 @@
 #include "daemon/writer/episodes/stored_w.h"
 
 #include "daemon/writer/episodes/episodes.h"
-#include "proto/contract.h"
-#include "storage/checksum.h"
-
-static uint64_t columns_checksum(GBytes *bytes)
-{
-    return checksum(g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes), 0);
-}
-
-/* Reads straight into the memory where the bytes will stay. */
-static GBytes *read_columns(struct sql *sql, int64_t first_sequence)
-{
-    sqlite3_blob *blob = NULL;
-    if (!sql_check(sql, sqlite3_blob_open(sql->connection, "main", "w_segments", "columns",
-                                          first_sequence, false, &blob)))
-        return NULL;
-    int length = sqlite3_blob_bytes(blob);
-    void *bytes = packed_allocate((size_t)length);
-    sql_check(sql, sqlite3_blob_read(blob, bytes, length, 0));
-    sqlite3_blob_close(blob);
-    return g_bytes_new_take(bytes, (size_t)length);
-}
+#include "storage/segment_table.h"
 
 static bool fits_catalog(const struct segment *segment, struct catalog_sizes sizes)
 {
@@ -33,31 +13,16 @@ static bool fits_catalog(const struct segment *segment, struct catalog_sizes siz
            last_annotation < sizes.of[TABLE_ANNOTATIONS];
 }
 
-static void refuse_segment(struct sql *sql)
+/* Takes `bytes` over. They must follow the segments read so far. */
+static struct segment *open_segment(struct writer *writer, GBytes *bytes)
 {
-    if (sql->failure)
-        return;
-    sql->cause = SQLITE_CORRUPT;
-    (void)FAIL(&sql->failure, STORAGE,
-               "the stored W is damaged: with enad stopped, have it rebuilt with sqlite3 FILE "
-               "'DELETE FROM w_segments', or restore a backup");
-}
-
-/* The row is that of the segment after `w_sequence`. */
-static struct segment *read_segment(struct writer *writer, Rows *rows)
-{
-    struct sql *sql = &writer->sql;
-    g_autoptr(GBytes) bytes = read_columns(sql, sqlite3_column_int64(rows, 0));
-    if (sql->failure)
-        return NULL;
-    bool intact = columns_checksum(bytes) == (uint64_t)sqlite3_column_int64(rows, 1);
-    struct segment *segment = intact ? segment_open(g_bytes_ref(bytes)) : NULL;
+    struct segment *segment = segment_open(bytes);
     if (segment && fits_catalog(segment, catalog_sizes(writer->working.catalog)) &&
-        segment_first_sequence(segment) > writer->w_sequence) {
-        writer->w_sequence = segment_last_sequence(segment);
+        segment_first_sequence(segment) > writer->episodes->last_in_stored_w) {
+        writer->episodes->last_in_stored_w = segment_last_sequence(segment);
         return segment;
     }
-    refuse_segment(sql);
+    segment_table_damaged(&writer->sql);
     g_clear_pointer(&segment, segment_unref);
     return NULL;
 }
@@ -67,10 +32,11 @@ static uint64_t visit_segments(struct writer *writer,
                                void (*visit)(struct writer *writer, struct segment *segment))
 {
     struct sql *sql = &writer->sql;
-    g_autoptr(Rows) rows =
-        SQL_QUERY(sql, "SELECT first_sequence, checksum FROM w_segments ORDER BY first_sequence");
+    g_autoptr(Rows) rows = segment_table_rows(sql);
     uint64_t episodes = 0;
-    for (struct segment *segment; sql_next(sql, rows) && (segment = read_segment(writer, rows));) {
+    struct segment *segment;
+    for (GBytes *bytes;
+         (bytes = segment_table_next(sql, rows)) && (segment = open_segment(writer, bytes));) {
         episodes += segment->episode_count;
         visit(writer, segment);
         segment_unref(segment);
@@ -87,8 +53,8 @@ static void keep_segment(struct writer *writer, struct segment *segment)
 uint64_t stored_w_load(struct writer *writer)
 {
     uint64_t covered = visit_segments(writer, keep_segment);
-    writer->episodes_replayed = episodes_replay(writer, writer->w_sequence);
-    return covered + writer->episodes_replayed;
+    writer->episodes->replayed = episodes_replay(writer, writer->episodes->last_in_stored_w);
+    return covered + writer->episodes->replayed;
 }
 
 static void compare_with_episodes(struct writer *writer, struct segment *segment)
@@ -102,16 +68,13 @@ static void compare_with_episodes(struct writer *writer, struct segment *segment
 uint64_t stored_w_check(struct writer *writer)
 {
     uint64_t covered = visit_segments(writer, compare_with_episodes);
-    return covered + episodes_replay(writer, writer->w_sequence);
+    return covered + episodes_replay(writer, writer->episodes->last_in_stored_w);
 }
 
 static void insert_segment(struct sql *sql, const struct segment *segment)
 {
-    GBytes *bytes = segment->bytes;
-    SQL_RUN(sql, "INSERT INTO w_segments VALUES (?, ?, ?, ?)",
-            SQL_INT(segment_first_sequence(segment)), SQL_INT(segment_last_sequence(segment)),
-            SQL_INT(columns_checksum(bytes)),
-            SQL_BLOB(g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes)));
+    segment_table_insert(sql, segment_first_sequence(segment), segment_last_sequence(segment),
+                         segment->bytes);
 }
 
 /* The stored segments always come first. */
@@ -127,9 +90,9 @@ void stored_w_drop_outdated(struct writer *writer)
 {
     const GPtrArray *segments = writer->working.segments;
     uint32_t stored = count_stored(segments);
-    writer->w_sequence = stored ? segment_last_sequence(segments->pdata[stored - 1]) : 0;
-    SQL_RUN(&writer->sql, "DELETE FROM w_segments WHERE first_sequence > ?",
-            SQL_INT(writer->w_sequence));
+    writer->episodes->last_in_stored_w =
+        stored ? segment_last_sequence(segments->pdata[stored - 1]) : 0;
+    segment_table_delete(&writer->sql, writer->episodes->last_in_stored_w + 1, INT64_MAX);
 }
 
 void stored_w_replace(struct writer *writer, const struct segment *segment,
@@ -137,8 +100,8 @@ void stored_w_replace(struct writer *writer, const struct segment *segment,
 {
     if (!segment->stored)
         return;
-    SQL_RUN(&writer->sql, "DELETE FROM w_segments WHERE first_sequence = ?",
-            SQL_INT(segment_first_sequence(segment)));
+    uint64_t first = segment_first_sequence(segment);
+    segment_table_delete(&writer->sql, first, first);
     if (remainder) {
         insert_segment(&writer->sql, remainder);
         remainder->stored = true;
@@ -155,14 +118,14 @@ bool stored_w_save(struct writer *writer, bool all, GError **error)
     if (begin >= end)
         return true;
 
-    writer_begin(writer);
+    transaction_begin(writer);
     stored_w_drop_outdated(writer);
     for (uint32_t i = begin; i < end; i++)
         insert_segment(&writer->sql, segments[i]);
-    if (!writer_commit(writer, error))
+    if (!transaction_commit(writer, error))
         return false;
     for (uint32_t i = begin; i < end; i++)
         segments[i]->stored = true;
-    writer->w_sequence = segment_last_sequence(segments[end - 1]);
+    writer->episodes->last_in_stored_w = segment_last_sequence(segments[end - 1]);
     return true;
 }

@@ -1,13 +1,17 @@
-/* The arena, and the poses behind the episodes that were imprinted as trajectories. */
+/* Episodes that were imprinted as poses: what memory keeps of them, and the poses behind that. */
 #pragma once
 
 #include "daemon/writer/writer.h"
 
+/* Call once the arena is loaded. */
 void trajectories_load(struct writer *writer);
 
-/* Call these two within a transaction. */
-bool trajectories_define_arena(struct writer *writer, const Enad__V1__Arena *definition,
-                               GError **error);
+/* Sets the row's nodes to the waypoints that the trajectory passed, and its times to those between
+ * them. The row's times are at first those between the poses. */
+bool trajectories_trace(const struct space *space, const Enad__V1__Episode *episode,
+                        struct pool *pool, struct episode_row *row, GError **error);
+
+/* Call within a transaction. */
 void trajectories_insert(struct writer *writer, uint64_t sequence,
                          const Enad__V1__Episode *episode);
 

@@ -3,7 +3,6 @@
 #include <inttypes.h>
 
 #include "daemon/writer/inhibitions/stored_inhibitions.h"
-#include "daemon/writer/sharing/leases.h"
 #include "proto/contract.h"
 
 enum {
@@ -47,10 +46,10 @@ static int64_t put_in_force(struct writer *writer, uint32_t index, const struct 
 }
 
 /* Safety must not wait for a disk. Returns whether the change is being made without one. */
-static bool insist(struct writer *writer)
+static bool allow_without_disk(struct writer *writer)
 {
-    writer->needs_no_disk = true;
-    return writer->diskless;
+    writer->transaction.needs_no_disk = true;
+    return writer->transaction.diskless;
 }
 
 static void set_ttl(struct inhibition *state, double seconds)
@@ -87,6 +86,7 @@ static int compare_ages(const void *left, const void *right)
 
 void inhibitions_sort(struct writer *writer)
 {
+    writer->inhibitions->are_sorted = true;
     g_ptr_array_sort(writer->working.inhibitions, compare_ages);
     g_clear_pointer(&writer->working.closures, closures_unref);
 }
@@ -95,7 +95,7 @@ void inhibitions_sort(struct writer *writer)
 static uint32_t find_place(const struct writer *writer, const Enad__V1__Inhibition *record)
 {
     uint32_t index = writer->working.inhibitions->len;
-    while (writer->ledger && index > 0 &&
+    while (writer->inhibitions->are_sorted && index > 0 &&
            oldest_first(in_force_at(writer, index - 1)->record, record) > 0)
         index--;
     return index;
@@ -110,10 +110,10 @@ bool inhibitions_add(struct writer *writer, const Enad__V1__InhibitNodeRequest *
     if (request->region && !writer->working.site.space)
         return FAIL(error, INVALID_ARGUMENT, "a region needs an arena: define one first");
     Enad__V1__Inhibition record = inhibitions_from_request(request);
-    response->not_durable = insist(writer);
+    response->not_durable = allow_without_disk(writer);
     /* The second attempt keeps the ID, since the first may come back after a crash. */
     if (!response->inhibition_id)
-        response->inhibition_id = writer->next_inhibition_id++;
+        response->inhibition_id = writer->inhibitions->next_id++;
     record.id = response->inhibition_id;
     record.author = author;
     record.owner = *request->owner ? request->owner : author;
@@ -121,7 +121,7 @@ bool inhibitions_add(struct writer *writer, const Enad__V1__InhibitNodeRequest *
     struct inhibition state = {.record = &record};
     set_ttl(&state, request->ttl_seconds);
     response->expires_us = put_in_force(writer, find_place(writer, &record), &state, 0);
-    leases_grant(writer, &state);
+    writer_announce(writer, (struct edit){EDIT_INHIBIT, .inhibition = &state});
     return true;
 }
 
@@ -188,13 +188,13 @@ void inhibitions_lift(struct writer *writer, uint64_t id)
 bool inhibitions_renew(struct writer *writer, const Enad__V1__RenewRequest *request,
                        Enad__V1__RenewResponse *response, GError **error)
 {
-    response->not_durable = insist(writer);
+    response->not_durable = allow_without_disk(writer);
     uint32_t index;
     if (!find(writer, request->inhibition_id, &index, error))
         return false;
     struct inhibition state = *in_force_at(writer, index);
     set_ttl(&state, request->ttl_seconds);
-    leases_grant(writer, &state);
+    writer_announce(writer, (struct edit){EDIT_INHIBIT, .inhibition = &state});
     response->expires_us = replace(writer, index, &state, 0);
     return true;
 }
@@ -211,14 +211,14 @@ static bool is_same_node(const struct working_copy *working, const char *name,
 bool inhibitions_release(struct writer *writer, uint64_t id, struct pool *pool,
                          Enad__V1__ReleaseResponse *response, GError **error)
 {
-    response->not_durable = insist(writer);
+    response->not_durable = allow_without_disk(writer);
     response->remaining = 0;
     uint32_t index;
     if (!find(writer, id, &index, error))
         return false;
     response->released = pool_copy(pool, &in_force_at(writer, index)->record->base);
     response->node = response->released->node;
-    leases_release(writer, id);
+    writer_announce(writer, (struct edit){EDIT_RELEASE, .id = id});
     end(writer, index);
     for (index = 0; index < writer->working.inhibitions->len && *response->node; index++) {
         const Enad__V1__Inhibition *other = in_force_at(writer, index)->record;
@@ -249,7 +249,8 @@ static void follow_clocks(struct writer *writer, struct moment now)
 {
     for (uint32_t index = writer->working.inhibitions->len; index-- > 0;) {
         if (is_due(in_force_at(writer, index), now)) {
-            leases_expire(writer, in_force_at(writer, index)->record->id);
+            writer_announce(
+                writer, (struct edit){EDIT_EXPIRE, .id = in_force_at(writer, index)->record->id});
             end(writer, index);
         } else if (is_misdated(in_force_at(writer, index), now)) {
             replace(writer, index, in_force_at(writer, index), 0);
@@ -259,14 +260,14 @@ static void follow_clocks(struct writer *writer, struct moment now)
 
 static void catch_up(struct writer *writer, struct moment now)
 {
-    writer_begin(writer);
+    transaction_begin(writer);
     follow_clocks(writer, now);
-    if (writer_commit(writer, NULL))
+    if (transaction_commit(writer, NULL))
         return;
     /* Time runs out on a broken disk too. */
-    writer_begin_diskless(writer);
+    transaction_begin_diskless(writer);
     follow_clocks(writer, now);
-    writer_end_diskless(writer);
+    transaction_end_diskless(writer);
 }
 
 int64_t inhibitions_keep_time(struct writer *writer)

@@ -9,7 +9,7 @@ const struct inhibition *inhibitions_find(const struct writer *writer, uint64_t 
 /* The part of a record that a request gives. It borrows from the request. */
 Enad__V1__Inhibition inhibitions_from_request(const Enad__V1__InhibitNodeRequest *request);
 
-/* Puts them in the order that the gateways of a site share. */
+/* From now on keeps them in the order that the gateways of a site share. */
 void inhibitions_sort(struct writer *writer);
 
 /* Call these within a transaction. */

@@ -2,12 +2,9 @@
 
 #include <time.h>
 
-#include "daemon/writer/documents.h"
-#include "storage/checksum.h"
-
-#define SELECT_INHIBITIONS                                                                         \
-    "SELECT row, coalesce(first_row, row), ttl_us, deadline_us, boot, record, checksum "           \
-    "FROM inhibitions "
+#include "daemon/base/global_id.h"
+#include "storage/inhibition_table.h"
+#include "storage/site_tables.h"
 
 int64_t time_since_boot(void)
 {
@@ -25,19 +22,21 @@ static char *read_boot_id(void)
                : g_uuid_string_random();
 }
 
-static struct inhibition *parse_row(struct writer *writer, Rows *rows)
+/* NULL at the end. */
+static struct inhibition *read_next(struct writer *writer, Rows *rows)
 {
-    static const Enad__V1__Inhibition MALFORMED = ENAD__V1__INHIBITION__INIT;
     struct pool scratch = {0};
-    const Enad__V1__Inhibition *record =
-        column_message(&writer->sql, rows, 5, &enad__v1__inhibition__descriptor, &scratch);
-    struct inhibition *inhibition = inhibition_new(record ? record : &MALFORMED);
+    struct inhibition_record row;
+    bool found = inhibition_table_next(&writer->sql, rows, pool_allocator(&scratch), &row);
+    struct inhibition *inhibition = found ? inhibition_new(row.inhibition) : NULL;
     pool_clear(&scratch);
-    inhibition->row = sqlite3_column_int64(rows, 0);
-    inhibition->first_row = sqlite3_column_int64(rows, 1);
-    inhibition->ttl_us = sqlite3_column_int64(rows, 2);
-    inhibition->deadline_us = sqlite3_column_int64(rows, 3);
-    inhibition->stale = inhibition->ttl_us && !g_str_equal(sql_text(rows, 4), writer->boot_id);
+    if (!found)
+        return NULL;
+    inhibition->row = row.row;
+    inhibition->first_row = row.first_row;
+    inhibition->ttl_us = row.ttl_us;
+    inhibition->deadline_us = row.deadline_us;
+    inhibition->stale = row.ttl_us && !g_str_equal(row.boot, writer->inhibitions->boot_id);
     if (inhibition->stale)
         inhibition->deadline_us =
             time_since_boot() +
@@ -47,23 +46,31 @@ static struct inhibition *parse_row(struct writer *writer, Rows *rows)
 
 void stored_inhibitions_load(struct writer *writer)
 {
-    writer->boot_id = read_boot_id();
-    writer->last_inhibition_row =
-        SQL_RUN(&writer->sql, "SELECT seq FROM sqlite_sequence WHERE name = 'inhibitions'");
-    g_autoptr(Rows) rows =
-        SQL_QUERY(&writer->sql, SELECT_INHIBITIONS "WHERE ended_version IS NULL ORDER BY 2");
-    while (sql_next(&writer->sql, rows))
-        g_ptr_array_add(writer->working.inhibitions, parse_row(writer, rows));
+    writer->inhibitions = g_new(struct inhibitions, 1);
+    *writer->inhibitions = (struct inhibitions){
+        .next_id = global_id_draw(),
+        .last_row = inhibition_table_last_row(&writer->sql),
+        .boot_id = read_boot_id(),
+    };
+    g_autoptr(Rows) rows = inhibition_table_rows_in_force(&writer->sql);
+    for (struct inhibition *inhibition; (inhibition = read_next(writer, rows));)
+        g_ptr_array_add(writer->working.inhibitions, inhibition);
 }
 
-struct closures *stored_inhibitions_read(struct writer *writer, const int64_t *rows, size_t count)
+void stored_inhibitions_free(struct inhibitions *inhibitions)
+{
+    g_free(inhibitions->boot_id);
+    g_free(inhibitions);
+}
+
+struct closures *stored_inhibitions_read(struct writer *writer, struct number_list rows)
 {
     g_autoptr(GPtrArray) found = g_ptr_array_new_with_free_func((GDestroyNotify)inhibition_unref);
-    for (size_t i = 0; i < count; i++) {
-        g_autoptr(Rows) row =
-            SQL_QUERY(&writer->sql, SELECT_INHIBITIONS "WHERE row = ?", SQL_INT(rows[i]));
-        if (sql_next(&writer->sql, row))
-            g_ptr_array_add(found, parse_row(writer, row));
+    for (uint32_t i = 0; i < rows.count; i++) {
+        g_autoptr(Rows) row = inhibition_table_row(&writer->sql, rows.at[i]);
+        struct inhibition *inhibition = read_next(writer, row);
+        if (inhibition)
+            g_ptr_array_add(found, inhibition);
         else
             sql_damaged(&writer->sql, "an inhibition is missing");
     }
@@ -73,43 +80,33 @@ struct closures *stored_inhibitions_read(struct writer *writer, const int64_t *r
 /* Returns whether the row was missing. */
 static bool insert(struct writer *writer, const struct inhibition *inhibition)
 {
-    const Enad__V1__Inhibition *record = inhibition->record;
-    struct pool scratch = {0};
-    ProtobufCBinaryData bytes = pool_pack(&scratch, &record->base);
-    SQL_RUN(&writer->sql,
-            "INSERT OR IGNORE INTO inhibitions VALUES (?1, nullif(?2, ?1), ?, ?, ?, ?, ?, ?, ?, ?, "
-            "?, ?, NULL, NULL)",
-            SQL_INT(inhibition->row), SQL_INT(inhibition->first_row), SQL_INT(record->id),
-            SQL_TEXT(record->node), SQL_TEXT(record->reason), SQL_INT(record->created_us),
-            SQL_NONZERO(record->expires_us), SQL_BLOB(bytes.data, bytes.len),
-            SQL_INT(checksum(bytes.data, bytes.len, 0)), SQL_NONZERO(inhibition->ttl_us),
-            SQL_NONZERO(inhibition->deadline_us), SQL_TEXT(writer->boot_id));
-    pool_clear(&scratch);
-    return sqlite3_changes(writer->sql.connection) > 0;
+    struct inhibition_record row = {
+        inhibition->row,         inhibition->first_row,        inhibition->ttl_us,
+        inhibition->deadline_us, writer->inhibitions->boot_id, inhibition->record};
+    return inhibition_table_insert(&writer->sql, &row);
 }
 
 void stored_inhibitions_add(struct writer *writer, struct inhibition *inhibition)
 {
-    inhibition->row = ++writer->last_inhibition_row;
+    inhibition->row = ++writer->inhibitions->last_row;
     if (!inhibition->first_row)
         inhibition->first_row = inhibition->row;
-    if (writer->diskless && !writer->first_diskless_row)
-        writer->first_diskless_row = inhibition->row;
-    if (writer->diskless)
-        writer->last_diskless_row = inhibition->row;
+    if (writer->transaction.diskless && !writer->inhibitions->first_diskless_row)
+        writer->inhibitions->first_diskless_row = inhibition->row;
+    if (writer->transaction.diskless)
+        writer->inhibitions->last_diskless_row = inhibition->row;
     insert(writer, inhibition);
 }
 
 void stored_inhibitions_end(struct writer *writer, int64_t row, uint64_t version)
 {
-    SQL_RUN(&writer->sql, "UPDATE inhibitions SET ended_version = ?, ended_us = ? WHERE row = ?",
-            SQL_INT(version), SQL_INT(g_get_real_time()), SQL_INT(row));
+    inhibition_table_end(&writer->sql, row, version, g_get_real_time());
 }
 
 static bool may_be_missing(const struct writer *writer, const struct inhibition *inhibition)
 {
-    return inhibition->row >= writer->first_diskless_row &&
-           inhibition->row <= writer->last_diskless_row;
+    return inhibition->row >= writer->inhibitions->first_diskless_row &&
+           inhibition->row <= writer->inhibitions->last_diskless_row;
 }
 
 void stored_inhibitions_catch_up(struct writer *writer)
@@ -123,14 +120,12 @@ void stored_inhibitions_catch_up(struct writer *writer)
         if (may_be_missing(writer, inhibition))
             insert(writer, inhibition);
     }
-    g_autoptr(Rows) rows =
-        SQL_QUERY(sql, "SELECT row FROM inhibitions WHERE ended_version IS NULL");
-    while (sql_next(sql, rows)) {
-        int64_t row = sqlite3_column_int64(rows, 0);
-        if (!g_hash_table_contains(rows_in_force, &row))
-            stored_inhibitions_end(writer, row, writer->working.version.number);
-    }
-    SQL_RUN(sql, "UPDATE site SET version = ?", SQL_INT(writer->working.version.number));
+    g_autoptr(GArray) stored = g_array_new(false, false, sizeof(int64_t));
+    inhibition_table_list_in_force(sql, stored);
+    FOR_EACH_ELEMENT (int64_t, row, stored)
+        if (!g_hash_table_contains(rows_in_force, row))
+            stored_inhibitions_end(writer, *row, writer->working.version.number);
+    site_table_set(sql, COUNTER_VERSION, writer->working.version.number);
 }
 
 void stored_inhibitions_add_missing(struct writer *writer, const struct closures *closures)
@@ -145,6 +140,5 @@ void stored_inhibitions_add_missing(struct writer *writer, const struct closures
 void stored_inhibitions_prune(struct writer *writer, uint64_t version)
 {
     /* The day's grace covers decisions that are still on their way to the log. */
-    SQL_RUN(&writer->sql, "DELETE FROM inhibitions WHERE ended_version <= ? AND ended_us < ?",
-            SQL_INT(version), SQL_INT(g_get_real_time() - G_TIME_SPAN_DAY));
+    inhibition_table_prune(&writer->sql, version, g_get_real_time() - G_TIME_SPAN_DAY);
 }

@@ -1,16 +1,29 @@
-/* The inhibitions table: a row per state of an inhibition. Ended rows stay for as long as a
- * decision may refer to them. */
+/* Keeps the inhibitions table in step with those in force, also after a time without the disk. */
 #pragma once
 
 #include "daemon/writer/writer.h"
+
+struct inhibitions {
+    uint64_t next_id;
+    /* Those in force are in the order of their dates, and not of their arrival. */
+    bool are_sorted;
+    /* Those in force are not those that the table says. */
+    bool unstored;
+    int64_t last_row;
+    /* The rows of states that were made without the disk lie between these. */
+    int64_t first_diskless_row;
+    int64_t last_diskless_row;
+    char *boot_id;
+};
 
 /* The clock of deadlines, in microseconds. */
 int64_t time_since_boot(void);
 
 void stored_inhibitions_load(struct writer *writer);
+void stored_inhibitions_free(struct inhibitions *inhibitions);
 
 /* The given rows, in force or not. */
-struct closures *stored_inhibitions_read(struct writer *writer, const int64_t *rows, size_t count);
+struct closures *stored_inhibitions_read(struct writer *writer, struct number_list rows);
 
 /* Call the rest within a transaction. */
 

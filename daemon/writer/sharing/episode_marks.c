@@ -24,8 +24,8 @@ void episode_marks_add(struct writer *writer, uint64_t sequence, uint32_t before
 {
     const struct annotation *old = catalog_annotation(writer->working.catalog, before);
     const struct annotation *new = catalog_annotation(writer->working.catalog, after);
-    Mark mark = MARK_OF(TAG, .digest = shared_imprints_digest(writer, sequence),
-                        .episode_id = episodes_id(writer, sequence));
+    Mark mark = MARK_OF(TAG, .digest = imprint_table_digest(&writer->sql, sequence),
+                        .episode_id = episode_table_id(&writer->sql, sequence));
     mark_tags(writer, mark, tags_of(new), tags_of(old));
     mark.removed = true;
     mark_tags(writer, mark, tags_of(old), tags_of(new));
@@ -34,16 +34,9 @@ void episode_marks_add(struct writer *writer, uint64_t sequence, uint32_t before
     mark.rating = mark.removed ? 0 : new->rating;
     if (mark.removed ? !isnan(old->rating) : old->rating != new->rating)
         marks_add(writer, mark);
-}
-
-/* The digests have no index, since it would cost each imprint a page. They are searched only for a
- * mark that came before its episode, or from a gateway that knew it by another ID. */
-static void search(struct sql *sql, GHashTable *digests, GArray *sequences)
-{
-    g_autoptr(Rows) rows = SQL_QUERY(sql, "SELECT digest, sequence FROM claims");
-    while (g_hash_table_size(digests) && sql_next(sql, rows))
-        if (g_hash_table_remove(digests, GSIZE_TO_POINTER(sql_unsigned(rows, 0))))
-            g_array_append_vals(sequences, &(uint64_t){sql_unsigned(rows, 1)}, 1);
+    /* A full set of tags may have been hiding others. */
+    if (old->tag_count == MAX_EPISODE_TAGS)
+        episode_marks_retag(writer, sequence);
 }
 
 bool episode_marks_follow(struct writer *writer, const GPtrArray *marks, GArray *marked)
@@ -58,13 +51,14 @@ bool episode_marks_follow(struct writer *writer, const GPtrArray *marks, GArray 
         else
             g_hash_table_add(missing, GSIZE_TO_POINTER(mark->digest));
     }
-    search(&writer->sql, missing, found);
+    /* These came before their episodes, or from a gateway that knew them by other IDs. */
+    imprint_table_search(&writer->sql, missing, found);
     sequences_make_set(found);
     g_autoptr(GArray) forgotten = sequences_new();
     for (uint32_t i = 0; i < found->len; i++) {
         uint64_t sequence = g_array_index(found, uint64_t, i);
-        bool gone =
-            marks_fate(&writer->sql, shared_imprints_digest(writer, sequence), NULL) == FORGOTTEN;
+        bool gone = mark_table_marking(&writer->sql, imprint_table_digest(&writer->sql, sequence),
+                                       NULL) == EPISODE_FORGOTTEN;
         g_array_append_val(gone ? forgotten : marked, sequence);
         if (gone)
             shared_imprints_drop(writer, sequence);
@@ -100,8 +94,9 @@ static uint32_t apply_marks(struct writer *writer, uint64_t digest, uint32_t ori
     g_autoptr(GArray) tags = g_array_append_vals(id_array_new(), base->tags, base->tag_count);
     double rating = base->rating;
     struct pool scratch = {0};
-    g_autoptr(Rows) rows = marks_of_episode(&writer->sql, digest);
-    for (const Mark *mark; (mark = marks_next(&writer->sql, rows, &scratch));) {
+    g_autoptr(Rows) rows = mark_table_rows_of_episode(&writer->sql, digest);
+    for (const Mark *mark;
+         (mark = mark_table_next(&writer->sql, rows, pool_allocator(&scratch)));) {
         if (mark->kind_case == MARK_KIND(RATING))
             rating = mark->removed ? NAN : mark->rating;
         else if (mark->kind_case == MARK_KIND(TAG) && catalog_check_limits(catalog, NULL))
@@ -119,15 +114,15 @@ static uint32_t apply_marks(struct writer *writer, uint64_t digest, uint32_t ori
     return annotation;
 }
 
-static void retag(struct writer *writer, uint64_t sequence)
+void episode_marks_retag(struct writer *writer, uint64_t sequence)
 {
-    uint64_t digest = shared_imprints_digest(writer, sequence);
+    uint64_t digest = imprint_table_digest(&writer->sql, sequence);
     if (!digest)
         return;
     struct catalog *catalog = writer->working.catalog;
     struct catalog_sizes sizes = catalog_sizes(catalog);
-    uint32_t before = revisions_latest(writer, sequence);
-    int64_t original = revisions_original(writer, sequence);
+    uint32_t before = episode_table_annotation(&writer->sql, sequence);
+    int64_t original = revision_table_original(&writer->sql, sequence);
     g_autoptr(GError) error = NULL;
     uint32_t after =
         apply_marks(writer, digest, original < 0 ? before : (uint32_t)original, &error);
@@ -137,9 +132,9 @@ static void retag(struct writer *writer, uint64_t sequence)
     }
 }
 
-void episode_marks_retag(struct writer *writer, GArray *sequences)
+void episode_marks_retag_all(struct writer *writer, GArray *sequences)
 {
     sequences_make_set(sequences);
     for (uint32_t i = 0; i < sequences->len; i++)
-        retag(writer, g_array_index(sequences, uint64_t, i));
+        episode_marks_retag(writer, g_array_index(sequences, uint64_t, i));
 }

@@ -11,5 +11,6 @@ void episode_marks_add(struct writer *writer, uint64_t sequence, uint32_t before
 bool episode_marks_follow(struct writer *writer, const GPtrArray *marks, GArray *marked);
 
 /* Gives episodes the tags and rating that their marks make of those they were imprinted with. Call
- * it after the last removal. */
-void episode_marks_retag(struct writer *writer, GArray *sequences);
+ * them after the last removal. */
+void episode_marks_retag(struct writer *writer, uint64_t sequence);
+void episode_marks_retag_all(struct writer *writer, GArray *sequences);

@@ -4,23 +4,10 @@
 #include "daemon/writer/inhibitions/inhibitions.h"
 #include "daemon/writer/inhibitions/stored_inhibitions.h"
 #include "daemon/writer/sharing/marks.h"
-
-#define SELECT_LEASES                                                                              \
-    "SELECT inhibition, grantor, stamp, origin, position, ttl_us, granted_here FROM leases "
+#include "storage/sharing/lease_table.h"
 
 /* Above that of any date. */
 static const uint64_t STAMP_WITHOUT_EXPIRY = (uint64_t)1 << 59;
-
-struct lease {
-    uint64_t inhibition_id;
-    uint64_t grantor;
-    struct rank rank;
-    bool lives;
-    /* As in struct inhibition. */
-    int64_t ttl_us;
-    int64_t deadline_us;
-    bool granted_here;
-};
 
 struct leases {
     /* From an inhibition's ID to a GArray of its leases that live or are unsaved. */
@@ -71,24 +58,10 @@ static void put(struct leases *leases, struct lease lease)
     g_hash_table_add(leases->unsaved, key);
 }
 
-static struct lease parse_row(Rows *rows)
-{
-    return (struct lease){
-        .inhibition_id = sql_unsigned(rows, 0),
-        .grantor = sql_unsigned(rows, 1),
-        .rank = rank_in_row(rows, 2),
-        .lives = sqlite3_column_type(rows, 5) != SQLITE_NULL,
-        .ttl_us = sqlite3_column_int64(rows, 5),
-        .granted_here = sqlite3_column_int(rows, 6),
-    };
-}
-
 void leases_load(struct writer *writer)
 {
-    inhibitions_sort(writer);
-    g_autoptr(Rows) rows = SQL_QUERY(&writer->sql, SELECT_LEASES "WHERE ttl_us IS NOT NULL");
-    while (sql_next(&writer->sql, rows)) {
-        struct lease lease = parse_row(rows);
+    g_autoptr(Rows) rows = lease_table_live_rows(&writer->sql);
+    for (struct lease lease; lease_table_next(&writer->sql, rows, &lease);) {
         const struct inhibition *inhibition = inhibitions_find(writer, lease.inhibition_id);
         if (!inhibition) {
             sql_damaged(&writer->sql, "a lease lacks its inhibition");
@@ -109,11 +82,7 @@ void leases_save(struct leases *leases, struct sql *sql)
     for (void *id; g_hash_table_iter_next(&iterator, &id, NULL);) {
         const GArray *list = list_of(leases, GPOINTER_TO_SIZE(id));
         FOR_EACH_ELEMENT (struct lease, lease, list)
-            SQL_RUN(sql, "INSERT OR REPLACE INTO leases VALUES (?, ?, ?, ?, ?, ?, ?)",
-                    SQL_INT(lease->inhibition_id), SQL_INT(lease->grantor),
-                    SQL_INT(lease->rank.stamp), SQL_INT(lease->rank.change.origin),
-                    SQL_INT(lease->rank.change.position),
-                    lease->lives ? SQL_INT(lease->ttl_us) : SQL_NULL, SQL_INT(lease->granted_here));
+            lease_table_write(sql, lease);
     }
 }
 
@@ -156,11 +125,8 @@ static void grant(struct ledger *ledger, const struct inhibition *state, uint64_
                                        state->deadline_us, .granted_here = true});
 }
 
-void leases_grant(struct writer *writer, const struct inhibition *state)
+void leases_grant(struct ledger *ledger, const struct inhibition *state)
 {
-    struct ledger *ledger = writer->ledger;
-    if (!ledger)
-        return;
     struct change change = next_change(ledger);
     grant(ledger, state, change.origin, (struct rank){2 * change.position, change});
     const GArray *list = list_of(ledger->leases, state->record->id);
@@ -182,29 +148,19 @@ void leases_adopt(struct writer *writer)
 }
 
 /* Each gateway sees to expiry itself. The grantor also tells, for those who heard of it late. */
-static void end_all(struct ledger *ledger, uint64_t inhibition_id, bool by_release)
+void leases_end(struct ledger *ledger, uint64_t inhibition_id, bool by_release)
 {
-    const GArray *list = ledger ? list_of(ledger->leases, inhibition_id) : NULL;
+    const GArray *list = list_of(ledger->leases, inhibition_id);
     FOR_EACH_ELEMENT (struct lease, lease, list)
         if (lease->lives)
             end(ledger, lease, by_release || lease->granted_here);
 }
 
-void leases_release(struct writer *writer, uint64_t inhibition_id)
-{
-    end_all(writer->ledger, inhibition_id, true);
-}
-
-void leases_expire(struct writer *writer, uint64_t inhibition_id)
-{
-    end_all(writer->ledger, inhibition_id, false);
-}
-
 static bool is_overruled_on_disk(struct sql *sql, const struct lease *lease)
 {
-    g_autoptr(Rows) rows = SQL_QUERY(sql, SELECT_LEASES "WHERE inhibition = ? AND grantor = ?",
-                                     SQL_INT(lease->inhibition_id), SQL_INT(lease->grantor));
-    return sql_next(sql, rows) && !outranks(lease->rank, parse_row(rows).rank);
+    struct lease stored;
+    return lease_table_find(sql, lease->inhibition_id, lease->grantor, &stored) &&
+           !marks_outranks(lease->rank, stored.rank);
 }
 
 /* The time left counts from now, so no clock but this gateway's own matters. */
@@ -222,7 +178,7 @@ static void merge(struct writer *writer, Enad__Sharing__Lease *news)
     const struct lease *known = find(leases, lease.inhibition_id, lease.grantor);
     if (!known && is_overruled_on_disk(&writer->sql, &lease))
         news->inhibition_id = 0;
-    else if (!known || outranks(lease.rank, known->rank))
+    else if (!known || marks_outranks(lease.rank, known->rank))
         put(leases, lease);
 }
 
@@ -247,7 +203,7 @@ static void follow_longest(struct writer *writer, const Enad__Sharing__Lease *ne
     g_autoptr(GError) error = NULL;
     if (!inhibitions_impose(writer, news->inhibition_id, &state, &error)) {
         ledger_refuse(writer->ledger, error->message);
-        leases_expire(writer, news->inhibition_id);
+        leases_end(writer->ledger, news->inhibition_id, false);
     }
 }
 
@@ -279,8 +235,8 @@ static void describe(struct writer *writer, const struct lease *lease, struct po
     g_ptr_array_add(found, message);
 }
 
-static void describe_with_company(struct writer *writer, const struct lease *lease,
-                                  struct pool *pool, GPtrArray *found)
+static void describe_with_live_ones(struct writer *writer, const struct lease *lease,
+                                    struct pool *pool, GPtrArray *found)
 {
     describe(writer, lease, pool, found);
     const GArray *list = list_of(writer->ledger->leases, lease->inhibition_id);
@@ -300,16 +256,12 @@ void leases_read(struct writer *writer, struct span span, struct pool *pool,
         const GArray *list = value;
         FOR_EACH_ELEMENT (struct lease, lease, list)
             if (span_has(span, lease->rank.change))
-                describe_with_company(writer, lease, pool, found);
+                describe_with_live_ones(writer, lease, pool, found);
     }
-    g_autoptr(Rows) rows =
-        SQL_QUERY(&writer->sql, SELECT_LEASES "WHERE origin = ? AND position BETWEEN ? AND ?",
-                  SQL_INT(span.origin), SQL_INT(span.first), SQL_INT(span.last));
-    while (sql_next(&writer->sql, rows)) {
-        struct lease lease = parse_row(rows);
+    g_autoptr(Rows) rows = lease_table_rows_in_span(&writer->sql, span);
+    for (struct lease lease; lease_table_next(&writer->sql, rows, &lease);)
         if (!find(leases, lease.inhibition_id, lease.grantor))
-            describe_with_company(writer, &lease, pool, found);
-    }
+            describe_with_live_ones(writer, &lease, pool, found);
     changes->leases = POOL_ARRAY(pool, Enad__Sharing__Lease *, found->len);
     for (; changes->n_leases < found->len; changes->n_leases++)
         changes->leases[changes->n_leases] = found->pdata[changes->n_leases];

@@ -13,10 +13,9 @@ void leases_load(struct writer *writer);
 void leases_save(struct leases *leases, struct sql *sql);
 void leases_note_saved(struct leases *leases);
 
-/* These tell of this gateway's own changes, and do nothing unless it has joined a site. */
-void leases_grant(struct writer *writer, const struct inhibition *state);
-void leases_release(struct writer *writer, uint64_t inhibition_id);
-void leases_expire(struct writer *writer, uint64_t inhibition_id);
+/* For this gateway's own edits. The second is for a release, or else for expiry. */
+void leases_grant(struct ledger *ledger, const struct inhibition *state);
+void leases_end(struct ledger *ledger, uint64_t inhibition_id, bool by_release);
 
 /* Shares the inhibitions of a database that is joining. */
 void leases_adopt(struct writer *writer);

@@ -61,31 +61,18 @@ static struct stream *add_stream(struct ledger *ledger, const char *domain, enum
     return ledger->streams = stream;
 }
 
-static void load_streams(struct ledger *ledger, struct sql *sql)
+void ledger_load(struct ledger *ledger, struct sql *sql)
 {
-    g_autoptr(Rows) rows = SQL_QUERY(
-        sql, "SELECT id, domain, lane, anchor_ns, sequence, time_ns FROM streams ORDER BY id");
-    while (sql_next(sql, rows)) {
-        struct stream *stream = add_stream(ledger, sql_text(rows, 1), sqlite3_column_int(rows, 2));
-        if (stream->id != sqlite3_column_int64(rows, 0))
+    spans_load(&ledger->held, sql, (struct span_set){0, "held"});
+    g_autoptr(Rows) rows = stream_table_rows(sql);
+    for (struct stream_record record; stream_table_next(sql, rows, &record);) {
+        struct stream *stream = add_stream(ledger, record.domain, record.lane);
+        if (stream->id != record.id)
             sql_damaged(sql, "a stream is missing");
-        stream->bookmark = (struct bookmark){sqlite3_column_int64(rows, 3), sql_unsigned(rows, 4),
-                                             sqlite3_column_int64(rows, 5)};
-        spans_load(&stream->owed, sql, stream->id, "owed");
-        spans_load(&stream->stale, sql, stream->id, "stale");
+        stream->bookmark = record.bookmark;
+        spans_load(&stream->owed, sql, (struct span_set){stream->id, "owed"});
+        spans_load(&stream->stale, sql, (struct span_set){stream->id, "stale"});
     }
-}
-
-void ledger_load(struct writer *writer)
-{
-    struct sql *sql = &writer->sql;
-    g_autoptr(Rows) rows = SQL_QUERY(sql, "SELECT name FROM site WHERE name IS NOT NULL");
-    if (!sql_next(sql, rows))
-        return;
-    writer->ledger = ledger_new(sql_text(rows, 0));
-    spans_load(&writer->ledger->held, sql, 0, "held");
-    load_streams(writer->ledger, sql);
-    leases_load(writer);
 }
 
 struct stream *ledger_stream(struct ledger *ledger, const char *domain, enum lane lane)
@@ -139,7 +126,7 @@ void ledger_hold(struct ledger *ledger, struct span span)
         hold(ledger, gap, false);
 }
 
-void stream_note_stale(struct stream *stream, struct change change)
+void ledger_note_stale_in(struct stream *stream, struct change change)
 {
     spans_add(&stream->stale, page_of(change));
     if (span_has(stream->rewriting, change))
@@ -150,14 +137,14 @@ void ledger_note_stale(struct ledger *ledger, struct change change)
 {
     for (struct stream *stream = ledger->streams; stream; stream = stream->next)
         if (passes_on(ledger, stream, change.origin))
-            stream_note_stale(stream, change);
+            ledger_note_stale_in(stream, change);
 }
 
-void ledger_note_stale_rows(struct writer *writer, Rows *rows)
+void ledger_note_all_stale(struct ledger *ledger, GArray *changes)
 {
-    while (sql_next(&writer->sql, rows))
-        ledger_note_stale(writer->ledger, change_in_row(rows));
-    sqlite3_reset(rows);
+    FOR_EACH_ELEMENT (struct change, change, changes)
+        ledger_note_stale(ledger, *change);
+    g_array_unref(changes);
 }
 
 void ledger_refuse(struct ledger *ledger, const char *reason)
@@ -183,15 +170,13 @@ bool ledger_is_unsaved(const struct ledger *ledger)
 void ledger_save(struct ledger *ledger, struct sql *sql)
 {
     leases_save(ledger->leases, sql);
-    spans_save(&ledger->held, sql, 0, "held");
+    spans_save(&ledger->held, sql, (struct span_set){0, "held"});
     for (struct stream *stream = ledger->streams; stream; stream = stream->next) {
         if (stream->bookmark_unsaved)
-            SQL_RUN(sql, "INSERT OR REPLACE INTO streams VALUES (?, ?, ?, ?, ?, ?)",
-                    SQL_INT(stream->id), SQL_TEXT(stream->domain), SQL_INT(stream->lane),
-                    SQL_INT(stream->bookmark.anchor_ns), SQL_INT(stream->bookmark.sequence),
-                    SQL_INT(stream->bookmark.time_ns));
-        spans_save(&stream->owed, sql, stream->id, "owed");
-        spans_save(&stream->stale, sql, stream->id, "stale");
+            stream_table_write(sql, (struct stream_record){stream->id, stream->domain, stream->lane,
+                                                           stream->bookmark});
+        spans_save(&stream->owed, sql, (struct span_set){stream->id, "owed"});
+        spans_save(&stream->stale, sql, (struct span_set){stream->id, "stale"});
     }
 }
 
@@ -225,7 +210,7 @@ void ledger_roll_back(struct ledger *ledger)
     end_transaction(ledger);
 }
 
-uint64_t ledger_announce(struct ledger *ledger)
+uint64_t ledger_wake_streams(struct ledger *ledger)
 {
     uint64_t owed = 0;
     for (struct stream *stream = ledger->streams; stream; stream = stream->next) {

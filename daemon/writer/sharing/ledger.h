@@ -19,13 +19,6 @@ enum {
     PAGE_CHANGES = 256
 };
 
-/* The times tell a stream from one that was made anew, or lost its end and has grown again. */
-struct bookmark {
-    int64_t anchor_ns;
-    uint64_t sequence;
-    int64_t time_ns;
-};
-
 /* One lane on one broker. */
 struct stream {
     struct stream *next;
@@ -48,6 +41,8 @@ struct stream {
 
 struct ledger {
     char *site;
+    /* What the database held before is being shared. */
+    bool joining;
     /* The last change of this run. */
     struct change last[LANE_COUNT];
     struct spans held;
@@ -80,9 +75,7 @@ static inline struct span page_of(struct change change)
 struct ledger *ledger_new(const char *site);
 void ledger_free(struct ledger *ledger);
 
-/* Sets `database->ledger` if the database has joined a site. Call once the inhibitions are loaded.
- */
-void ledger_load(struct writer *writer);
+void ledger_load(struct ledger *ledger, struct sql *sql);
 
 /* A stream that is new to the ledger is owed everything. So is one that is begun again. */
 struct stream *ledger_stream(struct ledger *ledger, const char *domain, enum lane lane);
@@ -94,9 +87,9 @@ struct change ledger_next(struct ledger *ledger, enum lane lane);
 void ledger_hold(struct ledger *ledger, struct span span);
 /* Has the change's page rewritten in every stream but `source`, where its sender does so. */
 void ledger_note_stale(struct ledger *ledger, struct change change);
-/* The same for each row of a query, which begins with origin and position. */
-void ledger_note_stale_rows(struct writer *writer, Rows *rows);
-void stream_note_stale(struct stream *stream, struct change change);
+/* The same for each of an array, which it takes over. */
+void ledger_note_all_stale(struct ledger *ledger, GArray *changes);
+void ledger_note_stale_in(struct stream *stream, struct change change);
 
 /* Counts and logs what is not taken in. */
 void ledger_refuse(struct ledger *ledger, const char *reason);
@@ -111,4 +104,4 @@ void ledger_note_saved(struct ledger *ledger);
 void ledger_roll_back(struct ledger *ledger);
 
 /* Wakes the streams that have news, and returns how many changes those in use are owed. */
-uint64_t ledger_announce(struct ledger *ledger);
+uint64_t ledger_wake_streams(struct ledger *ledger);

@@ -7,7 +7,7 @@
 
 enum {
     /* An episode grows by its ID and its start, and by the names of its codes. */
-    MAX_CLAIM_BYTES = MAX_EPISODE_BYTES / 2 * 3
+    MAX_IMPRINT_BYTES = MAX_EPISODE_BYTES / 2 * 3
 };
 
 /* Leaves room to count on within SQLite's integers. */
@@ -57,26 +57,27 @@ static bool check_record(const Enad__Sharing__Record *record, const char *site, 
            check_count("parts", record->n_parts, MAX_LIST_ENTRIES, error);
 }
 
-Enad__Sharing__Record *record_decode(ProtobufCBinaryData bytes, const char *site, enum lane lane,
-                                     struct pool *pool, GError **error)
+Enad__Sharing__Record *record_checks_decode_envelope(ProtobufCBinaryData bytes, const char *site,
+                                                     enum lane lane, struct pool *pool,
+                                                     GError **error)
 {
     Enad__Sharing__Record *record = decode(&enad__sharing__record__descriptor, bytes, pool, error);
     return record && check_record(record, site, lane, error) ? record : NULL;
 }
 
-static bool check_claim(const Claim *claim, struct span span, GError **error)
+static bool check_imprint(const SharedImprint *imprint, struct span span, GError **error)
 {
-    if (!claim->digest || !claim->episode || !claim->episode->start_time_us ||
-        claim->episode->n_codes)
+    if (!imprint->digest || !imprint->episode || !imprint->episode->start_time_us ||
+        imprint->episode->n_codes)
         return FAIL(error, INVALID_ARGUMENT,
-                    "a claim needs a digest, and an episode with a start and without codes");
-    for (size_t i = 0; i < claim->n_former_ids; i++)
-        if (!check_id("a former ID", claim->former_ids[i], error))
+                    "an imprint needs a digest, and an episode with a start and without codes");
+    for (size_t i = 0; i < imprint->n_former_ids; i++)
+        if (!check_id("a former ID", imprint->former_ids[i], error))
             return false;
-    return check_counter("position", claim->position, span.first, span.last, error) &&
-           check_count("former_ids", claim->n_former_ids, MAX_LIST_ENTRIES, error) &&
-           check_id("id", claim->episode->id, error) &&
-           check_episode_within(claim->episode, MAX_CLAIM_BYTES, error);
+    return check_counter("position", imprint->position, span.first, span.last, error) &&
+           check_count("former_ids", imprint->n_former_ids, MAX_LIST_ENTRIES, error) &&
+           check_id("id", imprint->episode->id, error) &&
+           check_episode_within(imprint->episode, MAX_IMPRINT_BYTES, error);
 }
 
 /* Only building a map or an arena checks it. */
@@ -148,15 +149,15 @@ static bool check_lease(const Enad__Sharing__Lease *lease, GError **error)
 static bool check_changes(const Enad__Sharing__Changes *changes, struct span span, GError **error)
 {
     if (origin_lane(span.origin) == LANE_MEMORY ? changes->n_leases
-                                                : changes->n_claims + changes->n_marks)
+                                                : changes->n_imprints + changes->n_marks)
         return FAIL(error, INVALID_ARGUMENT, "its changes belong in the other stream");
     bool valid =
-        check_count("changes", changes->n_claims + changes->n_marks, PAGE_CHANGES, error) &&
+        check_count("changes", changes->n_imprints + changes->n_marks, PAGE_CHANGES, error) &&
         check_count("leases", changes->n_leases, MAX_LIST_ENTRIES, error);
     struct span rest = span;
-    for (size_t i = 0; valid && i < changes->n_claims; i++) {
-        valid = check_claim(changes->claims[i], rest, error);
-        rest.first = changes->claims[i]->position + 1;
+    for (size_t i = 0; valid && i < changes->n_imprints; i++) {
+        valid = check_imprint(changes->imprints[i], rest, error);
+        rest.first = changes->imprints[i]->position + 1;
     }
     for (size_t i = 0; valid && i < changes->n_marks; i++)
         valid = check_mark(changes->marks[i], span, error);
@@ -165,8 +166,8 @@ static bool check_changes(const Enad__Sharing__Changes *changes, struct span spa
     return valid;
 }
 
-Enad__Sharing__Changes *changes_decode(ProtobufCBinaryData bytes, struct span span,
-                                       struct pool *pool, GError **error)
+Enad__Sharing__Changes *record_checks_decode_changes(ProtobufCBinaryData bytes, struct span span,
+                                                     struct pool *pool, GError **error)
 {
     Enad__Sharing__Changes *changes =
         decode(&enad__sharing__changes__descriptor, bytes, pool, error);

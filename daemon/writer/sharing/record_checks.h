@@ -12,7 +12,8 @@ enum {
 };
 
 /* Both return NULL and an error for anything that a gateway would not have sent. */
-Enad__Sharing__Record *record_decode(ProtobufCBinaryData bytes, const char *site, enum lane lane,
-                                     struct pool *pool, GError **error);
-Enad__Sharing__Changes *changes_decode(ProtobufCBinaryData bytes, struct span span,
-                                       struct pool *pool, GError **error);
+Enad__Sharing__Record *record_checks_decode_envelope(ProtobufCBinaryData bytes, const char *site,
+                                                     enum lane lane, struct pool *pool,
+                                                     GError **error);
+Enad__Sharing__Changes *record_checks_decode_changes(ProtobufCBinaryData bytes, struct span span,
+                                                     struct pool *pool, GError **error);

@@ -1,6 +1,5 @@
 #include "daemon/writer/sharing/records.h"
 
-#include "daemon/writer/documents.h"
 #include "daemon/writer/episodes/episodes.h"
 #include "daemon/writer/episodes/removal.h"
 #include "daemon/writer/sharing/episode_marks.h"
@@ -15,52 +14,31 @@ enum {
     RECORD_COST_BYTES = 4 << 10,
 };
 
-enum source {
-    STORED_CLAIM,
-    WAITING_CLAIM,
-    MARK,
-};
-
-#define IN_SPAN " WHERE origin = ?1 AND position BETWEEN ?2 AND ?3 "
-
-static ProtobufCMessage *read_change(struct writer *writer, Rows *rows, struct pool *pool,
-                                     Enad__Sharing__Changes *changes)
-{
-    struct sql *sql = &writer->sql;
-    enum source source = sqlite3_column_int(rows, 1);
-    if (source == MARK) {
-        Mark *mark = column_message(sql, rows, 2, &enad__sharing__mark__descriptor, pool);
-        return (ProtobufCMessage *)(changes->marks[changes->n_marks++] = mark);
-    }
-    Claim *claim =
-        source == WAITING_CLAIM
-            ? column_message(sql, rows, 2, &enad__sharing__claim__descriptor, pool)
-            : shared_imprints_read(writer, sql_unsigned(rows, 2), sql_unsigned(rows, 3), pool);
-    if (claim)
-        claim->position = sql_unsigned(rows, 0);
-    return (ProtobufCMessage *)(changes->claims[changes->n_claims++] = claim);
-}
-
 /* Shortens the span to what fits. Returns the bytes. */
 static size_t read_memory(struct writer *writer, struct span *span, struct pool *pool,
                           Enad__Sharing__Changes *changes)
 {
     size_t most = span->last - span->first + 1;
-    changes->claims = POOL_ARRAY(pool, Claim *, most);
+    changes->imprints = POOL_ARRAY(pool, SharedImprint *, most);
     changes->marks = POOL_ARRAY(pool, Mark *, most);
-    g_autoptr(Rows) rows =
-        SQL_QUERY(&writer->sql,
-                  "SELECT position, 0, sequence, digest FROM claims" IN_SPAN
-                  "UNION ALL SELECT position, 1, claim, checksum FROM waiting_claims" IN_SPAN
-                  "UNION ALL SELECT position, 2, mark, checksum FROM marks" IN_SPAN
-                  "ORDER BY position LIMIT ?4",
-                  SQL_INT(span->origin), SQL_INT(span->first), SQL_INT(span->last), SQL_INT(most));
+    g_autoptr(Rows) rows = change_table_rows(&writer->sql, *span);
+    ProtobufCAllocator *allocator = pool_allocator(pool);
     size_t bytes = 0;
-    while (bytes < FULL_RECORD_BYTES && sql_next(&writer->sql, rows)) {
-        const ProtobufCMessage *change = read_change(writer, rows, pool, changes);
-        bytes += change ? protobuf_c_message_get_packed_size(change) : 0;
+    struct change_record change;
+    while (bytes < FULL_RECORD_BYTES && change_table_next(&writer->sql, rows, allocator, &change)) {
+        SharedImprint *imprint =
+            change.sequence ? shared_imprints_read(writer, change.sequence, change.digest, pool)
+                            : change.waiting;
+        if (imprint) {
+            imprint->position = change.position;
+            changes->imprints[changes->n_imprints++] = imprint;
+            bytes += enad__sharing__shared_imprint__get_packed_size(imprint);
+        } else if (change.mark) {
+            changes->marks[changes->n_marks++] = change.mark;
+            bytes += enad__sharing__mark__get_packed_size(change.mark);
+        }
         if (bytes >= FULL_RECORD_BYTES)
-            span->last = sql_unsigned(rows, 0);
+            span->last = change.position;
     }
     return bytes;
 }
@@ -110,21 +88,21 @@ static bool take_marks(struct writer *writer, const GArray *records, GArray *mar
 
 static bool take_memory(struct writer *writer, const GArray *records, GError **error)
 {
-    writer_begin(writer);
+    transaction_begin(writer);
     g_autoptr(GArray) marked = sequences_new();
     bool forgot = take_marks(writer, records, marked);
     FOR_EACH_ELEMENT (struct record, record, records) {
         if (!record->changes)
             continue;
-        for (size_t i = 0; i < record->changes->n_claims && !writer->sql.failure; i++) {
-            const Claim *claim = record->changes->claims[i];
-            if (!is_held(writer->ledger, record->span.origin, claim->position))
-                shared_imprints_take(writer, record->span.origin, claim, marked);
+        for (size_t i = 0; i < record->changes->n_imprints && !writer->sql.failure; i++) {
+            const SharedImprint *imprint = record->changes->imprints[i];
+            if (!is_held(writer->ledger, record->span.origin, imprint->position))
+                shared_imprints_take(writer, record->span.origin, imprint, marked);
         }
         ledger_hold(writer->ledger, record->span);
     }
-    episode_marks_retag(writer, marked);
-    if (!writer_commit(writer, error))
+    episode_marks_retag_all(writer, marked);
+    if (!transaction_commit(writer, error))
         return false;
     if (forgot)
         removal_give_space_back(writer);
@@ -133,7 +111,7 @@ static bool take_memory(struct writer *writer, const GArray *records, GError **e
 
 static bool take_closures(struct writer *writer, const GArray *records)
 {
-    writer->needs_no_disk = true;
+    writer->transaction.needs_no_disk = true;
     FOR_EACH_ELEMENT (struct record, record, records) {
         if (record->changes) {
             leases_take(writer, record->changes);

@@ -3,12 +3,10 @@
 #include <inttypes.h>
 
 #include "daemon/base/global_id.h"
-#include "daemon/writer/documents.h"
 #include "daemon/writer/episodes/comparison.h"
 #include "daemon/writer/episodes/episodes.h"
 #include "daemon/writer/episodes/imprint.h"
 #include "daemon/writer/episodes/removal.h"
-#include "daemon/writer/episodes/revisions.h"
 #include "proto/contract.h"
 #include "storage/checksum.h"
 
@@ -16,73 +14,41 @@ enum {
     CONFLICTS_LOGGED = 100
 };
 
-static void insert(struct sql *sql, struct change change, uint64_t sequence, uint64_t digest)
-{
-    SQL_RUN(sql, "INSERT OR REPLACE INTO claims VALUES (?, ?, ?, ?)", SQL_INT(change.origin),
-            SQL_INT(change.position), SQL_INT(sequence), SQL_INT(digest));
-}
-
 bool shared_imprints_add(struct writer *writer, uint64_t sequence, const Enad__V1__Episode *episode,
                          uint64_t id)
 {
     /* Whoever imprints an episode where it is known to be forgotten means a new one. */
-    uint64_t digest = episode_digest(episode, id);
-    enum fate fate;
-    while ((fate = marks_fate(&writer->sql, digest, NULL)) == FORGOTTEN)
+    uint64_t digest = comparison_digest(episode, id);
+    enum episode_marking marking;
+    while ((marking = mark_table_marking(&writer->sql, digest, NULL)) == EPISODE_FORGOTTEN)
         digest = checksum(&digest, sizeof(digest), 0) | 1;
-    insert(&writer->sql, ledger_next(writer->ledger, LANE_MEMORY), sequence, digest);
-    return fate == RETAGGED;
-}
-
-uint64_t shared_imprints_digest(struct writer *writer, uint64_t sequence)
-{
-    return (uint64_t)SQL_RUN(&writer->sql, "SELECT digest FROM claims WHERE sequence = ? LIMIT 1",
-                             SQL_INT(sequence));
-}
-
-/* Deletes an episode's claims, and gives them one by one. */
-static Rows *withdraw(struct sql *sql, uint64_t sequence)
-{
-    SQL_RUN(sql, "DELETE FROM former_ids WHERE sequence = ?", SQL_INT(sequence));
-    return SQL_QUERY(sql, "DELETE FROM claims WHERE sequence = ? RETURNING origin, position",
-                     SQL_INT(sequence));
+    imprint_table_insert(&writer->sql, ledger_next(writer->ledger, LANE_MEMORY), sequence, digest);
+    return marking == EPISODE_RETAGGED;
 }
 
 void shared_imprints_drop(struct writer *writer, uint64_t sequence)
 {
-    ledger_note_stale_rows(writer, withdraw(&writer->sql, sequence));
+    ledger_note_all_stale(writer->ledger, imprint_table_delete(&writer->sql, sequence));
 }
 
 void shared_imprints_forget(struct writer *writer, uint64_t sequence)
 {
     marks_add(writer, MARK_OF(FORGOTTEN, .forgotten = true,
-                              .digest = shared_imprints_digest(writer, sequence),
-                              .episode_id = episodes_id(writer, sequence)));
+                              .digest = imprint_table_digest(&writer->sql, sequence),
+                              .episode_id = episode_table_id(&writer->sql, sequence)));
     shared_imprints_drop(writer, sequence);
-}
-
-uint64_t shared_imprints_count_waiting(struct writer *writer)
-{
-    struct ledger *ledger = writer->ledger;
-    if (ledger && !ledger->knows_waiting) {
-        ledger->waiting =
-            (uint64_t)SQL_RUN(&writer->sql, "SELECT count(DISTINCT digest) FROM waiting_claims");
-        ledger->knows_waiting = !writer->sql.failure;
-    }
-    return ledger ? ledger->waiting : 0;
 }
 
 void shared_imprints_forget_waiting(struct writer *writer)
 {
-    for (uint64_t digest;
-         (digest = (uint64_t)SQL_RUN(&writer->sql, "SELECT digest FROM waiting_claims LIMIT 1"));)
+    for (uint64_t digest; (digest = waiting_table_any_digest(&writer->sql));)
         marks_add(writer, MARK_OF(FORGOTTEN, .forgotten = true, .digest = digest));
 }
 
 static uint64_t pick(struct writer *writer, const GArray *sequences, uint64_t digest)
 {
     for (uint32_t i = 0; i < sequences->len; i++)
-        if (shared_imprints_digest(writer, g_array_index(sequences, uint64_t, i)) == digest)
+        if (imprint_table_digest(&writer->sql, g_array_index(sequences, uint64_t, i)) == digest)
             return g_array_index(sequences, uint64_t, i);
     return 0;
 }
@@ -90,44 +56,36 @@ static uint64_t pick(struct writer *writer, const GArray *sequences, uint64_t di
 uint64_t shared_imprints_find(struct writer *writer, uint64_t digest, uint64_t id, const char *key)
 {
     g_autoptr(GArray) found = sequences_new();
-    episodes_with_id(writer, id, found);
+    episode_table_with_id(&writer->sql, id, found);
     episodes_with_key(writer, key, found);
     return pick(writer, found, digest);
 }
 
-Claim *shared_imprints_read(struct writer *writer, uint64_t sequence, uint64_t digest,
-                            struct pool *pool)
+SharedImprint *shared_imprints_read(struct writer *writer, uint64_t sequence, uint64_t digest,
+                                    struct pool *pool)
 {
-    Claim *claim = pool_message(pool, &enad__sharing__claim__descriptor);
-    claim->digest = digest;
-    claim->episode = episodes_read(writer, sequence, pool);
-    if (!claim->episode)
+    SharedImprint *imprint = pool_message(pool, &enad__sharing__shared_imprint__descriptor);
+    imprint->digest = digest;
+    imprint->episode = episodes_read(writer, sequence, pool);
+    if (!imprint->episode)
         return NULL;
-    claim->episode->n_codes = 0;
-    int64_t original = revisions_original(writer, sequence);
+    imprint->episode->n_codes = 0;
+    int64_t original = revision_table_original(&writer->sql, sequence);
     if (original >= 0)
-        episodes_describe_annotation(writer, (uint32_t)original, pool, claim->episode);
+        episodes_describe_annotation(writer, (uint32_t)original, pool, imprint->episode);
     g_autoptr(GArray) ids = g_array_new(false, false, sizeof(uint64_t));
-    sql_collect(&writer->sql,
-                SQL_QUERY(&writer->sql, "SELECT id FROM former_ids WHERE sequence = ? LIMIT ?",
-                          SQL_INT(sequence), SQL_INT(MAX_LIST_ENTRIES)),
-                ids);
-    claim->former_ids = pool_copy_array(pool, ids);
-    claim->n_former_ids = ids->len;
-    return claim;
+    former_id_table_list(&writer->sql, sequence, MAX_LIST_ENTRIES, ids);
+    imprint->former_ids = pool_copy_array(pool, ids);
+    imprint->n_former_ids = ids->len;
+    return imprint;
 }
 
-static void set_aside(struct writer *writer, struct change change, const Claim *claim)
+static void set_aside(struct writer *writer, struct change change, const SharedImprint *imprint)
 {
-    Claim placed = *claim;
+    SharedImprint placed = *imprint;
     placed.position = change.position;
-    struct pool scratch = {0};
-    ProtobufCBinaryData bytes = pool_pack(&scratch, &placed.base);
     writer->ledger->knows_waiting = false;
-    SQL_RUN(&writer->sql, "INSERT OR REPLACE INTO waiting_claims VALUES (?, ?, ?, ?, ?)",
-            SQL_INT(change.origin), SQL_INT(change.position), SQL_INT(claim->digest),
-            SQL_BLOB(bytes.data, bytes.len), SQL_INT(checksum(bytes.data, bytes.len, 0)));
-    pool_clear(&scratch);
+    waiting_table_insert(&writer->sql, change.origin, &placed);
 }
 
 static void note_conflict(struct ledger *ledger, const Enad__V1__Episode *episode, const char *what)
@@ -144,11 +102,12 @@ static uint64_t spare_id(uint64_t digest)
 }
 
 /* Which of two copies of an episode all gateways keep. */
-static bool is_preferred(const Claim *claim, const Claim *other, struct pool *pool)
+static bool is_preferred(const SharedImprint *imprint, const SharedImprint *other,
+                         struct pool *pool)
 {
-    const Enad__V1__Episode *a = claim->episode;
+    const Enad__V1__Episode *a = imprint->episode;
     const Enad__V1__Episode *b = other->episode;
-    uint64_t spare = spare_id(claim->digest);
+    uint64_t spare = spare_id(imprint->digest);
     if ((a->id == spare) != (b->id == spare))
         return a->id == spare;
     if (a->start_time_us != b->start_time_us || a->id != b->id)
@@ -160,117 +119,107 @@ static bool is_preferred(const Claim *claim, const Claim *other, struct pool *po
                                  : memcmp(left.data, right.data, left.len) > 0;
 }
 
-static void add_former_id(struct sql *sql, uint64_t id, uint64_t sequence)
-{
-    SQL_RUN(sql,
-            "INSERT OR IGNORE INTO former_ids SELECT ?1, sequence FROM episodes "
-            "WHERE sequence = ?2 AND id != ?1",
-            SQL_INT(id), SQL_INT(sequence));
-}
-
 /* Returns the sequence number, or 0. */
-static uint64_t store_episode(struct writer *writer, const Claim *claim, bool id_is_taken,
+static uint64_t store_episode(struct writer *writer, const SharedImprint *imprint, bool id_is_taken,
                               GError **error)
 {
-    Enad__V1__Episode episode = *claim->episode;
+    Enad__V1__Episode episode = *imprint->episode;
     if (id_is_taken) {
-        episode.id = spare_id(claim->digest);
-        if (episodes_find_own_id(writer, episode.id))
+        episode.id = spare_id(imprint->digest);
+        if (episode_table_find_id(&writer->sql, episode.id))
             return FAIL(error, CONFLICT, "an episode's ID is another's, and so is its spare one");
     }
     uint64_t sequence = imprint_copy(writer, &episode, error);
     if (sequence && id_is_taken) {
-        note_conflict(writer->ledger, claim->episode, "has another's ID, and gets a new one");
-        add_former_id(&writer->sql, claim->episode->id, sequence);
-        insert(&writer->sql, ledger_next(writer->ledger, LANE_MEMORY), sequence, claim->digest);
+        note_conflict(writer->ledger, imprint->episode, "has another's ID, and gets a new one");
+        former_id_table_insert(&writer->sql, sequence, imprint->episode->id);
+        imprint_table_insert(&writer->sql, ledger_next(writer->ledger, LANE_MEMORY), sequence,
+                             imprint->digest);
     }
     return sequence;
 }
 
-static uint64_t replace_episode(struct writer *writer, uint64_t old, const Claim *stored,
-                                const Claim *claim)
+static uint64_t replace_episode(struct writer *writer, uint64_t old, const SharedImprint *stored,
+                                const SharedImprint *imprint)
 {
     struct sql *sql = &writer->sql;
     removal_add(writer, &old, 1);
     g_autoptr(GError) error = NULL;
-    uint64_t sequence =
-        store_episode(writer, claim, episodes_find_own_id(writer, claim->episode->id), &error);
+    uint64_t sequence = store_episode(
+        writer, imprint, episode_table_find_id(&writer->sql, imprint->episode->id), &error);
     if (!sequence) {
         ledger_refuse(writer->ledger, error->message);
         sequence = store_episode(writer, stored, false, NULL);
     }
     if (!sequence)
         sql_damaged(sql, "an episode cannot be stored again");
-    SQL_RUN(sql, "UPDATE claims SET sequence = ? WHERE sequence = ?", SQL_INT(sequence),
-            SQL_INT(old));
-    SQL_RUN(sql, "UPDATE OR REPLACE former_ids SET sequence = ? WHERE sequence = ?",
-            SQL_INT(sequence), SQL_INT(old));
-    add_former_id(sql, stored->episode->id, sequence);
+    imprint_table_move(sql, old, sequence);
+    former_id_table_insert(sql, sequence, stored->episode->id);
     return sequence;
 }
 
 /* Returns the sequence number of the copy that is kept. */
-static uint64_t merge_copies(struct writer *writer, uint64_t sequence, const Claim *claim)
+static uint64_t merge_copies(struct writer *writer, uint64_t sequence, const SharedImprint *imprint)
 {
     struct pool scratch = {0};
-    const Claim *stored = shared_imprints_read(writer, sequence, claim->digest, &scratch);
-    if (stored && !same_annotation(stored->episode, claim->episode))
-        note_conflict(writer->ledger, claim->episode,
+    const SharedImprint *stored = shared_imprints_read(writer, sequence, imprint->digest, &scratch);
+    if (stored && !comparison_same_annotation(stored->episode, imprint->episode))
+        note_conflict(writer->ledger, imprint->episode,
                       "was imprinted twice with different tags or ratings: one copy's are kept");
-    if (stored && is_preferred(claim, stored, &scratch))
-        sequence = replace_episode(writer, sequence, stored, claim);
-    add_former_id(&writer->sql, claim->episode->id, sequence);
+    if (stored && is_preferred(imprint, stored, &scratch))
+        sequence = replace_episode(writer, sequence, stored, imprint);
+    former_id_table_insert(&writer->sql, sequence, imprint->episode->id);
     pool_clear(&scratch);
     return sequence;
 }
 
 /* Returns the episode's sequence number, or 0. */
-static uint64_t place(struct writer *writer, const Claim *claim, GError **error)
+static uint64_t place(struct writer *writer, const SharedImprint *imprint, GError **error)
 {
-    const Enad__V1__Episode *episode = claim->episode;
+    const Enad__V1__Episode *episode = imprint->episode;
     g_autoptr(GArray) found = sequences_new();
-    episodes_with_id(writer, episode->id, found);
+    episode_table_with_id(&writer->sql, episode->id, found);
     uint32_t by_id = found->len;
     episodes_with_key(writer, episode->key, found);
     bool key_is_taken = found->len > by_id;
-    for (size_t i = 0; i < claim->n_former_ids; i++)
-        episodes_with_id(writer, claim->former_ids[i], found);
-    uint64_t copy = pick(writer, found, claim->digest);
+    for (size_t i = 0; i < imprint->n_former_ids; i++)
+        episode_table_with_id(&writer->sql, imprint->former_ids[i], found);
+    uint64_t copy = pick(writer, found, imprint->digest);
     if (copy)
-        return merge_copies(writer, copy, claim);
-    uint64_t sequence =
-        store_episode(writer, claim, by_id && episodes_find_own_id(writer, episode->id), error);
+        return merge_copies(writer, copy, imprint);
+    uint64_t sequence = store_episode(
+        writer, imprint, by_id && episode_table_find_id(&writer->sql, episode->id), error);
     if (sequence && key_is_taken)
         note_conflict(writer->ledger, episode, "shares it with another episode: both are kept");
     return sequence;
 }
 
-void shared_imprints_take(struct writer *writer, uint64_t origin, const Claim *claim,
+void shared_imprints_take(struct writer *writer, uint64_t origin, const SharedImprint *imprint,
                           GArray *marked)
 {
     struct sql *sql = &writer->sql;
     struct stream *source = writer->ledger->source;
-    struct change change = {origin, claim->position};
+    struct change change = {origin, imprint->position};
     struct change forgetting;
-    enum fate fate = marks_fate(sql, claim->digest, &forgetting);
-    if (fate == FORGOTTEN) {
+    enum episode_marking marking = mark_table_marking(sql, imprint->digest, &forgetting);
+    if (marking == EPISODE_FORGOTTEN) {
         /* Whoever brings the forgetting to a stream clears it out. */
         if (source && spans_overlap(&source->owed, span_of(forgetting)))
-            stream_note_stale(source, change);
+            ledger_note_stale_in(source, change);
         return;
     }
     g_autoptr(GError) error = NULL;
-    uint64_t sequence = place(writer, claim, &error);
-    if (!sequence && claim->episode->n_poses)
-        set_aside(writer, change, claim);
+    uint64_t sequence = place(writer, imprint, &error);
+    if (!sequence && imprint->episode->n_poses)
+        set_aside(writer, change, imprint);
     else if (error)
         ledger_refuse(writer->ledger, error->message);
     if (!sequence)
         return;
-    insert(sql, change, sequence, claim->digest);
-    for (size_t i = 0; i < claim->n_former_ids; i++)
-        add_former_id(sql, claim->former_ids[i], sequence);
-    if (fate == RETAGGED)
+    imprint_table_insert(sql, change, sequence, imprint->digest);
+    for (size_t i = 0; i < imprint->n_former_ids; i++)
+        former_id_table_insert(sql, sequence, imprint->former_ids[i]);
+    if (marking == EPISODE_RETAGGED)
         g_array_append_val(marked, sequence);
 }
 
@@ -278,15 +227,15 @@ void shared_imprints_set_trajectories_aside(struct writer *writer)
 {
     struct sql *sql = &writer->sql;
     g_autoptr(GArray) sequences = sequences_new();
-    sql_collect(sql, SQL_QUERY(sql, "SELECT sequence FROM trajectories ORDER BY 1"), sequences);
+    trajectory_table_list(sql, sequences);
     for (uint32_t i = 0; i < sequences->len; i++) {
         uint64_t sequence = g_array_index(sequences, uint64_t, i);
         struct pool scratch = {0};
-        const Claim *claim = shared_imprints_read(
-            writer, sequence, shared_imprints_digest(writer, sequence), &scratch);
-        g_autoptr(Rows) rows = withdraw(sql, sequence);
-        while (claim && sql_next(sql, rows))
-            set_aside(writer, change_in_row(rows), claim);
+        const SharedImprint *imprint = shared_imprints_read(
+            writer, sequence, imprint_table_digest(&writer->sql, sequence), &scratch);
+        g_autoptr(GArray) changes = imprint_table_delete(sql, sequence);
+        for (uint32_t j = 0; imprint && j < changes->len; j++)
+            set_aside(writer, g_array_index(changes, struct change, j), imprint);
         pool_clear(&scratch);
     }
     if (sequences->len)
@@ -295,25 +244,13 @@ void shared_imprints_set_trajectories_aside(struct writer *writer)
 
 void shared_imprints_take_waiting(struct writer *writer, GArray *marked)
 {
-    struct sql *sql = &writer->sql;
-    for (struct change change = {0};;) {
-        g_autoptr(Rows) rows =
-            SQL_QUERY(sql,
-                      "SELECT origin, position, claim, checksum FROM waiting_claims "
-                      "WHERE (origin, position) > (?, ?) ORDER BY origin, position LIMIT 1",
-                      SQL_INT(change.origin), SQL_INT(change.position));
-        if (!sql_next(sql, rows))
-            return;
-        change = change_in_row(rows);
-        struct pool scratch = {0};
-        const Claim *claim =
-            column_message(sql, rows, 2, &enad__sharing__claim__descriptor, &scratch);
-        sqlite3_reset(rows);
+    struct pool scratch = {0};
+    struct change change = {0};
+    const SharedImprint *imprint;
+    while ((imprint = waiting_table_take_next(&writer->sql, &change, pool_allocator(&scratch)))) {
         writer->ledger->knows_waiting = false;
-        SQL_RUN(sql, "DELETE FROM waiting_claims WHERE origin = ? AND position = ?",
-                SQL_INT(change.origin), SQL_INT(change.position));
-        if (claim)
-            shared_imprints_take(writer, change.origin, claim, marked);
+        shared_imprints_take(writer, change.origin, imprint, marked);
         pool_clear(&scratch);
     }
+    pool_clear(&scratch);
 }

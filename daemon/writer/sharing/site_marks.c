@@ -2,11 +2,12 @@
 
 #include "daemon/memory/codes.h"
 #include "daemon/writer/episodes/episodes.h"
-#include "daemon/writer/episodes/trajectories.h"
 #include "daemon/writer/sharing/episode_marks.h"
 #include "daemon/writer/sharing/shared_imprints.h"
-#include "daemon/writer/site/layout.h"
+#include "daemon/writer/site/aliases.h"
+#include "daemon/writer/site/arena.h"
 #include "daemon/writer/site/node_attributes.h"
+#include "daemon/writer/site/stored_map.h"
 
 void site_marks_add_map(struct writer *writer)
 {
@@ -17,12 +18,10 @@ void site_marks_add_map(struct writer *writer)
 
 void site_marks_add_arena(struct writer *writer)
 {
-    if (!writer->ledger)
-        return;
     marks_add(writer, MARK_OF(ARENA, .arena = writer->working.site.space->definition));
     g_autoptr(GArray) marked = sequences_new();
     shared_imprints_take_waiting(writer, marked);
-    episode_marks_retag(writer, marked);
+    episode_marks_retag_all(writer, marked);
 }
 
 static void mark_alias(struct writer *writer, char *node, char *new_name)
@@ -36,12 +35,10 @@ static void mark_alias(struct writer *writer, char *node, char *new_name)
 /* This also withdraws marks that had been passed over, so that they cannot come to life later. */
 void site_marks_add_aliases(struct writer *writer)
 {
-    if (!writer->ledger)
-        return;
     struct pool scratch = {0};
     g_autoptr(GHashTable) marked = g_hash_table_new(g_str_hash, g_str_equal);
-    g_autoptr(Rows) rows = marks_of_kind(&writer->sql, MARK_KIND(RENAME));
-    for (const Mark *mark; (mark = marks_next(&writer->sql, rows, &scratch));)
+    g_autoptr(Rows) rows = mark_table_rows_of_kind(&writer->sql, MARK_KIND(RENAME));
+    for (const Mark *mark; (mark = mark_table_next(&writer->sql, rows, pool_allocator(&scratch)));)
         if (*mark->rename->new_name)
             g_hash_table_insert(marked, mark->rename->node, mark->rename->new_name);
     GHashTableIter iterator;
@@ -59,41 +56,38 @@ void site_marks_add_aliases(struct writer *writer)
     pool_clear(&scratch);
 }
 
-void site_marks_add_codes(struct writer *writer, uint32_t first_code)
+void site_marks_add_code(struct writer *writer, uint32_t id)
 {
-    const struct catalog *catalog = writer->working.catalog;
-    for (uint32_t id = first_code; id < catalog_sizes(catalog).of[TABLE_CODES]; id++) {
-        struct code *known = catalog_entry(catalog, TABLE_CODES, id);
-        Enad__V1__Code code = ENAD__V1__CODE__INIT;
-        code.bits = known->bits;
-        code.n_bits = known->count;
-        marks_add(writer, MARK_OF(CODE, .code = &code));
-    }
+    struct code *known = catalog_entry(writer->working.catalog, TABLE_CODES, id);
+    Enad__V1__Code code = ENAD__V1__CODE__INIT;
+    code.bits = known->bits;
+    code.n_bits = known->count;
+    marks_add(writer, MARK_OF(CODE, .code = &code));
 }
 
 static void follow_renames(struct writer *writer)
 {
     struct pool scratch = {0};
     g_autoptr(GPtrArray) renames = g_ptr_array_new();
-    g_autoptr(Rows) rows = marks_of_kind(&writer->sql, MARK_KIND(RENAME));
-    for (const Mark *mark; (mark = marks_next(&writer->sql, rows, &scratch));)
+    g_autoptr(Rows) rows = mark_table_rows_of_kind(&writer->sql, MARK_KIND(RENAME));
+    for (const Mark *mark; (mark = mark_table_next(&writer->sql, rows, pool_allocator(&scratch)));)
         if (*mark->rename->new_name)
             g_ptr_array_add(renames, mark->rename);
     g_autoptr(GError) error = NULL;
-    if (!layout_replace_aliases(writer, renames, &error))
+    if (!aliases_replace(writer, renames, &error))
         ledger_refuse(writer->ledger, error->message);
     pool_clear(&scratch);
 }
 
 /* What memory keeps of a trajectory depends on the arena, so each is worked out again. */
-static bool follow_arena(struct writer *writer, const Enad__V1__Arena *pool, GArray *marked,
+static bool follow_arena(struct writer *writer, const Enad__V1__Arena *arena, GArray *marked,
                          GError **error)
 {
     const struct space *space = writer->working.site.space;
-    if (space && same_message(&space->definition->base, &pool->base))
+    if (space && same_message(&space->definition->base, &arena->base))
         return true;
     shared_imprints_set_trajectories_aside(writer);
-    bool defined = trajectories_define_arena(writer, pool, error);
+    bool defined = arena_set(writer, arena, error);
     shared_imprints_take_waiting(writer, marked);
     return defined;
 }
@@ -107,10 +101,7 @@ static bool follow_code(struct writer *writer, const Enad__V1__Code *code, GErro
                   (struct ids){code->bits, (uint32_t)code->n_bits});
     pool_clear(&scratch);
     writer->working.version.number++;
-    if (catalog_check_limits(catalog, error))
-        return true;
-    catalog_truncate(catalog, before);
-    return false;
+    return catalog_keep_within_limits(catalog, before, error);
 }
 
 void site_marks_follow(struct writer *writer, const GPtrArray *marks, GArray *marked)
@@ -122,7 +113,7 @@ void site_marks_follow(struct writer *writer, const GPtrArray *marks, GArray *ma
         g_autoptr(GError) error = NULL;
         renamed |= mark->kind_case == MARK_KIND(RENAME);
         if (mark->kind_case == MARK_KIND(MAP))
-            layout_set_map(writer, mark->map, &error);
+            stored_map_set(writer, mark->map, &error);
         else if (mark->kind_case == MARK_KIND(ARENA))
             follow_arena(writer, mark->arena, marked, &error);
         else if (mark->kind_case == MARK_KIND(CODE))

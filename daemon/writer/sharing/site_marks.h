@@ -5,11 +5,11 @@
 
 /* Call all these within a transaction. */
 
-/* These mark what this gateway now has, and do nothing unless it has joined a site. */
+/* These mark what this gateway now has. */
 void site_marks_add_map(struct writer *writer);
 void site_marks_add_arena(struct writer *writer);
 void site_marks_add_aliases(struct writer *writer);
-void site_marks_add_codes(struct writer *writer, uint32_t first_code);
+void site_marks_add_code(struct writer *writer, uint32_t id);
 
 /* Puts marks that have just been merged into effect. `marked` is as for claims_take. */
 void site_marks_follow(struct writer *writer, const GPtrArray *marks, GArray *marked);

@@ -101,33 +101,23 @@ uint64_t spans_count(const struct spans *spans)
     return count;
 }
 
-void spans_load(struct spans *spans, struct sql *sql, int64_t stream, const char *kind)
+void spans_load(struct spans *spans, struct sql *sql, struct span_set set)
 {
-    g_autoptr(Rows) rows =
-        SQL_QUERY(sql, "SELECT origin, first, last FROM spans WHERE stream = ? AND kind = ?",
-                  SQL_INT(stream), SQL_TEXT(kind));
-    while (sql_next(sql, rows)) {
-        struct span span = {sql_unsigned(rows, 0), sql_unsigned(rows, 1), sql_unsigned(rows, 2)};
-        if (span.first == 0 || span.first > span.last || span.last > INT64_MAX)
-            sql_damaged(sql, "a span of changes is malformed");
-        else
-            spans_add(spans, span);
-    }
+    g_autoptr(Rows) rows = span_table_rows(sql, set);
+    for (struct span span; span_table_next(sql, rows, &span);)
+        spans_add(spans, span);
     spans_note_saved(spans);
 }
 
-void spans_save(const struct spans *spans, struct sql *sql, int64_t stream, const char *kind)
+void spans_save(const struct spans *spans, struct sql *sql, struct span_set set)
 {
     GHashTableIter iterator;
     g_hash_table_iter_init(&iterator, spans->unsaved);
     for (void *key; g_hash_table_iter_next(&iterator, &key, NULL);) {
         uint64_t origin = GPOINTER_TO_SIZE(key);
-        SQL_RUN(sql, "DELETE FROM spans WHERE stream = ? AND kind = ? AND origin = ?",
-                SQL_INT(stream), SQL_TEXT(kind), SQL_INT(origin));
+        span_table_delete(sql, set, origin);
         for (uint32_t i = seek(spans, origin, 0); begins_by(spans, i, origin, UINT64_MAX); i++)
-            SQL_RUN(sql, "INSERT INTO spans VALUES (?, ?, ?, ?, ?)", SQL_INT(stream),
-                    SQL_TEXT(kind), SQL_INT(origin), SQL_INT(spans_at(spans, i).first),
-                    SQL_INT(spans_at(spans, i).last));
+            span_table_insert(sql, set, spans_at(spans, i));
     }
 }
 

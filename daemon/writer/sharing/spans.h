@@ -1,26 +1,8 @@
 /* Sets of changes, as runs of positions. */
 #pragma once
 
-#include "storage/sql.h"
-
-/* Over pointers into a GArray, which may be NULL. */
-// NOLINTBEGIN(bugprone-macro-parentheses): it declares a variable.
-#define FOR_EACH_ELEMENT(Type, element, array)                                                     \
-    for (Type *element = (array) ? (Type *)(array)->data : NULL;                                   \
-         element && element < (Type *)(array)->data + (array)->len; element++)
-// NOLINTEND(bugprone-macro-parentheses)
-
-struct change {
-    uint64_t origin;
-    uint64_t position;
-};
-
-/* Inclusive. */
-struct span {
-    uint64_t origin;
-    uint64_t first;
-    uint64_t last;
-};
+#include "daemon/base/ids.h"
+#include "storage/sharing/stream_tables.h"
 
 struct spans {
     /* Of struct span: ascending, and no two touch. */
@@ -45,12 +27,6 @@ static inline struct span spans_at(const struct spans *spans, uint32_t index)
     return g_array_index(spans->runs, struct span, index);
 }
 
-/* From the first two columns. */
-static inline struct change change_in_row(Rows *rows)
-{
-    return (struct change){sql_unsigned(rows, 0), sql_unsigned(rows, 1)};
-}
-
 struct spans spans_new(void);
 void spans_clear(struct spans *spans);
 
@@ -63,6 +39,6 @@ bool spans_find_gap(const struct spans *spans, struct span span, struct span *ga
 uint64_t spans_count(const struct spans *spans);
 
 /* The spans table. */
-void spans_load(struct spans *spans, struct sql *sql, int64_t stream, const char *kind);
-void spans_save(const struct spans *spans, struct sql *sql, int64_t stream, const char *kind);
+void spans_load(struct spans *spans, struct sql *sql, struct span_set set);
+void spans_save(const struct spans *spans, struct sql *sql, struct span_set set);
 void spans_note_saved(struct spans *spans);

@@ -2,9 +2,9 @@
 
 #include <inttypes.h>
 
-#include "daemon/writer/sharing/marks.h"
 #include "proto/contract.h"
 #include "storage/checksum.h"
+#include "storage/site_tables.h"
 
 enum {
     MAX_ATTRIBUTES = 1000000
@@ -17,41 +17,39 @@ static int highest_first(const void *left, const void *right)
     return (a < b) - (a > b);
 }
 
-/* This and the next return a checksum of what they read. */
-static uint64_t load_attribute(struct writer *writer, GHashTable *attributes, const char *name)
-{
-    uint64_t sum = 0;
-    g_autoptr(GArray) entries = g_array_new(false, false, sizeof(struct attribute));
-    g_autoptr(Rows) rows = SQL_QUERY(
-        &writer->sql, "SELECT node, value FROM node_attributes WHERE name = ?", SQL_TEXT(name));
-    while (sql_next(&writer->sql, rows)) {
-        struct attribute entry = {
-            catalog_find(writer->working.catalog, TABLE_NODES, sql_text(rows, 0)),
-            sqlite3_column_double(rows, 1)};
-        g_array_append_val(entries, entry);
-        sum += checksum(&entry.value, sizeof(entry.value), entry.node);
-    }
-    g_array_sort(entries, highest_first);
-    if (entries->len)
-        g_hash_table_insert(attributes, g_strdup(name), g_steal_pointer(&entries));
-    return checksum(name, strlen(name), sum);
-}
-
+/* Returns their checksum. */
 static uint64_t load_all(struct writer *writer)
 {
-    uint64_t sum = 0;
-    g_autoptr(Rows) names = SQL_QUERY(&writer->sql, "SELECT DISTINCT name FROM node_attributes");
     GHashTable *attributes = attributes_new();
-    while (sql_next(&writer->sql, names))
-        sum += load_attribute(writer, attributes, sql_text(names, 0));
+    g_autoptr(Rows) rows = attribute_table_rows(&writer->sql, 0);
+    for (Enad__V1__NodeAttribute row; attribute_table_next(&writer->sql, rows, &row);) {
+        GArray *entries = g_hash_table_lookup(attributes, row.name);
+        if (!entries)
+            g_hash_table_insert(attributes, g_strdup(row.name),
+                                entries = g_array_new(false, false, sizeof(struct attribute)));
+        struct attribute entry = {catalog_find(writer->working.catalog, TABLE_NODES, row.node),
+                                  row.value};
+        g_array_append_val(entries, entry);
+    }
+    uint64_t total = 0;
+    GHashTableIter iterator;
+    g_hash_table_iter_init(&iterator, attributes);
+    for (void *name, *value; g_hash_table_iter_next(&iterator, &name, &value);) {
+        GArray *entries = value;
+        g_array_sort(entries, highest_first);
+        uint64_t sum = 0;
+        FOR_EACH_ELEMENT (struct attribute, entry, entries)
+            sum += checksum(&entry->value, sizeof(entry->value), entry->node);
+        total += checksum(name, strlen(name), sum);
+    }
     g_hash_table_unref(writer->working.site.attributes);
     writer->working.site.attributes = attributes;
-    return sum;
+    return total;
 }
 
 void node_attributes_load(struct writer *writer)
 {
-    if (load_all(writer) != (uint64_t)SQL_RUN(&writer->sql, "SELECT attributes_checksum FROM site"))
+    if (load_all(writer) != site_table_get(&writer->sql, COUNTER_ATTRIBUTES_CHECKSUM))
         sql_damaged(&writer->sql, "the node attributes fail their checksum");
 }
 
@@ -72,18 +70,6 @@ static GHashTable *list_synonyms(const struct working_copy *working)
     return synonyms;
 }
 
-static bool delete_row(struct sql *sql, const Enad__V1__NodeAttribute *attribute)
-{
-    return SQL_RUN(sql, "DELETE FROM node_attributes WHERE name = ? AND node = ? RETURNING 1",
-                   SQL_TEXT(attribute->name), SQL_TEXT(attribute->node));
-}
-
-static void insert_row(struct sql *sql, const Enad__V1__NodeAttribute *attribute)
-{
-    SQL_RUN(sql, "INSERT OR REPLACE INTO node_attributes VALUES (?, ?, ?)",
-            SQL_TEXT(attribute->name), SQL_TEXT(attribute->node), SQL_REAL(attribute->value));
-}
-
 static void delete_under_any_name(struct writer *writer, GHashTable *synonyms,
                                   const Enad__V1__NodeAttribute *attribute)
 {
@@ -94,8 +80,8 @@ static void delete_under_any_name(struct writer *writer, GHashTable *synonyms,
     Enad__V1__NodeAttribute named = *attribute;
     FOR_EACH_ID (name, names ? ids_of(names) : ((struct ids){&node, node != NOWHERE})) {
         named.node = catalog_name(catalog, TABLE_NODES, name);
-        if (delete_row(&writer->sql, &named))
-            marks_add(writer, MARK_OF(ATTRIBUTE, .attribute = &named, .removed = true));
+        if (attribute_table_delete(&writer->sql, &named))
+            writer_announce(writer, (struct edit){EDIT_REMOVE_ATTRIBUTE, .attribute = &named});
     }
 }
 
@@ -106,20 +92,14 @@ static void write_rows(struct writer *writer, const Enad__V1__SetNodeAttributesR
         delete_under_any_name(writer, synonyms, request->remove[i]);
     for (size_t i = 0; i < request->n_set; i++) {
         delete_under_any_name(writer, synonyms, request->set[i]);
-        insert_row(&writer->sql, request->set[i]);
-        marks_add(writer, MARK_OF(ATTRIBUTE, .attribute = request->set[i]));
+        attribute_table_write(&writer->sql, request->set[i]);
+        writer_announce(writer, (struct edit){EDIT_SET_ATTRIBUTE, .attribute = request->set[i]});
     }
-}
-
-static int64_t count_rows(struct sql *sql)
-{
-    return SQL_RUN(sql, "SELECT count(*) FROM node_attributes");
 }
 
 void node_attributes_note_change(struct writer *writer)
 {
-    uint64_t sum = load_all(writer);
-    SQL_RUN(&writer->sql, "UPDATE site SET attributes_checksum = ?", SQL_INT(sum));
+    site_table_set(&writer->sql, COUNTER_ATTRIBUTES_CHECKSUM, load_all(writer));
     writer->working.version.number++;
 }
 
@@ -127,8 +107,8 @@ bool node_attributes_put(struct writer *writer, const Enad__V1__NodeAttribute *a
                          bool removed, int64_t *count, GError **error)
 {
     if (*count < 0)
-        *count = count_rows(&writer->sql);
-    *count -= delete_row(&writer->sql, attribute);
+        *count = attribute_table_count(&writer->sql);
+    *count -= attribute_table_delete(&writer->sql, attribute);
     if (removed)
         return true;
     struct catalog *catalog = writer->working.catalog;
@@ -139,7 +119,7 @@ bool node_attributes_put(struct writer *writer, const Enad__V1__NodeAttribute *a
         catalog_truncate(catalog, before);
         return false;
     }
-    insert_row(&writer->sql, attribute);
+    attribute_table_write(&writer->sql, attribute);
     ++*count;
     return true;
 }
@@ -150,39 +130,31 @@ bool node_attributes_set(struct writer *writer, const Enad__V1__SetNodeAttribute
     struct sql *sql = &writer->sql;
     struct catalog *catalog = writer->working.catalog;
     struct catalog_sizes before = catalog_sizes(catalog);
-    SQL_RUN(sql, "SAVEPOINT attributes");
+    sql_begin_part(sql);
     write_rows(writer, request);
     for (size_t i = 0; i < request->n_set; i++)
         catalog_add_name(catalog, TABLE_NODES, request->set[i]->node);
-    bool fits = check_count("attributes", (size_t)count_rows(sql), MAX_ATTRIBUTES, error) &&
-                catalog_check_limits(catalog, error);
-    if (fits) {
+    bool fits =
+        check_count("attributes", (size_t)attribute_table_count(sql), MAX_ATTRIBUTES, error) &&
+        catalog_check_limits(catalog, error);
+    sql_end_part(sql, fits);
+    if (fits)
         node_attributes_note_change(writer);
-    } else {
-        SQL_RUN(sql, "ROLLBACK TO attributes");
+    else
         catalog_truncate(catalog, before);
-    }
-    SQL_RUN(sql, "RELEASE attributes");
     return fits;
 }
 
 void node_attributes_list(struct writer *writer, uint64_t offset, struct pool *pool,
                           Enad__V1__ListNodeAttributesResponse *response)
 {
-    g_autoptr(Rows) rows = SQL_QUERY(
-        &writer->sql,
-        "SELECT name, node, value FROM node_attributes ORDER BY name, node LIMIT -1 OFFSET ?",
-        SQL_INT(offset));
+    g_autoptr(Rows) rows = attribute_table_rows(&writer->sql, offset);
     response->attributes = POOL_ARRAY(pool, Enad__V1__NodeAttribute *, MAX_PAGE_SIZE);
-    while (sql_next(&writer->sql, rows)) {
+    for (Enad__V1__NodeAttribute row; attribute_table_next(&writer->sql, rows, &row);) {
         if (response->n_attributes == MAX_PAGE_SIZE) {
             response->next_page_token = pool_printf(pool, "%" PRIu64, offset + MAX_PAGE_SIZE);
             return;
         }
-        Enad__V1__NodeAttribute *attribute = NEW_MESSAGE(pool, NodeAttribute, node_attribute);
-        attribute->name = pool_strdup(pool, sql_text(rows, 0));
-        attribute->node = pool_strdup(pool, sql_text(rows, 1));
-        attribute->value = sqlite3_column_double(rows, 2);
-        response->attributes[response->n_attributes++] = attribute;
+        response->attributes[response->n_attributes++] = pool_copy(pool, &row.base);
     }
 }

@@ -1,4 +1,4 @@
-/* The node_attributes table. */
+/* Numbers that are attached to nodes by name. */
 #pragma once
 
 #include "daemon/writer/writer.h"

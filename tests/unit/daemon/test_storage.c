@@ -2,8 +2,8 @@
 #include "daemon/writer/episodes/comparison.h"
 #include "daemon/writer/episodes/episodes.h"
 #include "daemon/writer/episodes/imprint.h"
+#include "daemon/writer/episodes/key_index.h"
 #include "daemon/writer/episodes/stored_w.h"
-#include "daemon/writer/number_list.h"
 #include "daemon/writer/sharing/spans.h"
 #include "tests/unit/sample.h"
 #include "tests/unit/suite.h"
@@ -31,26 +31,25 @@ static void tear_down(void)
 }
 
 /* Returns the IDs, or NULL if the commit failed. */
-static uint64_t *commit_request(const Enad__V1__ImprintRequest *request,
-                                struct head_start *head_start)
+static uint64_t *commit_request(const Enad__V1__ImprintRequest *request)
 {
     Enad__V1__ImprintResponse response = ENAD__V1__IMPRINT_RESPONSE__INIT;
-    writer_begin(&writer);
-    ck_assert(imprint_batch(&writer, request, head_start, &pool, &response, NULL));
-    return writer_commit(&writer, NULL) ? response.episode_ids : NULL;
+    transaction_begin(&writer);
+    ck_assert(imprint_batch(&writer, request, &pool, &response, NULL));
+    return transaction_commit(&writer, NULL) ? response.episode_ids : NULL;
 }
 
 /* Returns the ID, or 0 if the commit failed. */
 static uint64_t commit_episode(const char *key, const char *nodes)
 {
-    uint64_t *ids = commit_request(sample_imprint_request(&pool, key, nodes), NULL);
+    uint64_t *ids = commit_request(sample_imprint_request(&pool, key, nodes));
     return ids ? ids[0] : 0;
 }
 
 static void assert_stored(uint64_t id, const Enad__V1__Episode *episode)
 {
     Enad__V1__Episode *stored = episodes_read(&writer, episodes_find_id(&writer, id), &pool);
-    ck_assert_pstr_eq(find_difference(stored, episode, &pool), NULL);
+    ck_assert_pstr_eq(comparison_find_difference(stored, episode, &pool), NULL);
 }
 
 static char **random_names(GRand *random, size_t count, int kinds, bool may_be_empty)
@@ -88,11 +87,10 @@ static Enad__V1__Episode *random_episode(GRand *random, int kinds)
     return episode;
 }
 
-START_TEST(a_head_start_changes_neither_the_episodes_nor_w)
+START_TEST(episodes_read_back_the_same_and_rebuild_the_same_w)
 {
     g_autoptr(GRand) random = g_rand_new_with_seed(_i);
-    /* By how much was found ahead: nothing, the names, or the moves too. */
-    size_t found[3] = {0};
+
     for (int round = 0; round < 30; round++) {
         Enad__V1__ImprintRequest request = ENAD__V1__IMPRINT_REQUEST__INIT;
         request.n_episodes = (size_t)g_rand_int_range(random, 1, 70);
@@ -103,32 +101,16 @@ START_TEST(a_head_start_changes_neither_the_episodes_nor_w)
             if (i && g_rand_int_range(random, 0, 8) == 0)
                 request.episodes[i] = request.episodes[g_rand_int_range(random, 0, (int)i)];
         }
-        struct head_start *start = new_episodes_prepare(writer.working.catalog, &request, &pool);
-        for (size_t i = 0; i < request.n_episodes; i++)
-            found[start->episodes[i].has_names + (start->episodes[i].row.made_count > 0)]++;
-        uint64_t *ids = commit_request(&request, start);
+        uint64_t *ids = commit_request(&request);
         for (size_t i = 0; i < request.n_episodes; i++)
             assert_stored(ids[i], request.episodes[i]);
     }
-    ck_assert(found[0] && found[1] && found[2]);
+
     for (uint32_t i = 0; i < writer.working.segments->len; i++) {
         const struct segment *segment = writer.working.segments->pdata[i];
         g_autoptr(GPtrArray) rebuilt = episodes_rebuild(&writer, segment);
         ck_assert(g_bytes_equal(((struct segment *)rebuilt->pdata[0])->bytes, segment->bytes));
     }
-}
-
-START_TEST(a_head_start_is_dropped_when_its_ids_have_been_taken_back)
-{
-    struct catalog *catalog = writer.working.catalog;
-    struct catalog_sizes before = catalog_sizes(catalog);
-    catalog_add_name(catalog, TABLE_NODES, "A");
-    Enad__V1__ImprintRequest *request = sample_imprint_request(&pool, "late", "A");
-    struct head_start *start = new_episodes_prepare(catalog, request, &pool);
-    ck_assert(start->episodes[0].has_names);
-    catalog_truncate(catalog, before);
-    commit_episode("early", "B");
-    assert_stored(commit_request(request, start)[0], request->episodes[0]);
 }
 
 START_TEST(the_id_index_agrees_with_a_list_through_collisions_growth_and_truncation)
@@ -165,26 +147,6 @@ START_TEST(the_id_index_agrees_with_a_list_through_collisions_growth_and_truncat
     id_index_clear(&index);
 }
 
-START_TEST(numbers_are_written_as_printf_writes_them)
-{
-    g_autoptr(GRand) random = g_rand_new_with_seed(0);
-    g_autoptr(GArray) values = g_array_new(false, false, sizeof(int64_t));
-    for (uint64_t power = 1; power <= INT64_MAX; power *= 10)
-        g_array_append_vals(values, (uint64_t[]){power - 1, power, -power}, 3);
-    /* Every group of four digits in both places, and numbers of every length. */
-    for (int64_t i = 0; i < 10000; i++) {
-        uint64_t bits = (uint64_t)g_rand_int(random) << 32 | g_rand_int(random);
-        g_array_append_vals(values, (int64_t[]){i * 10001, (int64_t)bits >> i % 64}, 2);
-    }
-    g_autoptr(GString) expected = g_string_new(NULL);
-    for (uint32_t i = 0; i < values->len; i++)
-        g_string_append_printf(expected, "%c%" G_GINT64_FORMAT, i ? ',' : '[',
-                               g_array_index(values, int64_t, i));
-    g_autoptr(GString) text = g_string_new(NULL);
-    format_numbers(text, (int64_t *)values->data, values->len);
-    ck_assert(g_string_equal(text, g_string_append_c(expected, ']')));
-}
-
 START_TEST(a_failed_commit_leaves_memory_and_file_as_they_were)
 {
     uint64_t first = commit_episode("one", "A B");
@@ -213,25 +175,9 @@ START_TEST(a_start_replays_only_what_the_stored_w_lacks)
     }
     writer_close(&writer);
     open_database();
-    ck_assert_uint_eq(writer.episodes_replayed, 7);
+    ck_assert_uint_eq(writer.episodes->replayed, 7);
     ck_assert_uint_eq(writer.memory->episode_count, 20);
     ck_assert_uint_eq(writer.memory->step_count, 40);
-}
-
-START_TEST(number_lists_round_trip_and_refuse_other_text)
-{
-    const int64_t values[] = {0, -1, 9, 10, INT64_MAX, INT64_MIN};
-    g_autoptr(GString) text = g_string_new(NULL);
-    ck_assert_str_eq(format_numbers(text, values, G_N_ELEMENTS(values)),
-                     "[0,-1,9,10,9223372036854775807,-9223372036854775808]");
-    int64_t *parsed;
-    size_t count;
-    ck_assert(parse_numbers(text->str, &pool, &parsed, &count));
-    ck_assert_uint_eq(count, G_N_ELEMENTS(values));
-    ck_assert_mem_eq(parsed, values, sizeof(values));
-    const char *malformed[] = {"[", "[1,]", "[1", "[1]x", "1", "[-]", "[1.5]"};
-    for (size_t i = 0; i < G_N_ELEMENTS(malformed); i++)
-        ck_assert(!parse_numbers(malformed[i], &pool, &parsed, &count));
 }
 
 START_TEST(spans_agree_with_a_flag_per_change)
@@ -267,9 +213,9 @@ START_TEST(spans_agree_with_a_flag_per_change)
         }
         ck_assert_uint_eq(spans_count(&spans), count);
     }
-    spans_save(&spans, &writer.sql, 0, "held");
+    spans_save(&spans, &writer.sql, (struct span_set){0, "held"});
     struct spans loaded = spans_new();
-    spans_load(&loaded, &writer.sql, 0, "held");
+    spans_load(&loaded, &writer.sql, (struct span_set){0, "held"});
     ck_assert_uint_eq(loaded.runs->len, spans.runs->len);
     ck_assert_mem_eq(loaded.runs->data, spans.runs->data, spans.runs->len * sizeof(struct span));
     spans_clear(&loaded);
@@ -302,13 +248,10 @@ void add_tests(TCase *tests)
     tcase_add_checked_fixture(tests, set_up, tear_down);
     tcase_add_test(tests, a_failed_commit_leaves_memory_and_file_as_they_were);
     tcase_add_test(tests, a_start_replays_only_what_the_stored_w_lacks);
-    tcase_add_loop_test(tests, a_head_start_changes_neither_the_episodes_nor_w, 0, 3);
-    tcase_add_test(tests, a_head_start_is_dropped_when_its_ids_have_been_taken_back);
+    tcase_add_loop_test(tests, episodes_read_back_the_same_and_rebuild_the_same_w, 0, 3);
     tcase_add_loop_test(
         tests, the_id_index_agrees_with_a_list_through_collisions_growth_and_truncation, 0, 2);
-    tcase_add_test(tests, numbers_are_written_as_printf_writes_them);
     tcase_add_loop_test(tests, spans_agree_with_a_flag_per_change, 0, 5);
     tcase_add_test(tests,
                    the_key_index_finds_all_through_growth_collisions_and_long_sequence_numbers);
-    tcase_add_test(tests, number_lists_round_trip_and_refuse_other_text);
 }

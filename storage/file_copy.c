@@ -1,4 +1,4 @@
-#include "storage/page_sink.h"
+#include "storage/file_copy.h"
 
 #include <glib.h>
 #include <string.h>
@@ -99,7 +99,7 @@ static void *register_vfs(G_GNUC_UNUSED void *data)
     return NULL;
 }
 
-int page_sink_open(struct page_sink sink, sqlite3 **connection)
+static int open_target(struct page_sink sink, sqlite3 **connection)
 {
     static GOnce registration = G_ONCE_INIT;
     g_once(&registration, register_vfs, NULL);
@@ -114,4 +114,28 @@ int page_sink_open(struct page_sink sink, sqlite3 **connection)
     /* A small cache passes pages on as they come. */
     return sqlite3_exec(*connection, "PRAGMA journal_mode = OFF; PRAGMA cache_size = 16", NULL,
                         NULL, NULL);
+}
+
+void file_copy_open(struct file_copy *copy, const char *path, struct page_sink sink)
+{
+    *copy = (struct file_copy){0};
+    struct sql *source = &copy->source;
+    if (sql_open_snapshot(source, path) && sql_check(source, open_target(sink, &copy->target))) {
+        copy->backup = sqlite3_backup_init(copy->target, "main", source->connection, "main");
+        sql_check(source, copy->backup ? SQLITE_OK : sqlite3_errcode(copy->target));
+    }
+}
+
+void file_copy_close(struct file_copy *copy)
+{
+    sqlite3_backup_finish(copy->backup);
+    sqlite3_close(copy->target);
+    sql_close(&copy->source);
+}
+
+uint64_t file_copy_continue(struct file_copy *copy, int pages)
+{
+    int result = copy->backup ? sqlite3_backup_step(copy->backup, pages) : SQLITE_OK;
+    sql_check(&copy->source, result);
+    return result == SQLITE_DONE ? sql_file_bytes(&copy->source) : 0;
 }
