@@ -1,10 +1,8 @@
 base_lib = static_library(
   'base',
-  'block_pool.c',
   'groups.c',
   'hash.c',
   'histogram.c',
-  'id_index.c',
   'ids.c',
   'packed.c',
   'pages.c',

@@ -2,18 +2,11 @@
 #pragma once
 
 #include <glib.h>
+#include <stdbool.h>
 #include <stdint.h>
 #include <string.h>
 
 G_STATIC_ASSERT(G_BYTE_ORDER == G_LITTLE_ENDIAN);
-
-/* Compiles a function for old and new processors alike; the loader picks. arm64 always has vectors.
- * The sanitizers are not yet running when the loader asks. */
-#if defined(__x86_64__) && !defined(__clang__) && !defined(__SANITIZE_THREAD__)
-#define VECTORIZED __attribute__((target_clones("default", "arch=x86-64-v3")))
-#else
-#define VECTORIZED
-#endif
 
 static inline void prefetch(const void *address)
 {
@@ -41,22 +34,6 @@ static inline uint64_t packed_get(const struct packed *column, size_t index)
     uint64_t word;
     memcpy(&word, packed_address(column, index), sizeof(word));
     return column->base + (word & column->mask);
-}
-
-/* Asks the processor for a value and the next, whose words may reach into a second cache line. */
-static inline void packed_prefetch(const struct packed *column, size_t index)
-{
-    prefetch(packed_address(column, index));
-    prefetch(packed_address(column, index + 1) + sizeof(uint64_t) - 1);
-}
-
-/* A value of at most 32 bits, less the base. With a constant `width` of 2 that is a single load. */
-G_ALWAYS_INLINE static inline uint32_t packed_offset(const struct packed *column, size_t index,
-                                                     uint32_t width)
-{
-    uint32_t word;
-    memcpy(&word, column->bytes + index * width, sizeof(word));
-    return width == 2 ? (uint16_t)word : word & (uint32_t)column->mask;
 }
 
 void packed_append_u32(GByteArray *out, const uint32_t *values, size_t count);
@@ -87,6 +64,3 @@ static inline uint32_t packed_lower_bound(const struct packed *column, uint64_t 
 {
     return packed_search(column, 0, column->count, value);
 }
-
-/* Memory for bytes that are read at random: in huge pages, if it is large. Free it with g_free. */
-void *packed_allocate(size_t length);

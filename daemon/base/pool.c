@@ -2,14 +2,11 @@
 
 #include <string.h>
 
-#include "daemon/base/block_pool.h"
 #include "proto/contract.h"
 
 enum {
     FIRST_BLOCK_BYTES = 2 << 10,
     MAX_BLOCK_BYTES = 64 << 10,
-    /* A pool that holds this much takes further blocks from the pool. */
-    POOLED_FROM_BYTES = 128 << 10,
     /* From this size on an allocation is a block of its own, so that the decoder's scratch tables
      * can be given back at once. */
     LARGE_BYTES = 1 << 10,
@@ -18,7 +15,6 @@ enum {
 struct pool_block {
     struct pool_block *next;
     struct pool_block **link;
-    bool is_pooled;
 };
 
 /* Every allocation is preceded by its size. */
@@ -27,10 +23,10 @@ static size_t size_of(const void *allocation)
     return ((const size_t *)allocation)[-1];
 }
 
-static char *add_block(struct pool *pool, size_t bytes, bool is_pooled)
+static char *add_block(struct pool *pool, size_t bytes)
 {
-    struct pool_block *block = is_pooled ? block_pool_take() : g_malloc(sizeof(*block) + bytes);
-    *block = (struct pool_block){pool->blocks, &pool->blocks, is_pooled};
+    struct pool_block *block = g_malloc(sizeof(*block) + bytes);
+    *block = (struct pool_block){pool->blocks, &pool->blocks};
     if (block->next)
         block->next->link = &block->next;
     pool->blocks = block;
@@ -40,10 +36,8 @@ static char *add_block(struct pool *pool, size_t bytes, bool is_pooled)
 
 static void renew_free_space(struct pool *pool)
 {
-    bool is_pooled = pool->held_bytes >= POOLED_FROM_BYTES;
-    pool->free_bytes = is_pooled ? POOL_BLOCK_BYTES - sizeof(struct pool_block)
-                                 : CLAMP(3 * pool->held_bytes, FIRST_BLOCK_BYTES, MAX_BLOCK_BYTES);
-    pool->free_space = add_block(pool, pool->free_bytes, is_pooled);
+    pool->free_bytes = CLAMP(3 * pool->held_bytes, FIRST_BLOCK_BYTES, MAX_BLOCK_BYTES);
+    pool->free_space = add_block(pool, pool->free_bytes);
 }
 
 void *pool_alloc(struct pool *pool, size_t bytes)
@@ -51,7 +45,7 @@ void *pool_alloc(struct pool *pool, size_t bytes)
     size_t padded = sizeof(size_t) + ((bytes + 7) & ~(size_t)7);
     size_t *header;
     if (bytes >= LARGE_BYTES) {
-        header = (size_t *)add_block(pool, sizeof(size_t) + bytes, false);
+        header = (size_t *)add_block(pool, sizeof(size_t) + bytes);
     } else {
         if (!pool->free_space || padded > pool->free_bytes)
             renew_free_space(pool);
@@ -94,7 +88,7 @@ void pool_clear(struct pool *pool)
 {
     for (struct pool_block *block = pool->blocks, *next; block; block = next) {
         next = block->next;
-        (block->is_pooled ? block_pool_put : g_free)(block);
+        g_free(block);
     }
     *pool = (struct pool){0};
 }

@@ -8,8 +8,6 @@ struct draft {
     int64_t *episodes[EPISODE_COLUMN_COUNT];
     uint32_t episode_count;
     uint32_t episode_room;
-    /* Plain arrays, since large ones should be in huge pages: most of what a merge would cost
-     * otherwise is the first touch of each small page. */
     uint32_t *moves;
     uint32_t *durations;
     uint32_t move_count;
@@ -23,23 +21,13 @@ struct draft *draft_new(void)
     return draft;
 }
 
-static uint32_t *enlarge(uint32_t *values, size_t count, size_t room)
+static void make_move_room(struct draft *draft, size_t moves)
 {
-    uint32_t *larger = packed_allocate(room * sizeof(*values));
-    if (count)
-        memcpy(larger, values, count * sizeof(*values));
-    g_free(values);
-    return larger;
-}
-
-void draft_reserve(struct draft *draft, size_t moves)
-{
-    size_t needed = draft->move_count + moves;
-    if (needed <= draft->move_room)
+    if (draft->move_count + moves <= draft->move_room)
         return;
-    draft->move_room = MAX(needed, 2 * draft->move_room);
-    draft->moves = enlarge(draft->moves, draft->move_count, draft->move_room);
-    draft->durations = enlarge(draft->durations, draft->move_count, draft->move_room);
+    draft->move_room = MAX(draft->move_count + moves, 2 * draft->move_room);
+    draft->moves = g_renew(uint32_t, draft->moves, draft->move_room);
+    draft->durations = g_renew(uint32_t, draft->durations, draft->move_room);
 }
 
 static void make_episode_room(struct draft *draft)
@@ -60,8 +48,7 @@ struct posting_list {
 };
 
 /* Without `postings` this only counts. */
-G_ALWAYS_INLINE static inline void distribute(const struct draft *draft, struct posting_list *lists,
-                                              uint32_t *postings)
+static void distribute(const struct draft *draft, struct posting_list *lists, uint32_t *postings)
 {
     const int64_t *first = draft->episodes[COLUMN_FIRST_MOVE];
     const uint32_t *moves = draft->moves;
@@ -78,7 +65,7 @@ G_ALWAYS_INLINE static inline void distribute(const struct draft *draft, struct 
     }
 }
 
-VECTORIZED static uint32_t find_move_bound(const struct draft *draft)
+static uint32_t find_move_bound(const struct draft *draft)
 {
     uint32_t last = 0;
     for (size_t i = 0; i < draft->move_count; i++)
@@ -143,10 +130,7 @@ static void cut_segment(struct draft *draft)
 {
     draft->episodes[COLUMN_FIRST_MOVE][draft->episode_count] = draft->move_count;
     uint32_t move_bound = find_move_bound(draft);
-    /* The columns are written where they will stay, with room for the widest values. */
-    size_t room = 9 * draft->move_count + 7 * MIN(move_bound, 2 * draft->move_count) +
-                  40 * draft->episode_count + 32 * COLUMN_COUNT;
-    GByteArray *out = g_byte_array_set_size(g_byte_array_new_take(packed_allocate(room), room), 0);
+    GByteArray *out = g_byte_array_new();
     for (int column = 0; column < EPISODE_COLUMN_COUNT; column++)
         packed_append_i64(out, draft->episodes[column],
                           draft->episode_count + (column == COLUMN_FIRST_MOVE));
@@ -154,9 +138,7 @@ static void cut_segment(struct draft *draft)
     packed_append_u32(out, draft->durations, draft->move_count);
     pack_index(out, draft, move_bound, draft->durations);
     pack_newest(out, draft);
-    size_t length = out->len;
-    void *bytes = g_realloc(g_byte_array_free(out, false), length);
-    g_ptr_array_add(draft->segments, segment_open(g_bytes_new_take(bytes, length)));
+    g_ptr_array_add(draft->segments, segment_open(packed_finish(out)));
 
     draft->episode_count = 0;
     draft->move_count = 0;
@@ -167,7 +149,7 @@ struct draft_moves draft_add(struct draft *draft, struct episode_header header, 
     if (draft->episode_count == SEGMENT_MAX_EPISODES || draft->move_count >= SEGMENT_FULL_MOVES)
         cut_segment(draft);
     make_episode_room(draft);
-    draft_reserve(draft, move_count);
+    make_move_room(draft, move_count);
     uint32_t first = draft->move_count;
     for (int column = 0; column < COLUMN_FIRST_MOVE; column++)
         draft->episodes[column][draft->episode_count] = header.of[column];

@@ -10,9 +10,6 @@ struct episode_header {
 
 struct draft *draft_new(void);
 
-/* Makes room for so many more moves at once, which saves copying. */
-void draft_reserve(struct draft *draft, size_t moves);
-
 /* Returns room for the episode's moves and durations, valid until the next call. */
 struct draft_moves {
     uint32_t *moves;

@@ -6,7 +6,6 @@
 #include <unistd.h>
 #include <uv.h>
 
-#include "daemon/base/block_pool.h"
 #include "daemon/base/pool.h"
 #include "proto/contract.h"
 
@@ -98,7 +97,7 @@ bool budget_check(const struct budget *budget, GError **error)
     if (bytes_left(budget) >= 0)
         return true;
     /* Some of it may only be free memory that has not been given back. */
-    give_back_free_memory();
+    malloc_trim(0);
     return bytes_left(budget) >= 0 ||
            FAIL(error, LIMIT_EXCEEDED,
                 "enad has reached its limit of %" PRIu64

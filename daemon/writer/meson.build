@@ -9,7 +9,6 @@ writer_lib = static_library(
   'episodes/episodes.c',
   'episodes/forgetting.c',
   'episodes/imprint.c',
-  'episodes/key_index.c',
   'episodes/listing.c',
   'episodes/removal.c',
   'episodes/revisions.c',

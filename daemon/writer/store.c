@@ -1,6 +1,7 @@
 #include "daemon/writer/store.h"
 
-#include "daemon/base/block_pool.h"
+#include <malloc.h>
+
 #include "daemon/writer/decisions/decisions.h"
 #include "daemon/writer/episodes/episodes.h"
 #include "daemon/writer/episodes/stored_w.h"
@@ -212,7 +213,7 @@ static void apply_retention(struct store *store, bool exact)
 static void give_memory_back(struct store *store)
 {
     store->next_trim = INT64_MAX;
-    give_back_free_memory();
+    malloc_trim(0);
 }
 
 /* Returns when there will be more to do, by the monotonic clock. */

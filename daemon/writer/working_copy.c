@@ -148,11 +148,7 @@ static void merge_tail(struct working_copy *working)
     uint32_t start = find_merge_start(working->segments);
     if (start + 1 >= working->segments->len)
         return;
-    size_t moves = 0;
-    for (uint32_t i = start; i < working->segments->len; i++)
-        moves += segment_move_count(working->segments->pdata[i]);
     struct draft *draft = draft_new();
-    draft_reserve(draft, moves);
     for (uint32_t i = start; i < working->segments->len; i++) {
         const struct segment *segment = working->segments->pdata[i];
         for (uint32_t index = 0; index < segment->episode_count; index++)

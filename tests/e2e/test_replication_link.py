@@ -126,8 +126,18 @@ def test_bad_records_are_counted_and_skipped(site):
         "memory": [
             *(b"", b"\xff" * 900_000, record(format=2), record(site="other"), lease()),
             *(record(first=0), record(last=256), record(parts=[10**6]), record(parts=[0])),
-            *(shared(2), shared(nodes=[]), shared(id=0), shared(seconds=[1]), shared(tags=["x" * 256])),
-            *(shared(key="a\0b"), shared().replace(b"good", b"\xff\n\x1b["), shared(start_time_us=0)),
+            *(
+                shared(2),
+                shared(nodes=[]),
+                shared(id=0),
+                shared(seconds=[1]),
+                shared(tags=["x" * 256]),
+            ),
+            *(
+                shared(key="a\0b"),
+                shared().replace(b"good", b"\xff\n\x1b["),
+                shared(start_time_us=0),
+            ),
             *(mark(), mark(tag="t"), mark(digest=1, rating=float("nan")), mark(arena={})),
             *(mark(2**63, digest=1, forgotten=True), mark(code={"bits": [2, 1]})),
             mark(map={"edges": [{"from_node": "\x1b[2J\nenad: forged", "to_node": "B"}]}),

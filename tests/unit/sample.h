@@ -3,7 +3,7 @@
 
 #include "daemon/writer/working_copy.h"
 
-/* Splits at spaces. The words live in the arena. */
+/* Splits at spaces. The words live in the pool. */
 char **sample_words(struct pool *pool, const char *text, size_t *count);
 
 /* Adds an untimed episode without tags; its ID is its sequence number. */

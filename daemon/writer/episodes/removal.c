@@ -1,7 +1,6 @@
 #include "daemon/writer/episodes/removal.h"
 
 #include "daemon/writer/episodes/episodes.h"
-#include "daemon/writer/episodes/key_index.h"
 #include "daemon/writer/episodes/stored_w.h"
 #include "storage/site_tables.h"
 
@@ -68,7 +67,6 @@ GArray *removal_prepare(struct writer *writer)
         if (*removed > segment_last_sequence(segment))
             continue;
         struct draft *draft = draft_new();
-        draft_reserve(draft, segment_move_count(segment));
         removed = copy_others(draft, segment, removed);
         g_autoptr(GPtrArray) remainder = draft_finish(draft);
         struct cut cut = {index, remainder->len ? segment_ref(remainder->pdata[0]) : NULL};
@@ -90,7 +88,7 @@ void removal_finish(struct working_copy *working, GArray *cuts)
 
 void removal_give_space_back(struct writer *writer)
 {
-    g_clear_pointer(&writer->episodes->keys, key_index_free);
+    g_clear_pointer(&writer->episodes->keys, g_hash_table_unref);
     sql_give_space_back(&writer->sql);
     /* The episodes are gone either way. */
     (void)sql_finish(&writer->sql, NULL);
