@@ -20,7 +20,7 @@ enum {
     /* A checkpoint waits for such a lull, so that it seldom holds up a reply. */
     CHECKPOINT_DELAY_US = 20 * 1000,
     RETRY_US = G_USEC_PER_SEC,
-    LEDGER_SAVE_INTERVAL_US = 30 * G_USEC_PER_SEC,
+    SHARING_SAVE_INTERVAL_US = 30 * G_USEC_PER_SEC,
 };
 
 struct store {
@@ -35,7 +35,7 @@ struct store {
     int64_t next_retention;
     /* When to try again to store what is in memory alone. */
     int64_t next_retry;
-    int64_t next_ledger_save;
+    int64_t next_sharing_save;
     int64_t next_checkpoint;
     /* Writes and plans leave freed memory behind. When to give it back; INT64_MAX while idle. */
     int64_t next_trim;
@@ -235,9 +235,9 @@ static int64_t do_upkeep(struct store *store)
         save_w(store, overdue);
     if (overdue)
         store->next_w_save = now + W_SAVE_INTERVAL_US;
-    if (now >= store->next_ledger_save) {
+    if (now >= store->next_sharing_save) {
         sharing_save(writer);
-        store->next_ledger_save = now + LEDGER_SAVE_INTERVAL_US;
+        store->next_sharing_save = now + SHARING_SAVE_INTERVAL_US;
     }
     if (has_backlog(writer))
         wait_us = MIN(wait_us, store->next_retry - now);

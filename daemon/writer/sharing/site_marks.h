@@ -11,5 +11,5 @@ void site_marks_add_arena(struct writer *writer);
 void site_marks_add_aliases(struct writer *writer);
 void site_marks_add_code(struct writer *writer, uint32_t id);
 
-/* Puts marks that have just been merged into effect. `marked` is as for claims_take. */
+/* Puts marks that have just been merged into effect. `marked` is as for shared_imprints_take. */
 void site_marks_follow(struct writer *writer, const GPtrArray *marks, GArray *marked);

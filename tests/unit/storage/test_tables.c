@@ -284,9 +284,9 @@ START_TEST(decisions)
     reopen();
     struct block_header read;
     ck_assert(!decision_table_find_id(sql, 102, &read) && decision_table_find_id(sql, 101, &read));
-    ck_assert_mem_eq(&read, &new, sizeof(read));
+    ck_assert(memcmp(&read, &new, sizeof(read)) == 0);
     ck_assert(decision_table_find_oldest(sql, &read));
-    ck_assert_mem_eq(&read, &old, sizeof(read));
+    ck_assert(memcmp(&read, &old, sizeof(read)) == 0);
     struct block_contents contents;
     ck_assert(decision_table_read(sql, 3, allocator, &contents));
     ASSERT_SAME_LIST(contents.inhibition_rows, given.inhibition_rows);
@@ -313,7 +313,7 @@ START_TEST(imprints_and_former_ids)
     assert_found_only(2);
     g_autoptr(GArray) changes = imprint_table_delete(sql, 2);
     ck_assert_uint_eq(changes->len, 1);
-    ck_assert_mem_eq(changes->data, &((struct change){8, 3}), sizeof(struct change));
+    ck_assert(memcmp(changes->data, &(struct change){8, 3}, sizeof(struct change)) == 0);
     episode_table_with_id(sql, 11, found);
     ck_assert_uint_eq(found->len, 0);
 }
@@ -396,7 +396,7 @@ START_TEST(streams_and_spans)
     g_autoptr(Rows) streams = stream_table_rows(sql);
     ck_assert(stream_table_next(sql, streams, &read) && read.id == 1 && read.lane == 1 &&
               g_str_equal(read.domain, "hub"));
-    ck_assert_mem_eq(&read.bookmark, &given.bookmark, sizeof(read.bookmark));
+    ck_assert(memcmp(&read.bookmark, &given.bookmark, sizeof(read.bookmark)) == 0);
     struct span span;
     g_autoptr(Rows) spans = span_table_rows(sql, owed);
     ck_assert(span_table_next(sql, spans, &span) && span.origin == 4 && span.first == 3 &&
