@@ -1,7 +1,8 @@
-/* The routers that enad is compared with: Dijkstra's algorithm under three costs. */
+/* The routers that enad is compared with: Dijkstra's algorithm under several costs. */
 #pragma once
 
 #include "client/replay/roads.h"
+#include "client/replay/trips.h"
 
 typedef enum {
     ROUTER_ENAD,
@@ -9,7 +10,9 @@ typedef enum {
     ROUTER_MEAN_TIMES,
     /* Mean times, with the time lost in failed tries shared among the traversals. */
     ROUTER_MEAN_WITH_FAILURES,
-    ROUTER_COUNT,
+    /* The first of the moving averages, in the order of Average. */
+    ROUTER_AVERAGES,
+    ROUTER_COUNT = ROUTER_AVERAGES + AVERAGE_COUNT,
 } Router;
 
 typedef struct {
@@ -18,17 +21,9 @@ typedef struct {
     double seconds;
 } Plan;
 
-/* Remembers its search for the last goal. */
-typedef struct {
-    const Roads *roads;
-    Router router;
-    const Junction *goal;
-    /* By junction. */
-    const Road **next_road;
-    double *costs;
-    /* The junctions from which the search goes on. */
-    GTree *frontier;
-} Baseline;
+static inline void plan_clear(Plan *plan)
+{
+    g_clear_pointer(&plan->nodes, g_ptr_array_unref);
+}
 
-Plan baseline_plan(Baseline *baseline, const char *start, const char *goal);
-void baseline_clear(Baseline *baseline);
+Plan baseline_plan(const Roads *roads, Router router, const Trip *trip);

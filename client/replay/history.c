@@ -1,8 +1,14 @@
 #include "client/replay/history.h"
 
 #include "client/import/import.h"
+#include "client/replay/clock.h"
 
-static bool start_with_map(PrivateDaemon *daemon, SiteMap *map, GError **error)
+typedef struct {
+    int64_t end_us;
+    const Episode *episode;
+} Run;
+
+bool start_with_map(PrivateDaemon *daemon, SiteMap *map, GError **error)
 {
     if (!private_daemon_start(daemon, error))
         return false;
@@ -26,12 +32,6 @@ static bool fetch_episodes(Replay *replay, EnadClient *client, GError **error)
     return true;
 }
 
-static int compare_starts(const void *one, const void *other)
-{
-    return COMPARE((*(Episode *const *)one)->start_time_us,
-                   (*(Episode *const *)other)->start_time_us);
-}
-
 bool replay_read(Replay *replay, Log *log, const ReplayOptions *options, GError **error)
 {
     g_auto(PrivateDaemon) daemon = {0};
@@ -39,31 +39,51 @@ bool replay_read(Replay *replay, Log *log, const ReplayOptions *options, GError 
         return false;
     g_auto(Import) import;
     size_t added = 0;
+    int64_t began_us = g_get_real_time();
     if (!import_prepare(&import, log, daemon.client, error) ||
         !spool_send(import.spool, daemon.client, log, &added, error) ||
         !fetch_episodes(replay, daemon.client, error))
         return false;
-    /* The sort is stable, so a log without dates keeps its order. */
-    g_ptr_array_sort(replay->episodes, compare_starts);
+    put_runs_in_order(replay->episodes, began_us, g_get_real_time());
     return true;
 }
 
-bool start_learner(PrivateDaemon *daemon, const Replay *replay, const Log *log,
-                   const ReplayOptions *options, GError **error)
+static int compare_ends(const void *one, const void *other)
 {
-    if (!start_with_map(daemon, options->map, error))
-        return false;
+    return COMPARE(((const Run *)one)->end_us, ((const Run *)other)->end_us);
+}
+
+History *history_new(const GPtrArray *episodes, EnadClient *client, Roads *roads)
+{
+    History *history = g_new(History, 1);
+    *history = (History){client, roads, .runs = g_array_new(false, false, sizeof(Run))};
+    for (unsigned i = 0; i < episodes->len; i++) {
+        Run run = {run_end_us(episodes->pdata[i]), episodes->pdata[i]};
+        g_array_append_val(history->runs, run);
+    }
+    g_array_sort(history->runs, compare_ends);
+    return history;
+}
+
+void history_free(History *history)
+{
+    g_array_unref(history->runs);
+    g_free(history);
+}
+
+bool history_advance(History *history, int64_t time_us, const Log *log, GError **error)
+{
     g_autoptr(Spool) spool = spool_new(error);
     if (!spool)
         return false;
-    int64_t last_start = INT64_MIN;
-    for (size_t i = 0; i < replay->learnt_episodes; i++) {
-        Episode episode = *(Episode *)replay->episodes->pdata[i];
-        /* Equal starts would be ordered by their random IDs, and the report would vary. */
-        last_start = episode.start_time_us = MAX(episode.start_time_us, last_start + 1);
-        if (!spool_add(spool, episode_copy(&episode), error))
+    for (; history->learnt < history->runs->len; history->learnt++) {
+        const Run *run = &g_array_index(history->runs, Run, history->learnt);
+        if (run->end_us > time_us)
+            break;
+        roads_learn(history->roads, run->episode);
+        if (!spool_add(spool, episode_copy(run->episode), error))
             return false;
     }
     size_t added = 0;
-    return spool_send(spool, daemon->client, log, &added, error);
+    return spool_send(spool, history->client, log, &added, error);
 }

@@ -1,6 +1,10 @@
 client_sources += files(
+  'averages.c',
   'baselines.c',
+  'clock.c',
+  'disagreements.c',
   'history.c',
+  'judge.c',
   'private_daemon.c',
   'replay.c',
   'roads.c',

@@ -1,12 +1,14 @@
-/* Learns from the earlier episodes of a log, and plans the trips of the later ones. */
+/* Goes through a log in time. Each router plans a trip from the runs that ended before it. */
 #pragma once
 
 #include "client/import/log/log.h"
-#include "client/replay/scores.h"
+#include "client/replay/disagreements.h"
 
 typedef struct {
-    /* The share of the episodes to learn from. */
+    /* The share of the episodes whose trips are not planned. */
     double learn_share;
+    /* 0 chooses by the size of the site. */
+    unsigned max_trips;
     size_t max_disagreements;
     /* Each plan prefers the tags of its trip. */
     gboolean prefer_tags;
@@ -15,29 +17,16 @@ typedef struct {
     char *vehicle_type;
 } ReplayOptions;
 
-/* The trips along one route, for which enad has another plan or none. */
-typedef struct {
-    const Trip *example;
-    size_t trips;
-    size_t timed_trips;
-    double driven_seconds_sum;
-    Plan plan;
-    /* The baselines that took the driven route. */
-    bool agrees[ROUTER_COUNT];
-    /* The explanation of enad's choice at the node where the routes part. */
-    Response *explanation;
-} Disagreement;
-
 typedef struct {
     /* In the order of their start. They belong to the pages. */
     GPtrArray *episodes;
     GPtrArray *pages;
     size_t learnt_episodes;
+    /* How many trips the other episodes have, and those of them that are planned. */
+    size_t later_trips;
     GPtrArray *trips;
-    bool predicts_time;
     Scores scores;
-    /* The largest first. */
-    GPtrArray *disagreements;
+    Disagreements disagreements;
 } Replay;
 
 void replay_init(Replay *replay);

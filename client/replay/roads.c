@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "client/import/episode/episode.h"
+#include "client/replay/clock.h"
 
 static void junction_free(void *junction)
 {
@@ -22,19 +22,40 @@ static Junction *junction_named(Roads *roads, const char *name)
     return junction;
 }
 
-static Road *find_road(const Roads *roads, const char *from, const char *to)
+static unsigned hash_road(const void *data)
 {
-    g_autofree char *key = to ? pair_key(from, to) : NULL;
-    return key ? g_hash_table_lookup(roads->roads, key) : NULL;
+    const Road *road = data;
+    return road->from->index * 2654435761U + road->to->index;
 }
 
-static Road *add_road(Roads *roads, const char *from, const char *to)
+static gboolean same_ends(const void *one, const void *other)
 {
-    Road *road = g_new0(Road, 1);
+    const Road *left = one;
+    const Road *right = other;
+    return left->from == right->from && left->to == right->to;
+}
+
+Road *roads_find(const Roads *roads, const char *from, const char *to)
+{
+    Road ends;
+    ends.from = g_hash_table_lookup(roads->junctions, from);
+    ends.to = to ? g_hash_table_lookup(roads->junctions, to) : NULL;
+    return ends.from && ends.to ? g_hash_table_lookup(roads->roads, &ends) : NULL;
+}
+
+static Road *road_between(Roads *roads, const char *from, const char *to)
+{
+    Road *road = roads_find(roads, from, to);
+    if (road)
+        return road;
+    road = g_new0(Road, 1);
     road->from = junction_named(roads, from);
     road->to = junction_named(roads, to);
+    road->index = g_hash_table_size(roads->roads);
+    road->length = 1;
+    road->is_accidental = !roads->has_map;
     g_ptr_array_add(road->to->incoming, road);
-    g_hash_table_insert(roads->roads, pair_key(from, to), road);
+    g_hash_table_add(roads->roads, road);
     return road;
 }
 
@@ -62,105 +83,145 @@ static void add_map_roads(Roads *roads, const SiteMap *map, const char *vehicle_
     for (size_t i = 0; i < map->n_edges; i++) {
         const MapEdge *edge = map->edges[i];
         double length = length_of(nodes, edge);
+        bool is_surveyed = length > 0 || edge->seconds > 0;
         if (length == 0)
             length = measured ? total / (double)measured : 1;
-        Road *road = find_road(roads, edge->from_node, edge->to_node);
-        if (!edge_is_open(nodes, edge, vehicle_type) || (road && road->length <= length))
+        Road *road = road_between(roads, edge->from_node, edge->to_node);
+        if (!edge_is_open(nodes, edge, vehicle_type) || (road->is_usable && road->length <= length))
             continue;
-        road = road ? road : add_road(roads, edge->from_node, edge->to_node);
+        road->is_usable = true;
+        road->is_surveyed = is_surveyed;
         road->length = length;
         road->assumed_seconds = edge->seconds;
         road->speed_limit = edge->speed_limit;
     }
 }
 
-typedef struct {
-    Roads *roads;
-    bool has_map;
-    /* By node and action: the Road on which most of its tries ended. */
-    GHashTable *usual_roads;
-} Learning;
-
-static void count_traversal(Learning *learning, const Step *step)
+static bool is_move(const Step *step)
 {
-    if (!step->to || g_str_equal(step->from, step->to))
-        return;
-    Road *road = find_road(learning->roads, step->from, step->to);
-    if (!road && !learning->has_map) {
-        road = add_road(learning->roads, step->from, step->to);
-        road->length = 1;
-        road->is_accidental = true;
-    }
-    if (!road)
-        return;
-    road->traversals++;
-    if (step->micros != UNTIMED) {
-        road->timed_traversals++;
-        road->traversal_seconds += (double)step->micros / G_USEC_PER_SEC;
-    }
-    g_autofree char *key = pair_key(step->from, step_action(step));
-    const Road *usual = g_hash_table_lookup(learning->usual_roads, key);
-    if (!usual || road->traversals > usual->traversals)
-        g_hash_table_insert(learning->usual_roads, g_steal_pointer(&key), road);
+    return step->to && !g_str_equal(step->from, step->to);
 }
 
-/* An action is meant to reach the node that it is named after, or else its usual end. */
-static void weigh_intent(Learning *learning, const Step *step)
+static void add_driven_roads(Roads *roads, const Episode *episode)
 {
-    const char *action = step_action(step);
-    g_autofree char *key = pair_key(step->from, action);
-    Road *meant = find_road(learning->roads, step->from, action);
-    if (!meant && !g_hash_table_contains(learning->roads->junctions, action))
-        meant = g_hash_table_lookup(learning->usual_roads, key);
-    if (meant && g_strcmp0(step->to, meant->to->name) == 0)
-        meant->is_accidental = false;
-    else if (meant && step->micros != UNTIMED)
-        meant->failure_seconds += (double)step->micros / G_USEC_PER_SEC;
-}
-
-static void visit_steps(Learning *learning, Episode *const *episodes, size_t count,
-                        void (*visit)(Learning *, const Step *))
-{
-    for (size_t i = 0; i < count; i++) {
-        for (size_t j = 0; j < episode_step_count(episodes[i]); j++) {
-            Step step = episode_step(episodes[i], j);
-            visit(learning, &step);
-        }
+    for (size_t i = 0; i < episode_step_count(episode); i++) {
+        Step step = episode_step(episode, i);
+        if (is_move(&step))
+            road_between(roads, step.from, step.to);
     }
 }
 
-static double measure_pace(const Roads *roads)
+/* `counts` is by node, action and end. */
+static void count_ends(Roads *roads, const Episode *episode, GHashTable *counts)
 {
-    double seconds = 0;
-    double length = 0;
-    g_autoptr(GList) all = g_hash_table_get_values(roads->roads);
-    for (const GList *item = all; item; item = item->next) {
-        const Road *road = item->data;
-        seconds += road->traversal_seconds;
-        length += road->length * (double)road->timed_traversals;
+    for (size_t i = 0; i < episode_step_count(episode); i++) {
+        Step step = episode_step(episode, i);
+        if (!is_move(&step) || g_hash_table_contains(roads->junctions, step_action(&step)))
+            continue;
+        g_autofree char *key = pair_key(step.from, step.action);
+        char *end_key = pair_key(key, step.to);
+        unsigned count = GPOINTER_TO_UINT(g_hash_table_lookup(counts, end_key)) + 1;
+        g_hash_table_insert(counts, end_key, GUINT_TO_POINTER(count));
+        const Road *usual = g_hash_table_lookup(roads->usual_roads, key);
+        g_autofree char *usual_key = usual ? pair_key(key, usual->to->name) : NULL;
+        if (!usual || count > GPOINTER_TO_UINT(g_hash_table_lookup(counts, usual_key)))
+            g_hash_table_insert(roads->usual_roads, g_steal_pointer(&key),
+                                roads_find(roads, step.from, step.to));
     }
-    return length > 0 ? seconds / length : 0;
 }
 
-Roads *roads_learn(Episode *const *episodes, size_t count, const SiteMap *map,
-                   const char *vehicle_type)
+Roads *roads_new(const GPtrArray *episodes, const SiteMap *map, const char *vehicle_type)
 {
     Roads *roads = g_new(Roads, 1);
-    roads->junctions = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, junction_free);
-    roads->roads = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    *roads = (Roads){
+        .junctions = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, junction_free),
+        .roads = g_hash_table_new_full(hash_road, same_ends, g_free, NULL),
+        .usual_roads = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+        .has_map = map != NULL,
+    };
     if (map)
         add_map_roads(roads, map, vehicle_type);
-    g_autoptr(GHashTable) usual = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    Learning learning = {roads, map != NULL, usual};
-    visit_steps(&learning, episodes, count, count_traversal);
-    visit_steps(&learning, episodes, count, weigh_intent);
-    roads->seconds_per_length = measure_pace(roads);
+    for (unsigned i = 0; i < episodes->len; i++)
+        add_driven_roads(roads, episodes->pdata[i]);
+    g_autoptr(GHashTable) counts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (unsigned i = 0; i < episodes->len; i++)
+        count_ends(roads, episodes->pdata[i], counts);
     return roads;
 }
 
 void roads_free(Roads *roads)
 {
-    g_hash_table_unref(roads->junctions);
+    g_hash_table_unref(roads->usual_roads);
     g_hash_table_unref(roads->roads);
+    g_hash_table_unref(roads->junctions);
     g_free(roads);
+}
+
+Road *roads_meant_by(const Roads *roads, const Step *step)
+{
+    const char *action = step_action(step);
+    if (g_hash_table_contains(roads->junctions, action))
+        return roads_find(roads, step->from, action);
+    g_autofree char *key = pair_key(step->from, action);
+    return g_hash_table_lookup(roads->usual_roads, key);
+}
+
+double road_guess(const Roads *roads, const Road *road)
+{
+    if (road->assumed_seconds > 0)
+        return road->assumed_seconds;
+    double pace = roads_are_timed(roads) ? roads->driven_seconds / roads->driven_length : 0;
+    return road->length * (road->speed_limit > 0 ? fmax(pace, 1 / road->speed_limit) : pace);
+}
+
+double road_mean(const Roads *roads, const Road *road)
+{
+    return road->timed_traversals ? road->traversal_seconds / (double)road->timed_traversals
+                                  : road_guess(roads, road);
+}
+
+double road_prior(const Roads *roads, const Road *road)
+{
+    return road->is_surveyed ? road_guess(roads, road) : road_mean(roads, road);
+}
+
+static void learn_traversal(Roads *roads, const Step *step)
+{
+    Road *road = roads_find(roads, step->from, step->to);
+    road->is_usable |= !roads->has_map;
+    if (!road->is_usable)
+        return;
+    road->traversals++;
+    if (step->micros == UNTIMED)
+        return;
+    road->timed_traversals++;
+    road->traversal_seconds += step_seconds(step);
+    roads->driven_seconds += step_seconds(step);
+    roads->driven_length += road->length;
+}
+
+static void learn_try(Roads *roads, const Step *step, int64_t time_us)
+{
+    Road *road = roads_meant_by(roads, step);
+    if (!road)
+        return;
+    bool failed = !step_arrives(step, road);
+    road->is_accidental &= failed;
+    if (step->micros == UNTIMED)
+        return;
+    if (failed)
+        road->failure_seconds += step_seconds(step);
+    averages_add(&road->averages, time_us, road_prior(roads, road), step_seconds(step), failed);
+}
+
+void roads_learn(Roads *roads, const Episode *episode)
+{
+    int64_t time_us = episode->start_time_us;
+    for (size_t i = 0; i < episode_step_count(episode); i++) {
+        Step step = episode_step(episode, i);
+        if (is_move(&step))
+            learn_traversal(roads, &step);
+        learn_try(roads, &step, time_us);
+        time_us += step_span_us(&step);
+    }
 }

@@ -28,8 +28,32 @@ static double edge_f1(GHashTable *driven_next, const GPtrArray *planned)
     return 2.0 * shared / (g_hash_table_size(driven_next) + planned->len - 1);
 }
 
-void scores_add(Scores *scores, const Trip *trip, const Plan *plans, bool predicts_time)
+void matchup_add(Matchup *matchup, double seconds, double other_seconds)
 {
+    if (!isfinite(seconds) || !isfinite(other_seconds))
+        return;
+    matchup->trips++;
+    matchup->seconds += seconds;
+    matchup->other_seconds += other_seconds;
+}
+
+static void add_judgements(Scores *scores, const Contest *contest)
+{
+    for (int i = 0; i < ROUTER_COUNT; i++) {
+        Score *score = &scores->routers[i];
+        double seconds = contest->judged_seconds[i];
+        score->judged += isfinite(seconds) != 0;
+        score->blocked += isinf(seconds) != 0;
+        matchup_add(&score->against_driven, seconds, contest->driven_judged_seconds);
+        matchup_add(&score->against_enad, seconds, contest->judged_seconds[ROUTER_ENAD]);
+    }
+}
+
+void scores_add(Scores *scores, const Contest *contest)
+{
+    const Trip *trip = contest->trip;
+    const Plan *plans = contest->plans;
+    add_judgements(scores, contest);
     bool all_arrive = true;
     bool all_agree = true;
     scores->trips++;
@@ -49,7 +73,7 @@ void scores_add(Scores *scores, const Trip *trip, const Plan *plans, bool predic
         score->same_route += same_route(plans[i].nodes, trip->nodes);
         score->same_first_step += shared_start(plans[i].nodes, trip->nodes) > 1;
         score->edge_f1_sum += edge_f1(driven_next, plans[i].nodes);
-        if (!predicts_time || trip->seconds < 0)
+        if (!contest->predicts_time || trip->seconds < 0)
             continue;
         double error = plans[i].seconds - trip->seconds;
         g_array_append_val(score->errors, error);

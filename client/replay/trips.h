@@ -9,11 +9,14 @@ typedef struct {
     GPtrArray *nodes;
     /* Failed tries on the way are included. Negative if a step is untimed. */
     double seconds;
+    int64_t depart_us;
     const Episode *episode;
 } Trip;
 
 GPtrArray *trips_new(void);
 void add_trips(GPtrArray *trips, const Episode *episode);
+/* Sorts by departure, and keeps at most `limit` trips, spread evenly. */
+void sample_trips(GPtrArray *trips, unsigned limit);
 
 static inline const char *trip_start(const Trip *trip)
 {

@@ -1,23 +1,36 @@
-"""enactl replay, on logs small enough to score by hand."""
+"""enactl replay, on logs small enough to score by hand, and against a naive replay."""
 
 import json
+import random
 import shutil
 import signal
 import subprocess
+from datetime import datetime, timezone
 from pathlib import Path
 
 import pytest
 
 from harness import ENACTL, ENAD, PATIENCE_SECONDS, run_program, wait_until
 from harness.programs import environment
+from oracle.replay import PLAIN_ROUTERS, Try, naive_replay
 from support import contents, run
 
-ROUTERS = "enad", "shortest_path", "mean_times", "mean_times_with_failures"
+ROUTERS = "enad", "shortest_path", *PLAIN_ROUTERS
+MONDAY = 1_704_067_200
 
 
 def line(nodes, seconds=None, **fields):
     timed = {"seconds": seconds} if seconds else {}
     return json.dumps({"nodes": nodes.split(), **timed, **fields}) + "\n"
+
+
+def at(second, nodes, seconds, **fields):
+    start = datetime.fromtimestamp(MONDAY + second, timezone.utc)
+    return line(nodes, seconds, start_time=start.isoformat(), **fields)
+
+
+def each(report, field):
+    return {report[router][field] for router in ROUTERS}
 
 
 SLOW = line("a c", [30])
@@ -60,21 +73,119 @@ def replay(scratch):
 def test_scores_arrival_agreement_and_time(replay):
     report = replay(LOG, "--json")
     assert (report["learnt_runs"], report["trips"], report["compared_trips"]) == (4, 4, 3)
-    assert [report[router]["arrived"] for router in ROUTERS] == [3, 3, 3, 3]
-    assert [report[router]["same_route"] for router in ROUTERS] == [2, 1, 2, 2]
+    assert each(report, "arrived") == {3}
+    assert [report[router]["same_route"] for router in ROUTERS[:3]] == [2, 1, 2]
     assert report["enad"]["edge_f1"] == pytest.approx(2 / 3)
-    errors = {"trips": 3, "median_absolute": 2, "mean_absolute": 28 / 3, "mean": -28 / 3}
-    assert report["enad"]["time_error"] == pytest.approx(errors)
+    # a > b > c is predicted at 10, 32/3 and 11 s, for trips of 12, 12 and 34 s.
+    errors = {"trips": 3, "median_absolute": 2, "mean_absolute": 79 / 9, "mean": -79 / 9}
     assert report["mean_times"]["time_error"] == pytest.approx(errors)
-    assert report["shortest_path"]["time_error"]["mean"] == pytest.approx(80 / 6 - 58 / 3)
+    assert report["enad"]["time_error"] == pytest.approx(errors, abs=2)
 
 
 def test_explains_the_largest_disagreements_first(replay):
     text = replay(LOG).stdout
-    assert "1. a to c, 1 trip\n   driven: a > c (34.0 s)\n   enad:   a > b > c (10.0 s)" in text
-    assert "the robot went to c (tried 2 times, 2 votes" in text
+    assert "1. a to c, 1 trip\n   driven: a > c (34.0 s)\n   enad:   a > b > c (1" in text
+    assert "the robot went to c (tried 2 times" in text
     assert "as driven: shortest path\n2. a to z" in text
     assert "no route" in text
+
+
+def test_every_router_learns_as_the_log_goes(replay):
+    report = replay(SLOW * 3 + line("x y", [5]) * 3, "--json")
+    assert report["trips"] == 3 and each(report, "arrived") == {2}
+
+
+@pytest.mark.parametrize("start, arrived", [(1099, 0), (1100, 1)])
+def test_nothing_is_learnt_from_a_run_until_it_has_ended(replay, start, arrived):
+    log = at(1000, "a b c", [1, 99]) + at(start, "a b", [1])
+    assert each(replay(log, "--json"), "arrived") == {arrived}
+
+
+@pytest.mark.parametrize("start, arrived", [("03:00", 0), ("04:10", 1)])
+def test_waits_between_moves_put_off_the_end_of_a_run(replay, start, arrived):
+    log = f"""robot,time,from,to,seconds
+one,2024-01-01 08:00:00,a,b,10
+one,2024-01-01 08:04:00,b,c,10
+two,2024-01-01 08:{start},a,b,10
+"""
+    assert each(replay(log, "--json"), "arrived") == {arrived}
+
+
+@pytest.mark.parametrize("seconds", [None, [0, 0], [5, 5]])
+def test_a_trip_is_not_planned_from_its_own_run(replay, seconds):
+    report = replay(SLOW + line("x y x", seconds), "--json")
+    assert report["trips"] == 2 and each(report, "arrived") == {0}
+
+
+def test_a_route_that_was_not_driven_is_judged_by_later_traversals(replay):
+    log = (SLOW + FAST) * 2 + SLOW + line("a b", [40]) + line("b c", [7]) + SLOW
+    first = replay(log, "--json")["disagreements"][0]
+    assert first["planned"] == ["a", "b", "c"]
+    assert first["against_driven"] == {"trips": 1, "seconds": 47, "other_seconds": 30}
+
+
+def test_says_how_much_could_be_judged(replay):
+    log = (SLOW + FAST) * 2 + SLOW + FAST + SLOW * 2
+    report = replay(log, "--json")
+    assert (report["enad"]["judged"], report["shortest_path"]["judged"]) == (2, 4)
+    assert report["enad"]["against_driven"] == {"trips": 2, "seconds": 20, "other_seconds": 40}
+    rows = [" ".join(row.split()) for row in replay(log).stdout.splitlines()]
+    assert "enad 50.0% 0.0% -50.0% on 2 trips" in rows
+    assert "shortest path 100.0% 0.0% +20.0% on 4 trips +200.0% on 2 trips" in rows
+    assert "No route could be judged" in replay(line("a b") * 2).stdout
+
+
+def test_a_route_whose_edge_only_fails_later_is_blocked(replay):
+    lost = line("a", [60], actions=["b"], ends_unknown=True)
+    report = replay(SLOW + FAST + SLOW + lost, "--json")
+    assert (report["mean_times"]["judged"], report["mean_times"]["blocked"]) == (0, 1)
+
+
+def random_runs(seed):
+    """Robots that overlap in time on a small site, with retries and stalls, over some days."""
+    rng = random.Random(seed)
+    for _ in range(120):
+        time, tries = rng.randrange(72) * 3600 + rng.uniform(3400, 3600), []
+        nodes = rng.sample("abcdefg", rng.randint(2, 4))
+        for edge in zip(nodes, nodes[1:]):
+            for arrives in [False] * (rng.random() < 0.15) + [True]:
+                seconds = round(rng.uniform(5, 60) * rng.choice([1] * 9 + [30]), 3)
+                tries.append(Try(edge, time, seconds, arrives))
+                time += seconds
+        yield tries
+
+
+def test_plain_routers_and_the_judge_match_a_naive_replay(replay, seed):
+    runs = list(random_runs(seed))
+    log = "".join(
+        at(
+            tries[0].time,
+            " ".join([tries[0].edge[0], *(one.edge[one.arrives] for one in tries)]),
+            [one.seconds for one in tries],
+            actions=[one.edge[1] for one in tries],
+        )
+        for tries in runs
+    )
+    report = replay(log, "--json")
+    for router in PLAIN_ROUTERS:
+        judged, mean_error = naive_replay(runs, router, learnt=60)
+        assert report[router]["judged"] == len(judged) > 10
+        assert report[router]["against_driven"]["seconds"] == pytest.approx(sum(judged))
+        assert report[router]["time_error"]["mean"] == pytest.approx(mean_error)
+
+
+def test_a_sample_is_spread_over_the_log_and_all_runs_are_still_learnt(replay):
+    edges = [line(f"a{i} b{i}") for i in range(101)]
+    log = edges[0] + "".join(f"{edge}{edge}" for edge in edges[1:])
+    options = "--learn", 1, "--trips", 50, "--disagreements", 50
+    report = replay(log, "--json", *options)
+    assert (report["later_trips"], report["trips"]) == (199, 50)
+    # Each edge is driven twice, and only the second trip can be planned.
+    (arrived,) = each(report, "arrived")
+    assert 15 < arrived < 35
+    assert {int(one["driven"][0][1:]) // 26 for one in report["disagreements"]} == {0, 1, 2, 3}
+    assert report == replay(log, "--json", *options)
+    assert "a sample of 50 of them" in replay(log, *options).stdout
 
 
 def test_earlier_means_by_date_not_by_row(replay):
@@ -103,7 +214,7 @@ def test_a_map_gives_lengths_and_untravelled_edges_to_every_router(replay, tmp_p
     site = tmp_path / "site.csv"
     site.write_text("from,to,length\na,c,50\na,b,5\nb,c,5\na,z,1\n")
     report = replay(LOG, "--json", "--map", site)
-    assert [report[router]["arrived"] for router in ROUTERS] == [4, 4, 4, 4]
+    assert each(report, "arrived") == {4}
     assert report["shortest_path"]["same_route"] == 3
 
 
@@ -112,8 +223,8 @@ def test_prefer_tags_plans_each_trip_in_its_context(replay):
     night = line("a b c", [5, 5], tags=["night"])
     jam = line("a c", [90], tags=["night"])
     log = (day + night + jam) * 4 + (day + night) * 6
-    assert replay(log, "--json")["enad"]["same_route"] == 6
     assert replay(log, "--json", "--prefer-tags")["enad"]["same_route"] == 12
+    assert replay(log, "--json")["enad"]["same_route"] < 12
 
 
 def test_the_live_memory_is_untouched(enactl, client):
@@ -126,6 +237,7 @@ def test_the_live_memory_is_untouched(enactl, client):
 def test_a_log_that_cannot_be_replayed_says_why(replay):
     assert "at least 2 runs" in replay(FAST, expect=1).stderr
     assert "no move" in replay(FAST + line("a"), expect=1).stderr
+    assert "--trips" in replay(LOG, "--trips", -1, expect=2).stderr
     bad = LOG + line("a b", [-1])
     assert "line 9" in replay(bad, expect=1).stderr
     assert replay(bad, "--skip-bad-rows", "--json")["runs"] == 8

@@ -9,7 +9,7 @@ from experiments.report import percent
 from harness import temporary_daemon
 
 from . import changing_site, sample_maps
-from .office_robot import measure_office_robot
+from .office_robot import measure_office_robot, replay_office_robot
 from .random_graph import MAX_EXCESS_STEPS, measure_random_graph
 from .taxi import measure_taxi
 from .trials import on_new_daemons, verdict
@@ -31,6 +31,21 @@ def report_office_robot(data):
     )
     is_met = result.connected_pairs == result.arrived == result.cited_routes
     return verdict("a route for every connected pair", is_met)
+
+
+def report_office_replay(data: Path) -> bool:
+    print("Office robot, replayed: enad's routes against mean edge times, by later traversals")
+    report = replay_office_robot(data / "office-robot")
+    enad, rival = report["enad"], report["mean_times"]
+    both = rival["against_enad"]
+    print(
+        f"  of {report['trips']} trips, {enad['arrived']} arrive against {rival['arrived']},"
+        f" and {enad['judged']} can be judged against {rival['judged']}\n"
+        f"  on the {both['trips']} where both can, enad's routes take"
+        f" {both['other_seconds'] / both['seconds'] - 1:+.1%}"
+    )
+    is_met = enad["arrived"] >= rival["arrived"] and both["other_seconds"] <= both["seconds"]
+    return verdict("arrives as often as mean edge times, and takes no longer", is_met)
 
 
 def report_taxi(data):
@@ -66,7 +81,8 @@ def main():
     for name in "office-robot", "taxi", "maps":
         if not (data / name).is_dir():
             parser.error(f"{data / name} is missing: docs/quality.md says where to get it")
-    verdicts = [report_office_robot(data), report_taxi(data), report_random_graphs()]
+    verdicts = [report_office_robot(data), report_office_replay(data)]
+    verdicts += [report_taxi(data), report_random_graphs()]
     verdicts += [report() for report in changing_site.REPORTS]
     verdicts += [report(data / "maps") for report in sample_maps.REPORTS]
     return 0 if all(verdicts) else 1

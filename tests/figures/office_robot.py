@@ -1,13 +1,17 @@
-"""Whether a real robot's log, imported by enactl, gives a route between all connected nodes."""
+"""A real robot's log: whether it gives a route between all connected nodes, and its replay."""
 
 import csv
+import json
+from pathlib import Path
 from typing import NamedTuple
 
 import networkx
 
-from harness import Enactl
+from harness import ENACTL, Enactl, run_program
 
 from .robot import drive
+
+LOG = "tsc_y3_nav_stats.csv"
 
 
 class Result(NamedTuple):
@@ -26,7 +30,7 @@ def end_point(row):
 
 
 def measure_office_robot(daemon, directory):
-    log = directory / "tsc_y3_nav_stats.csv"
+    log = directory / LOG
     Enactl(daemon)("import", log)
 
     # Which pairs are connected is read from the file, so that the importer is measured too.
@@ -47,3 +51,9 @@ def measure_office_robot(daemon, directory):
         arrived=sum(map(bool, drive(client, pairs))),
         cited_routes=sum(all(step.episode_ids for step in route) for route in routes if route),
     )
+
+
+def replay_office_robot(directory: Path) -> dict:
+    result = run_program(ENACTL, "replay", "--json", directory / LOG, timeout=300)
+    assert result.returncode == 0, result
+    return json.loads(result.stdout)

@@ -49,11 +49,13 @@ bool run_replay(Invocation *invocation, GError **error)
     ReplayOptions options = {0};
     int percent = DEFAULT_LEARN_PERCENT;
     int disagreements = DEFAULT_DISAGREEMENTS;
+    int trips = 0;
     char *map_path = NULL;
     LogArguments arguments;
     log_arguments_init(&arguments);
     const GOptionEntry entries[] = {
-        INT_OPTION("learn", &percent, "Learn from the first N percent of the runs (default: 70)"),
+        INT_OPTION("learn", &percent, "Only learn from the first N percent of runs (default: 70)"),
+        INT_OPTION("trips", &trips, "Plan at most N trips (default: by the size of the site)"),
         INT_OPTION("disagreements", &disagreements, "How many to explain (default: 5)"),
         TEXT_OPTION("map", &map_path, "FILE", "Give every router this site map"),
         TEXT_OPTION("vehicle", &options.vehicle_type, "TYPE", "Plan for this type of vehicle"),
@@ -68,6 +70,9 @@ bool run_replay(Invocation *invocation, GError **error)
         return USAGE_ERROR(error, "--learn must be from 1 to 99");
     if (disagreements < 0)
         return USAGE_ERROR(error, "--disagreements cannot be negative");
+    if (trips < 0)
+        return USAGE_ERROR(error, "--trips cannot be negative");
+    options.max_trips = (unsigned)trips;
     options.learn_share = percent / 100.0;
     options.max_disagreements = (size_t)disagreements;
     g_autoptr(MapBuilder) map_file = NULL;

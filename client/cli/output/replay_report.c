@@ -6,6 +6,7 @@
 #include "client/formats/files/json_writer.h"
 
 typedef Enad__V1__Candidate Candidate;
+typedef Enad__V1__PlanStepResponse Answer;
 
 static const struct {
     const char *key;
@@ -15,15 +16,19 @@ static const struct {
     {"shortest_path", "shortest path"},
     {"mean_times", "mean edge times"},
     {"mean_times_with_failures", "mean times with failures"},
+    {"last_time", "last time"},
+    {"slow_average", "slow average"},
+    {"quick_average", "quick average"},
+    {"hourly_average", "hourly average"},
 };
 
 /* The action that most often ended in this node, or NULL. */
-static const Candidate *candidate_toward(const Enad__V1__Decision *decision, const char *node)
+static const Candidate *candidate_toward(const Answer *answer, const char *node)
 {
     const Candidate *best = NULL;
     uint64_t best_count = 0;
-    for (size_t i = 0; i < decision->n_candidates; i++) {
-        const Candidate *candidate = decision->candidates[i];
+    for (size_t i = 0; i < answer->n_candidates; i++) {
+        const Candidate *candidate = answer->candidates[i];
         if (g_str_equal(candidate->action, node))
             return candidate;
         for (size_t j = 0; j < candidate->n_outcomes; j++) {
@@ -51,18 +56,22 @@ static const char *phrase_evidence(const Candidate *candidate)
 
 static const char *phrase_reason(const Disagreement *disagreement)
 {
-    const Enad__V1__Decision *decision = disagreement->explanation->explain->decision;
-    if (!disagreement->plan.nodes)
-        return decision->reason;
-    const GPtrArray *driven = disagreement->example->nodes;
-    const char *next = driven->pdata[shared_start(driven, disagreement->plan.nodes)];
-    const Candidate *chosen = decision->candidates[0];
-    const Candidate *taken = candidate_toward(decision, next);
-    const char *robot = "not seen in the earlier part";
+    const Answer *answer = disagreement->explanation->plan_step;
+    if (!disagreement->planned || answer->n_candidates == 0)
+        return answer->reason;
+    char **fork = (char **)disagreement->example->nodes->pdata + disagreement_fork(disagreement);
+    const Candidate *chosen = answer->candidates[0];
+    const Candidate *taken = candidate_toward(answer, fork[1]);
+    const char *robot = "not seen before";
     if (taken)
         robot = taken == chosen ? "a less usual end of the same action" : phrase_evidence(taken);
-    return phrase("at %s enad goes to %s (%s); the robot went to %s (%s)", decision->request->node,
-                  decision->response->next_node, phrase_evidence(chosen), next, robot);
+    return phrase("at %s enad goes to %s (%s); the robot went to %s (%s)", fork[0],
+                  answer->next_node, phrase_evidence(chosen), fork[1], robot);
+}
+
+static double mean_planned_seconds(const Disagreement *disagreement)
+{
+    return disagreement->planned_seconds_sum / (double)disagreement->trips;
 }
 
 static double mean_driven_seconds(const Disagreement *disagreement)
@@ -86,7 +95,13 @@ static void print_disagreement(const Disagreement *disagreement, unsigned rank)
     say("%u. %s to %s, %s", rank, trip_start(trip), trip_goal(trip),
         phrase_count(disagreement->trips, "trip"));
     say("   driven: %s", phrase_route(trip->nodes, mean_driven_seconds(disagreement)));
-    say("   enad:   %s", phrase_route(disagreement->plan.nodes, disagreement->plan.seconds));
+    say("   enad:   %s", phrase_route(disagreement->planned, mean_planned_seconds(disagreement)));
+    const Matchup *judged = &disagreement->judged;
+    if (judged->trips)
+        say("   judged: %s for enad's route and %s for the driven one, on %s",
+            phrase_seconds(judged->seconds / (double)judged->trips),
+            phrase_seconds(judged->other_seconds / (double)judged->trips),
+            phrase_count(judged->trips, "trip"));
     say("   why:    %s", phrase_reason(disagreement));
     char *agreeing[ROUTER_COUNT];
     size_t count = 0;
@@ -100,6 +115,35 @@ static void print_disagreement(const Disagreement *disagreement, unsigned rank)
 static const char *phrase_share(size_t part, size_t whole)
 {
     return whole ? phrase("%.1f%%", 100.0 * (double)part / (double)whole) : "";
+}
+
+static const char *phrase_matchup(const Matchup *matchup)
+{
+    if (matchup->other_seconds <= 0)
+        return "";
+    return phrase("%+.1f%% on %s", 100 * (matchup->seconds / matchup->other_seconds - 1),
+                  phrase_count(matchup->trips, "trip"));
+}
+
+static void print_judgements(const Scores *scores)
+{
+    size_t verdicts = 0;
+    for (int i = 0; i < ROUTER_COUNT; i++)
+        verdicts += scores->routers[i].judged + scores->routers[i].blocked;
+    if (verdicts == 0) {
+        say("No route could be judged: that needs later, timed traversals of its edges.");
+        return;
+    }
+    say("Time of each router's routes, judged by the later traversals of their edges:");
+    Table table = table_new("ROUTER|JUDGED|BLOCKED|AGAINST THE DRIVEN|AGAINST ENAD");
+    for (int i = 0; i < ROUTER_COUNT; i++) {
+        const Score *score = &scores->routers[i];
+        table_add(&table, ROUTERS[i].label, phrase_share(score->judged, scores->trips),
+                  phrase_share(score->blocked, scores->trips),
+                  phrase_matchup(&score->against_driven),
+                  i == ROUTER_ENAD ? "" : phrase_matchup(&score->against_enad), NULL);
+    }
+    table_print(&table);
 }
 
 static void print_routes(const Scores *scores)
@@ -145,20 +189,25 @@ static void print_errors(const Scores *scores, bool agreed)
 
 void print_replay(const Replay *replay, const ReplayOptions *options)
 {
-    say("Learnt from the first %zu of %u runs, and planned the %s of the rest.",
-        replay->learnt_episodes, replay->episodes->len, phrase_count(replay->trips->len, "trip"));
+    say("Learnt from the first %zu of %u runs, and went on learning through the %s of the rest.",
+        replay->learnt_episodes, replay->episodes->len, phrase_count(replay->later_trips, "trip"));
+    if (replay->trips->len < replay->later_trips)
+        say("Planned a sample of %u of them, spread evenly; --trips changes that.",
+            replay->trips->len);
     say("The shortest path is %s.",
         options->map ? "by the map's lengths" : "in steps, since there is no --map");
+    say_blank_line();
+    print_judgements(&replay->scores);
     say_blank_line();
     print_routes(&replay->scores);
     print_errors(&replay->scores, false);
     print_errors(&replay->scores, true);
-    if (replay->disagreements->len) {
+    if (replay->disagreements.list->len) {
         say_blank_line();
         say("The largest disagreements between enad and what was driven:");
     }
-    for (unsigned i = 0; i < replay->disagreements->len; i++)
-        print_disagreement(replay->disagreements->pdata[i], i + 1);
+    for (unsigned i = 0; i < replay->disagreements.list->len; i++)
+        print_disagreement(replay->disagreements.list->pdata[i], i + 1);
 }
 
 static void put_number(yajl_gen json, const char *key, double value)
@@ -185,10 +234,24 @@ static void put_errors(yajl_gen json, const char *key, const GArray *errors)
     yajl_gen_map_close(json);
 }
 
+static void put_matchup(yajl_gen json, const char *key, const Matchup *matchup)
+{
+    json_string(json, key);
+    yajl_gen_map_open(json);
+    put_number(json, "trips", (double)matchup->trips);
+    put_number(json, "seconds", matchup->seconds);
+    put_number(json, "other_seconds", matchup->other_seconds);
+    yajl_gen_map_close(json);
+}
+
 static void write_score(yajl_gen json, const Score *score, size_t compared)
 {
     yajl_gen_map_open(json);
     put_number(json, "arrived", (double)score->arrived);
+    put_number(json, "judged", (double)score->judged);
+    put_number(json, "blocked", (double)score->blocked);
+    put_matchup(json, "against_driven", &score->against_driven);
+    put_matchup(json, "against_enad", &score->against_enad);
     put_number(json, "same_route", (double)score->same_route);
     put_number(json, "same_first_step", (double)score->same_first_step);
     put_number(json, "edge_f1", compared ? score->edge_f1_sum / (double)compared : NAN);
@@ -203,8 +266,9 @@ static void write_disagreement(yajl_gen json, const Disagreement *disagreement)
     put_number(json, "trips", (double)disagreement->trips);
     put_route(json, "driven", disagreement->example->nodes);
     put_number(json, "driven_seconds", mean_driven_seconds(disagreement));
-    put_route(json, "planned", disagreement->plan.nodes);
-    put_number(json, "planned_seconds", disagreement->plan.seconds);
+    put_route(json, "planned", disagreement->planned);
+    put_number(json, "planned_seconds", mean_planned_seconds(disagreement));
+    put_matchup(json, "against_driven", &disagreement->judged);
     json_string(json, "reason");
     json_string(json, phrase_reason(disagreement));
     yajl_gen_map_close(json);
@@ -216,6 +280,7 @@ void print_replay_as_json(const Replay *replay)
     yajl_gen_map_open(json);
     put_number(json, "runs", replay->episodes->len);
     put_number(json, "learnt_runs", (double)replay->learnt_episodes);
+    put_number(json, "later_trips", (double)replay->later_trips);
     put_number(json, "trips", (double)replay->scores.trips);
     put_number(json, "compared_trips", (double)replay->scores.compared);
     for (int i = 0; i < ROUTER_COUNT; i++) {
@@ -224,8 +289,8 @@ void print_replay_as_json(const Replay *replay)
     }
     json_string(json, "disagreements");
     yajl_gen_array_open(json);
-    for (unsigned i = 0; i < replay->disagreements->len; i++)
-        write_disagreement(json, replay->disagreements->pdata[i]);
+    for (unsigned i = 0; i < replay->disagreements.list->len; i++)
+        write_disagreement(json, replay->disagreements.list->pdata[i]);
     yajl_gen_array_close(json);
     yajl_gen_map_close(json);
     json_write_line(json, stdout);

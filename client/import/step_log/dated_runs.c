@@ -17,21 +17,31 @@ void stamp_key(char key[static MAX_NAME_BYTES + 1], Digest owner, int64_t micros
                micros_to_last_step);
 }
 
+bool read_stamp(const char *key, uint64_t *owner, int64_t *micros_to_last_step)
+{
+    const char *stamp = strrchr(key, '~');
+    if (!stamp)
+        return false;
+    char *rest = NULL;
+    *owner = g_ascii_strtoull(stamp + 1, &rest, 16);
+    guint64 span = 0;
+    if (*rest != '+' || !g_ascii_string_to_unsigned(rest + 1, 10, 0, MAX_DRAFT_MICROS, &span, NULL))
+        return false;
+    *micros_to_last_step = (int64_t)span;
+    return true;
+}
+
 static void keep_if_owned(const Fetch *fetch, Episode *episode)
 {
-    char *stamp = strrchr(episode->key, '~');
-    if (!stamp)
+    uint64_t owner = 0;
+    int64_t span = 0;
+    if (!read_stamp(episode->key, &owner, &span))
         return;
-    char *rest = NULL;
-    uint64_t owner = g_ascii_strtoull(stamp + 1, &rest, 16);
     uint32_t track = GPOINTER_TO_UINT(g_hash_table_lookup(fetch->tracks, GSIZE_TO_POINTER(owner)));
-    guint64 span = 0;
-    if (!track || *rest != '+' ||
-        !g_ascii_string_to_unsigned(rest + 1, 10, 0, MAX_DRAFT_MICROS, &span, NULL))
+    if (!track)
         return;
-    *stamp = '\0';
-    DatedRun run = {stored_add(fetch->stored, episode), track - 1,
-                    episode->start_time_us + (int64_t)span};
+    *strrchr(episode->key, '~') = '\0';
+    DatedRun run = {stored_add(fetch->stored, episode), track - 1, episode->start_time_us + span};
     g_array_append_val(fetch->runs, run);
 }
 

@@ -12,6 +12,8 @@ typedef struct {
 } DatedRun;
 
 void stamp_key(char key[static MAX_NAME_BYTES + 1], Digest owner, int64_t micros_to_last_step);
+/* False if the key has no stamp. */
+bool read_stamp(const char *key, uint64_t *owner, int64_t *micros_to_last_step);
 
 /* Fetches the episodes of the timeline's tracks that may share time with it. `stored` holds them
  * under their keys without the stamp, and `runs` gets a DatedRun for each. */

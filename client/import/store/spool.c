@@ -94,7 +94,8 @@ bool spool_send(Spool *spool, EnadClient *client, const Log *log, size_t *added,
                 return false;
         if (!receive_batch(client, added, error))
             return false;
-        log_progress(log, "storing", answered + 1, spool->batches);
+        if (log)
+            log_progress(log, "storing", answered + 1, spool->batches);
     }
     return true;
 }

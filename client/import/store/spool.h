@@ -25,5 +25,6 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Spool, spool_free)
 /* Takes the episode, even on failure. */
 bool spool_add(Spool *spool, OwnedEpisode *episode, GError **error);
 
-/* Imprints everything. `added` counts the acknowledged new episodes, even on failure. */
+/* Imprints everything. `added` counts the acknowledged new episodes, even on failure.
+ * `log` only gets the progress, and may be NULL. */
 bool spool_send(Spool *spool, EnadClient *client, const Log *log, size_t *added, GError **error);
