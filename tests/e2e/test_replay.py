@@ -1,6 +1,7 @@
 """enactl replay, on logs small enough to score by hand, and against a naive replay."""
 
 import json
+import math
 import random
 import shutil
 import signal
@@ -216,6 +217,17 @@ def test_a_map_gives_lengths_and_untravelled_edges_to_every_router(replay, tmp_p
     report = replay(LOG, "--json", "--map", site)
     assert each(report, "arrived") == {4}
     assert report["shortest_path"]["same_route"] == 3
+
+
+def test_moving_averages_start_from_the_time_on_the_map(replay, tmp_path):
+    site = tmp_path / "site.csv"
+    site.write_text("from,to,seconds\na,b,10\n")
+    log = at(0, "a b", [100]) + at(2 * 86400, "a b", [10])
+    report = replay(log, "--json", "--map", site)
+    errors = {router: report[router]["time_error"]["mean"] for router in PLAIN_ROUTERS[2:]}
+    # The 100 s count as 50.
+    expected = dict(last_time=40, slow_average=2, quick_average=12 / math.e, hourly_average=12)
+    assert errors == pytest.approx(expected)
 
 
 def test_prefer_tags_plans_each_trip_in_its_context(replay):
