@@ -16,7 +16,6 @@
 
 enum {
     RELEASE_BYTES = 8 << 20,
-    SCAN_BYTES = 4096,
 };
 
 bool fail_with_errno(const char *what, GError **error)
@@ -147,20 +146,11 @@ void text_free(Text *text)
     g_free(text);
 }
 
-/* Scans in blocks, so that a file with only CRs is not searched to its end for every line. */
 static size_t line_size(const char *start, size_t left)
 {
-    for (size_t at = 0; at < left; at += SCAN_BYTES) {
-        size_t block = MIN(left - at, SCAN_BYTES);
-        const char *feed = memchr(start + at, '\n', block);
-        const char *carriage = memchr(start + at, '\r', feed ? (size_t)(feed - start) - at : block);
-        if (carriage) {
-            size_t size = (size_t)(carriage - start) + 1;
-            return size < left && start[size] == '\n' ? size + 1 : size;
-        }
-        if (feed)
-            return (size_t)(feed - start) + 1;
-    }
+    for (size_t size = 1; size < left; size++)
+        if (start[size - 1] == '\n' || (start[size - 1] == '\r' && start[size] != '\n'))
+            return size;
     return left;
 }
 
@@ -201,19 +191,10 @@ char line_first_byte(const Line *line)
     return 0;
 }
 
-/* Without a branch, so that the compiler checks many bytes at once. */
-static bool is_ascii_without_nul(const Line *line)
-{
-    unsigned char bits = 0;
-    for (size_t i = 0; i < line->size; i++)
-        bits |= (unsigned char)(line->start[i] | (line->start[i] - 1));
-    return bits < 0x80;
-}
-
 const char *line_problem(const Line *line)
 {
     const char *bad = NULL;
-    if (is_ascii_without_nul(line) || g_utf8_validate_len(line->start, line->size, &bad))
+    if (g_utf8_validate_len(line->start, line->size, &bad))
         return NULL;
     if (*bad == '\0')
         return "holds a NUL byte: it is not text, or needs an --encoding such as UTF-16LE";

@@ -15,7 +15,6 @@ typedef struct {
     Field *field;
     /* 1 inside the record's object. */
     int depth;
-    bool has_escapes;
 } Parse;
 
 static const Column *wanted_column(const Parse *parse)
@@ -58,7 +57,7 @@ static int on_number(void *parse, const char *text, size_t size)
 static int on_string(void *data, const unsigned char *text, size_t size)
 {
     Parse *parse = data;
-    if (parse->has_escapes && wanted_column(parse) && memchr(text, '\0', size))
+    if (wanted_column(parse) && memchr(text, '\0', size))
         record_fail(parse->record, "%s holds a NUL", wanted_column(parse)->name);
     return add_value(parse, (const char *)text, size);
 }
@@ -120,8 +119,6 @@ static int on_end(void *data)
 bool json_has_half_a_character(const char *json, size_t size)
 {
     static GRegex *half;
-    if (!memchr(json, '\\', size))
-        return false;
     if (g_once_init_enter(&half))
         g_once_init_leave(
             &half,
@@ -143,12 +140,9 @@ static void parse_json(Parse *parse, const char *json, size_t size, const char *
         .yajl_start_array = on_start_array,
         .yajl_end_array = on_end,
     };
-    parse->has_escapes = memchr(json, '\\', size) != NULL;
-    if (parse->has_escapes && json_has_half_a_character(json, size))
+    if (json_has_half_a_character(json, size))
         record_fail(parse->record, "has a \\u escape that is half of a surrogate pair");
     yajl_handle parser = yajl_alloc(&callbacks, NULL, parse);
-    /* The line as a whole has been checked. */
-    yajl_config(parser, yajl_dont_validate_strings, 1);
     if (yajl_parse(parser, (const unsigned char *)json, size) != yajl_status_ok ||
         yajl_complete_parse(parser) != yajl_status_ok) {
         unsigned char *cause = yajl_get_error(parser, 0, NULL, 0);

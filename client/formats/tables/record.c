@@ -7,8 +7,7 @@
 void record_init(Record *record, char separator)
 {
     *record = (Record){.separator = separator, .kept = g_ptr_array_new()};
-    obstack_specify_allocation(&record->strings, 0, 1, g_malloc, g_free);
-    record->first_string = record_copy(record, "", 0);
+    record->strings = g_string_chunk_new(1024);
     for (int role = 0; role < MAX_ROLES; role++)
         record->fields[role].values = g_ptr_array_new();
 }
@@ -18,7 +17,7 @@ void record_clear(Record *record)
     for (int role = 0; role < MAX_ROLES; role++)
         g_ptr_array_unref(record->fields[role].values);
     g_ptr_array_unref(record->kept);
-    obstack_free(&record->strings, NULL);
+    g_string_chunk_free(record->strings);
     g_clear_error(&record->problem);
 }
 
@@ -32,11 +31,9 @@ static void empty_field(Field *field, Column *column)
 void record_begin(Record *record, size_t line)
 {
     for (int role = 0; role < MAX_ROLES; role++)
-        if (record->fields[role].column || record->fields[role].values->len)
-            empty_field(&record->fields[role], NULL);
+        empty_field(&record->fields[role], NULL);
     g_ptr_array_set_size(record->kept, 0);
-    obstack_free(&record->strings, record->first_string);
-    record->first_string = record_copy(record, "", 0);
+    g_string_chunk_clear(record->strings);
     g_clear_error(&record->problem);
     record->present = 0;
     record->line = line;

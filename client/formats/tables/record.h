@@ -1,14 +1,8 @@
 /* One row of a CSV file or one line of JSON Lines, as text by role. */
 #pragma once
 
-#include <obstack.h>
-
 #include "client/formats/files/text.h"
 #include "client/formats/tables/columns.h"
-
-enum {
-    MAX_VALUE_BYTES = 1 << 30,
-};
 
 typedef struct {
     /* NULL if the record lacks this role. */
@@ -31,9 +25,8 @@ typedef struct {
     Field fields[MAX_ROLES];
     /* NAME=VALUE for each value of a kept column. */
     GPtrArray *kept;
-    /* Holds the values. Unlike a GStringChunk, it keeps its memory from row to row. */
-    struct obstack strings;
-    char *first_string;
+    /* Holds the values. */
+    GStringChunk *strings;
 } Record;
 
 /* Returns false to stop the reading. The record is reused afterwards. */
@@ -58,10 +51,7 @@ Field *record_open_field(Record *record, Column *column);
 /* A copy that lasts until the next row. */
 static inline char *record_copy(Record *record, const char *text, size_t size)
 {
-    if (size <= MAX_VALUE_BYTES)
-        return obstack_copy0(&record->strings, text, (int)size);
-    record_fail(record, "has a value of over %d bytes", MAX_VALUE_BYTES);
-    return record->first_string;
+    return g_string_chunk_insert_len(record->strings, text, (gssize)size);
 }
 
 static inline void record_add_value(Record *record, Field *field, const char *text, size_t size)

@@ -23,7 +23,7 @@ bool parse_flag(const char *text, bool *value)
 bool is_missing_value(const char *text)
 {
     static const char *const words[] = {"", "-", "?", "n/a", "na", "none", "null", "unknown", NULL};
-    return !g_ascii_isdigit(*text) && is_one_of(text, words);
+    return is_one_of(text, words);
 }
 
 int64_t seconds_to_micros(double seconds)

@@ -23,17 +23,6 @@ static int compare_rows(const void *one, const void *other)
     return COMPARE(left->line, right->line);
 }
 
-/* Most logs of one robot are in order already, and sorting takes as much memory again. */
-static void sort_rows(Timeline *timeline)
-{
-    for (size_t i = 1; i < timeline->rows->len; i++) {
-        if (compare_rows(timeline_row(timeline, i - 1), timeline_row(timeline, i)) > 0) {
-            g_array_sort(timeline->rows, compare_rows);
-            return;
-        }
-    }
-}
-
 static void reject_repeated_step_numbers(Timeline *timeline)
 {
     for (size_t i = 1; i < timeline->rows->len; i++) {
@@ -127,7 +116,7 @@ Timeline *timeline_read(Log *log, GError **error)
         timeline_new(log, gap_micros ? gap_micros : usual_gap * G_USEC_PER_SEC);
     if (!read_step_rows(timeline, error))
         return NULL;
-    sort_rows(timeline);
+    g_array_sort(timeline->rows, compare_rows);
     reject_repeated_step_numbers(timeline);
     if (timeline_is_snapped(timeline)) {
         if (!snap_poses(timeline, error))

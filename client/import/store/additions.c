@@ -2,11 +2,6 @@
 
 #include <inttypes.h>
 
-enum {
-    /* Looking at every name would slow a large import. */
-    STEPS_CHECKED_FOR_LOOK_ALIKES = 100000,
-};
-
 /* No key leads from the rest of a log to the whole, and equal steps may be driven again. So this
  * can only be pointed out. */
 static bool note_cut_start(const Import *import, const Episode *first, GError **error)
@@ -44,8 +39,7 @@ bool import_add(Import *import, OwnedEpisode *episode, GError **error)
         g_free(episode);
         return false;
     }
-    if (counts->new_steps < STEPS_CHECKED_FOR_LOOK_ALIKES)
-        note_look_alikes(import->log, &episode->episode);
+    note_look_alikes(import->log, &episode->episode);
     counts->new_episodes++;
     counts->new_steps += steps;
     return spool_add(import->spool, episode, error);
