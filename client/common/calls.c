@@ -54,41 +54,20 @@ GPtrArray *response_list_new(void)
     return g_ptr_array_new_with_free_func((GDestroyNotify)enad_response_free);
 }
 
-typedef struct {
-    EnadClient *client;
-    Enad__V1__ListEpisodesRequest query;
-    GError *failure;
-} PageFetch;
-
-static void *fetch_page(void *data)
-{
-    PageFetch *fetch = data;
-    return call_daemon(fetch->client, REQUEST(LIST_EPISODES, list_episodes, &fetch->query),
-                       &fetch->failure);
-}
-
 bool list_episodes(EnadClient *client, Enad__V1__ListEpisodesRequest query, size_t limit,
                    PageVisitor visit, void *data, GError **error)
 {
+    g_autofree char *token = NULL;
     size_t listed = 0;
-    PageFetch fetch = {client, query, NULL};
-    fetch.query.page_size = page_size_for(limit, listed);
-    for (Response *next = fetch_page(&fetch); next;) {
-        g_autoptr(Response) response = next;
-        listed += response->list_episodes->n_episodes;
-        fetch.query.page_size = page_size_for(limit, listed);
-        fetch.query.page_token = response->list_episodes->next_page_token;
-        if (!*fetch.query.page_token || (limit && listed >= limit))
-            return visit(response->list_episodes, data, error);
-        GThread *fetcher = g_thread_new("fetcher", fetch_page, &fetch);
-        bool goes_on = visit(response->list_episodes, data, error);
-        next = g_thread_join(fetcher);
-        if (!goes_on) {
-            g_clear_pointer(&next, enad_response_free);
-            g_clear_error(&fetch.failure);
+    do {
+        query.page_size = page_size_for(limit, listed);
+        g_autoptr(Response) page =
+            call_daemon(client, REQUEST(LIST_EPISODES, list_episodes, &query), error);
+        if (!page || !visit(page->list_episodes, data, error))
             return false;
-        }
-    }
-    g_propagate_error(error, fetch.failure);
-    return false;
+        listed += page->list_episodes->n_episodes;
+        g_free(token);
+        query.page_token = token = g_strdup(page->list_episodes->next_page_token);
+    } while (*token && (!limit || listed < limit));
+    return true;
 }

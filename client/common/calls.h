@@ -32,8 +32,7 @@ GPtrArray *response_list_new(void);
 
 typedef bool (*PageVisitor)(const Enad__V1__ListEpisodesResponse *page, void *data, GError **error);
 
-/* Visits pages until `limit` episodes have been listed. A limit of 0 lists them all. The next page
- * is fetched meanwhile, so `visit` must not use the client. */
+/* Visits pages until `limit` episodes have been listed. A limit of 0 lists them all. */
 bool list_episodes(EnadClient *client, Enad__V1__ListEpisodesRequest query, size_t limit,
                    PageVisitor visit, void *data, GError **error);
 

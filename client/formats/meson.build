@@ -18,7 +18,6 @@ client_sources += files(
   'tables/csv_reader.c',
   'tables/json_reader.c',
   'tables/lists.c',
-  'tables/read_ahead.c',
   'tables/record.c',
   'tables/table_file.c',
   'tables/tum_reader.c',

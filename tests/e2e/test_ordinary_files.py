@@ -28,6 +28,7 @@ def only_edge(enactl, client, text, *options):
             "length",
             {
                 "Length (mm)": (5000, 5),
+                "Length（mm）": (5000, 5),
                 "length_cm": (250, 2.5),
                 "Distance [ft]": (10, 3.048),
                 "distanceKm": (2, 2000),

@@ -34,7 +34,7 @@ static void write_tags(yajl_gen json, const Episode *episode)
     json_strings(json, episode->tags, episode->n_tags);
 }
 
-/* Digit by digit from the last, as printf would take a third of an export's time. */
+/* Digit by digit from the last, as json_double would double an export's time. */
 static void write_duration(yajl_gen json, uint64_t micros)
 {
     char text[32];

@@ -4,13 +4,21 @@
 
 #include "proto/contract.h"
 
+/* Full-width letters and brackets become the usual ones. */
+static char *normalised(const char *name)
+{
+    bool is_short_text = strlen(name) <= MAX_NAME_BYTES && g_utf8_validate(name, -1, NULL);
+    return is_short_text ? g_utf8_normalize(name, -1, G_NORMALIZE_NFKC) : g_strdup(name);
+}
+
 /* "Start Time", "start_time" and "startTime" all become "starttime". */
 static char *simplify(const char *name)
 {
     GString *simple = g_string_new(NULL);
-    for (; *name; name++)
-        if (g_ascii_isalnum(*name) || (unsigned char)*name >= 0x80)
-            g_string_append_c(simple, g_ascii_tolower(*name));
+    g_autofree char *normal = normalised(name);
+    for (const char *at = normal; *at; at++)
+        if (g_ascii_isalnum(*at) || (unsigned char)*at >= 0x80)
+            g_string_append_c(simple, g_ascii_tolower(*at));
     return g_string_free(simple, false);
 }
 
@@ -82,8 +90,9 @@ static void name_parts_clear(NameParts *parts)
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(NameParts, name_parts_clear)
 
-static NameParts split_name(const char *name)
+static NameParts split_name(const char *written)
 {
+    g_autofree char *name = normalised(written);
     static GRegex *remark;
     if (!remark)
         remark = g_regex_new("(?|[(\\[] *+(?:in +)?([^()\\[\\]]++)[)\\]]| in (\\S{1,20})) *$",

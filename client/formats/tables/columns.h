@@ -66,12 +66,5 @@ void columns_free(Columns *columns);
 
 Column *columns_find(Columns *columns, const char *name);
 
-/* It writes only once, as another thread may be reading the column. */
-static inline void column_note_read(Column *column)
-{
-    if (!column->was_read)
-        column->was_read = true;
-}
-
 /* Fails if a column that the user chose has not appeared. */
 bool columns_check_chosen(const Columns *columns, GError **error);

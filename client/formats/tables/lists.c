@@ -33,7 +33,7 @@ GPtrArray *cell_list(Record *record, int role, const char *separator)
 {
     Field *field = &record->fields[role];
     if (field->column)
-        column_note_read(field->column);
+        field->column->was_read = true;
     if (!field->column || field->is_list)
         return field->values;
     char *text = record_text(record, role);

@@ -62,9 +62,7 @@ void record_fail(Record *record, const char *format, ...)
 
 Field *record_open_field(Record *record, Column *column)
 {
-    /* Writing it each time would take the column from the cache of the thread that visits. */
-    if (!column->appeared)
-        column->appeared = true;
+    column->appeared = true;
     if (column->role == NO_ROLE)
         return NULL;
     Field *field = &record->fields[column->role];
@@ -99,7 +97,7 @@ char *cell_text(Record *record, int role)
     if (role == NO_ROLE || !record->fields[role].column)
         return "";
     const Field *field = &record->fields[role];
-    column_note_read(field->column);
+    field->column->was_read = true;
     if (field->values->len > 1)
         record_fail(record, "%s must be one value, not a list", field->column->name);
     return record_text(record, role);

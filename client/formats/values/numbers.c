@@ -1,6 +1,5 @@
 #include "client/formats/values/numbers.h"
 
-#include <float.h>
 #include <math.h>
 #include <string.h>
 
@@ -42,28 +41,14 @@ typedef struct {
     size_t decimals;
     /* 0 if there is none. */
     char mark;
-    /* All of them as one number, which wraps around if they are many. */
-    uint64_t number;
-    const char *end;
 } Digits;
-
-static size_t take_digits(Digits *digits)
-{
-    const char *start = digits->end;
-    for (; *digits->end >= '0' && *digits->end <= '9'; digits->end++)
-        digits->number = 10 * digits->number + (uint64_t)(*digits->end - '0');
-    return (size_t)(digits->end - start);
-}
 
 static Digits scan_digits(const char *text)
 {
-    Digits digits = {.end = text};
-    digits.whole = take_digits(&digits);
-    if (*digits.end == '.' || *digits.end == ',') {
-        digits.mark = *digits.end++;
-        digits.decimals = take_digits(&digits);
-    }
-    return digits;
+    size_t whole = count_digits(text);
+    if (text[whole] != '.' && text[whole] != ',')
+        return (Digits){.whole = whole};
+    return (Digits){whole, count_digits(text + whole + 1), text[whole]};
 }
 
 /* Fails if the mark may be separating thousands. */
@@ -98,9 +83,13 @@ static bool check_mark(NumberStyle *style, const char *text, const Digits *digit
                 text);
 }
 
-static bool parse_any_number(const char *text, size_t whole, double *value, const char **rest,
-                             GError **error)
+bool parse_number(NumberStyle *style, const char *text, double *value, const char **rest,
+                  GError **error)
 {
+    Digits digits = scan_digits(text);
+    if (!check_mark(style, text, &digits, error))
+        return false;
+    size_t whole = digits.whole;
     g_autofree char *with_point = text[whole] == ',' ? g_strdup(text) : NULL;
     if (with_point)
         with_point[whole] = '.';
@@ -110,22 +99,6 @@ static bool parse_any_number(const char *text, size_t whole, double *value, cons
     *rest = text + (end - start);
     if (end == start || !isfinite(*value) || g_ascii_tolower(text[whole]) == 'x')
         return FAIL(error, INVALID_ARGUMENT, "'%s' is not a number", text);
-    return true;
-}
-
-bool parse_number(NumberStyle *style, const char *text, double *value, const char **rest,
-                  GError **error)
-{
-    static const double powers[DBL_DIG] = {1e0, 1e1, 1e2,  1e3,  1e4,  1e5,  1e6, 1e7,
-                                           1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14};
-    Digits digits = scan_digits(text);
-    if (!check_mark(style, text, &digits, error))
-        return false;
-    if (digits.whole == 0 || digits.whole + digits.decimals > DBL_DIG || *digits.end)
-        return parse_any_number(text, digits.whole, value, rest, error);
-    /* Both numbers are exact as doubles, so this gives what strtod does, several times faster. */
-    *value = (double)(int64_t)digits.number / powers[digits.decimals];
-    *rest = digits.end;
     return true;
 }
 

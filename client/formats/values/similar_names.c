@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "proto/contract.h"
+
 SimilarNames *similar_names_new(void)
 {
     return g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
@@ -19,7 +21,9 @@ static char *plain_form(const char *name)
 
 const char *similar_names_add(SimilarNames *names, const char *name)
 {
-    if (g_hash_table_contains(names, name) || !g_utf8_validate(name, -1, NULL))
+    /* Normalising a long run of accents takes quadratic time. */
+    if (g_hash_table_contains(names, name) || strlen(name) > MAX_NAME_BYTES ||
+        !g_utf8_validate(name, -1, NULL))
         return NULL;
     g_hash_table_insert(names, g_strdup(name), NULL);
     g_autofree char *plain = plain_form(name);

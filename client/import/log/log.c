@@ -2,7 +2,6 @@
 
 #include <inttypes.h>
 
-#include "client/formats/tables/read_ahead.h"
 #include "client/formats/tables/table_file.h"
 #include "client/formats/tables/tum_reader.h"
 #include "proto/contract.h"
@@ -89,14 +88,9 @@ static bool check_tag_columns(const Log *log, GError **error)
     return true;
 }
 
-static bool scan(void *log, RecordVisitor visit, void *data, GError **error)
-{
-    return log_scan(log, visit, data, error);
-}
-
 bool log_read(Log *log, RecordVisitor visit, void *data, GError **error)
 {
-    return read_ahead(scan, log, count_row, &(Reading){log, visit, data}, error) &&
+    return log_scan(log, count_row, &(Reading){log, visit, data}, error) &&
            check_tag_columns(log, error);
 }
 
