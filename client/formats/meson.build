@@ -6,6 +6,7 @@ client_sources += files(
   'documents/fields.c',
   'documents/problem.c',
   'files/file_kinds.c',
+  'files/input_file.c',
   'files/json_writer.c',
   'files/markup.c',
   'files/output_file.c',

@@ -10,6 +10,7 @@ import zipfile
 import pytest
 
 from import_support import paths
+from vda5050_support import Vehicle, lines
 
 MOVES = "from,to,seconds\na,b,5\n"
 
@@ -141,6 +142,12 @@ def test_gzip_is_read_by_content_from_a_file_or_a_pipe(enactl, client, tmp_path)
     assert "ä" in enactl("attributes").stdout
 
 
+def test_a_gzipped_recording_of_vehicles_is_read(enactl, client, tmp_path):
+    (tmp_path / "states.gz").write_bytes(gzip.compress(lines(Vehicle().drive("A B C")).encode()))
+    enactl("vda5050", tmp_path / "states.gz")
+    assert paths(client) == ["A B C"]
+
+
 def test_broken_gzip_stores_nothing(enactl, client, tmp_path):
     packed = gzip.compress(MOVES.encode())
     for cause, content in ("cut short", packed[:-3]), ("damaged", packed[:-8] + bytes(8)):
@@ -183,7 +190,7 @@ def test_other_kinds_of_file_are_named_with_the_next_step(enactl, tmp_path):
     }
     for advice, content in files.items():
         (tmp_path / "file").write_bytes(content)
-        for command in ["import"], ["map", "load"], ["attributes", "load"]:
+        for command in ["import"], ["map", "load"], ["attributes", "load"], ["vda5050"]:
             assert advice in enactl(*command, tmp_path / "file", expect=1).stderr
     assert "a folder" in enactl("import", tmp_path, expect=1).stderr
     (tmp_path / "metadata.yaml").touch()
@@ -253,3 +260,8 @@ def test_a_maps_vehicle_types_and_floors_that_look_alike_get_a_warning(enactl):
     text = "from,to,vehicles,from_floor\na,b,tug,L1\nc,a,Tug,l1\n"
     warnings = enactl("map", "load", "-", stdin=text).stderr
     assert "are two vehicle types" in warnings and "are two floors" in warnings
+
+
+def test_attributes_that_look_alike_get_a_warning(enactl):
+    table = "node,attribute,value\na,risk,1\nb,Risk,2\n"
+    assert "are two attributes" in enactl("attributes", "load", "-", stdin=table).stderr

@@ -3,6 +3,7 @@
 #include "client/cli/commands/commands.h"
 #include "client/cli/output/print.h"
 #include "client/formats/messages/attribute_table.h"
+#include "client/formats/values/similar_names.h"
 
 typedef Enad__V1__NodeAttribute Attribute;
 
@@ -94,6 +95,18 @@ bool run_attributes_unset(Invocation *invocation, GError **error)
     return change_nodes(invocation, true, error);
 }
 
+/* A ceiling on "risk" would pass over a node whose row says "Risk". */
+static void warn_of_look_alikes(const GPtrArray *attributes)
+{
+    g_autoptr(GHashTable) names = similar_names_new();
+    for (unsigned i = 0; i < attributes->len; i++) {
+        const char *name = ((const Attribute *)attributes->pdata[i])->name;
+        const char *other = similar_names_add(names, name);
+        if (other)
+            complain("warning: '%s' and '%s' look alike, but are two attributes", other, name);
+    }
+}
+
 bool run_attributes_load(Invocation *invocation, GError **error)
 {
     AttributeLayout layout = {0};
@@ -118,5 +131,6 @@ bool run_attributes_load(Invocation *invocation, GError **error)
         g_prefix_error(error, "%s: ", path);
         return false;
     }
+    warn_of_look_alikes(attributes);
     return change(invocation, (Attribute **)attributes->pdata, attributes->len, false, error);
 }

@@ -220,14 +220,27 @@ static int open_stop_signals(void)
     return signalfd(-1, &set, SFD_CLOEXEC);
 }
 
+/* A recording may be gzipped. A stream is read as it comes. */
+static int open_messages(const char *path, GError **error)
+{
+    bool is_standard_input = g_str_equal(path, "-");
+    if (!is_standard_input && g_file_test(path, G_FILE_TEST_IS_REGULAR | G_FILE_TEST_IS_DIR))
+        return open_input_file(path, SIZE_MAX, error);
+    int fd = is_standard_input ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC);
+    if (fd < 0)
+        fail_with_errno("cannot open it", error);
+    return fd;
+}
+
 static bool open_and_follow(const Invocation *invocation, const FleetOptions *options,
                             GError **error)
 {
     const char *path = invocation->operands ? invocation->operands[0] : "-";
-    Stream stream = {.input = g_str_equal(path, "-") ? dup(STDIN_FILENO)
-                                                     : open(path, O_RDONLY | O_CLOEXEC)};
-    if (stream.input < 0)
-        return fail_with_errno(path, error);
+    Stream stream = {.input = open_messages(path, error)};
+    if (stream.input < 0) {
+        g_prefix_error(error, "%s: ", path);
+        return false;
+    }
     stream.signals = open_stop_signals();
     enad_set_timeouts(invocation->client, CONNECT_MS,
                       (unsigned)ceil(invocation->connection.timeout_seconds * 1000));

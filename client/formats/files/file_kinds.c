@@ -4,10 +4,6 @@
 
 #define NEEDS_A_GRAPH "a site map is a graph of nodes and edges, such as a Nav2 route graph"
 
-enum {
-    BYTES_LOOKED_AT = 4096,
-};
-
 static const struct {
     const char *pattern;
     const char *description;
@@ -45,7 +41,7 @@ const char *describe_unread_kind(const char *start, size_t size)
     for (size_t i = 0; i < G_N_ELEMENTS(KINDS); i++) {
         g_autoptr(GRegex) kind =
             g_regex_new(KINDS[i].pattern, G_REGEX_RAW | G_REGEX_DOTALL | G_REGEX_ANCHORED, 0, NULL);
-        if (g_regex_match_full(kind, start, (gssize)MIN(size, BYTES_LOOKED_AT), 0, 0, NULL, NULL))
+        if (g_regex_match_full(kind, start, (gssize)size, 0, 0, NULL, NULL))
             return KINDS[i].description;
     }
     return NULL;

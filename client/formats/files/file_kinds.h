@@ -7,5 +7,10 @@
 #define RMF_SITE_FILE                                                                              \
     "an Open-RMF site file: export its nav graphs from the site editor, and load one of those"
 
+enum {
+    /* How much of a file's start shows its kind. */
+    KIND_BYTES = 4096,
+};
+
 /* What the file is and what to do with it, or NULL if its start shows no such kind. */
 const char *describe_unread_kind(const char *start, size_t size);

@@ -1,10 +1,9 @@
 /* An input file as UTF-8 lines. It can be read any number of times, even if it was a pipe. */
 #pragma once
 
-#include <glib.h>
-#include <stdbool.h>
 #include <stdint.h>
-#include <stdio.h>
+
+#include "client/formats/files/input_file.h"
 
 typedef struct {
     GMappedFile *mapping;
@@ -23,7 +22,7 @@ typedef struct {
     size_t end_offset;
 } Line;
 
-/* The path "-" is standard input. The encoding NULL is UTF-8. A gzip file is unpacked. */
+/* Opens it as open_input_file does. The encoding NULL is UTF-8. */
 Text *text_open_at_most(const char *path, const char *encoding, size_t max_bytes, GError **error);
 
 static inline Text *text_open(const char *path, const char *encoding, GError **error)
@@ -43,11 +42,3 @@ char line_first_byte(const Line *line);
 
 /* Why the line is not text, or NULL. */
 const char *line_problem(const Line *line);
-
-/* A nameless file in $TMPDIR, gone once closed. */
-FILE *open_scratch_file(GError **error);
-
-/* Sets *error from errno, as "WHAT: cause", and returns false. */
-bool fail_with_errno(const char *what, GError **error);
-
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(FILE, fclose)
