@@ -1,8 +1,6 @@
 #include "daemon/base/hash.h"
 
 #include <string.h>
-#define XXH_INLINE_ALL
-#include <xxhash.h>
 
 guint64 hash_seed;
 
@@ -13,7 +11,7 @@ __attribute__((constructor)) static void draw_seed(void)
 
 guint hash_bytes(const void *bytes, size_t length)
 {
-    return (guint)XXH3_64bits_withSeed(bytes, length, hash_seed);
+    return (guint)hash_wide_bytes(bytes, length);
 }
 
 guint hash_text(const void *text)

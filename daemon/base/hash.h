@@ -2,9 +2,16 @@
 #pragma once
 
 #include <glib.h>
+#define XXH_INLINE_ALL
+#include <xxhash.h>
 
 /* Drawn before main. */
 extern guint64 hash_seed;
+
+static inline guint64 hash_wide_bytes(const void *bytes, size_t length)
+{
+    return XXH3_64bits_withSeed(bytes, length, hash_seed);
+}
 
 /* One to one, since each step can be undone. The mixer is that of SplitMix64. */
 static inline guint64 hash_wide(guint64 number)

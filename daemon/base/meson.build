@@ -3,6 +3,7 @@ base_lib = static_library(
   'groups.c',
   'hash.c',
   'histogram.c',
+  'id_index.c',
   'ids.c',
   'packed.c',
   'pages.c',

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "daemon/base/hash.h"
+#include "daemon/base/id_index.h"
 #include "daemon/base/stable_array.h"
 #include "proto/contract.h"
 
@@ -29,14 +29,15 @@ static const struct {
 struct name {
     /* For a tag, how many episodes have it. */
     gint uses;
+    uint32_t length;
     char text[];
 };
 
 struct catalog {
-    /* Keeps the writer from changing an index while another thread searches it. */
+    /* Keeps the writer from replacing an index while another thread searches it. */
     GRWLock lock;
-    /* To IDs: from names and annotations in `entries`, and otherwise from numbers. */
-    GHashTable *index[TABLE_COUNT];
+    /* Names and annotations are there by their hashes. */
+    struct id_index index[TABLE_COUNT];
     struct stable_array entries[POINTER_TABLE_COUNT];
     GArray *actions;
     GArray *moves;
@@ -48,14 +49,25 @@ static size_t annotation_bytes(const struct annotation *annotation)
     return offsetof(struct annotation, tags) + annotation->tag_count * sizeof(*annotation->tags);
 }
 
-static guint hash_annotation(const void *annotation)
+static uint64_t hash_annotation(const struct annotation *annotation)
 {
-    return hash_bytes(annotation, annotation_bytes(annotation));
+    return hash_wide_bytes(annotation, annotation_bytes(annotation));
 }
 
-static gboolean same_annotation(const void *a, const void *b)
+static bool same_annotation(const struct annotation *a, const struct annotation *b)
 {
-    return annotation_bytes(a) == annotation_bytes(b) && memcmp(a, b, annotation_bytes(a)) == 0;
+    return a->tag_count == b->tag_count && memcmp(a, b, annotation_bytes(a)) == 0;
+}
+
+static uint32_t find_annotation(const struct catalog *catalog, const struct annotation *annotation)
+{
+    struct id_search search =
+        id_search_begin(&catalog->index[TABLE_ANNOTATIONS], hash_annotation(annotation));
+    uint32_t id;
+    while ((id = id_search_next(&search)) &&
+           !same_annotation(catalog_annotation(catalog, id), annotation))
+        continue;
+    return id;
 }
 
 static struct name *name_at(const struct catalog *catalog, enum table table, uint32_t id)
@@ -63,17 +75,28 @@ static struct name *name_at(const struct catalog *catalog, enum table table, uin
     return stable_array_get(&catalog->entries[table], id);
 }
 
-/* The writer needs no lock for this. */
-static uint32_t look_up(const struct catalog *catalog, enum table table, const void *key)
+G_ALWAYS_INLINE static inline uint32_t find_name(const struct catalog *catalog, enum table table,
+                                                 const char *text)
 {
-    return GPOINTER_TO_UINT(g_hash_table_lookup(catalog->index[table], key));
+    size_t length = strlen(text);
+    struct id_search search =
+        id_search_begin(&catalog->index[table], hash_wide_bytes(text, length));
+    for (uint32_t id; (id = id_search_next(&search));) {
+        const struct name *name = name_at(catalog, table, id);
+        if (name->length == length && memcmp(name->text, text, length) == 0)
+            return id;
+    }
+    return 0;
 }
 
-static uint32_t remember(struct catalog *catalog, enum table table, void *key, uint32_t id)
+static uint32_t remember(struct catalog *catalog, enum table table, uint64_t hash, uint32_t id)
 {
-    g_rw_lock_writer_lock(&catalog->lock);
-    g_hash_table_insert(catalog->index[table], key, GUINT_TO_POINTER(id));
-    g_rw_lock_writer_unlock(&catalog->lock);
+    bool locks = id_index_is_full(&catalog->index[table]);
+    if (locks)
+        g_rw_lock_writer_lock(&catalog->lock);
+    id_index_add(&catalog->index[table], hash, id);
+    if (locks)
+        g_rw_lock_writer_unlock(&catalog->lock);
     return id;
 }
 
@@ -93,10 +116,7 @@ struct catalog *catalog_new(void)
     struct catalog *catalog = g_new0(struct catalog, 1);
     g_rw_lock_init(&catalog->lock);
     for (int table = 0; table < TABLE_COUNT; table++)
-        catalog->index[table] = table < NAME_TABLE_COUNT ? g_hash_table_new(hash_text, g_str_equal)
-                                : table == TABLE_ANNOTATIONS
-                                    ? g_hash_table_new(hash_annotation, same_annotation)
-                                    : g_hash_table_new(hash_number, NULL);
+        catalog->index[table] = id_index_new(0);
     for (int table = 0; table < NAME_TABLE_COUNT; table++)
         stable_array_add(&catalog->entries[table], g_malloc0(sizeof(struct name) + 1));
     stable_array_add(&catalog->entries[TABLE_ANNOTATIONS],
@@ -114,7 +134,7 @@ void catalog_free(struct catalog *catalog)
     for (int table = 0; table < POINTER_TABLE_COUNT; table++)
         stable_array_truncate(&catalog->entries[table], 0);
     for (int table = 0; table < TABLE_COUNT; table++)
-        g_hash_table_unref(catalog->index[table]);
+        id_index_clear(&catalog->index[table]);
     g_array_unref(catalog->actions);
     g_array_unref(catalog->moves);
     g_byte_array_unref(catalog->scratch);
@@ -125,7 +145,9 @@ void catalog_free(struct catalog *catalog)
 uint32_t catalog_find(struct catalog *catalog, enum table table, const void *key)
 {
     g_rw_lock_reader_lock(&catalog->lock);
-    uint32_t id = look_up(catalog, table, key);
+    uint32_t id = table < NAME_TABLE_COUNT
+                      ? find_name(catalog, table, key)
+                      : id_index_find(&catalog->index[table], hash_wide(GPOINTER_TO_SIZE(key)));
     g_rw_lock_reader_unlock(&catalog->lock);
     return id;
 }
@@ -138,7 +160,7 @@ void *catalog_entry(const struct catalog *catalog, enum table table, uint32_t id
 uint32_t catalog_append(struct catalog *catalog, enum table table, void *key, void *entry)
 {
     uint32_t id = stable_array_add(&catalog->entries[table], entry);
-    return key ? remember(catalog, table, key, id) : id;
+    return key ? remember(catalog, table, hash_wide(GPOINTER_TO_SIZE(key)), id) : id;
 }
 
 char *catalog_name(const struct catalog *catalog, enum table table, uint32_t id)
@@ -182,13 +204,15 @@ void catalog_count_tags(struct catalog *catalog, uint32_t annotation, int episod
 
 uint32_t catalog_add_name(struct catalog *catalog, enum table table, const char *text)
 {
-    uint32_t id = look_up(catalog, table, text);
+    uint32_t id = find_name(catalog, table, text);
     if (id || !*text)
         return id;
     size_t length = strlen(text);
     struct name *name = g_malloc0(sizeof(*name) + length + 1);
+    name->length = (uint32_t)length;
     memcpy(name->text, text, length + 1);
-    return remember(catalog, table, name->text, stable_array_add(&catalog->entries[table], name));
+    return remember(catalog, table, hash_wide_bytes(text, length),
+                    stable_array_add(&catalog->entries[table], name));
 }
 
 uint32_t catalog_add_annotation(struct catalog *catalog, struct ids tag_set, double rating)
@@ -198,33 +222,33 @@ uint32_t catalog_add_annotation(struct catalog *catalog, struct ids tag_set, dou
     guint bytes = sizeof(struct annotation) + tag_set.count * sizeof(*tag_set.at);
     void *room = g_byte_array_set_size(catalog->scratch, bytes)->data;
     const struct annotation *entry = annotation_fill(room, tag_set, rating);
-    uint32_t id = look_up(catalog, TABLE_ANNOTATIONS, entry);
+    uint32_t id = find_annotation(catalog, entry);
     if (id)
         return id;
-    void *copy = g_memdup2(entry, bytes);
-    return catalog_append(catalog, TABLE_ANNOTATIONS, copy, copy);
+    id = stable_array_add(&catalog->entries[TABLE_ANNOTATIONS], g_memdup2(entry, bytes));
+    return remember(catalog, TABLE_ANNOTATIONS, hash_annotation(entry), id);
 }
 
-static void *move_key(uint32_t from, uint32_t label, uint32_t to)
+static uint64_t hash_move(uint32_t from, uint32_t label, uint32_t to)
 {
-    return GSIZE_TO_POINTER(((uint64_t)label << NODE_BITS | from) << NODE_BITS | to);
+    return hash_wide(((uint64_t)label << NODE_BITS | from) << NODE_BITS | to);
 }
 
 static uint32_t add_action(struct catalog *catalog, struct action action)
 {
-    void *key = move_key(action.node, action.label, NOWHERE);
-    uint32_t id = look_up(catalog, TABLE_ACTIONS, key);
+    uint64_t hash = hash_move(action.node, action.label, NOWHERE);
+    uint32_t id = id_index_find(&catalog->index[TABLE_ACTIONS], hash);
     if (id || action.node == NOWHERE)
         return id;
     g_array_append_val(catalog->actions, action);
-    return remember(catalog, TABLE_ACTIONS, key, catalog->actions->len - 1);
+    return remember(catalog, TABLE_ACTIONS, hash, catalog->actions->len - 1);
 }
 
-uint32_t catalog_add_move(struct catalog *catalog, uint32_t from, uint32_t label, uint32_t to)
+/* Apart, so that the usual case, a known move, saves no registers. */
+G_NO_INLINE static uint32_t add_new_move(struct catalog *catalog, uint32_t from, uint32_t label,
+                                         uint32_t to)
 {
-    uint32_t id = look_up(catalog, TABLE_MOVES, move_key(from, label, to));
-    if (id)
-        return id;
+    uint32_t id;
     if (!label && from != NOWHERE && to != NOWHERE) {
         char *name = catalog_name(catalog, TABLE_NODES, to);
         id = catalog_add_move(catalog, from, catalog_add_name(catalog, TABLE_LABELS, name), to);
@@ -232,7 +256,13 @@ uint32_t catalog_add_move(struct catalog *catalog, uint32_t from, uint32_t label
         struct move move = {add_action(catalog, (struct action){from, label}), to};
         id = g_array_append_val(catalog->moves, move)->len - 1;
     }
-    return remember(catalog, TABLE_MOVES, move_key(from, label, to), id);
+    return remember(catalog, TABLE_MOVES, hash_move(from, label, to), id);
+}
+
+uint32_t catalog_add_move(struct catalog *catalog, uint32_t from, uint32_t label, uint32_t to)
+{
+    uint32_t id = id_index_find(&catalog->index[TABLE_MOVES], hash_move(from, label, to));
+    return id ? id : add_new_move(catalog, from, label, to);
 }
 
 const struct action *catalog_actions(const struct catalog *catalog)
@@ -266,18 +296,13 @@ bool catalog_check_limits(const struct catalog *catalog, GError **error)
     return true;
 }
 
-static gboolean is_beyond(G_GNUC_UNUSED void *key, void *id, void *size)
-{
-    return GPOINTER_TO_UINT(id) >= *(uint32_t *)size;
-}
-
 void catalog_truncate(struct catalog *catalog, struct catalog_sizes sizes)
 {
     struct catalog_sizes now = catalog_sizes(catalog);
     g_rw_lock_writer_lock(&catalog->lock);
     for (int table = 0; table < TABLE_COUNT; table++)
         if (now.of[table] > sizes.of[table])
-            g_hash_table_foreach_remove(catalog->index[table], is_beyond, &sizes.of[table]);
+            id_index_truncate(&catalog->index[table], sizes.of[table]);
     g_rw_lock_writer_unlock(&catalog->lock);
     for (int table = 0; table < POINTER_TABLE_COUNT; table++)
         stable_array_truncate(&catalog->entries[table], sizes.of[table]);

@@ -9,6 +9,7 @@ writer_lib = static_library(
   'episodes/episodes.c',
   'episodes/forgetting.c',
   'episodes/imprint.c',
+  'episodes/key_index.c',
   'episodes/listing.c',
   'episodes/removal.c',
   'episodes/revisions.c',

@@ -2,6 +2,7 @@
 
 #include "daemon/base/global_id.h"
 #include "daemon/memory/codes.h"
+#include "daemon/writer/episodes/key_index.h"
 #include "daemon/writer/episodes/trajectories.h"
 #include "proto/contract.h"
 #include "storage/checksum.h"
@@ -17,7 +18,7 @@ struct episodes *episodes_new(struct sql *sql)
 
 void episodes_free(struct episodes *episodes)
 {
-    g_clear_pointer(&episodes->keys, g_hash_table_unref);
+    g_clear_pointer(&episodes->keys, key_index_free);
     g_free(episodes);
 }
 
@@ -28,28 +29,11 @@ static uint32_t hash_key(const struct writer *writer, const char *key)
     return *key ? MAX(hash, 1) : 0;
 }
 
-/* An episode whose hash is taken goes under the next that is free. */
-static void index_key(GHashTable *keys, uint32_t hash, uint64_t sequence)
+static struct key_index *key_index(struct writer *writer)
 {
-    if (!hash)
-        return;
-    while (g_hash_table_contains(keys, GUINT_TO_POINTER(hash)))
-        hash++;
-    g_hash_table_insert(keys, GUINT_TO_POINTER(hash), GSIZE_TO_POINTER(sequence));
-}
-
-static GHashTable *key_index(struct writer *writer)
-{
-    if (writer->episodes->keys)
-        return writer->episodes->keys;
-    GHashTable *keys = g_hash_table_new(NULL, NULL);
-    const GPtrArray *segments = writer->working.segments;
-    for (uint32_t i = 0; i < segments->len; i++)
-        for (struct episode episode = {segments->pdata[i], 0};
-             episode.index < episode.segment->episode_count; episode.index++)
-            index_key(keys, (uint32_t)episode_get(episode, COLUMN_KEY_HASH),
-                      episode_get(episode, COLUMN_SEQUENCE));
-    return writer->episodes->keys = keys;
+    if (!writer->episodes->keys)
+        writer->episodes->keys = key_index_new(writer->working.segments);
+    return writer->episodes->keys;
 }
 
 void sequences_make_set(GArray *sequences)
@@ -67,13 +51,13 @@ void episodes_with_key(struct writer *writer, const char *key, GArray *sequences
 {
     if (!*key)
         return;
-    GHashTable *keys = key_index(writer);
-    uint64_t sequence;
+    uint32_t first = sequences->len;
+    key_index_find(key_index(writer), hash_key(writer, key), writer->working.version.imprints,
+                   sequences);
     /* The index may still have episodes that are gone. */
-    for (uint32_t hash = hash_key(writer, key);
-         (sequence = GPOINTER_TO_SIZE(g_hash_table_lookup(keys, GUINT_TO_POINTER(hash)))); hash++)
-        if (episode_table_has_key(&writer->sql, sequence, key))
-            g_array_append_val(sequences, sequence);
+    for (uint32_t i = sequences->len; i-- > first;)
+        if (!episode_table_has_key(&writer->sql, g_array_index(sequences, uint64_t, i), key))
+            g_array_remove_index(sequences, i);
 }
 
 uint64_t episodes_find_id(struct writer *writer, uint64_t id)
@@ -103,8 +87,7 @@ void episodes_insert(struct writer *writer, struct episode_row *row, const char 
     };
     episode_table_insert(&writer->sql, &record);
     header[COLUMN_KEY_HASH] = hash_key(writer, key);
-    if (*key)
-        index_key(key_index(writer), (uint32_t)header[COLUMN_KEY_HASH], record.sequence);
+    key_index_add(key_index(writer), (uint32_t)header[COLUMN_KEY_HASH], record.sequence);
     working_copy_draft_episode(&writer->working, writer->transaction.draft, row);
 }
 

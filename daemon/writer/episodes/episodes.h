@@ -7,9 +7,8 @@
 struct episodes {
     uint64_t next_id;
     uint64_t key_seed;
-    /* From the hashes of keys to sequence numbers; NULL until it is needed. It is in memory, since
-     * random keys would make an SQL index rewrite a page per episode. */
-    GHashTable *keys;
+    /* NULL until the first key is looked up. */
+    struct key_index *keys;
     /* The sequence number up to which the stored W covers them, and how many the start read beyond
      * it. */
     uint64_t last_in_stored_w;

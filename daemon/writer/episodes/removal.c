@@ -1,6 +1,7 @@
 #include "daemon/writer/episodes/removal.h"
 
 #include "daemon/writer/episodes/episodes.h"
+#include "daemon/writer/episodes/key_index.h"
 #include "daemon/writer/episodes/stored_w.h"
 #include "storage/site_tables.h"
 
@@ -88,7 +89,7 @@ void removal_finish(struct working_copy *working, GArray *cuts)
 
 void removal_give_space_back(struct writer *writer)
 {
-    g_clear_pointer(&writer->episodes->keys, g_hash_table_unref);
+    g_clear_pointer(&writer->episodes->keys, key_index_free);
     sql_give_space_back(&writer->sql);
     /* The episodes are gone either way. */
     (void)sql_finish(&writer->sql, NULL);

@@ -1,6 +1,8 @@
+#include "daemon/base/id_index.h"
 #include "daemon/writer/episodes/comparison.h"
 #include "daemon/writer/episodes/episodes.h"
 #include "daemon/writer/episodes/imprint.h"
+#include "daemon/writer/episodes/key_index.h"
 #include "daemon/writer/episodes/stored_w.h"
 #include "daemon/writer/sharing/spans.h"
 #include "tests/unit/sample.h"
@@ -202,6 +204,61 @@ START_TEST(keys_are_found_past_entries_of_the_index_that_are_out_of_date)
     ck_assert_uint_eq(writer.memory->episode_count, 2);
 }
 
+START_TEST(the_id_index_agrees_with_a_list_through_collisions_growth_and_truncation)
+{
+    enum {
+        HASHES = 500,
+        MAX_IDS = 4000
+    };
+    g_autoptr(GRand) random = g_rand_new_with_seed(_i);
+    static uint64_t hashes[MAX_IDS];
+    uint32_t bound = 1;
+    struct id_index index = id_index_new(0);
+    for (int round = 0; round < 20; round++) {
+        for (uint32_t end = g_rand_int_range(random, (int)bound, MAX_IDS); bound < end; bound++) {
+            /* They crowd the end of the slots, whatever their number. */
+            hashes[bound] = -(uint64_t)g_rand_int_range(random, 0, HASHES);
+            id_index_add(&index, hashes[bound], bound);
+        }
+        bound = g_rand_int_range(random, 1, (int)bound + 1);
+        id_index_truncate(&index, bound);
+        uint32_t found = 0;
+        uint32_t wrong = 0;
+        bool seen[MAX_IDS] = {0};
+        for (uint64_t i = 0; i <= HASHES; i++) {
+            struct id_search search = id_search_begin(&index, -i);
+            for (uint32_t id; (id = id_search_next(&search)); found++) {
+                wrong += id >= bound || hashes[id] != -i || seen[id];
+                seen[id] = true;
+            }
+        }
+        ck_assert_uint_eq(wrong, 0);
+        ck_assert_uint_eq(found, bound - 1);
+    }
+    id_index_clear(&index);
+}
+
+START_TEST(the_key_index_finds_all_through_growth_collisions_and_long_sequence_numbers)
+{
+    enum {
+        COUNT = 20000
+    };
+    const uint64_t first = ((uint64_t)1 << 32) - COUNT / 2;
+    g_autoptr(GPtrArray) no_segments = g_ptr_array_new();
+    struct key_index *index = key_index_new(no_segments);
+    for (uint32_t i = 0; i < COUNT; i++)
+        key_index_add(index, UINT32_MAX - i / 2 * 2654435761U, first + i);
+    g_autoptr(GArray) found = sequences_new();
+    for (uint32_t i = 0; i < COUNT; i++) {
+        key_index_find(index, UINT32_MAX - i / 2 * 2654435761U, first + COUNT,
+                       g_array_set_size(found, 0));
+        sequences_make_set(found);
+        ck_assert_uint_le(found->len, 4);
+        ck_assert_uint_eq(g_array_index(found, uint64_t, found->len - 2 + i % 2), first + i);
+    }
+    key_index_free(index);
+}
+
 void add_tests(TCase *tests)
 {
     tcase_add_checked_fixture(tests, set_up, tear_down);
@@ -210,4 +267,8 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_start_replays_only_what_the_stored_w_lacks);
     tcase_add_loop_test(tests, episodes_read_back_the_same_and_rebuild_the_same_w, 0, 3);
     tcase_add_loop_test(tests, spans_agree_with_a_flag_per_change, 0, 5);
+    tcase_add_loop_test(
+        tests, the_id_index_agrees_with_a_list_through_collisions_growth_and_truncation, 0, 2);
+    tcase_add_test(tests,
+                   the_key_index_finds_all_through_growth_collisions_and_long_sequence_numbers);
 }
