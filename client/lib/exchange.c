@@ -102,8 +102,9 @@ EnadResult exchange_receive(EnadClient *client, const Enad__V1__Request *request
                             Enad__V1__Response **response)
 {
     EnadResult result = enad_receive(client, response);
-    if (result != ENAD_OK || ((*response)->id == request->id &&
-                              (int)(*response)->result_case == (int)request->call_case))
+    if (!*response || result != ENAD_OK ||
+        ((*response)->id == request->id &&
+         (int)(*response)->result_case == (int)request->call_case))
         return result;
     g_clear_pointer(response, enad_response_free);
     return client_reject_reply(client);
