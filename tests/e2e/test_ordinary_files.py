@@ -209,7 +209,14 @@ def test_a_document_that_is_no_graph_gets_no_advice_about_csv(enactl, text, advi
     assert advice in enactl("map", "load", "-", stdin=text, expect=1).stderr
 
 
-@pytest.mark.parametrize("text", ["levels:\n  L1: {}\n", "<model/>\n", '{\n "features": []\n}\n'])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "- meta: {}\n  node:\n    name: a\n",
+        "<gpx>\n<route>\n</route>\n</gpx>\n",
+        '{\n "features": []\n}\n',
+    ],
+)
 def test_a_map_given_to_import_is_sent_on(enactl, text):
     assert "use enactl map load" in enactl("import", "-", stdin=text, expect=1).stderr
 

@@ -66,14 +66,6 @@ bool text_next_line(const Text *text, Line *line)
     return true;
 }
 
-Line text_first_line(const Text *text)
-{
-    Line line = {0};
-    while (text_next_line(text, &line) && !line_first_byte(&line))
-        continue;
-    return line;
-}
-
 char line_first_byte(const Line *line)
 {
     for (size_t i = 0; i < line->size; i++)

@@ -34,9 +34,6 @@ void text_free(Text *text);
 
 bool text_next_line(const Text *text, Line *line);
 
-/* The first that is not blank. */
-Line text_first_line(const Text *text);
-
 /* The first byte that is not white space, or 0 for a blank line. */
 char line_first_byte(const Line *line);
 

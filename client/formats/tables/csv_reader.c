@@ -3,7 +3,6 @@
 #include <csv.h>
 #include <string.h>
 
-#include "client/formats/files/markup.h"
 #include "proto/contract.h"
 
 enum {
@@ -106,19 +105,6 @@ static bool is_row_of_data(Header *header, const Line *above)
     return header->filled_cells == width;
 }
 
-static bool fail_without_header(const Text *text, const Header *header, GError **error)
-{
-    const char *language = markup_language(text);
-    if (language)
-        return FAIL(error, INVALID_ARGUMENT,
-                    "it is %s, not CSV or JSON Lines: if it is a site map, use enactl map load",
-                    language);
-    return FAIL(error, INVALID_ARGUMENT,
-                "no header row found: %s. If the file has none, add a first line that names its "
-                "columns",
-                header->columns->schema->needs);
-}
-
 /* Leaves `line` at the header. A title such as "Route" looks like a header of one column, so such
  * a line gives way to a later one that names more, or that follows an empty line. */
 static bool find_header(const Text *text, Header *header, const char *separators, Line *line,
@@ -146,7 +132,11 @@ static bool find_header(const Text *text, Header *header, const char *separators
         above = after_empty ? above : next;
     }
     if (!best_score)
-        return fail_without_header(text, header, error);
+        return FAIL(
+            error, INVALID_ARGUMENT,
+            "no header row found: %s. If the file has none, add a first line that names its "
+            "columns",
+            header->columns->schema->needs);
     score_header(header, line, separators);
     for (unsigned i = 0; i < header->cells->len; i++)
         ((Column *)header->cells->pdata[i])->appeared = true;
