@@ -154,6 +154,7 @@ static int run(const struct options *options, GError **error)
                         : options->sync.site ? options->sync.site
                                              : "",
             },
+        .planning = {options->default_rule, options->no_trials},
         .cache_bytes = (size_t)options->cache_mb << 20,
         .max_memory_bytes = (uint64_t)options->max_memory_mb << 20,
         .sync = options->sync.urls ? &options->sync : NULL,

@@ -12,6 +12,7 @@ enum kind {
     SWITCH,
     COUNT,
     NUMBER,
+    RULE,
 };
 
 #define AT(member) offsetof(struct options, member)
@@ -39,6 +40,10 @@ static const struct setting {
     {"retain-episodes", COUNT, AT(retain_episodes), "COUNT",
      "Forget the oldest episodes beyond this number", .max = 1e12},
     {"retain-days", NUMBER, AT(retain_days), "DAYS", "Forget episodes older than this", .max = 1e6},
+    {"default-rule", RULE, AT(default_rule), "RULE", "The rule for requests that name none",
+     .fallback = "guided"},
+    {"no-trials", SWITCH, AT(no_trials),
+     .help = "Never send a robot to see whether a bad way has recovered"},
     {"cache-mb", COUNT, AT(cache_mb), "MIB", "Memory for the planner's cache", "48", 1, 1e6},
     {"max-connections", COUNT, AT(max_connections), "COUNT", "Clients at one time", "4096", 1, 1e6},
     {"max-memory-mb", COUNT, AT(max_memory_mb), "MIB",
@@ -66,6 +71,19 @@ enum {
     SETTING_COUNT = G_N_ELEMENTS(SETTINGS)
 };
 
+static bool read_rule(const char *text, Enad__V1__Rule *rule, GError **error)
+{
+    g_autofree char *upper = g_strdelimit(g_ascii_strup(text, -1), "-", '_');
+    g_autofree char *name = g_strconcat("RULE_", upper, NULL);
+    const ProtobufCEnumValue *value =
+        protobuf_c_enum_descriptor_get_value_by_name(&enad__v1__rule__descriptor, name);
+    *rule = value ? value->value : ENAD__V1__RULE__RULE_UNSPECIFIED;
+    return *rule || FAIL(error, INVALID_ARGUMENT,
+                         "default-rule must be guided, outcome, graded, action-occurred, "
+                         "first-action or pair-count, not '%s'",
+                         text);
+}
+
 static bool apply(struct options *options, const struct setting *setting, const char *text,
                   GError **error)
 {
@@ -74,6 +92,8 @@ static bool apply(struct options *options, const struct setting *setting, const 
         *(char **)place = g_strdup(text);
         return *text || FAIL(error, INVALID_ARGUMENT, "%s is empty", setting->name);
     }
+    if (setting->kind == RULE)
+        return read_rule(text, place, error);
     if (setting->kind == SWITCH) {
         *(bool *)place = g_ascii_strcasecmp(text, "true") == 0;
         return *(bool *)place || g_ascii_strcasecmp(text, "false") == 0 ||

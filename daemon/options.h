@@ -5,6 +5,7 @@
 #include <stdbool.h>
 
 #include "daemon/sync/settings.h"
+#include "enad.pb-c.h"
 
 struct options {
     char *listen;
@@ -16,6 +17,8 @@ struct options {
     double max_decisions;
     double retain_episodes;
     double retain_days;
+    Enad__V1__Rule default_rule;
+    bool no_trials;
     double cache_mb;
     double max_connections;
     double max_memory_mb;

@@ -18,26 +18,26 @@ struct pages {
     bool *owned;
 };
 
-/* A copy of `old` with room for at least `bytes`. `old` must not be edited afterwards. */
-struct pages pages_copy(const struct pages *old, size_t bytes);
+/* A copy of `old` with room for at least so many items. `old` must not be edited afterwards. */
+#define PAGES_COPY(old, type, count) pages_copy(old, (count) / (PAGE_BYTES / sizeof(type)) + 1)
+struct pages pages_copy(const struct pages *old, size_t page_count);
 void pages_clear(struct pages *pages);
 void pages_take_over(struct pages *pages, size_t page);
 
-/* The size of an item must divide PAGE_BYTES. */
-static inline const void *pages_get(const struct pages *pages, size_t offset)
+/* What it would take if it shared nothing. */
+size_t pages_bytes(const struct pages *pages);
+
+static inline const void *pages_get(const struct pages *pages, size_t size, size_t index)
 {
-    return pages->at[offset / PAGE_BYTES] + offset % PAGE_BYTES;
+    return pages->at[index / (PAGE_BYTES / size)] + index % (PAGE_BYTES / size) * size;
 }
 
-static inline void *pages_edit(struct pages *pages, size_t offset)
+static inline void *pages_edit(struct pages *pages, size_t size, size_t index)
 {
-    if (!pages->owned[offset / PAGE_BYTES])
-        pages_take_over(pages, offset / PAGE_BYTES);
-    return pages->at[offset / PAGE_BYTES] + offset % PAGE_BYTES;
+    if (!pages->owned[index / (PAGE_BYTES / size)])
+        pages_take_over(pages, index / (PAGE_BYTES / size));
+    return (void *)pages_get(pages, size, index);
 }
 
-#define PAGES_GET(pages, type, index) ((const type *)pages_get(pages, sizeof(type) * (index)))
-#define PAGES_EDIT(pages, type, index) ((type *)pages_edit(pages, sizeof(type) * (index)))
-
-typedef struct pages Pages;
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Pages, pages_clear)
+#define PAGES_GET(pages, type, index) ((const type *)pages_get(pages, sizeof(type), index))
+#define PAGES_EDIT(pages, type, index) ((type *)pages_edit(pages, sizeof(type), index))

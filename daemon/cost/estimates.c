@@ -1,165 +1,224 @@
 #include "daemon/cost/estimates.h"
 
-#include "daemon/cost/recent.h"
 #include "daemon/memory/scan.h"
 
+enum {
+    /* With more tries, reading them all for each change would take ever longer. */
+    BUSY_TRIES = 2 * SAMPLE_MAX,
+    /* A node that was left within this many steps has only just been left. */
+    RETURN_STEPS = 8,
+    /* If over one action in so many is to be learnt, most episodes will be read anyway. */
+    WHOLESALE_SHARE = 8,
+};
+
+/* The episodes of a busy action's sample, as places in the set of members. With more episodes the
+ * sample comes from these and the new ones alone. */
+struct sources {
+    uint32_t count;
+    uint32_t at[SAMPLE_MAX];
+};
+
 struct update {
-    struct selection selection;
+    const struct memory *memory;
+    enum layer layer;
+    uint32_t stamp;
     const struct estimates *old;
     /* NULL until something changes. */
     struct estimates *new;
-    bool *touched_moves;
+    GArray *touched_actions;
+    /* The episodes that have become members. */
+    struct episode_set added;
+    /* Per node, the count of steps read when it was last left. */
+    uint64_t *departures;
+    uint64_t steps_read;
 };
 
 void estimates_free(struct estimates *estimates)
 {
-    for (int layer = 0; layer < LAYER_COUNT; layer++) {
-        pages_clear(&estimates->tallies[layer]);
-        g_free(estimates->members[layer].words);
-    }
-    pages_clear(&estimates->chances);
-    pages_clear(&estimates->true_chances);
+    g_free(estimates->members.words);
+    pages_clear(&estimates->tries);
     pages_clear(&estimates->actions);
+    pages_clear(&estimates->rhythms);
+    pages_clear(&estimates->sources);
+    g_free(estimates->stamps);
     g_free(estimates);
-}
-
-static struct pages copy_pages(struct estimates *new, const struct pages *old, size_t bytes)
-{
-    new->bytes += bytes;
-    return pages_copy(old, bytes);
 }
 
 static void open_update(struct update *update)
 {
-    const struct memory *memory = update->selection.memory;
-    const struct topology *topology = memory->topology;
+    const struct topology *topology = update->memory->topology;
     const struct estimates *old = update->old;
-    struct estimates *new = update->new = g_new0(struct estimates, 1);
-    new->topology_serial = topology->serial;
-    for (uint32_t layer = 0; layer < selection_layer_count(&update->selection); layer++) {
-        new->tallies[layer] =
-            copy_pages(new, &old->tallies[layer], topology->move_count * sizeof(struct tally));
-        new->members[layer] = episode_set_grown(memory, old->members[layer]);
-        new->bytes += episode_set_bytes(new->members[layer]);
-    }
-    new->chances = copy_pages(new, &old->chances, topology->move_count * sizeof(double));
-    new->true_chances = pages_copy(&old->true_chances, topology->move_count * sizeof(double));
-    new->actions = copy_pages(new, &old->actions, topology->action_count * sizeof(struct estimate));
-    update->touched_moves = g_new0(bool, topology->move_count);
+    uint32_t actions = topology->action_count;
+    update->new = g_new(struct estimates, 1);
+    *update->new = (struct estimates){
+        .action_count = actions,
+        .topology_serial = topology->serial,
+        .members = episode_set_grown(update->memory, old->members),
+        .tries = PAGES_COPY(&old->tries, uint32_t, topology->move_count),
+        .actions = PAGES_COPY(&old->actions, struct estimate, actions),
+        .rhythms = PAGES_COPY(&old->rhythms, struct rhythm, actions),
+        .sources = PAGES_COPY(&old->sources, struct sources, actions),
+        .stamps = g_new0(uint32_t, actions),
+        .untimed_steps = old->untimed_steps,
+        .returns = old->returns,
+    };
+    if (old->stamps)
+        memcpy(update->new->stamps, old->stamps, old->action_count * sizeof(uint32_t));
+    update->touched_actions = id_array_new();
+    update->added = episode_set_new(update->memory);
+    update->departures = g_new0(uint64_t, topology->node_count);
 }
 
-static void tally_episode(const struct topology *topology, struct pages *tallies,
-                          struct episode episode, int sign, bool *touched_moves)
+static void count_untimed_step(struct update *update, struct move move, int sign)
 {
+    uint32_t origin = update->memory->topology->actions[move.action].node;
+    uint64_t left = update->departures[move.to];
+    bool is_return = left && move.to != origin && update->steps_read - left < RETURN_STEPS;
+    update->new->untimed_steps += (uint64_t)sign;
+    update->new->returns += is_return ? (uint64_t)sign : 0;
+    update->departures[origin] = update->steps_read;
+}
+
+static void count_tries(struct update *update, struct episode episode, int sign)
+{
+    const struct topology *topology = update->memory->topology;
+    struct estimates *new = update->new;
     struct range range = episode_moves(episode);
     struct packed moves = episode.segment->columns[COLUMN_MOVE];
     struct packed durations = episode.segment->columns[COLUMN_DURATION];
-    struct pages pages = *tallies;
-    const uint32_t *canonical = topology->canonical_moves;
-    for (uint32_t i = range.begin + 1; i < range.end; i++) {
-        uint32_t move = (uint32_t)packed_get(&moves, i);
-        move = canonical ? canonical[move] : move;
-        touched_moves[move] = true;
-        tally_add(PAGES_EDIT(&pages, struct tally, move), packed_get(&durations, i), sign);
+    update->steps_read += RETURN_STEPS;
+    for (uint32_t i = range.begin + 1; i < range.end; i++, update->steps_read++) {
+        uint32_t move = canonical_move(topology, (uint32_t)packed_get(&moves, i));
+        uint32_t action = topology->moves[move].action;
+        *PAGES_EDIT(&new->tries, uint32_t, move) += (uint32_t)sign;
+        if (new->stamps[action] != update->stamp)
+            id_array_add(update->touched_actions, action);
+        new->stamps[action] = update->stamp;
+        if (packed_get(&durations, i) == UNTIMED)
+            count_untimed_step(update, topology->moves[move], sign);
     }
 }
 
 static void move_episode(struct episode episode, uint32_t old_depth, uint32_t depth, void *data)
 {
     struct update *update = data;
-    for (uint32_t layer = MIN(old_depth, depth); layer < MAX(old_depth, depth); layer++) {
-        if (!update->new)
-            open_update(update);
-        (depth > old_depth ? episode_set_add : episode_set_remove)(
-            update->new->members[layer], episode_get(episode, COLUMN_SEQUENCE));
-        tally_episode(update->selection.memory->topology, &update->new->tallies[layer], episode,
-                      depth > old_depth ? +1 : -1, update->touched_moves);
-    }
+    bool is_member = depth > update->layer;
+    if (is_member == (old_depth > update->layer))
+        return;
+    if (!update->new)
+        open_update(update);
+    uint64_t sequence = episode_get(episode, COLUMN_SEQUENCE);
+    (is_member ? episode_set_add : episode_set_remove)(update->new->members, sequence);
+    episode_set_add(update->added, sequence);
+    count_tries(update, episode, is_member ? +1 : -1);
 }
 
-/* The actions of the touched moves, and those beside them whose failure may now be forgiven. */
-static GArray *list_touched_actions(const struct sample *sample, const bool *touched_moves)
+/* Returns false if the action has no sources, or has lost one. */
+static bool add_sources(const struct estimates *estimates, uint32_t action,
+                        struct episode_set holders)
 {
-    const struct topology *topology = sample->topology;
-    GArray *actions = id_array_new();
-    g_autofree bool *listed = g_new0(bool, (size_t)topology->action_count + topology->node_count);
-    bool *seen_nodes = listed + topology->action_count;
-    const bool *end = touched_moves + topology->move_count;
-    for (const bool *at = touched_moves; (at = memchr(at, true, (size_t)(end - at))); at++) {
-        uint32_t action = topology->moves[at - touched_moves].action;
-        uint32_t node = topology->actions[action].node;
-        if (!listed[action])
-            id_array_add(actions, action);
-        listed[action] = true;
-        FOR_EACH_ID (sibling, actions_at(topology, seen_nodes[node] ? NOWHERE : node)) {
-            if (listed[sibling] || !estimate_lone_failure(sample, sibling))
-                continue;
-            id_array_add(actions, sibling);
-            listed[sibling] = true;
-        }
-        seen_nodes[node] = true;
+    const struct sources *sources = PAGES_GET(&estimates->sources, struct sources, action);
+    for (uint32_t i = 0; i < sources->count; i++) {
+        if (!episode_set_has(estimates->members, holders.first + sources->at[i]))
+            return false;
+        episode_set_add(holders, holders.first + sources->at[i]);
     }
-    return actions;
+    return sources->count > 0;
 }
 
-static struct estimate estimate_and_forgive(struct update *update, struct sample sample,
-                                            uint32_t action)
+/* The holders come with the episodes that are newer than the sources. */
+static void sample_with(const struct estimates *estimates, struct sampling sampling,
+                        struct ids actions)
+{
+    const struct topology *topology = sampling.memory->topology;
+    bool is_wholesale = actions.count > topology->action_count / WHOLESALE_SHARE &&
+                        sampling.memory->step_count / topology->action_count < BUSY_TRIES;
+    g_autofree struct sample_order *orders = g_new(struct sample_order, actions.count + 1);
+    for (uint32_t i = 0; i < actions.count; i++) {
+        uint32_t action = actions.at[i];
+        orders[i] =
+            (struct sample_order){action, estimates_action_tries(estimates, topology, action)};
+        if (!is_wholesale && !add_sources(estimates, action, sampling.holders))
+            episode_set_add_moves(sampling.holders, sampling.memory, moves_of(topology, action), 0);
+    }
+    sampling.holders = is_wholesale ? estimates->members : sampling.holders;
+    sample_actions(&sampling, orders, actions.count);
+}
+
+void estimates_sample(const struct estimates *estimates, const struct memory *memory,
+                      struct ids actions, void (*take)(const struct sample *, void *), void *data)
+{
+    struct sampling sampling = {memory, estimates->members, episode_set_new(memory), take, data};
+    sample_with(estimates, sampling, actions);
+    g_free(sampling.holders.words);
+}
+
+static void note_sources(struct update *update, const struct sample *sample)
 {
     struct estimates *new = update->new;
-    uint32_t failure = estimate_lone_failure(&sample, action);
-    if (!failure || !recent_outlives(&update->selection, failure))
-        return estimate_action(&sample, action, &new->chances);
-    double true_seconds = estimate_action(&sample, action, &new->true_chances).seconds;
-    sample.forgiven = failure;
-    struct estimate estimate = estimate_action(&sample, action, &new->chances);
-    estimate.true_seconds = true_seconds;
-    estimate.has_forgiven = true;
-    return estimate;
+    bool is_busy =
+        estimates_action_tries(new, update->memory->topology, sample->action) > BUSY_TRIES;
+    if (!is_busy && PAGES_GET(&new->sources, struct sources, sample->action)->count == 0)
+        return;
+    struct sources *sources = PAGES_EDIT(&new->sources, struct sources, sample->action);
+    sources->count = is_busy ? sample->count : 0;
+    for (uint32_t i = 0; i < sources->count; i++)
+        sources->at[i] =
+            (uint32_t)(episode_get(sample->episodes[i], COLUMN_SEQUENCE) - new->members.first);
 }
 
-static void estimate_touched(struct update *update)
+static void learn(const struct sample *sample, void *data)
 {
-    const struct selection *selection = &update->selection;
-    const struct topology *topology = selection->memory->topology;
-    g_auto(Pages) recent =
-        pages_copy(&(struct pages){0}, topology->move_count * sizeof(struct tally));
-    struct sample sample = {topology, !selection_is_hard(selection), update->new->tallies, &recent,
-                            0};
-    g_autoptr(GArray) actions = list_touched_actions(&sample, update->touched_moves);
-    for (uint32_t layer = 0; layer < selection_layer_count(selection); layer++) {
-        g_autoptr(GArray) busy = id_array_new();
-        FOR_EACH_ID (action, ids_of(actions))
-            if (estimate_recent_layer(&sample, action) == layer)
-                id_array_add(busy, action);
-        if (busy->len)
-            recent_tally(selection, layer, ids_of(busy), &recent);
-    }
-    FOR_EACH_ID (action, ids_of(actions))
-        *PAGES_EDIT(&update->new->actions, struct estimate, action) =
-            estimate_and_forgive(update, sample, action);
+    struct update *update = data;
+    struct estimates *new = update->new;
+    struct rhythm rhythm;
+    struct summary summary = summarize(sample->passages, sample->count,
+                                       edge_of(update->memory->topology, sample->action), &rhythm);
+    uint32_t extra_tries = 0;
+    for (uint32_t i = 0; i < sample->count; i++)
+        extra_tries += passage_failed(&sample->passages[i]) ? 0 : sample->passages[i].tries - 1;
+    *PAGES_EDIT(&new->actions, struct estimate, sample->action) =
+        (struct estimate){summary, (double)extra_tries / MAX(successes_of(&summary), 1)};
+    if (summary.has_rhythm)
+        *PAGES_EDIT(&new->rhythms, struct rhythm, sample->action) = rhythm;
+    note_sources(update, sample);
+}
+
+static struct estimates *close_update(struct update *update)
+{
+    struct estimates *new = update->new;
+    sample_with(new, (struct sampling){update->memory, new->members, update->added, learn, update},
+                ids_of(update->touched_actions));
+    new->bytes = episode_set_bytes(new->members) + new->action_count * sizeof(uint32_t) +
+                 pages_bytes(&new->tries) + pages_bytes(&new->actions) +
+                 pages_bytes(&new->rhythms) + pages_bytes(&new->sources);
+    g_array_unref(update->touched_actions);
+    g_free(update->added.words);
+    g_free(update->departures);
+    return new;
 }
 
 struct estimates *estimates_update(const struct estimates *old, struct version then,
-                                   const struct selection *selection)
+                                   const struct selection *selection, uint32_t stamp)
 {
     static const struct estimates EMPTY;
     const struct memory *memory = selection->memory;
-    struct update update = {*selection, .old = old ? old : &EMPTY};
+    struct update update = {memory, selection_layer_count(selection) - 1, stamp,
+                            .old = old ? old : &EMPTY};
     if (update.old->topology_serial != memory->topology->serial)
         open_update(&update);
-    const struct site_map *map = memory->site.map;
-    for (size_t i = 0; !old && update.new &&map &&i < map->definition->n_edges; i++)
-        update.touched_moves[map->edges[i].move] = true;
-    selection_for_each_change(selection, then, move_episode, &update);
+    selection_for_each_change(selection, then, update.old->window, move_episode, &update);
     struct scan scan;
     scan_begin(&scan, (struct scan_filter){memory, .every_episode = true, .selection = selection,
-                                           .after = then.imprints});
+                                           .layer = update.layer, .after = then.imprints});
     for (struct episode episode; scan_next(&scan, &episode);)
-        move_episode(episode, 0, selection_depth(selection, episode), &update);
+        move_episode(episode, 0, LAYER_COUNT, &update);
+    struct window window = selection_window(selection);
+    /* A later update must know that the episodes beyond the old window have been judged. */
+    if (!update.new && !same_window(window, update.old->window))
+        open_update(&update);
     if (!update.new)
         return NULL;
-    update.selection.layers = update.new->members;
-    estimate_touched(&update);
-    g_free(update.touched_moves);
-    return update.new;
+    update.new->window = window;
+    return close_update(&update);
 }

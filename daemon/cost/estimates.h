@@ -1,35 +1,64 @@
-/* What the episodes of one context say about each action: how long it takes and where it ends. */
+/* What some episodes say about each action: how long it takes, when, and where it ends. None of it
+ * depends on the clock, or on the order in which they arrived. */
 #pragma once
 
-#include "daemon/cost/estimate.h"
+#include "daemon/base/pages.h"
+#include "daemon/cost/learning/summary.h"
+#include "daemon/cost/sample.h"
+#include "daemon/memory/selection.h"
+
+struct estimate {
+    struct summary summary;
+    /* Beyond the first, in the mean successful passage. */
+    double extra_tries;
+};
 
 struct estimates {
     uint64_t topology_serial;
-    /* The episodes of each layer. */
-    struct episode_set members[LAYER_COUNT];
-    /* Per move. */
-    struct pages tallies[LAYER_COUNT];
-    struct pages chances;
-    /* Only for the actions with a forgiven failure. */
-    struct pages true_chances;
-    /* Per action. */
+    uint32_t action_count;
+    struct window window;
+    struct episode_set members;
+    /* Per move, how often it was made. */
+    struct pages tries;
+    /* Per action: a struct estimate, a struct rhythm if it has one, and if it is busy, the episodes
+     * that its sample comes from. */
     struct pages actions;
+    struct pages rhythms;
+    struct pages sources;
+    /* Per action, the stamp of the update that last learnt it; or 0. */
+    uint32_t *stamps;
+    /* Of the untimed steps, how many led to a node that their episode had only just left. */
+    uint64_t untimed_steps;
+    uint64_t returns;
     size_t bytes;
 };
 
-/* Takes in what has changed since `old` was made at version `then`. Returns NULL if nothing has.
- * Without `old` it reads every episode. The result is the same either way. */
+/* For the episodes in the selection's last layer. It takes in what has changed since `old` was made
+ * at version `then`, perhaps for another window, and returns NULL if nothing has. Without `old` it
+ * reads every episode. The result is the same either way. No two updates may have one `stamp`. */
 struct estimates *estimates_update(const struct estimates *old, struct version then,
-                                   const struct selection *selection);
+                                   const struct selection *selection, uint32_t stamp);
 void estimates_free(struct estimates *estimates);
+
+/* Calls `take` with the sample of each of the actions. */
+void estimates_sample(const struct estimates *estimates, const struct memory *memory,
+                      struct ids actions, void (*take)(const struct sample *, void *), void *data);
 
 static inline const struct estimate *estimate_of(const struct estimates *estimates, uint32_t action)
 {
     return PAGES_GET(&estimates->actions, struct estimate, action);
 }
 
-/* By active episodes. */
 static inline uint32_t estimates_tries(const struct estimates *estimates, uint32_t move)
 {
-    return PAGES_GET(&estimates->tallies[LAYER_ACTIVE], struct tally, move)->tries;
+    return *PAGES_GET(&estimates->tries, uint32_t, move);
+}
+
+static inline uint32_t estimates_action_tries(const struct estimates *estimates,
+                                              const struct topology *topology, uint32_t action)
+{
+    uint32_t tries = 0;
+    FOR_EACH_ID (move, moves_of(topology, action))
+        tries += estimates_tries(estimates, move);
+    return tries;
 }

@@ -2,11 +2,11 @@ subdir('learning')
 
 cost_lib = static_library(
   'cost',
-  'estimate.c',
   'estimates.c',
+  'node_vote.c',
   'prices.c',
-  'recent.c',
-  'vote_prices.c',
+  'quote.c',
+  'sample.c',
   dependencies: [memory_dep, learning_dep],
 )
 cost_dep = declare_dependency(link_with: cost_lib, dependencies: [memory_dep, learning_dep])

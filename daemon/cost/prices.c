@@ -1,120 +1,230 @@
 #include "daemon/cost/prices.h"
 
-/* Every step must cost something. */
-static const double MIN_SECONDS = 0.001;
+#include "daemon/cost/vote_price.h"
 
-/* What the map or the arena says about an action. */
-struct survey {
-    /* In metres; 0 if unknown. */
-    double length;
-    /* What a try takes at least or, without a length, exactly. */
-    double least_seconds;
+/* Drivers seldom come back to a node, and seldom slip. Random walkers do so on a good share of
+ * their steps. */
+static const double RANDOM_RETURNS = 0.06;
+static const double RANDOM_SLIPS = 0.1;
+
+/* What one action adds to the site's sums. */
+struct term_of_sums {
+    double usual;
+    uint32_t untimed_tries;
+    /* Those that did not end as most did. */
+    uint32_t untimed_slips;
+    bool is_taken;
 };
-
-/* What holds for the whole site. */
-struct scale {
-    double typical_step;
-    double seconds_per_metre;
-    /* Some action has both a time and a length. */
-    bool is_pace_measured;
-    /* A guess on this scale is in seconds. */
-    bool is_in_seconds;
-};
-
-static struct survey survey_of(const struct topology *topology, uint32_t action)
-{
-    const struct map_edge *edge = edge_of(topology, action);
-    if (edge && edge->record->seconds > 0)
-        return (struct survey){.least_seconds = MAX(edge->record->seconds, MIN_SECONDS)};
-    double length = topology->lengths ? topology->lengths[action] : 0;
-    bool is_limited = edge && edge->record->speed_limit > 0;
-    return (struct survey){length, is_limited ? length / edge->record->speed_limit : 0};
-}
-
-/* The sums are integers, so that the numbering of the actions cannot matter. */
-static struct scale find_scale(const struct topology *topology, const struct estimates *estimates)
-{
-    uint64_t timed = 0, total_us = 0, measured_us = 0, micrometres = 0;
-    for (uint32_t action = 1; action < topology->action_count; action++) {
-        double seconds = estimate_of(estimates, action)->seconds;
-        if (seconds == 0)
-            continue;
-        double length = survey_of(topology, action).length;
-        timed++;
-        total_us += (uint64_t)llround(seconds * 1e6);
-        measured_us += length > 0 ? (uint64_t)llround(seconds * 1e6) : 0;
-        micrometres += length > 0 ? (uint64_t)llround(length * 1e6) : 0;
-    }
-    double mean_length = topology->mean_length > 0 ? topology->mean_length : 1;
-    double typical_step = timed ? (double)total_us / (double)timed / 1e6 : mean_length;
-    return (struct scale){typical_step,
-                          micrometres ? (double)measured_us / (double)micrometres
-                                      : typical_step / mean_length,
-                          micrometres > 0, timed || (topology->edges && topology->mean_length > 0)};
-}
-
-static double guess_seconds(struct scale scale, struct survey survey)
-{
-    if (survey.length == 0)
-        return survey.least_seconds > 0 ? survey.least_seconds : scale.typical_step;
-    return MAX(survey.length * scale.seconds_per_metre, survey.least_seconds);
-}
-
-static void price_action(struct prices *prices, struct scale scale, struct survey survey,
-                         const struct estimate *estimate, uint32_t action)
-{
-    bool is_timed = estimate->seconds > 0;
-    bool is_surveyed = scale.is_pace_measured && (survey.length > 0 || survey.least_seconds > 0);
-    double seconds = is_timed ? estimate->seconds : guess_seconds(scale, survey);
-    double caution = 1 + 0.5 / sqrt(MAX(estimate->tries, 1));
-    prices->per_try[action] = seconds * caution;
-    prices->seconds[action] = estimate->true_seconds > 0 ? estimate->true_seconds
-                              : scale.is_in_seconds      ? seconds
-                                                         : 0;
-    prices->noise[action] = estimate->noise;
-    prices->traits[action] = (estimate->outcome_count > 0 ? TRAIT_TAKEN : 0) |
-                             (estimate->outcome_count > 1 ? TRAIT_UNCERTAIN : 0) |
-                             (estimate->forks ? TRAIT_FORKS : 0) | (is_timed ? TRAIT_TIMED : 0) |
-                             (is_timed || is_surveyed ? 0 : TRAIT_UNMEASURED);
-    prices->any_traits |= estimate->outcome_count > 0 ? prices->traits[action] : 0;
-}
-
-struct prices *prices_new(const struct topology *topology, const struct estimates *estimates)
-{
-    size_t actions = topology->action_count;
-    size_t moves = topology->move_count;
-    struct scale scale = find_scale(topology, estimates);
-    struct prices *prices = g_new(struct prices, 1);
-    *prices = (struct prices){
-        .per_try = g_new(double, actions),
-        .seconds = g_new(double, actions),
-        .noise = g_new(float, actions),
-        .traits = g_new(uint8_t, actions),
-        .chances = g_new(double, moves),
-        .true_chances = g_new(double, moves),
-        .typical_step = scale.typical_step,
-        .bytes = (3 * actions + 2 * moves) * sizeof(double),
-    };
-    for (uint32_t action = 0; action < actions; action++)
-        price_action(prices, scale, survey_of(topology, action), estimate_of(estimates, action),
-                     action);
-    for (uint32_t move = 0; move < moves; move++) {
-        prices->chances[move] = *PAGES_GET(&estimates->chances, double, move);
-        prices->true_chances[move] =
-            estimate_of(estimates, topology->moves[move].action)->has_forgiven
-                ? *PAGES_GET(&estimates->true_chances, double, move)
-                : prices->chances[move];
-    }
-    return prices;
-}
 
 void prices_free(struct prices *prices)
 {
-    g_free(prices->per_try);
-    g_free(prices->seconds);
-    g_free(prices->noise);
+    pages_clear(&prices->quotes);
+    pages_clear(&prices->shares);
+    pages_clear(&prices->chances);
+    pages_clear(&prices->terms);
     g_free(prices->traits);
-    g_free(prices->chances);
-    g_free(prices->true_chances);
+    g_free(prices->step_costs);
+    for (int layer = 0; layer < LAYER_COUNT; layer++)
+        g_free(prices->stamps[layer]);
     g_free(prices);
+}
+
+static void *copy_or_zeros(const void *old, size_t bytes)
+{
+    return old ? g_memdup2(old, bytes) : g_malloc0(bytes);
+}
+
+static struct prices *copy_prices(const struct prices *old, const struct knowledge *knowledge)
+{
+    const struct topology *topology = knowledge->topology;
+    uint32_t actions = topology->action_count;
+    struct prices *prices = g_new(struct prices, 1);
+    *prices = (struct prices){
+        .topology_serial = topology->serial,
+        .quotes = PAGES_COPY(&old->quotes, struct quote, actions),
+        .traits = copy_or_zeros(old->traits, actions),
+        .shares = PAGES_COPY(&old->shares, double, actions),
+        .chances = PAGES_COPY(&old->chances, double, topology->move_count),
+        .step_costs =
+            copy_or_zeros(old->step_costs, (arrival_count(topology) + 1) * sizeof(double)),
+        .cheapest_step = old->cheapest_step,
+        .terms = PAGES_COPY(&old->terms, struct term_of_sums, actions),
+        .sums = old->sums,
+    };
+    for (int layer = 0; layer < LAYER_COUNT && knowledge->layers[layer]; layer++)
+        prices->stamps[layer] =
+            g_memdup2(knowledge->layers[layer]->stamps, actions * sizeof(uint32_t));
+    return prices;
+}
+
+static GArray *list_relearnt(const struct prices *old, const struct prices *new, uint32_t actions)
+{
+    GArray *relearnt = id_array_new();
+    for (uint32_t action = 1; action < actions; action++)
+        if (!old->traits ||
+            old->stamps[LAYER_ACTIVE][action] != new->stamps[LAYER_ACTIVE][action] ||
+            (new->stamps[LAYER_PREFERRED] &&
+             old->stamps[LAYER_PREFERRED][action] != new->stamps[LAYER_PREFERRED][action]))
+            id_array_add(relearnt, action);
+    return relearnt;
+}
+
+static void add_to_sums(struct site_sums *sums, struct term_of_sums term,
+                        const struct known_action *known, int sign)
+{
+    if (term.is_taken)
+        scale_sums_add(&sums->scale, term.usual, known, sign);
+    sums->untimed_tries += (uint64_t)sign * term.untimed_tries;
+    sums->untimed_slips += (uint64_t)sign * term.untimed_slips;
+}
+
+static void update_sums(struct prices *prices, const struct knowledge *knowledge, uint32_t action)
+{
+    struct known_action known = know_action(knowledge, action);
+    struct term_of_sums term = {known.summary->timing.usual,
+                                .is_taken = is_taken(knowledge, action)};
+    uint32_t most = 0;
+    FOR_EACH_ID (move, has_times(known.summary) ? (struct ids){0}
+                                                : moves_of(knowledge->topology, action)) {
+        uint32_t tries = estimates_tries(knowledge->layers[LAYER_ACTIVE], move);
+        term.untimed_tries += tries;
+        most = MAX(most, leads_on(knowledge->topology, move) ? tries : 0);
+    }
+    term.untimed_slips = term.untimed_tries - most;
+    struct term_of_sums *kept = PAGES_EDIT(&prices->terms, struct term_of_sums, action);
+    add_to_sums(&prices->sums, *kept, &known, -1);
+    add_to_sums(&prices->sums, *kept = term, &known, +1);
+}
+
+static bool is_random(const struct site_sums *sums, const struct estimates *active)
+{
+    return (double)active->returns > RANDOM_RETURNS * (double)active->untimed_steps ||
+           (double)sums->untimed_slips > RANDOM_SLIPS * (double)sums->untimed_tries;
+}
+
+static void price_action(struct prices *prices, const struct knowledge *knowledge, uint32_t action,
+                         double node_tries)
+{
+    const struct topology *topology = knowledge->topology;
+    const struct conditions *conditions = &prices->conditions;
+    struct full_quote full = quote_action(knowledge, conditions, action, &prices->chances);
+    *PAGES_EDIT(&prices->quotes, struct quote, action) = full.quote;
+    prices->traits[action] = full.traits;
+    double price = full.quote.price;
+    if (node_tries > 0) {
+        double tries = estimates_action_tries(knowledge->layers[LAYER_ACTIVE], topology, action);
+        double share = *PAGES_EDIT(&prices->shares, double, action) = MAX(tries, 1) / node_tries;
+        if (full.traits & TRAIT_UNMEASURED && !conditions->departure.scale.is_in_seconds)
+            price *= unscaled_vote_factor(0, 0, share);
+    }
+    FOR_EACH_ID (move, moves_of(topology, action)) {
+        double cost = step_cost(price, chance_of(prices, move));
+        prices->step_costs[topology->arrival_places[move]] = cost;
+        prices->cheapest_step = MIN(prices->cheapest_step, cost);
+    }
+}
+
+static void price_node(struct prices *prices, const struct knowledge *knowledge, uint32_t node)
+{
+    const struct topology *topology = knowledge->topology;
+    struct ids actions = actions_at(topology, node);
+    double tries = 0;
+    bool has_untimed = false;
+    FOR_EACH_ID (action, prices->conditions.is_random ? (struct ids){0} : actions) {
+        if (!is_taken(knowledge, action))
+            continue;
+        tries += MAX(estimates_action_tries(knowledge->layers[LAYER_ACTIVE], topology, action), 1);
+        has_untimed |= PAGES_GET(&prices->terms, struct term_of_sums, action)->usual == 0;
+    }
+    /* Only the vote needs the shares. */
+    FOR_EACH_ID (action, actions)
+        price_action(prices, knowledge, action, has_untimed ? tries : 0);
+}
+
+/* Per node: whether a price there can differ from the old one. */
+static bool *find_stale_nodes(const struct prices *old, const struct prices *new,
+                              const struct topology *topology, struct ids relearnt)
+{
+    struct site_scale before = old->conditions.departure.scale;
+    struct site_scale now = new->conditions.departure.scale;
+    bool *stale = g_new0(bool, topology->node_count);
+    if (!old->traits || old->conditions.departure.time_us != new->conditions.departure.time_us ||
+        old->conditions.is_random != new->conditions.is_random ||
+        before.is_in_seconds != now.is_in_seconds || before.is_measured != now.is_measured)
+        return memset(stale, true, topology->node_count);
+    FOR_EACH_ID (action, relearnt)
+        stale[topology->actions[action].node] = stale[topology->targets[action]] = true;
+    bool has_new_scale =
+        before.typical_step != now.typical_step || before.seconds_a_metre != now.seconds_a_metre;
+    const uint8_t scaling = TRAIT_TAKEN | TRAIT_SCALES;
+    for (uint32_t action = 1; has_new_scale && action < topology->action_count; action++)
+        if ((old->traits[action] & scaling) == scaling)
+            stale[topology->actions[action].node] = true;
+    return stale;
+}
+
+struct prices *prices_update(const struct prices *old, const struct knowledge *knowledge,
+                             int64_t depart_us, uint8_t hour_of_week)
+{
+    static const struct prices EMPTY = {.cheapest_step = G_MAXFLOAT};
+    const struct topology *topology = knowledge->topology;
+    old = old && old->topology_serial == topology->serial ? old : &EMPTY;
+    struct prices *prices = copy_prices(old, knowledge);
+    g_autoptr(GArray) relearnt = list_relearnt(old, prices, topology->action_count);
+    FOR_EACH_ID (action, ids_of(relearnt))
+        update_sums(prices, knowledge, action);
+    prices->conditions =
+        (struct conditions){{depart_us, hour_of_week, site_scale_of(&prices->sums.scale)},
+                            is_random(&prices->sums, knowledge->layers[LAYER_ACTIVE])};
+    g_autofree bool *stale = find_stale_nodes(old, prices, topology, ids_of(relearnt));
+    for (uint32_t node = 1; node < topology->node_count; node++)
+        if (stale[node])
+            price_node(prices, knowledge, node);
+    /* Action 0 stands for one that only a request knows of. */
+    struct site_scale scale = prices->conditions.departure.scale;
+    *PAGES_EDIT(&prices->quotes, struct quote, 0) =
+        (struct quote){scale.typical_step, scale.is_measured ? scale.typical_step : 0, .tries = 1};
+    uint8_t any_traits = 0;
+    for (uint32_t action = 1; action < topology->action_count; action++)
+        any_traits |= prices->traits[action];
+    prices->any_traits = any_traits;
+    prices->bytes = pages_bytes(&prices->quotes) + pages_bytes(&prices->shares) +
+                    pages_bytes(&prices->chances) + pages_bytes(&prices->terms) +
+                    topology->action_count * (1 + LAYER_COUNT * sizeof(uint32_t) + sizeof(double));
+    return prices;
+}
+
+static double *copy_price_list(const struct prices *prices, uint32_t actions)
+{
+    double *list = g_new(double, actions);
+    for (uint32_t action = 0; action < actions; action++)
+        list[action] = quote_of(prices, action)->price;
+    return list;
+}
+
+double *prices_as_usual(const struct prices *prices, const struct knowledge *knowledge)
+{
+    double *list = copy_price_list(prices, knowledge->topology->action_count);
+    for (uint32_t action = 1; action < knowledge->topology->action_count; action++)
+        if (prices->traits[action] & TRAIT_TROUBLED)
+            list[action] = quote_action(knowledge, &prices->conditions, action, NULL).usual_price;
+    return list;
+}
+
+double *prices_on_trial(const struct prices *prices, const struct knowledge *knowledge,
+                        struct arrivals arrivals)
+{
+    double *list = copy_price_list(prices, knowledge->topology->action_count);
+    for (uint32_t action = 1; action < knowledge->topology->action_count; action++) {
+        if (!(prices->traits[action] & TRAIT_TAKEN))
+            continue;
+        struct full_quote full = quote_action(knowledge, &prices->conditions, action, NULL);
+        /* Where the votes rule, a trial can only show that a failure is over. */
+        bool can_teach = !(full.traits & TRAIT_UNMEASURED) || full.known.summary->failures ||
+                         prices->conditions.departure.scale.is_measured;
+        if (full.prediction.price > 0 && can_teach)
+            list[action] = trial_price(&full.known, &full.prediction,
+                                       prices->conditions.departure.scale, arrivals);
+    }
+    return list;
 }

@@ -1,51 +1,58 @@
-/* What each try costs in one context, in flat arrays for the stages that follow. */
+/* What every action costs in one context at one departure time, in arrays for the stages that
+ * follow. */
 #pragma once
 
-#include "daemon/cost/estimates.h"
-
-enum trait {
-    /* An active episode took it, or the map offers it. */
-    TRAIT_TAKEN = 1,
-    /* It has several outcomes, */
-    TRAIT_UNCERTAIN = 2,
-    /* and more than one of them is another node. */
-    TRAIT_FORKS = 4,
-    TRAIT_TIMED = 8,
-    /* Nothing says how long it takes, so the vote may set its price. */
-    TRAIT_UNMEASURED = 16,
-};
+#include "daemon/cost/quote.h"
 
 struct prices {
-    /* Per action: what one try counts for in a choice, and how long it is expected to take. The
-     * latter is 0 where there is nothing to go by. */
-    double *per_try;
-    double *seconds;
-    /* The standard error of its time. */
-    float *noise;
+    uint64_t topology_serial;
+    struct conditions conditions;
+    /* Per action: a struct quote; its traits; and its share of the tries at its node. */
+    struct pages quotes;
     uint8_t *traits;
-    /* Per move, its share of the action's tries: for choosing, and for forecasts. */
-    double *chances;
-    double *true_chances;
-    /* What an untimed step of unknown length is taken to cost. */
-    double typical_step;
-    /* The traits that some taken action has. */
+    struct pages shares;
+    /* Per move, its chance among those of its action that lead on. */
+    struct pages chances;
+    /* Per arrival of the topology, step_cost where no episode votes; and at most the least. */
+    double *step_costs;
+    double cheapest_step;
+    /* The traits that some action has. */
     uint8_t any_traits;
+    /* For the next update: the estimates' stamps, and what each action adds to the sums. */
+    uint32_t *stamps[LAYER_COUNT];
+    struct pages terms;
+    struct site_sums {
+        struct scale_sums scale;
+        uint64_t untimed_tries;
+        uint64_t untimed_slips;
+    } sums;
     size_t bytes;
 };
 
-struct prices *prices_new(const struct topology *topology, const struct estimates *estimates);
+/* `old` may be any earlier prices for the same tags, or NULL. It only saves time. */
+struct prices *prices_update(const struct prices *old, const struct knowledge *knowledge,
+                             int64_t depart_us, uint8_t hour_of_week);
 void prices_free(struct prices *prices);
 
-/* The price of an outcome with no way on. A robot that lost track of where it is usually gets going
- * again. One in a dead end does not. */
-static inline double penalty_for(const struct prices *prices, uint32_t end)
+/* Other prices for every action, which the caller frees: as if nothing were troubled, and for a
+ * trial. */
+double *prices_as_usual(const struct prices *prices, const struct knowledge *knowledge);
+double *prices_on_trial(const struct prices *prices, const struct knowledge *knowledge,
+                        struct arrivals arrivals);
+
+static inline const struct quote *quote_of(const struct prices *prices, uint32_t action)
 {
-    return (end == NOWHERE ? 100 : 1000) * prices->typical_step;
+    return PAGES_GET(&prices->quotes, struct quote, action);
 }
 
-/* The expected total of trying until a try is the last, if each adds `amount` and is the last with
- * this chance. */
-static inline double with_retries(double amount, double chance)
+static inline double chance_of(const struct prices *prices, uint32_t move)
 {
-    return amount / chance;
+    return *PAGES_GET(&prices->chances, double, move);
+}
+
+/* The cost of repeating an action until it makes a move of this chance, as if no other took the
+ * robot anywhere. That is exact unless the action forks. */
+static inline double step_cost(double price, double chance)
+{
+    return chance > 0 ? with_retries(price, chance) : INFINITY;
 }

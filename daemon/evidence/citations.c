@@ -7,7 +7,8 @@ enum {
 
 struct step {
     struct route_reader *reader;
-    uint32_t action;
+    /* The moves that count, which are marked, as are those back to their node. */
+    struct ids moves;
 };
 
 struct route_reader route_reader_new(const struct selection *selection, const struct marks *marks,
@@ -32,26 +33,58 @@ void route_reader_clear(struct route_reader *reader)
     g_clear_pointer(&reader->long_episodes, g_hash_table_unref);
 }
 
-/* The farthest place ahead of a move, given that of the next. */
-static inline uint32_t farthest_from(const struct route_reader *reader, uint32_t move,
-                                     uint32_t later)
+static inline uint32_t place_after(const struct route_reader *reader, uint32_t move)
 {
-    if (reader->marks->of[move] & MARK_BLOCKED)
-        return 0;
-    return MAX(later, reader->places[reader->selection->memory->topology->moves[move].to]);
+    return reader->places[reader->selection->memory->topology->moves[move].to];
 }
 
+/* A move of an episode that reached a farther place than all moves between it and the one being
+ * read. */
+struct record {
+    uint32_t position;
+    uint32_t place;
+};
+
+/* The records lie ever nearer. Returns the farthest place up to this position. */
+static uint32_t farthest_until(const GArray *records, uint32_t position)
+{
+    const struct record *at = (const struct record *)records->data;
+    uint32_t low = 0;
+    for (uint32_t high = records->len - 1; low < high;) {
+        uint32_t middle = low + (high - low) / 2;
+        if (at[middle].position <= position)
+            high = middle;
+        else
+            low = middle + 1;
+    }
+    return at[low].place;
+}
+
+/* As farthest_place, for all of its moves at once. */
 static GHashTable *read_long_episode(const struct route_reader *reader, struct episode episode)
 {
     const struct topology *topology = reader->selection->memory->topology;
     GHashTable *table = g_hash_table_new(NULL, NULL);
-    uint32_t farthest = 0;
+    g_autoptr(GHashTable) next_arrivals = g_hash_table_new(NULL, NULL);
+    g_autoptr(GArray) records = g_array_new(false, false, sizeof(struct record));
     for (struct range range = episode_moves(episode); --range.end > range.begin;) {
         uint32_t move = episode_move_at(episode, range.end);
-        void *action = GUINT_TO_POINTER(topology->moves[move].action);
-        farthest = farthest_from(reader, move, farthest);
-        if (farthest > GPOINTER_TO_UINT(g_hash_table_lookup(table, action)))
-            g_hash_table_insert(table, action, GUINT_TO_POINTER(farthest));
+        struct record record = {range.end, place_after(reader, move)};
+        bool is_blocked = reader->marks->of[move] & MARK_BLOCKED;
+        uint32_t kept = is_blocked ? 0 : records->len;
+        while (kept && g_array_index(records, struct record, kept - 1).place <= record.place)
+            kept--;
+        g_array_set_size(records, kept);
+        g_hash_table_insert(next_arrivals, GUINT_TO_POINTER(topology->moves[move].to),
+                            GUINT_TO_POINTER(range.end));
+        if (is_blocked)
+            continue;
+        g_array_append_val(records, record);
+        void *back =
+            g_hash_table_lookup(next_arrivals, GUINT_TO_POINTER(move_origin(topology, move)));
+        uint32_t farthest = farthest_until(records, back ? GPOINTER_TO_UINT(back) : UINT32_MAX);
+        if (farthest > GPOINTER_TO_UINT(g_hash_table_lookup(table, GUINT_TO_POINTER(move))))
+            g_hash_table_insert(table, GUINT_TO_POINTER(move), GUINT_TO_POINTER(farthest));
     }
     return table;
 }
@@ -64,10 +97,15 @@ static uint32_t look_up_long_episode(struct step step, struct episode episode)
     if (!table)
         g_hash_table_insert(reader->long_episodes, sequence,
                             table = read_long_episode(reader, episode));
-    return GPOINTER_TO_UINT(g_hash_table_lookup(table, GUINT_TO_POINTER(step.action)));
+    uint32_t farthest = 0;
+    FOR_EACH_ID (move, step.moves)
+        farthest =
+            MAX(farthest, GPOINTER_TO_UINT(g_hash_table_lookup(table, GUINT_TO_POINTER(move))));
+    return farthest;
 }
 
-/* The farthest place that the episode reached after the action, with nothing blocked between. */
+/* The farthest place that the episode reached after one of the moves, before it passed anything
+ * blocked or came back. */
 static uint32_t farthest_place(struct step step, struct episode episode)
 {
     struct range range = episode_moves(episode);
@@ -81,7 +119,8 @@ static uint32_t farthest_place(struct step step, struct episode episode)
         uint32_t move = (uint32_t)packed_get(&moves, range.end);
         if (!marks[move])
             continue;
-        farthest = farthest_from(step.reader, move, farthest);
+        uint32_t place = marks[move] & MARK_BLOCKED ? 0 : place_after(step.reader, move);
+        farthest = marks[move] & (MARK_BLOCKED | MARK_RETURN) ? place : MAX(farthest, place);
         after_action = marks[move] & MARK_ACTION ? MAX(after_action, farthest) : after_action;
     }
     return after_action;
@@ -112,45 +151,66 @@ static struct citation cite_subgoal(struct step step, struct scan_filter filter,
     struct shortlist list = {.terms = terms_new(), .limit = max_terms};
     for (uint32_t i = 0; i < reachers->len; i++)
         shortlist_offer(&list, g_array_index(reachers, struct episode, i), 1);
+    bool falls_short = reachers->len && farthest < step.reader->route.count;
     return (struct citation){
         evidence_from_list(&list, reachers->len, reachers->len, step.reader->pool), filter.layer,
-        reachers->len ? step.reader->route.at[farthest - 1] : NOWHERE};
+        falls_short ? step.reader->route.at[farthest - 1] : NOWHERE, step.moves};
 }
 
-static struct citation cite(struct step step, struct scan_filter filter, uint32_t index,
-                            size_t max_terms)
+/* `action` is 0 if its votes do not speak for these moves. */
+static struct citation cite(struct step step, struct scan_filter filter, uint32_t action,
+                            uint32_t index, size_t max_terms)
 {
     const struct votes *votes = step.reader->votes;
     uint32_t layers = selection_layer_count(filter.selection);
     for (uint32_t layer = layers; layer-- > 0;) {
         struct term_source source = {filter, weigh_voter, &step,
-                                     vote_of(&votes->counts, layer, step.action)};
+                                     vote_of(&votes->counts, layer, action)};
         source.filter.layer = layer;
         source.filter.set = votes->voters;
         if (source.known_count)
             return (struct citation){evidence_gather(source, max_terms, step.reader->pool), layer,
-                                     NOWHERE};
+                                     NOWHERE, step.moves};
     }
     struct citation citation = {0};
-    for (uint32_t layer = layers; layer-- > 0 && citation.subgoal == NOWHERE;) {
+    for (uint32_t layer = layers; layer-- > 0 && citation.evidence.count == 0;) {
         filter.layer = layer;
         citation = cite_subgoal(step, filter, index, max_terms);
     }
     return citation;
 }
 
-struct citation cite_step(struct route_reader *reader, uint32_t index, uint32_t action,
+/* A try that failed supports nothing, unless the route relies on just that outcome. */
+static struct ids list_like_moves(const struct topology *topology, uint32_t taken,
+                                  struct pool *pool)
+{
+    struct ids all = moves_of(topology, topology->moves[taken].action);
+    uint32_t *moves = POOL_ARRAY(pool, uint32_t, all.count);
+    uint32_t count = 0;
+    FOR_EACH_ID (move, all)
+        if (topology->failures[taken] ? topology->moves[move].to == topology->moves[taken].to
+                                      : !topology->failures[move])
+            moves[count++] = move;
+    return (struct ids){moves, count};
+}
+
+struct citation cite_step(struct route_reader *reader, uint32_t index, uint32_t move,
                           size_t max_terms)
 {
     const struct memory *memory = reader->selection->memory;
-    struct scan_filter filter = {memory, moves_of(memory->topology, action),
-                                 .selection = reader->selection};
+    const struct topology *topology = memory->topology;
+    struct step step = {reader, list_like_moves(topology, move, reader->pool)};
+    struct ids returns = moves_into(topology, move_origin(topology, move));
     /* A plan of one step reads each episode once anyway. */
     if (index > 0 && !reader->long_episodes)
         reader->long_episodes =
             g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_hash_table_unref);
-    marks_set(reader->marks, filter.moves, MARK_ACTION);
-    struct citation citation = cite((struct step){reader, action}, filter, index, max_terms);
-    marks_unset(reader->marks, filter.moves, MARK_ACTION);
+    marks_set(reader->marks, step.moves, MARK_ACTION);
+    marks_set(reader->marks, returns, MARK_RETURN);
+    struct citation citation =
+        cite(step, (struct scan_filter){memory, step.moves, .selection = reader->selection},
+             topology->failures[move] ? 0 : topology->moves[move].action, index, max_terms);
+    marks_unset(reader->marks, step.moves, MARK_ACTION);
+    marks_unset(reader->marks, returns, MARK_RETURN);
     return citation;
 }

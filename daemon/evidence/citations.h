@@ -10,6 +10,8 @@ struct citation {
     /* NOWHERE if they reach a goal, or if there are none. Otherwise the farthest node of the route
      * that any episode reached after the action. */
     uint32_t subgoal;
+    /* The tries of the action that count. */
+    struct ids moves;
 };
 
 struct route_reader {
@@ -22,7 +24,7 @@ struct route_reader {
     /* Per node, 1 + its place in the route, or 0. Every goal has the last place. */
     uint32_t *places;
     /* From the sequence number of each long episode that has been read to a table, from each of its
-     * actions to the farthest place after it. So a route takes time in proportion to its length. */
+     * moves to the farthest place after it. So a route takes time in proportion to its length. */
     GHashTable *long_episodes;
 };
 
@@ -32,7 +34,7 @@ struct route_reader route_reader_new(const struct selection *selection, const st
                                      struct pool *pool);
 void route_reader_clear(struct route_reader *reader);
 
-/* For the action that leads to the route's node of this index. It cites the first of these that
+/* For the move that leads to the route's node of this index. It cites the first of these that
  * exists: preferred votes, any votes, a subgoal among the preferred episodes, one among all. */
-struct citation cite_step(struct route_reader *reader, uint32_t index, uint32_t action,
+struct citation cite_step(struct route_reader *reader, uint32_t index, uint32_t move,
                           size_t max_terms);

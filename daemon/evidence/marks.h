@@ -12,6 +12,8 @@ enum mark {
     MARK_END = 8,
     /* It ends on the route that is being cited. */
     MARK_ROUTE = 16,
+    /* It comes back to the node of the action that is being cited. */
+    MARK_RETURN = 32,
 };
 
 struct marks {

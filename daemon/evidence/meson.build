@@ -2,6 +2,7 @@ evidence_lib = static_library(
   'evidence',
   'citations.c',
   'evidence.c',
+  'strays.c',
   'votes.c',
   dependencies: route_dep,
 )

@@ -5,34 +5,6 @@ enum {
     DENSE_GOAL_SHARE = 64,
 };
 
-/* Reads an episode from its end, and stops at each move after which it reached a goal without
- * passing anything blocked. */
-struct approach {
-    struct packed moves;
-    struct range unread;
-    const uint8_t *marks;
-    bool reaches;
-};
-
-static inline struct approach approach_begin(struct episode episode, const uint8_t *marks)
-{
-    return (struct approach){episode.segment->columns[COLUMN_MOVE], episode_moves(episode), marks,
-                             false};
-}
-
-static inline bool approach_next(struct approach *approach, uint32_t *move)
-{
-    while (--approach->unread.end > approach->unread.begin) {
-        *move = (uint32_t)packed_get(&approach->moves, approach->unread.end);
-        uint8_t mark = approach->marks[*move];
-        if (mark & (MARK_GOAL | MARK_BLOCKED))
-            approach->reaches = !(mark & MARK_BLOCKED);
-        if (approach->reaches)
-            return true;
-    }
-    return false;
-}
-
 /* Counts being brought up to date. */
 struct ballot {
     const struct selection *selection;
@@ -47,8 +19,11 @@ struct ballot {
     uint32_t *last_reading;
     uint32_t readings;
     struct episode_set voters;
-    /* Per node. */
-    bool *is_contested;
+    /* Per node: whether an action there has had a vote, and the last stretch of an episode that
+     * arrived there. A stretch ends at a goal. */
+    bool *has_votes;
+    uint32_t *last_stretch;
+    uint32_t stretches;
 };
 
 static void open_ballot(struct ballot *ballot)
@@ -61,14 +36,25 @@ static void open_ballot(struct ballot *ballot)
              scan_count_makers(memory, ballot->marks->goal_moves) * DENSE_GOAL_SHARE >
                  memory->episode_count)
         ballot->voters = episode_set_new(memory);
-    ballot->is_contested = g_new0(bool, ballot->topology->node_count);
-    FOR_EACH_ID (node, ballot->old->counts.contested_nodes)
-        ballot->is_contested[node] = true;
+    ballot->has_votes = g_new0(bool, ballot->topology->node_count);
+    FOR_EACH_ID (node, ballot->old->counts.nodes)
+        ballot->has_votes[node] = true;
+    ballot->last_stretch = g_new0(uint32_t, ballot->topology->node_count);
     ballot->last_reading = g_new0(uint32_t, actions);
     for (uint32_t layer = 0; layer < selection_layer_count(ballot->selection); layer++)
         ballot->counts[layer] = packed_expand(&ballot->old->counts.of[layer], actions);
 }
 
+static inline void count_vote(struct ballot *ballot, uint32_t action, uint32_t depth, int vote)
+{
+    if (ballot->last_reading[action] == ballot->readings)
+        return;
+    ballot->last_reading[action] = ballot->readings;
+    for (uint32_t layer = 0; layer < depth; layer++)
+        ballot->counts[layer][action] += (uint32_t)vote;
+}
+
+/* Reads the episode from its end. */
 static void cast(struct ballot *ballot, struct episode episode, uint32_t depth,
                  const uint8_t *marks, int vote)
 {
@@ -76,26 +62,26 @@ static void cast(struct ballot *ballot, struct episode episode, uint32_t depth,
         return;
     if (!ballot->last_reading)
         open_ballot(ballot);
-    const struct move *moves = ballot->topology->moves;
-    uint32_t reading = ++ballot->readings;
-    uint32_t *last_reading = ballot->last_reading;
-    uint32_t *active = ballot->counts[LAYER_ACTIVE];
-    uint32_t *preferred = depth > LAYER_PREFERRED ? ballot->counts[LAYER_PREFERRED] : NULL;
-    bool voted = false;
-    struct approach approach = approach_begin(episode, marks);
-    for (uint32_t move; approach_next(&approach, &move); voted = true) {
-        uint32_t action = moves[move].action;
-        uint32_t weight = last_reading[action] != reading ? (uint32_t)vote : 0;
-        last_reading[action] = reading;
-        active[action] +=
-            weight; // NOLINT(clang-analyzer-core.NullDereference): the ballot is open.
-        if (preferred)
-            preferred[action] += weight;
-        if (G_UNLIKELY(weight == 1 && (active[action] == MIN_STRONG_VOTE ||
-                                       (preferred && preferred[action] == 1))))
-            ballot->is_contested[ballot->topology->actions[action].node] = true;
+    const struct topology *topology = ballot->topology;
+    const struct packed moves = episode.segment->columns[COLUMN_MOVE];
+    uint32_t first_stretch = ballot->stretches;
+    uint32_t stretch = 0;
+    ballot->readings++;
+    for (struct range range = episode_moves(episode); --range.end > range.begin;) {
+        uint32_t move = (uint32_t)packed_get(&moves, range.end);
+        if (marks[move] & (MARK_GOAL | MARK_BLOCKED))
+            stretch = marks[move] & MARK_BLOCKED ? 0 : ++ballot->stretches;
+        if (!stretch)
+            continue;
+        struct move parts = topology->moves[move];
+        uint32_t origin = topology->actions[parts.action].node;
+        ballot->last_stretch[parts.to] = stretch;
+        if (ballot->last_stretch[origin] != stretch && !topology->failures[move]) {
+            count_vote(ballot, parts.action, depth, vote);
+            ballot->has_votes[origin] = true;
+        }
     }
-    if (voted && ballot->voters.words)
+    if (ballot->stretches != first_stretch && ballot->voters.words)
         episode_set_add(ballot->voters,
                         sequence_at(segment_sequencer(episode.segment), episode.index));
 }
@@ -136,7 +122,7 @@ static void recount(struct ballot *ballot, struct version then)
     FOR_EACH_ID (move, old_marks ? ids_of(changed) : (struct ids){0})
         old_marks[move] ^= MARK_BLOCKED;
     ballot->old_marks = old_marks ? old_marks : ballot->marks->of;
-    selection_for_each_change(ballot->selection, then, recast, ballot);
+    selection_for_each_change(ballot->selection, then, ballot->old->window, recast, ballot);
     if (!old_marks || then.imprints == 0)
         return;
 
@@ -172,19 +158,19 @@ void votes_free(struct votes *votes)
 {
     g_bytes_unref(votes->packed_counts);
     g_free(votes->voters.words);
-    g_free((void *)votes->counts.contested_nodes.at);
+    g_free((void *)votes->counts.nodes.at);
     g_free((void *)votes->blocked_moves.at);
     g_free(votes);
 }
 
-static struct ids list_contested(const struct ballot *ballot)
+static struct ids list_voted_nodes(const struct ballot *ballot)
 {
     uint32_t node_count = ballot->topology->node_count;
     uint32_t *nodes = g_new(uint32_t, node_count);
     uint32_t count = 0;
     for (uint32_t node = 1; node < node_count; node++) {
         nodes[count] = node;
-        count += ballot->is_contested[node];
+        count += ballot->has_votes[node];
     }
     return (struct ids){g_renew(uint32_t, nodes, count), count};
 }
@@ -208,11 +194,12 @@ static struct votes *close_ballot(struct ballot *ballot)
     size_t blocked_bytes = ballot->marks->blocked_moves.count * sizeof(uint32_t);
     votes->blocked_moves = (struct ids){g_memdup2(ballot->marks->blocked_moves.at, blocked_bytes),
                                         ballot->marks->blocked_moves.count};
-    votes->counts.contested_nodes = list_contested(ballot);
+    votes->counts.nodes = list_voted_nodes(ballot);
+    votes->window = selection_window(ballot->selection);
     votes->voters = ballot->voters;
     votes->counts.follows_goal_episodes = ballot->selection->has_goal_episodes;
     votes->bytes = length + blocked_bytes + episode_set_bytes(votes->voters) +
-                   votes->counts.contested_nodes.count * sizeof(uint32_t);
+                   votes->counts.nodes.count * sizeof(uint32_t);
     return votes;
 }
 
@@ -225,31 +212,40 @@ struct votes *votes_update(const struct votes *old, struct version then,
     if (old)
         recount(&ballot, then);
     count_new(&ballot, then.imprints);
-    if (old && !ballot.last_reading && ids_equal(old->blocked_moves, marks->blocked_moves))
+    if (old && !ballot.last_reading && ids_equal(old->blocked_moves, marks->blocked_moves) &&
+        same_window(old->window, selection_window(selection)))
         return NULL;
     struct votes *votes = close_ballot(&ballot);
     for (int layer = 0; layer < LAYER_COUNT; layer++)
         g_free(ballot.counts[layer]);
     g_free(ballot.last_reading);
-    g_free(ballot.is_contested);
+    g_free(ballot.last_stretch);
+    g_free(ballot.has_votes);
     return votes;
 }
 
 static double weigh_vote(void *data, struct episode episode)
 {
     const uint8_t *marks = data;
-    struct approach approach = approach_begin(episode, marks);
-    for (uint32_t move; approach_next(&approach, &move);)
-        if (marks[move] & MARK_ACTION)
+    bool reaches = false;
+    for (struct range range = episode_moves(episode); --range.end > range.begin;) {
+        uint8_t mark = marks[episode_move_at(episode, range.end)];
+        if (mark & (MARK_GOAL | MARK_BLOCKED | MARK_RETURN))
+            reaches = (mark & (MARK_GOAL | MARK_BLOCKED)) == MARK_GOAL;
+        if (reaches && mark & MARK_ACTION)
             return 1;
+    }
     return 0;
 }
 
-struct evidence votes_list(struct scan_filter filter, const struct marks *marks, struct pool *pool)
+struct evidence votes_list(struct scan_filter filter, const struct marks *marks, struct ids returns,
+                           struct pool *pool)
 {
+    marks_set(marks, returns, MARK_RETURN);
     marks_set(marks, filter.moves, MARK_ACTION);
     struct evidence evidence = evidence_gather(
         (struct term_source){filter, weigh_vote, .data = marks->of}, G_MAXINT, pool);
     marks_unset(marks, filter.moves, MARK_ACTION);
+    marks_unset(marks, returns, MARK_RETURN);
     return evidence;
 }

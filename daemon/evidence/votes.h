@@ -1,8 +1,8 @@
-/* The vote of every action toward some goals: how many episodes took it and then reached one, with
- * nothing blocked in between. */
+/* The vote of every action toward some goals: how many episodes took it with success, and then
+ * reached one without coming back to its node or passing anything blocked. */
 #pragma once
 
-#include "daemon/cost/vote_prices.h"
+#include "daemon/cost/node_vote.h"
 #include "daemon/evidence/evidence.h"
 #include "daemon/evidence/marks.h"
 
@@ -13,14 +13,18 @@ struct votes {
     struct episode_set voters;
     /* The blocked moves that the counts allow for. */
     struct ids blocked_moves;
+    struct window window;
     size_t bytes;
 };
 
-/* Takes in what has changed since `old` was counted at version `then`. Returns NULL if nothing has.
- * Without `old` it counts afresh. The result is the same either way. */
+/* Takes in what has changed since `old` was counted at version `then`, perhaps for another window.
+ * Returns NULL if nothing has. Without `old` it counts afresh. The result is the same either way.
+ */
 struct votes *votes_update(const struct votes *old, struct version then,
                            const struct selection *selection, const struct marks *marks);
 void votes_free(struct votes *votes);
 
-/* All the episodes of the filter that vote for the action whose moves the filter has. */
-struct evidence votes_list(struct scan_filter filter, const struct marks *marks, struct pool *pool);
+/* All the episodes of the filter that made one of its moves and then reached a goal, with nothing
+ * blocked and none of `returns` in between. */
+struct evidence votes_list(struct scan_filter filter, const struct marks *marks, struct ids returns,
+                           struct pool *pool);

@@ -33,3 +33,13 @@ void episode_set_add_moves(struct episode_set set, const struct memory *memory, 
                 episode_set_add(set, sequence_at(sequencer, packed_get(&postings, range.begin)));
     }
 }
+
+uint64_t episode_set_next(struct episode_set set, uint64_t sequence)
+{
+    for (uint64_t bit = sequence - set.first; bit < set.count; bit += 64 - bit % 64) {
+        uint64_t rest = set.words[bit / 64] >> (bit % 64);
+        if (rest)
+            return set.first + bit + (uint64_t)__builtin_ctzll(rest);
+    }
+    return UINT64_MAX;
+}

@@ -21,6 +21,9 @@ struct episode_set episode_set_grown(const struct memory *memory, struct episode
 void episode_set_add_moves(struct episode_set set, const struct memory *memory, struct ids moves,
                            uint64_t after);
 
+/* Its first sequence number from `sequence` on, or UINT64_MAX. */
+uint64_t episode_set_next(struct episode_set set, uint64_t sequence);
+
 static inline size_t episode_set_bytes(struct episode_set set)
 {
     return (set.count / 64 + 2) * sizeof(uint64_t);

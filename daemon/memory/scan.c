@@ -60,6 +60,24 @@ static uint32_t merge_lists(const struct scan *scan, struct range window, uint16
     return count;
 }
 
+/* Lists the window's episodes, but for any that the filter's set lacks. */
+static uint32_t list_window(const struct scan *scan, struct range window, uint16_t *out)
+{
+    struct episode_set set = scan->filter.set;
+    struct sequencer sequencer = segment_sequencer(scan->segment);
+    uint32_t count = 0;
+    for (uint32_t index = window.begin; index < window.end; index++) {
+        if (set.words) {
+            uint64_t next = episode_set_next(set, sequence_at(sequencer, index));
+            index = sequencer.gappy ? packed_search(sequencer.gappy, index, window.end, next)
+                                    : (uint32_t)MIN(next - sequencer.first, window.end);
+        }
+        out[count] = (uint16_t)index;
+        count += index < window.end;
+    }
+    return count;
+}
+
 static void open_segment(struct scan *scan)
 {
     const struct scan_filter *filter = &scan->filter;
@@ -70,9 +88,8 @@ static void open_segment(struct scan *scan)
         scan->pending = postings_within(segment, filter->moves.at[0], window);
         return;
     }
-    uint32_t count = filter->every_episode ? 0 : merge_lists(scan, window, scan->merged);
-    for (uint32_t index = window.begin; filter->every_episode && index < window.end; index++)
-        scan->merged[count++] = (uint16_t)index;
+    uint32_t count =
+        (filter->every_episode ? list_window : merge_lists)(scan, window, scan->merged);
     /* A column is read in whole words. */
     memset(scan->merged + count, 0, 4 * sizeof(uint16_t));
     scan->indexes =

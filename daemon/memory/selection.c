@@ -71,6 +71,24 @@ void selection_append_context_key(const struct selection *selection, GByteArray 
     g_byte_array_append(key, (const uint8_t *)&limits, sizeof(limits));
 }
 
+/* The number of binary digits in a limit's distance from the newest episode. */
+static int64_t size_of_limit(const struct selection *selection, int64_t limit_us)
+{
+    return ilogb(1 + fabs((double)selection->newest_us - (double)limit_us) / G_TIME_SPAN_MINUTE);
+}
+
+void selection_append_family_key(const struct selection *selection, GByteArray *key)
+{
+    if (!selection_limits_time(selection))
+        return;
+    struct selection family = *selection;
+    struct window window = selection_window(selection);
+    family.since_us = size_of_limit(selection, window.from_us);
+    family.before_us = size_of_limit(selection, window.until_us);
+    family.max_age_us = -1;
+    selection_append_context_key(&family, key);
+}
+
 static struct ids take_ids(const uint32_t **key)
 {
     struct ids ids = {*key + 1, **key};
@@ -184,26 +202,25 @@ static void compare_revised(void *sequence, G_GNUC_UNUSED void *annotation, void
         compare(comparison, episode);
 }
 
-static bool may_have_aged(const struct selection *selection, int64_t newest_then,
-                          const struct segment *segment)
+/* Whether some of the segment's episodes may have started between two limits. */
+static bool spans(const struct segment *segment, int64_t a_us, int64_t b_us)
 {
-    return selection->max_age_us && newest_then != selection->newest_us &&
-           segment_earliest_start(segment) < selection->newest_us - selection->max_age_us &&
-           segment_newest(segment).start_us >= newest_then - selection->max_age_us;
+    return a_us != b_us && segment_earliest_start(segment) < MAX(a_us, b_us) &&
+           segment_newest(segment).start_us >= MIN(a_us, b_us);
 }
 
-/* Those that have grown too old, but for the revised. */
-static void compare_aged(const struct comparison *comparison, const struct segment *segment)
+/* Those that have entered or left the window, but for the revised. */
+static void compare_windows(const struct comparison *comparison, const struct segment *segment)
 {
-    int64_t from = comparison->then.newest_us - comparison->now->max_age_us;
-    int64_t until = comparison->now->newest_us - comparison->now->max_age_us;
+    struct window then = selection_window(&comparison->then);
+    struct window now = selection_window(comparison->now);
     GHashTable *revised = comparison->then.past_annotations;
-    if (!may_have_aged(comparison->now, comparison->then.newest_us, segment))
+    if (!spans(segment, then.from_us, now.from_us) && !spans(segment, then.until_us, now.until_us))
         return;
     for (struct episode episode = {segment, 0}; episode.index < segment->episode_count;
          episode.index++) {
         int64_t start = (int64_t)episode_get(episode, COLUMN_START);
-        if (start >= from && start < until &&
+        if (window_holds(then, start) != window_holds(now, start) &&
             !(revised && g_hash_table_contains(
                              revised, GSIZE_TO_POINTER(episode_get(episode, COLUMN_SEQUENCE)))))
             compare(comparison, episode);
@@ -211,7 +228,7 @@ static void compare_aged(const struct comparison *comparison, const struct segme
 }
 
 void selection_for_each_change(const struct selection *selection, struct version then,
-                               change_fn *change, void *data)
+                               struct window window, change_fn *change, void *data)
 {
     if (then.imprints == 0)
         return;
@@ -220,9 +237,11 @@ void selection_for_each_change(const struct selection *selection, struct version
     struct comparison comparison = {selection, *selection, then.imprints, change, data};
     comparison.then.past_annotations = revised;
     comparison.then.layers = NULL;
-    comparison.then.newest_us = then.newest_us;
+    comparison.then.since_us = window.from_us;
+    comparison.then.before_us = window.until_us;
+    comparison.then.max_age_us = 0;
     if (revised)
         g_hash_table_foreach(revised, compare_revised, &comparison);
-    for (uint32_t i = 0; i < memory->segments->len && selection->max_age_us; i++)
-        compare_aged(&comparison, memory->segments->pdata[i]);
+    for (uint32_t i = 0; i < memory->segments->len; i++)
+        compare_windows(&comparison, memory->segments->pdata[i]);
 }

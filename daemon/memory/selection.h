@@ -17,6 +17,12 @@ struct verdicts {
     uint8_t *of;
 };
 
+/* Starts from `from_us` up to, and without, `until_us`. */
+struct window {
+    int64_t from_us;
+    int64_t until_us;
+};
+
 struct selection {
     const struct memory *memory;
     /* Sets of tags. 0 stands for those that no episode has. */
@@ -54,6 +60,10 @@ void selection_init(struct selection *selection, const struct memory *memory,
 void selection_append_context_key(const struct selection *selection, GByteArray *key);
 void selection_append_goal_key(const struct selection *selection, GByteArray *key);
 
+/* The same for selections that differ only in limits on time, of like size. A result for one of
+ * them is a good start for another. It appends nothing if there are no such limits. */
+void selection_append_family_key(const struct selection *selection, GByteArray *key);
+
 /* The selection that a context key was made from, without goal episodes. It points into the key. */
 struct selection selection_of_key(const struct memory *memory, const uint8_t *key,
                                   struct pool *pool);
@@ -81,10 +91,21 @@ static inline bool selection_limits_time(const struct selection *selection)
            selection->max_age_us;
 }
 
-static inline bool selection_admits_start(const struct selection *selection, int64_t start_us)
+static inline struct window selection_window(const struct selection *selection)
 {
-    return start_us >= selection->since_us && start_us < selection->before_us &&
-           (!selection->max_age_us || selection->newest_us - start_us <= selection->max_age_us);
+    int64_t oldest_us =
+        selection->max_age_us ? selection->newest_us - selection->max_age_us : INT64_MIN;
+    return (struct window){MAX(selection->since_us, oldest_us), selection->before_us};
+}
+
+static inline bool same_window(struct window a, struct window b)
+{
+    return a.from_us == b.from_us && a.until_us == b.until_us;
+}
+
+static inline bool window_holds(struct window window, int64_t start_us)
+{
+    return start_us >= window.from_us && start_us < window.until_us;
 }
 
 static inline uint32_t selection_layer_count(const struct selection *selection)
@@ -114,7 +135,7 @@ static inline uint32_t selection_depth(const struct selection *selection, struct
                 episode_set_has(selection->layers[LAYER_PREFERRED], sequence));
     }
     if (selection_limits_time(selection) &&
-        !selection_admits_start(selection, (int64_t)episode_get(episode, COLUMN_START)))
+        !window_holds(selection_window(selection), (int64_t)episode_get(episode, COLUMN_START)))
         return 0;
     uint32_t annotation = selection_annotation(selection, episode);
     const uint8_t *verdicts = selection->verdicts->of;
@@ -128,9 +149,10 @@ static inline uint32_t selection_depth(const struct selection *selection, struct
 
 typedef void change_fn(struct episode episode, uint32_t old_depth, uint32_t depth, void *data);
 
-/* Calls `change` for each episode that a result of version `then` has in other layers than now. */
+/* Calls `change` for each episode that a result of version `then`, made for that window, has in
+ * other layers than now. */
 void selection_for_each_change(const struct selection *selection, struct version then,
-                               change_fn *change, void *data);
+                               struct window window, change_fn *change, void *data);
 
 static inline void key_append_ids(GByteArray *key, struct ids ids)
 {

@@ -37,7 +37,7 @@ static const struct option *choose(const struct paper_walk *walk, const GArray *
     const struct paper_query *query = walk->query;
     FOR_EACH_OPTION (option, options) {
         if (option->action)
-            option_find_end(walk->network->topology, walk->network->prices, option);
+            option_find_end(walk->network, option);
         option->arrives = id_set_has(walk->goals, option->next);
         if (!option->exclusion &&
             (option->next == NOWHERE || (route && is_tabu(walk, route, option))))

@@ -5,6 +5,7 @@
 #include "daemon/paper/rules.h"
 #include "daemon/plan/no_route.h"
 #include "daemon/plan/rationale.h"
+#include "daemon/plan/reason.h"
 
 enum {
     /* A long route cites fewer episodes per step, so that it fits in a frame. */
@@ -24,6 +25,8 @@ struct advice {
     /* The actions at the start, and the route's steps. */
     GArray *options;
     GArray *steps;
+    /* On a trial, the action that would have been chosen otherwise; or 0. */
+    uint32_t without_trial;
 };
 
 static size_t count_described_steps(const struct advice *advice)
@@ -46,8 +49,11 @@ static Enad__V1__RouteStep *describe_step(const struct advice *advice, uint32_t 
     step->node = node_name(query->memory, option->node);
     step->action = option->name;
     step->next_node = node_name(query->memory, option->next);
-    step->seconds = query->costs.prices->seconds[option->action];
-    step->chance = option->chance;
+    const struct quote *quote = quote_of(query->costs.prices, option->action);
+    step->seconds = quote->seconds / quote->tries;
+    step->measured = query->costs.prices->traits[option->action] & TRAIT_TIMED;
+    step->chance =
+        option->chance * (option->action ? costs_quote(&query->costs, option->action).success : 1);
     step->map_only = edge_of(query->memory->topology, option->action) && evidence->count == 0;
     step->utility = evidence->utility;
     step->episode_count = evidence->count;
@@ -98,49 +104,44 @@ static bool adopt_route(const struct advice *advice, uint32_t given_steps)
     return true;
 }
 
-static void describe_default_step(const struct advice *advice, struct route_reader *reader,
-                                  uint32_t index)
+static void describe_guided_step(const struct advice *advice, struct route_reader *reader,
+                                 uint32_t index)
 {
     const struct leg *leg = advice->leg;
     const struct query *query = leg->query;
     const struct topology *topology = query->memory->topology;
-    uint32_t action = option_at(advice->steps, index)->action;
-    struct citation citation = cite_step(reader, index, action, max_ids_at(advice, index));
+    const struct option *option = option_at(advice->steps, index);
+    struct citation citation = cite_step(reader, index, option->move, max_ids_at(advice, index));
     Enad__V1__RouteStep *step = describe_step(advice, index, &citation.evidence);
     bool priced_by_preferred = query->selection.has_goal_episodes ||
-                               estimate_of(query->costs.estimates, action)->preferred;
+                               query->costs.prices->traits[option->action] & TRAIT_PREFERRED;
     step->subgoal = node_name(query->memory, citation.subgoal);
     step->prefer_fell_back = selection_layer_count(&query->selection) > LAYER_PREFERRED &&
                              !(citation.layer == LAYER_PREFERRED && priced_by_preferred);
     if (index == 0)
-        plan_rest_on(
-            advice->plan, &(struct subject){moves_of(topology, action), .layer = citation.layer},
-            citation.subgoal ? moves_into(topology, citation.subgoal) : leg->marks.goal_moves,
-            leg->marks.blocked_moves);
+        plan_rest_on(advice->plan,
+                     &(struct subject){citation.moves, moves_into(topology, option->node),
+                                       .layer = citation.layer},
+                     citation.subgoal ? moves_into(topology, citation.subgoal)
+                                      : leg->marks.goal_moves,
+                     leg->marks.blocked_moves);
 }
 
 /* Without a vote, the search for a subgoal reads every episode that took the action. */
 static bool is_quick_to_cite(const struct advice *advice, uint32_t action)
 {
-    const struct memory *memory = advice->leg->query->memory;
-    uint64_t tries = 0;
-    FOR_EACH_ID (move, moves_of(memory->topology, action))
-        tries += estimates_tries(advice->leg->query->costs.estimates, move);
+    const struct knowledge *knowledge = &advice->leg->query->costs.knowledge;
+    uint32_t tries =
+        estimates_action_tries(knowledge->layers[LAYER_ACTIVE], knowledge->topology, action);
     return advice->steps->len <= MAX_QUICK_STEPS &&
            (tries <= MAX_QUICK_EPISODES ||
             vote_of(&advice->leg->votes->counts, LAYER_ACTIVE, action));
 }
 
-static bool follow_default_rule(const struct advice *advice, const struct option *winner)
+static bool follow_guided_rule(const struct advice *advice, const struct option *winner)
 {
     const struct leg *leg = advice->leg;
     const struct query *query = leg->query;
-    g_array_append_vals(advice->steps, winner, 1);
-    for (uint32_t move, node = winner->next; (move = policy_move(&leg->policy, node));) {
-        struct option step = option_of_move(query->memory->topology, query->costs.prices, move);
-        g_array_append_val(advice->steps, step);
-        node = step.next;
-    }
     if (workspace_is_on_loop(query->workspace) && !is_quick_to_cite(advice, winner->action))
         return false;
     lay_out_route(advice);
@@ -148,10 +149,13 @@ static bool follow_default_rule(const struct advice *advice, const struct option
                                                   advice->plan->route, query->pool);
     uint32_t described = 0;
     while (described < count_described_steps(advice) && !*query->workspace->cancelled)
-        describe_default_step(advice, &reader, described++);
+        describe_guided_step(advice, &reader, described++);
     route_reader_clear(&reader);
+    struct contest contest = {leg,           advice->available, advice->options,      winner,
+                              advice->steps, reader.places,     advice->without_trial};
     return described == count_described_steps(advice) &&
-           adopt_route(advice, advice->available ? 1 : 0);
+           adopt_route(advice, advice->available ? 1 : 0) &&
+           describe_contest(&contest, advice->plan->decision);
 }
 
 static void describe_paper_step(const struct advice *advice, const struct paper_query *paper,
@@ -163,7 +167,8 @@ static void describe_paper_step(const struct advice *advice, const struct paper_
     struct evidence evidence = paper_evidence(paper, &subject, max_ids_at(advice, index));
     Enad__V1__RouteStep *step = describe_step(advice, index, &evidence);
     const struct map_edge *edge = edge_of(query->memory->topology, option->action);
-    step->map_only = step->map_only && estimates_tries(query->costs.estimates, edge->move) == 0;
+    step->map_only = step->map_only &&
+                     estimates_tries(query->costs.knowledge.layers[LAYER_ACTIVE], edge->move) == 0;
     step->prefer_fell_back = option->layer + 1 < selection_layer_count(&query->selection);
     if (index == 0)
         plan_rest_on(advice->plan, &subject, paper->marks->goal_moves, paper->marks->blocked_moves);
@@ -185,6 +190,7 @@ static bool follow_paper_rule(const struct advice *advice, const struct paper_wa
     const struct option *last = option_at(advice->steps, advice->steps->len - 1);
     if (last->arrives || !walk->is_whole_route)
         return adopt_route(advice, advice->steps->len);
+    advice->plan->response->decided_by = DECIDED_BY(UNSPECIFIED);
     advice->plan->response->no_route =
         no_route_new(query->pool, CAUSE(ROUTE_FAILED),
                      pool_printf(query->pool, "the published rule got stuck at '%s' after %u steps",
@@ -209,7 +215,7 @@ static struct ids find_untried_ends(const struct advice *advice)
     const struct leg *leg = advice->leg;
     const struct memory *memory = leg->query->memory;
     const Enad__V1__PlanStepRequest *request = leg->query->request;
-    if (!advice->available || !rule_links_ends(request->rule) || memory->site.map)
+    if (!advice->available || !rule_links_ends(leg->query->rule) || memory->site.map)
         return (struct ids){0};
     uint32_t start = leg->journey.start;
     uint32_t *ends = POOL_ARRAY(leg->query->pool, uint32_t, request->n_available_actions);
@@ -225,30 +231,65 @@ static struct ids find_untried_ends(const struct advice *advice)
     return ids_make_set(ends, count);
 }
 
-static bool conclude(const struct advice *advice, const struct option *winner)
+static bool refuse(const struct advice *advice)
 {
     const struct leg *leg = advice->leg;
-    if (!winner && workspace_is_on_loop(leg->query->workspace))
+    if (workspace_is_on_loop(leg->query->workspace))
         return false;
-    if (!winner)
-        advice->plan->response->no_route = no_route_diagnose(leg, advice->options);
-    describe_choice(leg->query, &leg->barriers, advice->options, winner, advice->plan->decision);
+    advice->plan->response->no_route = no_route_diagnose(leg, advice->options);
+    describe_vote(leg->query, &leg->barriers, advice->options, NULL, advice->plan->decision);
     return true;
 }
 
-static bool apply_default_rule(const struct advice *advice)
+/* Fills the options and the steps, and returns the winner or NULL. */
+static const struct option *find_route(const struct advice *advice)
 {
     const struct leg *leg = advice->leg;
     const struct option *winner =
         policy_choose(&leg->policy, leg->journey.start, advice->available, advice->options);
-    return (!winner || follow_default_rule(advice, winner)) && conclude(advice, winner);
+    if (winner)
+        policy_follow(&leg->policy, winner, advice->steps);
+    return winner;
+}
+
+static bool same_route(const GArray *a, const GArray *b)
+{
+    uint32_t shared = 0;
+    while (shared < MIN(a->len, b->len) && option_at(a, shared)->move == option_at(b, shared)->move)
+        shared++;
+    return shared == a->len && shared == b->len;
+}
+
+static bool may_try(const struct query *query)
+{
+    return !query->request->no_trial && !query->workspace->settings.no_trials &&
+           !query->selection.has_goal_episodes && costs_allow_trial(&query->costs, query->memory);
+}
+
+static bool apply_guided_rule(const struct advice *advice)
+{
+    const struct option *winner = find_route(advice);
+    if (!winner)
+        return refuse(advice);
+    if (!may_try(advice->leg->query))
+        return follow_guided_rule(advice, winner);
+    struct leg leg;
+    if (!leg_on_trial(advice->leg, &leg))
+        return false;
+    g_autoptr(GArray) options = options_new();
+    g_autoptr(GArray) steps = options_new();
+    struct advice trial = {&leg, advice->plan, advice->available, options, steps, winner->action};
+    const struct option *hope = find_route(&trial);
+    advice->plan->response->trial = hope && !same_route(steps, advice->steps);
+    return advice->plan->response->trial ? follow_guided_rule(&trial, hope)
+                                         : follow_guided_rule(advice, winner);
 }
 
 static bool apply_paper_rule(const struct advice *advice)
 {
     const struct leg *leg = advice->leg;
     const struct query *query = leg->query;
-    struct paper_query paper = {paper_rule_of(query->request),
+    struct paper_query paper = {paper_rule_of(query->request, query->rule),
                                 &query->selection,
                                 &leg->marks,
                                 query->pool,
@@ -259,8 +300,9 @@ static bool apply_paper_rule(const struct advice *advice)
                               query->request->visit_all};
     const struct option *winner = paper_choose(&walk, leg->journey.start, advice->available,
                                                find_untried_ends(advice), advice->options);
-    bool finished =
-        (!winner || follow_paper_rule(advice, &walk, winner)) && conclude(advice, winner);
+    if (winner)
+        describe_vote(query, &leg->barriers, advice->options, winner, advice->plan->decision);
+    bool finished = winner ? follow_paper_rule(advice, &walk, winner) : refuse(advice);
     g_free(paper.goal_visitors.words);
     return finished;
 }
@@ -280,9 +322,8 @@ static bool advise_on_leg(const struct leg *leg, struct plan *plan)
     bool is_limited = query->request->n_available_actions && !leg->journey.is_later;
     g_autoptr(GArray) options = options_new();
     g_autoptr(GArray) steps = g_array_sized_new(false, false, sizeof(struct option), 128);
-    struct advice advice = {leg, plan, is_limited ? &available : NULL, options, steps};
-    return is_default_rule(query->request->rule) ? apply_default_rule(&advice)
-                                                 : apply_paper_rule(&advice);
+    struct advice advice = {leg, plan, is_limited ? &available : NULL, options, .steps = steps};
+    return is_guided(query->rule) ? apply_guided_rule(&advice) : apply_paper_rule(&advice);
 }
 
 bool advise(const struct query *query, struct journey journey, struct plan *plan)

@@ -1,31 +1,51 @@
 #include "daemon/plan/barriers.h"
 
 #include "daemon/base/hash.h"
+#include "daemon/evidence/strays.h"
 #include "daemon/memory/selection.h"
 #include "proto/contract.h"
 
-static void block(struct barriers *barriers, uint32_t move, bool vetoes, GArray *blocked)
+struct moves {
+    GArray *blocked;
+    GArray *shunned;
+};
+
+static void block(struct barriers *barriers, uint32_t move, bool vetoes, struct moves *moves)
 {
-    id_array_add(blocked, move);
+    id_array_add(moves->blocked, move);
     uint32_t action = barriers->topology->moves[move].action;
     if (vetoes && !barriers->vetoed[action])
         barriers->signature += hash_wide(action);
     barriers->vetoed[action] |= vetoes;
 }
 
-static void close_node(struct barriers *barriers, uint32_t node, GArray *blocked)
+/* For a move that is closed because of where it ends. */
+static void block_by_end(struct barriers *barriers, uint32_t move, struct moves *moves)
+{
+    bool is_outgrown = is_outgrown_stray(barriers->memory, move);
+    block(barriers, move, !is_outgrown, moves);
+    if (!is_outgrown)
+        return;
+    id_array_add(moves->shunned, move);
+    barriers->signature += hash_wide((uint64_t)move << 32);
+}
+
+static void close_node(struct barriers *barriers, uint32_t node, struct moves *moves)
 {
     node = canonical_node(barriers->topology, node);
     if (node == NOWHERE)
         return;
     FOR_EACH_ID (move, moves_into(barriers->topology, node))
-        block(barriers, move, move_origin(barriers->topology, move) != node, blocked);
+        if (move_origin(barriers->topology, move) == node)
+            block(barriers, move, false, moves);
+        else
+            block_by_end(barriers, move, moves);
 }
 
-static void close_action(struct barriers *barriers, uint32_t action, GArray *blocked)
+static void close_action(struct barriers *barriers, uint32_t action, struct moves *moves)
 {
     FOR_EACH_ID (move, moves_of(barriers->topology, action))
-        block(barriers, move, true, blocked);
+        block(barriers, move, true, moves);
 }
 
 static bool context_names_any(const Enad__V1__Context *context, char **tags, size_t count)
@@ -116,16 +136,19 @@ bool closure_stops_move(const struct barriers *barriers, const struct closure *c
            (!*record->action || closure_names_action(barriers, closure, parts.action));
 }
 
-static void apply_closure(struct barriers *barriers, const struct closure *closure, GArray *blocked)
+static void apply_closure(struct barriers *barriers, const struct closure *closure,
+                          struct moves *moves)
 {
     if (!closes_edge(closure->record)) {
-        close_node(barriers, closure->node, blocked);
+        close_node(barriers, closure->node, moves);
         return;
     }
     FOR_EACH_ID (action, actions_at(barriers->topology, closure->node))
         FOR_EACH_ID (move, moves_of(barriers->topology, action))
-            if (closure_stops_move(barriers, closure, move))
-                block(barriers, move, true, blocked);
+            if (closure_stops_move(barriers, closure, move) && *closure->record->action)
+                block(barriers, move, true, moves);
+            else if (closure_stops_move(barriers, closure, move))
+                block_by_end(barriers, move, moves);
 }
 
 /* The node or the action at this place in the map, or 0 if the vehicle may pass it. */
@@ -167,16 +190,16 @@ bool barriers_forbid_action(const struct barriers *barriers, uint32_t action)
     return false;
 }
 
-static void apply_map(struct barriers *barriers, const struct site_map *map, GArray *blocked)
+static void apply_map(struct barriers *barriers, const struct site_map *map, struct moves *moves)
 {
     FOR_EACH_ID (move, ids_of(barriers->topology->off_map_moves))
-        block(barriers, move, false, blocked);
+        block(barriers, move, false, moves);
     FOR_EACH_ID (index, ids_of(map->restricted_nodes))
-        close_node(barriers, forbidden_node(barriers, index), blocked);
+        close_node(barriers, forbidden_node(barriers, index), moves);
     FOR_EACH_ID (index, ids_of(map->restricted_edges)) {
         uint32_t action = forbidden_action(barriers, index);
         if (action)
-            close_action(barriers, action, blocked);
+            close_action(barriers, action, moves);
     }
 }
 
@@ -207,7 +230,7 @@ static void list_obstacles(struct barriers *barriers)
     barriers->regions = (struct obstacles){all + walls.count, count - walls.count};
 }
 
-static void close_regions(struct barriers *barriers, GArray *blocked)
+static void close_regions(struct barriers *barriers, struct moves *moves)
 {
     const struct space *space = barriers->memory->site.space;
     list_obstacles(barriers);
@@ -217,32 +240,32 @@ static void close_regions(struct barriers *barriers, GArray *blocked)
                                       canonical_node(barriers->topology, space->nodes[i]))) {
             bool enters = obstructs(barriers, barriers->regions, move);
             if (enters || inside)
-                block(barriers, move, enters, blocked);
+                block(barriers, move, enters, moves);
         }
     }
 }
 
-static void apply_all(struct barriers *barriers, GArray *blocked)
+static void apply_all(struct barriers *barriers, struct moves *moves)
 {
     const struct topology *topology = barriers->topology;
     if (topology->illegal)
         memcpy(barriers->vetoed, topology->illegal, topology->action_count);
     for (uint32_t i = 0; i < barriers->closure_count; i++)
-        apply_closure(barriers, &barriers->closures[i], blocked);
+        apply_closure(barriers, &barriers->closures[i], moves);
     FOR_EACH_ID (node, barriers->restrictions->avoided_nodes)
-        close_node(barriers, node, blocked);
+        close_node(barriers, node, moves);
     for (size_t i = 0; i < barriers->restrictions->ceiling_count; i++) {
         const struct attribute *entries;
         for (size_t above = count_above(barriers, barriers->restrictions->ceilings[i], &entries);
              above-- > 0;)
-            close_node(barriers, entries[above].node, blocked);
+            close_node(barriers, entries[above].node, moves);
     }
     FOR_EACH_ID (action, barriers->restrictions->avoided_actions)
-        close_action(barriers, action, blocked);
+        close_action(barriers, action, moves);
     if (barriers->memory->site.map && !barriers->restrictions->ignores_map)
-        apply_map(barriers, barriers->memory->site.map, blocked);
+        apply_map(barriers, barriers->memory->site.map, moves);
     if (barriers->memory->site.space)
-        close_regions(barriers, blocked);
+        close_regions(barriers, moves);
 }
 
 struct barriers barriers_raise(const struct memory *memory, const struct restrictions *restrictions,
@@ -251,8 +274,10 @@ struct barriers barriers_raise(const struct memory *memory, const struct restric
     struct barriers barriers = {memory, memory->topology, pool, restrictions,
                                 .vetoed = POOL_ZEROS(pool, bool, memory->topology->action_count)};
     g_autoptr(GArray) blocked = id_array_new();
+    g_autoptr(GArray) shunned = id_array_new();
     list_closures(&barriers, goals);
-    apply_all(&barriers, blocked);
+    apply_all(&barriers, &(struct moves){blocked, shunned});
+    barriers.shunned_moves = ids_make_set(pool_copy_array(pool, shunned), shunned->len);
     barriers.blocked_moves = ids_make_set(pool_copy_array(pool, blocked), blocked->len);
     return barriers;
 }

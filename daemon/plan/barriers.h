@@ -32,7 +32,10 @@ struct barriers {
     struct ids blocked_moves;
     /* Per action. */
     bool *vetoed;
-    /* Differs between barriers whose vetoes do. */
+    /* A set: the strays into what is closed that their actions have outgrown, and so veto nothing.
+     */
+    struct ids shunned_moves;
+    /* Differs between barriers whose vetoes do, and is 0 if only the site itself vetoes. */
     uint64_t signature;
     /* With an arena: the walls and the closed regions, and the latter alone. */
     struct obstacles obstacles;

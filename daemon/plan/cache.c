@@ -11,6 +11,11 @@ enum {
     SAME_REQUEST_US = 20 * 1000,
     /* Results on trial may always fill one part in so many. */
     TRIAL_SHARE = 4,
+    /* There is always room for so many dear results. */
+    MIN_DEAR_RESULTS = 8,
+    /* A dear result that is wanted again this soon after it had to go should have stayed. */
+    REGRET_US = 5 * G_TIME_SPAN_MINUTE,
+    REMEMBERED_EVICTIONS = 1 << 12,
 };
 
 struct edition {
@@ -44,8 +49,16 @@ struct cache {
      * varies every request cannot push out what the others rely on. */
     struct tier on_trial;
     struct tier proven;
-    /* The proven ones that have sources. */
+    /* The proven ones that have sources and are not dear. */
     struct tier cheap;
+    /* Of dear results, by the hashes of their keys. */
+    struct eviction {
+        guint hash;
+        int64_t time_us;
+    } evictions[REMEMBERED_EVICTIONS];
+    /* The keys of the dear results that are being made. */
+    GQueue in_making;
+    GCond made;
     size_t max_bytes;
     size_t ceiling;
     uint32_t min_results;
@@ -89,6 +102,7 @@ struct cache *cache_new(size_t max_bytes, uint32_t min_results)
 {
     struct cache *cache = g_new0(struct cache, 1);
     g_mutex_init(&cache->lock);
+    g_cond_init(&cache->made);
     cache->slots = g_hash_table_new(hash_key, same_key);
     cache->max_bytes = max_bytes;
     cache->min_results = min_results;
@@ -120,6 +134,10 @@ static void enter_tier(struct slot *slot, struct tier *tier)
 
 static void drop(struct cache *cache, struct slot *slot)
 {
+    guint hash = hash_key(&slot->key);
+    if (slot->key.recipe->is_dear)
+        cache->evictions[hash % REMEMBERED_EVICTIONS] =
+            (struct eviction){hash, g_get_monotonic_time()};
     leave_tier(slot);
     g_hash_table_remove(cache->slots, slot);
     result_unref(slot->latest.result);
@@ -161,6 +179,7 @@ void cache_free(struct cache *cache)
     cache->max_bytes = cache->min_results = 0;
     trim(cache);
     g_hash_table_unref(cache->slots);
+    g_cond_clear(&cache->made);
     g_mutex_clear(&cache->lock);
     g_free(cache);
 }
@@ -178,9 +197,9 @@ static struct edition fetch(struct cache *cache, const struct cache_key *key, st
         bool proven = slot->tier != &cache->on_trial || now_us - slot->made_us > SAME_REQUEST_US;
         slot->used_us = now_us;
         leave_tier(slot);
-        enter_tier(slot, !proven                    ? &cache->on_trial
-                         : key->recipe->has_sources ? &cache->cheap
-                                                    : &cache->proven);
+        enter_tier(slot, !proven                                             ? &cache->on_trial
+                         : key->recipe->has_sources && !key->recipe->is_dear ? &cache->cheap
+                                                                             : &cache->proven);
     }
     if (slot->latest.version.number <= now.number)
         g_clear_pointer(&slot->previous.result, result_unref);
@@ -189,14 +208,29 @@ static struct edition fetch(struct cache *cache, const struct cache_key *key, st
     return edition;
 }
 
+static bool was_just_evicted(const struct cache *cache, const struct cache_key *key)
+{
+    guint hash = hash_key(key);
+    struct eviction eviction = cache->evictions[hash % REMEMBERED_EVICTIONS];
+    return eviction.hash == hash && g_get_monotonic_time() - eviction.time_us < REGRET_US;
+}
+
 static void add_slot(struct cache *cache, struct cache_key key, struct edition edition)
 {
     struct slot *slot = g_malloc(sizeof(*slot) + key.length);
     *slot = (struct slot){key, edition, .link.data = slot};
     slot->made_us = slot->used_us = g_get_monotonic_time();
     slot->key.bytes = memcpy(slot->key_bytes, key.bytes, key.length);
+    /* Only the slot that stands for a family keeps it. */
+    slot->key.family = key.family == key.bytes ? slot->key.bytes : NULL;
     g_hash_table_add(cache->slots, slot);
-    enter_tier(slot, &cache->on_trial);
+    bool is_regretted = key.recipe->is_dear && was_just_evicted(cache, &key);
+    enter_tier(slot, is_regretted ? &cache->proven : &cache->on_trial);
+    /* Half as much again is for the results that are made from it. */
+    size_t wanted = is_regretted          ? cache->max_bytes + edition.result->bytes * 3 / 2
+                    : key.recipe->is_dear ? MIN_DEAR_RESULTS * edition.result->bytes
+                                          : 0;
+    cache->max_bytes = MAX(cache->max_bytes, MIN(wanted, cache->ceiling));
 }
 
 static void replace(struct slot *slot, struct edition edition, bool ahead)
@@ -219,8 +253,6 @@ static void keep(struct cache *cache, struct cache_key key, struct edition editi
         replace(slot, edition, ahead);
     else
         add_slot(cache, key, edition);
-    size_t room = MIN(key.recipe->room_for * edition.result->bytes, cache->ceiling);
-    cache->max_bytes = MAX(cache->max_bytes, room);
     trim(cache);
 }
 
@@ -231,30 +263,65 @@ static bool is_current(struct edition edition, const struct cache_request *reque
     return memcmp(&edition.sources, &request->sources, sizeof(edition.sources)) == 0;
 }
 
-/* Returns a reference, or NULL where the mode allows that. */
+static bool is_later(struct edition edition, const struct cache_request *request)
+{
+    return !request->key.recipe->has_sources && edition.version.number > request->version.number;
+}
+
+/* Returns a reference. */
 static struct result *derive(struct edition old, const struct cache_request *request)
 {
     const struct recipe *recipe = request->key.recipe;
-    bool is_later = old.version.number > request->version.number && !recipe->has_sources;
-    if (request->mode == CACHE_LOOK_UP || (request->mode == CACHE_UPDATE && is_later))
-        return NULL;
-    if (!old.result || is_later || recipe->has_sources ||
-        old.version.epoch != request->version.epoch)
+    if (!old.result || is_later(old, request) || old.version.epoch != request->version.epoch)
         return recipe->derive(NULL, (struct version){0}, request->data);
     struct result *result = recipe->derive(old.result->value, old.version, request->data);
     return result ? result : g_atomic_rc_box_acquire(old.result);
 }
 
+static struct result *update(struct cache *cache, const struct cache_request *request)
+{
+    bool ahead = request->mode == CACHE_AHEAD;
+    struct cache_key family = {request->key.recipe, request->key.family,
+                               .length = request->key.family_length, .family = request->key.family};
+    struct edition old = fetch(cache, &request->key, request->version, ahead);
+    if (is_current(old, request))
+        return old.result;
+    if (!old.result && family.length && request->mode != CACHE_LOOK_UP)
+        old = fetch(cache, &family, request->version, ahead);
+    bool gives_up =
+        request->mode == CACHE_LOOK_UP || (request->mode == CACHE_UPDATE && is_later(old, request));
+    struct edition new = {request->version, request->sources,
+                          gives_up ? NULL : derive(old, request)};
+    result_unref(old.result);
+    if (new.result)
+        keep(cache, request->key, new, ahead);
+    if (new.result && family.length)
+        keep(cache, family, new, ahead);
+    return new.result;
+}
+
+static int compare_keys(const void *left, const void *right)
+{
+    return !same_key(left, right);
+}
+
+/* A second thread waits for the first's result, and does not make it too. */
 struct result *cache_obtain(struct cache *cache, struct cache_request request)
 {
-    bool ahead = request.mode == CACHE_AHEAD;
-    struct edition old = fetch(cache, &request.key, request.version, ahead);
-    if (is_current(old, &request))
-        return old.result;
-    struct result *result = derive(old, &request);
-    result_unref(old.result);
-    if (result)
-        keep(cache, request.key, (struct edition){request.version, request.sources, result}, ahead);
+    if (!request.key.recipe->is_dear || request.mode == CACHE_LOOK_UP ||
+        request.mode == CACHE_AHEAD)
+        return update(cache, &request);
+    GList link = {.data = &request.key};
+    g_mutex_lock(&cache->lock);
+    while (g_queue_find_custom(&cache->in_making, &request.key, compare_keys))
+        g_cond_wait(&cache->made, &cache->lock);
+    g_queue_push_tail_link(&cache->in_making, &link);
+    g_mutex_unlock(&cache->lock);
+    struct result *result = update(cache, &request);
+    g_mutex_lock(&cache->lock);
+    g_queue_unlink(&cache->in_making, &link);
+    g_cond_broadcast(&cache->made);
+    g_mutex_unlock(&cache->lock);
     return result;
 }
 
@@ -267,7 +334,7 @@ GPtrArray *cache_list_in_use(struct cache *cache, const struct recipe *recipe, u
     for (size_t i = 0; i < G_N_ELEMENTS(tiers); i++) {
         for (GList *link = tiers[i]->order.head; link && keys->len < max_count; link = link->next) {
             const struct slot *slot = link->data;
-            if (slot->key.recipe == recipe && slot->used_us >= since_us)
+            if (slot->key.recipe == recipe && !slot->key.family && slot->used_us >= since_us)
                 g_ptr_array_add(keys, g_bytes_new(slot->key.bytes, slot->key.length));
         }
     }

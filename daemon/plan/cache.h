@@ -21,18 +21,21 @@ void result_unref(struct result *result);
 struct recipe {
     /* `old` is the value for version `then`, or NULL. Returns NULL if it still holds. */
     struct result *(*derive)(const void *old, struct version then, const void *data);
-    /* It is made from other results alone, never from an older one of its own. It holds as long as
-     * its sources are the same, whatever the version. It is quickly made again, and so is the first
-     * to make room. */
+    /* It is made from other results, and holds as long as those sources are the same, whatever the
+     * version. Its `old` may have been made from any others. */
     bool has_sources;
-    /* Optional: the cache grows, up to its ceiling, until this many of them would fit. */
-    uint32_t room_for;
+    /* It takes long to make. So only one thread makes it at a time, and the cache grows, up to its
+     * ceiling, to hold those that requests keep coming back to. Others are first to make room. */
+    bool is_dear;
 };
 
 struct cache_key {
     const struct recipe *recipe;
     const uint8_t *bytes;
     size_t length;
+    /* Optional: a key for all results that are a good start for each other. */
+    const uint8_t *family;
+    size_t family_length;
 };
 
 enum cache_mode {

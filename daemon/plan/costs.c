@@ -1,52 +1,155 @@
 #include "daemon/plan/costs.h"
 
+#include "daemon/memory/shortlist.h"
+
 enum {
     LARGE_CHANGE_STEPS = 1000,
     MAX_PREPARED_CONTEXTS = 8,
 };
 
+struct pricing {
+    const struct memory *memory;
+    const struct costs *costs;
+    int64_t depart_us;
+};
+
 static struct result *derive_estimates(const void *old, struct version then, const void *selection)
 {
-    struct estimates *new = estimates_update(old, then, selection);
+    /* Odd, and so never 0. */
+    static atomic_uint last_stamp = 1;
+    struct estimates *new = estimates_update(old, then, selection, last_stamp += 2);
     return new ? result_new(new, new->bytes, (GDestroyNotify)estimates_free) : NULL;
 }
 
-/* They are too dear to build for each request, however large the site. */
-static const struct recipe ESTIMATES = {derive_estimates, .room_for = 8};
-
-struct pricing {
-    const struct topology *topology;
-    const struct estimates *estimates;
-};
-
-static struct result *derive_prices(G_GNUC_UNUSED const void *old,
-                                    G_GNUC_UNUSED struct version then, const void *data)
+static struct result *derive_prices(const void *old, G_GNUC_UNUSED struct version then,
+                                    const void *data)
 {
     const struct pricing *pricing = data;
-    struct prices *prices = prices_new(pricing->topology, pricing->estimates);
+    struct prices *prices =
+        prices_update(old, &pricing->costs->knowledge, pricing->depart_us,
+                      site_hour_of_week(&pricing->memory->site, pricing->depart_us));
     return result_new(prices, prices->bytes, (GDestroyNotify)prices_free);
 }
 
-static const struct recipe PRICES = {derive_prices, .has_sources = true};
+static struct result *price_list_result(double *list, const struct pricing *pricing)
+{
+    return result_new(list, pricing->memory->topology->action_count * sizeof(*list), g_free);
+}
 
-bool costs_obtain(const struct workspace *workspace, const struct selection *selection,
-                  struct costs *costs)
+static int64_t start_of_recent_episode(const struct memory *memory, uint32_t rank)
+{
+    g_autoptr(GArray) terms = terms_new();
+    struct shortlist list = {.terms = terms, .limit = rank};
+    struct scan scan;
+    scan_begin(&scan, (struct scan_filter){memory, .every_episode = true, .wanted = rank,
+                                           .headers_only = true});
+    for (struct episode episode; scan_next(&scan, &episode); shortlist_hurry(&list, &scan))
+        shortlist_offer(&list, episode, 1);
+    shortlist_finish(&list);
+    return terms->len ? g_array_index(terms, struct term, terms->len - 1).recency.start_us
+                      : memory->version.newest_us;
+}
+
+static struct result *derive_trial_prices(G_GNUC_UNUSED const void *old,
+                                          G_GNUC_UNUSED struct version then, const void *data)
+{
+    const struct pricing *pricing = data;
+    const struct memory *memory = pricing->memory;
+    struct arrivals arrivals = {memory->version.imprints, memory->version.newest_us,
+                                start_of_recent_episode(memory, TRIAL_NEGLECT_EPISODES)};
+    return price_list_result(
+        prices_on_trial(pricing->costs->prices, &pricing->costs->knowledge, arrivals), pricing);
+}
+
+static struct result *derive_usual_prices(G_GNUC_UNUSED const void *old,
+                                          G_GNUC_UNUSED struct version then, const void *data)
+{
+    const struct pricing *pricing = data;
+    return price_list_result(prices_as_usual(pricing->costs->prices, &pricing->costs->knowledge),
+                             pricing);
+}
+
+static const struct recipe ESTIMATES = {derive_estimates, .is_dear = true};
+static const struct recipe PRICES = {derive_prices, .has_sources = true, .is_dear = true};
+static const struct recipe TRIAL_PRICES = {derive_trial_prices, .has_sources = true};
+static const struct recipe USUAL_PRICES = {derive_usual_prices, .has_sources = true};
+
+static struct cache_key make_key(const struct workspace *workspace,
+                                 const struct selection *selection, const struct recipe *recipe,
+                                 const int64_t *departure)
 {
     g_autoptr(GByteArray) bytes = g_byte_array_sized_new(128);
+    g_autoptr(GByteArray) family = g_byte_array_new();
     selection_append_context_key(selection, bytes);
-    struct selection context = selection_of_key(selection->memory, bytes->data, workspace->pool);
-    struct cache_key key = {&ESTIMATES, bytes->data, bytes->len};
-    const struct result *estimates =
-        workspace_obtain(workspace, key, (struct sources){0}, &context);
-    if (!estimates)
-        return false;
-    key.recipe = &PRICES;
-    const struct result *prices =
-        workspace_obtain(workspace, key, (struct sources){{estimates->serial}},
-                         &(struct pricing){workspace->memory->topology, estimates->value});
-    if (prices)
-        *costs = (struct costs){estimates->value, prices->value, prices->serial};
+    selection_append_family_key(selection, family);
+    if (departure)
+        g_byte_array_append(bytes, (const uint8_t *)departure, sizeof(*departure));
+    struct cache_key key = workspace_key(workspace, bytes, family);
+    key.recipe = recipe;
+    return key;
+}
+
+/* All contexts that differ only in `prefer` share the estimates of their active episodes. */
+static const struct result *obtain_estimates(const struct workspace *workspace,
+                                             struct selection selection, enum layer layer)
+{
+    selection.prefer.count = layer == LAYER_PREFERRED ? selection.prefer.count : 0;
+    struct cache_key key = make_key(workspace, &selection, &ESTIMATES, NULL);
+    selection = selection_of_key(selection.memory, key.bytes, workspace->pool);
+    return workspace_obtain(workspace, key, (struct sources){0}, &selection);
+}
+
+bool costs_obtain(const struct workspace *workspace, const struct selection *selection,
+                  int64_t depart_us, struct costs *costs)
+{
+    /* Prices hold for a whole minute, so that plans can share them. */
+    int64_t minute_us = depart_us ? depart_us : workspace->now_us;
+    minute_us -= (minute_us % G_TIME_SPAN_MINUTE + G_TIME_SPAN_MINUTE) % G_TIME_SPAN_MINUTE;
+    *costs =
+        (struct costs){{workspace->memory->topology, .trusts_map = !selection_is_hard(selection)},
+                       .departure_key = depart_us ? minute_us : INT64_MIN};
+    struct sources sources = {{[LAYER_COUNT] = (uint64_t)minute_us}};
+    for (uint32_t layer = 0; layer < (selection->prefer.count ? LAYER_COUNT : 1); layer++) {
+        const struct result *result = obtain_estimates(workspace, *selection, layer);
+        if (!result)
+            return false;
+        costs->knowledge.layers[layer] = result->value;
+        costs->members[layer] = costs->knowledge.layers[layer]->members;
+        sources.of[layer] = result->serial;
+    }
+    costs->key = make_key(workspace, selection, &PRICES, &costs->departure_key);
+    const struct result *prices = workspace_obtain(
+        workspace, costs->key, sources, &(struct pricing){workspace->memory, costs, minute_us});
+    costs->prices = prices ? prices->value : NULL;
+    costs->serial = prices ? prices->serial : 0;
     return prices;
+}
+
+bool costs_allow_trial(const struct costs *costs, const struct memory *memory)
+{
+    return trial_is_open(
+        (struct arrivals){memory->version.imprints, .newest_us = memory->version.newest_us},
+        costs->prices->conditions.departure.time_us);
+}
+
+static const struct result *obtain_price_list(const struct workspace *workspace,
+                                              const struct costs *costs,
+                                              const struct recipe *recipe, uint64_t version)
+{
+    return workspace_obtain(
+        workspace, (struct cache_key){recipe, costs->key.bytes, .length = costs->key.length},
+        (struct sources){{costs->serial, version}},
+        &(struct pricing){workspace->memory, .costs = costs});
+}
+
+const struct result *costs_on_trial(const struct workspace *workspace, const struct costs *costs)
+{
+    return obtain_price_list(workspace, costs, &TRIAL_PRICES, workspace->memory->version.number);
+}
+
+const struct result *costs_as_usual(const struct workspace *workspace, const struct costs *costs)
+{
+    return obtain_price_list(workspace, costs, &USUAL_PRICES, 0);
 }
 
 void costs_prepare(struct cache *cache, const struct memory *last, const struct memory *next)

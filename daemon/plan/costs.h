@@ -1,19 +1,37 @@
-/* The first stages of a plan, which depend on the context alone: estimates, then prices. */
+/* The first stages of a plan, which depend on the context and the departure time alone: estimates,
+ * then prices. */
 #pragma once
 
 #include "daemon/cost/prices.h"
 #include "daemon/plan/workspace.h"
 
 struct costs {
-    const struct estimates *estimates;
+    struct knowledge knowledge;
+    /* The episodes of each layer of the knowledge. */
+    struct episode_set members[LAYER_COUNT];
     const struct prices *prices;
     /* Stands for the prices among the sources of later results. */
     uint64_t serial;
+    /* The prices' own, and what a request's departure adds to a key. */
+    struct cache_key key;
+    int64_t departure_key;
 };
 
-/* They last as long as the workspace's results. Goal episodes play no part. */
+/* They last as long as the workspace's results. Goal episodes play no part. A `depart_us` of 0
+ * means now. */
 bool costs_obtain(const struct workspace *workspace, const struct selection *selection,
-                  struct costs *costs);
+                  int64_t depart_us, struct costs *costs);
+
+bool costs_allow_trial(const struct costs *costs, const struct memory *memory);
+
+/* See prices_on_trial and prices_as_usual. */
+const struct result *costs_on_trial(const struct workspace *workspace, const struct costs *costs);
+const struct result *costs_as_usual(const struct workspace *workspace, const struct costs *costs);
+
+static inline struct full_quote costs_quote(const struct costs *costs, uint32_t action)
+{
+    return quote_action(&costs->knowledge, &costs->prices->conditions, action, NULL);
+}
 
 /* Brings the estimates in use up to a version that is about to be published, if it differs so much
  * from the last that doing so would hold up plans. */

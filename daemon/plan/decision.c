@@ -10,6 +10,8 @@ struct plan *plan_new(const struct workspace *workspace, Enad__V1__PlanStepReque
     struct plan *plan = POOL_ZEROS(pool, struct plan, 1);
     Enad__V1__Decision *decision = plan->decision = NEW_MESSAGE(pool, Decision, decision);
     decision->request = request;
+    decision->rule = rule_for(workspace, request);
+    decision->depart_us = request->depart_us ? request->depart_us : workspace->now_us;
     decision->response = plan->response = NEW_MESSAGE(pool, PlanStepResponse, plan_step_response);
     decision->memory = NEW_MESSAGE(pool, MemoryVersion, memory_version);
     decision->memory->version = workspace->memory->version.number;
@@ -32,6 +34,8 @@ void plan_withdraw_move(struct plan *plan)
     response->utility = response->expected_seconds = response->expected_steps =
         response->arrival_chance = 0;
     response->n_episode_ids = response->episode_count = 0;
+    response->decided_by = ENAD__V1__DECIDED_BY__DECIDED_BY_UNSPECIFIED;
+    response->trial = false;
     response->next_code = NULL;
     response->next_pose = NULL;
 }

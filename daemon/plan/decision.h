@@ -4,6 +4,7 @@
 #include "daemon/memory/basis.h"
 #include "daemon/plan/query.h"
 
+#define DECIDED_BY(name) ENAD__V1__DECIDED_BY__DECIDED_BY_##name
 #define CAUSE(name) ENAD__V1__CAUSE__CAUSE_##name
 
 struct plan {

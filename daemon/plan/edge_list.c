@@ -12,7 +12,8 @@ static Enad__V1__EdgeEstimate *describe_action(const struct workspace *workspace
 {
     const struct map_edge *edge = edge_of(workspace->memory->topology, action);
     struct option option = {workspace->memory->topology->actions[action].node, .action = action};
-    option_find_end(workspace->memory->topology, costs->prices, &option);
+    option_find_end(&(struct network){workspace->memory->topology, .prices = costs->prices},
+                    &option);
     bool merged_away = edge && workspace->memory->topology->moves[edge->move].to == option.node &&
                        !g_str_equal(edge->record->from_node, edge->record->to_node);
     if (merged_away || (!edge && option.next == NOWHERE))
@@ -22,12 +23,14 @@ static Enad__V1__EdgeEstimate *describe_action(const struct workspace *workspace
     estimate->to_node = node_name(
         workspace->memory, edge ? workspace->memory->topology->moves[edge->move].to : option.next);
     estimate->action = action_name(workspace->memory, action);
-    FOR_EACH_ID (move, moves_of(workspace->memory->topology, action))
-        estimate->tries += estimates_tries(costs->estimates, move);
-    estimate->chance = edge ? costs->prices->true_chances[edge->move] : option.chance;
+    struct full_quote full = costs_quote(costs, action);
+    double arriving = (1 - full.quote.loss) * option.chance;
+    estimate->tries = estimates_action_tries(costs->knowledge.layers[LAYER_ACTIVE],
+                                             costs->knowledge.topology, action);
+    estimate->chance = full.success * option.chance;
     estimate->seconds =
-        with_retries(costs->prices->seconds[action], estimate->chance > 0 ? estimate->chance : 1);
-    estimate->measured = estimate_of(costs->estimates, action)->true_seconds > 0;
+        arriving > 0 ? with_retries(full.lasting_seconds, arriving) : full.lasting_seconds;
+    estimate->measured = full.traits & TRAIT_TIMED;
     return estimate;
 }
 
@@ -53,7 +56,8 @@ static void list_lone_nodes(const struct workspace *workspace, const struct cost
     g_autofree bool *has_edge = g_new0(bool, topology->node_count);
     for (uint32_t action = 1; action < topology->action_count; action++) {
         struct option option = {topology->actions[action].node, .action = action};
-        option_find_end(workspace->memory->topology, costs->prices, &option);
+        option_find_end(&(struct network){workspace->memory->topology, .prices = costs->prices},
+                        &option);
         if (option.next != NOWHERE)
             has_edge[option.node] = has_edge[option.next] = true;
     }
@@ -72,7 +76,7 @@ bool list_edges(const struct workspace *workspace, Enad__V1__Context *context, u
     struct selection selection;
     selection_init(&selection, workspace->memory, context, NULL, workspace->pool);
     struct costs costs;
-    if (!costs_obtain(workspace, &selection, &costs))
+    if (!costs_obtain(workspace, &selection, 0, &costs))
         return false;
     response->unknown_tags = selection_unknown_tags(workspace->memory, context, NULL,
                                                     workspace->pool, &response->n_unknown_tags);

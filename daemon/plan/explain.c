@@ -1,7 +1,8 @@
 #include "daemon/plan/explain.h"
 
 #include "daemon/evidence/votes.h"
-#include "daemon/plan/query.h"
+#include "daemon/plan/decision.h"
+#include "proto/contract.h"
 
 /* Pages are cut short so that heavily tagged episodes still fit in a frame. */
 enum {
@@ -24,6 +25,19 @@ struct inquiry {
     const Enad__V1__Decision *decision;
 };
 
+/* The caller frees its past annotations. */
+static struct selection select_as_then(const struct inquiry *inquiry)
+{
+    const struct memory *memory = inquiry->workspace->memory;
+    const Enad__V1__Decision *decision = inquiry->decision;
+    struct selection selection;
+    selection_init(&selection, memory, decision->request->context, decision->request->goal_episodes,
+                   inquiry->workspace->pool);
+    selection.past_annotations = memory_annotations_at(memory, decision->memory->version);
+    selection.newest_us = decision->memory->newest_us;
+    return selection;
+}
+
 static struct evidence find_evidence(const struct inquiry *inquiry,
                                      const struct selection *selection)
 {
@@ -33,16 +47,17 @@ static struct evidence find_evidence(const struct inquiry *inquiry,
     const struct ids *moves = inquiry->basis->moves;
     struct marks marks = marks_new(memory->topology, moves[BASIS_GOAL], moves[BASIS_BLOCKED], pool);
     enum layer layer = decision->cites_preferred ? LAYER_PREFERRED : LAYER_ACTIVE;
-    if (is_default_rule(decision->request->rule))
+    Enad__V1__Rule rule = decision->rule ? decision->rule : decision->request->rule;
+    if (is_guided(rule))
         return votes_list((struct scan_filter){memory, moves[BASIS_ACTION], .selection = selection,
                                                .layer = layer,
                                                .through = decision->memory->imprints},
-                          &marks, pool);
+                          &marks, moves[BASIS_END], pool);
     uint32_t end = catalog_find(memory->catalog, TABLE_NODES, decision->response->next_node);
     struct subject subject = {
         moves[BASIS_ACTION],  moves[BASIS_END],      canonical_node(memory->topology, end), layer,
         decision->code_peaks, decision->n_code_peaks};
-    struct paper_query paper = {paper_rule_of(decision->request), selection, &marks, pool,
+    struct paper_query paper = {paper_rule_of(decision->request, rule), selection, &marks, pool,
                                 .last_sequence = decision->memory->imprints};
     return paper_evidence(&paper, &subject, G_MAXINT);
 }
@@ -53,14 +68,8 @@ static struct result *derive_contributors(const void *old, G_GNUC_UNUSED struct 
     if (old)
         return NULL;
     const struct inquiry *inquiry = data;
-    const struct memory *memory = inquiry->workspace->memory;
-    const Enad__V1__Decision *decision = inquiry->decision;
-    struct selection selection;
-    selection_init(&selection, memory, decision->request->context, decision->request->goal_episodes,
-                   inquiry->workspace->pool);
-    g_autoptr(GHashTable) annotations = memory_annotations_at(memory, decision->memory->version);
-    selection.past_annotations = annotations;
-    selection.newest_us = decision->memory->newest_us;
+    struct selection selection = select_as_then(inquiry);
+    G_GNUC_UNUSED g_autoptr(GHashTable) annotations = selection.past_annotations;
     struct evidence evidence = find_evidence(inquiry, &selection);
     size_t bytes = sizeof(struct contributors) + evidence.term_count * sizeof(struct contributor);
     struct contributors *contributors = g_malloc(bytes);
@@ -110,15 +119,55 @@ static void mark_forgotten(struct pool *pool, const struct contributors *all,
     }
 }
 
+static double weigh_one(G_GNUC_UNUSED void *data, G_GNUC_UNUSED struct episode episode)
+{
+    return 1;
+}
+
+static void list_makers(const struct inquiry *inquiry, Enad__V1__ExplainResponse *response)
+{
+    const Enad__V1__Decision *decision = inquiry->decision;
+    struct selection selection = select_as_then(inquiry);
+    G_GNUC_UNUSED g_autoptr(GHashTable) annotations = selection.past_annotations;
+    struct scan_filter filter = {selection.memory,
+                                 {decision->decisive_moves, (uint32_t)decision->n_decisive_moves},
+                                 .selection = &selection,
+                                 .through = decision->memory->imprints,
+                                 .headers_only = true};
+    struct evidence makers = evidence_gather((struct term_source){filter, .weigh = weigh_one},
+                                             MAX_PAGE_SIZE, inquiry->workspace->pool);
+    response->decisive_episode_ids = evidence_ids(&makers, inquiry->workspace->pool);
+    response->n_decisive_episode_ids = makers.count <= MAX_PAGE_SIZE ? makers.count : 0;
+}
+
+/* Without its voters an action loses to one that has some, and under the paper's rules to any. */
+static void list_voters(const struct contributors *all, Enad__V1__ExplainResponse *response,
+                        struct pool *pool)
+{
+    const Enad__V1__Decision *decision = response->decision;
+    if (decision->response->decided_by != DECIDED_BY(VOTES) || *decision->response->subgoal ||
+        all->count > MAX_PAGE_SIZE || decision->n_candidates < 2 ||
+        (is_guided(decision->rule) && decision->candidates[1]->vote == 0))
+        return;
+    response->decisive_episode_ids = POOL_ARRAY(pool, uint64_t, all->count);
+    for (size_t i = 0; i < all->count; i++)
+        response->decisive_episode_ids[response->n_decisive_episode_ids++] =
+            all->terms[i].recency.id;
+}
+
 void explain_page(const struct workspace *workspace, const struct basis *basis, size_t offset,
                   size_t count, Enad__V1__ExplainResponse *response)
 {
     const Enad__V1__PlanStepResponse *answer = response->decision->response;
+    struct inquiry inquiry = {workspace, basis, response->decision};
+    response->decisive_episode_ids = response->decision->decisive_ids;
+    response->n_decisive_episode_ids = offset ? 0 : response->decision->n_decisive_ids;
+    if (offset == 0 && response->decision->n_decisive_moves)
+        list_makers(&inquiry, response);
     if (answer->episode_count == 0)
         return;
-    struct inquiry inquiry = {workspace, basis, response->decision};
     struct cache_key key = {&RECIPE, (const uint8_t *)&answer->decision_id,
-                            sizeof(answer->decision_id)};
+                            .length = sizeof(answer->decision_id)};
     const struct contributors *all =
         workspace_obtain(workspace, key, (struct sources){0}, &inquiry)->value;
 
@@ -135,5 +184,7 @@ void explain_page(const struct workspace *workspace, const struct basis *basis, 
     }
     if (next < all->count)
         response->next_page_token = pool_printf(workspace->pool, "%zu", next);
+    if (offset == 0)
+        list_voters(all, response, workspace->pool);
     mark_forgotten(workspace->pool, all, response);
 }

@@ -59,7 +59,8 @@ void goal_episodes_resolve(struct query *query, Enad__V1__PlanStepResponse *resp
     selection_append_context_key(selection, key);
     selection_append_goal_key(selection, key);
     const struct endings *endings =
-        workspace_obtain(query->workspace, (struct cache_key){&ENDINGS, key->data, key->len},
+        workspace_obtain(query->workspace,
+                         (struct cache_key){&ENDINGS, key->data, .length = key->len},
                          (struct sources){0}, selection)
             ->value;
     response->unknown_episode_ids = POOL_ARRAY(query->pool, uint64_t, set->n_ids);

@@ -3,8 +3,6 @@
 #include "daemon/route/search.h"
 
 struct solution {
-    /* Per action; NULL where the context's prices hold. */
-    double *per_try;
     /* Per node. */
     _Atomic uint32_t *moves;
     double cost_to_go[];
@@ -17,17 +15,9 @@ static struct result *derive_votes(const void *old, struct version then, const v
     return new ? result_new(new, new->bytes, (GDestroyNotify)votes_free) : NULL;
 }
 
-static struct network network_of(const struct leg *leg, const struct solution *solution)
-{
-    struct network network = network_within(leg->query, &leg->barriers);
-    network.per_try = solution->per_try ? solution->per_try : network.per_try;
-    return network;
-}
-
 static void free_solution(void *data)
 {
     struct solution *solution = data;
-    g_free(solution->per_try);
     g_free(solution->moves);
     g_free(solution);
 }
@@ -40,13 +30,8 @@ static struct result *derive_solution(G_GNUC_UNUSED const void *old,
     size_t nodes = topology->node_count;
     struct solution *solution = g_malloc(sizeof(*solution) + nodes * sizeof(double));
     solution->moves = g_new0(_Atomic uint32_t, nodes);
-    solution->per_try = vote_prices_new(topology, leg->query->costs.prices, leg->barriers.vetoed,
-                                        &leg->votes->counts);
-    struct network network = network_of(leg, solution);
-    search_costs_to_go(&network, leg->goals, solution->cost_to_go);
-    size_t bytes = nodes * (sizeof(double) + sizeof(uint32_t)) +
-                   (solution->per_try ? topology->action_count * sizeof(double) : 0);
-    return result_new(solution, bytes, free_solution);
+    search_costs_to_go(&leg->policy.network, leg->goals, solution->cost_to_go);
+    return result_new(solution, nodes * (sizeof(double) + sizeof(uint32_t)), free_solution);
 }
 
 static struct result *derive_forecasts(G_GNUC_UNUSED const void *old,
@@ -59,25 +44,61 @@ static struct result *derive_forecasts(G_GNUC_UNUSED const void *old,
 
 static const struct recipe VOTES = {.derive = derive_votes};
 static const struct recipe SOLUTION = {derive_solution, .has_sources = true};
+static const struct recipe TRIAL_SOLUTION = {derive_solution, .has_sources = true};
+static const struct recipe USUAL_SOLUTION = {derive_solution, .has_sources = true};
 static const struct recipe FORECASTS = {derive_forecasts, .has_sources = true};
 
-static const struct result *obtain(const struct leg *leg, const struct recipe *recipe)
+static void append_journey_key(const struct leg *leg, GByteArray *key)
 {
-    return workspace_obtain(leg->query->workspace,
-                            (struct cache_key){recipe, leg->key.bytes, leg->key.length},
-                            leg->sources, leg);
-}
-
-static struct cache_key make_key(const struct leg *leg)
-{
-    g_autoptr(GByteArray) key = g_byte_array_sized_new(128);
-    selection_append_context_key(&leg->query->selection, key);
     selection_append_goal_key(&leg->query->selection, key);
     key_append_ids(key, leg->goals);
     barriers_append_key(&leg->barriers, key);
-    return (struct cache_key){
-        .bytes = memcpy(pool_alloc(leg->query->pool, key->len), key->data, key->len),
-        .length = key->len};
+}
+
+/* The departure comes last, since the votes do not depend on it. */
+static struct cache_key make_key(const struct leg *leg)
+{
+    const struct query *query = leg->query;
+    g_autoptr(GByteArray) key = g_byte_array_sized_new(128);
+    g_autoptr(GByteArray) family = g_byte_array_new();
+    selection_append_context_key(&query->selection, key);
+    append_journey_key(leg, key);
+    g_byte_array_append(key, (const uint8_t *)&query->costs.departure_key, sizeof(int64_t));
+    selection_append_family_key(&query->selection, family);
+    if (family->len)
+        append_journey_key(leg, family);
+    return workspace_key(query->workspace, key, family);
+}
+
+static const struct result *obtain_votes(const struct leg *leg)
+{
+    struct cache_key key = leg->key;
+    key.recipe = &VOTES;
+    key.length -= sizeof(int64_t);
+    return workspace_obtain(leg->query->workspace, key, (struct sources){0}, leg);
+}
+
+static const struct result *obtain(const struct leg *leg, const struct recipe *recipe,
+                                   struct sources sources)
+{
+    return workspace_obtain(leg->query->workspace,
+                            (struct cache_key){recipe, leg->key.bytes, .length = leg->key.length},
+                            sources, leg);
+}
+
+/* Completes a policy that has only its network. */
+static bool solve(struct leg *leg, const struct recipe *recipe, uint64_t prices_serial,
+                  uint64_t signature)
+{
+    const struct result *result =
+        obtain(leg, recipe, (struct sources){{prices_serial, leg->votes_serial, signature}});
+    if (!result)
+        return false;
+    const struct solution *solution = result->value;
+    leg->policy.cost_to_go = solution->cost_to_go;
+    leg->policy.moves = solution->moves;
+    leg->policy_serial = result->serial;
+    return true;
 }
 
 static struct ids list_moves_into(const struct topology *topology, struct ids nodes,
@@ -97,18 +118,41 @@ bool leg_open(struct leg *leg, const struct query *query, struct journey journey
     leg->marks = marks_new(topology, list_moves_into(topology, leg->goals, query->pool),
                            leg->barriers.blocked_moves, query->pool);
     leg->key = make_key(leg);
-    const struct result *votes = obtain(leg, &VOTES);
+    const struct result *votes = obtain_votes(leg);
     if (!votes)
         return false;
     leg->votes = votes->value;
-    leg->sources = (struct sources){{query->costs.serial, votes->serial, leg->barriers.signature}};
-    const struct result *solved = obtain(leg, &SOLUTION);
-    if (!solved)
+    leg->votes_serial = votes->serial;
+    leg->policy.network = network_within(query, &leg->barriers);
+    leg->policy.network.votes = &leg->votes->counts;
+    return solve(leg, &SOLUTION, query->costs.serial, leg->barriers.signature);
+}
+
+bool leg_on_trial(const struct leg *leg, struct leg *other)
+{
+    const struct result *prices = costs_on_trial(leg->query->workspace, &leg->query->costs);
+    if (!prices)
         return false;
-    const struct solution *solution = solved->value;
-    leg->policy = (struct policy){network_of(leg, solution), &leg->votes->counts,
-                                  solution->cost_to_go, solution->moves};
-    return true;
+    *other = *leg;
+    other->policy.network.other_prices = prices->value;
+    return solve(other, &TRIAL_SOLUTION, prices->serial, leg->barriers.signature);
+}
+
+bool leg_as_usual(const struct leg *leg, struct leg *other)
+{
+    const struct query *query = leg->query;
+    const struct topology *topology = query->memory->topology;
+    bool is_troubled = query->costs.prices->any_traits & TRAIT_TROUBLED;
+    const struct result *prices =
+        is_troubled ? costs_as_usual(query->workspace, &query->costs) : NULL;
+    if (is_troubled && !prices)
+        return false;
+    *other = *leg;
+    struct network *network = &other->policy.network;
+    network->other_prices = prices ? prices->value : NULL;
+    network->vetoed = topology->illegal ? topology->illegal
+                                        : POOL_ZEROS(query->pool, bool, topology->action_count);
+    return solve(other, &USUAL_SOLUTION, query->costs.serial, leg->barriers.signature);
 }
 
 static bool forecast_with(const struct leg *leg, const struct forecast *everywhere,
@@ -123,6 +167,7 @@ bool leg_forecast(const struct leg *leg, const struct option *steps, uint32_t co
 {
     if (forecast_with(leg, NULL, steps, count, forecast))
         return true;
-    const struct result *everywhere = obtain(leg, &FORECASTS);
+    const struct result *everywhere =
+        obtain(leg, &FORECASTS, (struct sources){{leg->policy_serial}});
     return everywhere && forecast_with(leg, everywhere->value, steps, count, forecast);
 }

@@ -18,20 +18,25 @@ struct leg {
     struct policy policy;
     /* For the cache. */
     struct cache_key key;
-    struct sources sources;
+    uint64_t votes_serial;
+    uint64_t policy_serial;
 };
 
 /* It lasts as long as the workspace's results. The journey's start and some goal must be known. */
 bool leg_open(struct leg *leg, const struct query *query, struct journey journey);
 
+/* The same leg under other conditions: at a trial's prices, and with nothing closed or troubled. */
+bool leg_on_trial(const struct leg *leg, struct leg *other);
+bool leg_as_usual(const struct leg *leg, struct leg *other);
+
 /* For a robot that takes these steps, if any, and then follows the default rule. */
 bool leg_forecast(const struct leg *leg, const struct option *steps, uint32_t count,
                   struct forecast *forecast);
 
-/* The query's network with the context's own prices, for questions that the votes do not touch. */
+/* The query's network, without votes. */
 static inline struct network network_within(const struct query *query,
                                             const struct barriers *barriers)
 {
-    return (struct network){query->memory->topology, query->costs.prices,
-                            query->costs.prices->per_try, barriers->vetoed};
+    return (struct network){query->memory->topology, query->costs.prices, barriers->vetoed,
+                            .shunned_moves = barriers->shunned_moves};
 }

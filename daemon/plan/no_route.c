@@ -68,6 +68,14 @@ static int compare_blockers(const void *left, const void *right, void *data)
     return order ? order : strcmp(action_name(memory, a->action), action_name(memory, b->action));
 }
 
+static bool is_barred(const struct leg *leg, uint32_t action)
+{
+    FOR_EACH_ID (move, moves_of(leg->query->memory->topology, action))
+        if (id_set_has(leg->barriers.shunned_moves, move))
+            return true;
+    return leg->barriers.vetoed[action];
+}
+
 /* Marks where the robot can get, and returns the vetoed actions there. */
 static GArray *spread_from_start(const struct leg *leg, uint8_t *sides)
 {
@@ -79,7 +87,7 @@ static GArray *spread_from_start(const struct leg *leg, uint8_t *sides)
     for (uint32_t i = 0; i < reached->len; i++) {
         struct reached place = g_array_index(reached, struct reached, i);
         FOR_EACH_ID (action, actions_at(query->memory->topology, place.node))
-            if (leg->barriers.vetoed[action])
+            if (is_barred(leg, action))
                 g_array_append_vals(blockers, &(struct blocker){place.steps, action}, 1);
     }
     return blockers;

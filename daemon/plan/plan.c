@@ -7,9 +7,10 @@
 #include "proto/contract.h"
 
 /* Any other request reads more than its cached inputs hold. */
-static bool is_single_default_step(const Enad__V1__PlanStepRequest *request)
+static bool is_single_guided_step(const struct workspace *workspace,
+                                  const Enad__V1__PlanStepRequest *request)
 {
-    return is_default_rule(request->rule) && !request->want_route && !request->visit_all &&
+    return is_guided(rule_for(workspace, request)) && !request->want_route && !request->visit_all &&
            !request->pose && !request->goal_episodes && !request->node_code &&
            !request->n_goal_codes;
 }
@@ -59,7 +60,7 @@ struct plan *plan_step(const struct workspace *workspace, Enad__V1__PlanStepRequ
                    "avoid_regions needs an arena: define one first");
         return NULL;
     }
-    if (workspace_is_on_loop(workspace) && !is_single_default_step(request))
+    if (workspace_is_on_loop(workspace) && !is_single_guided_step(workspace, request))
         return NULL;
     struct plan *plan = plan_new(workspace, request);
     struct query query;

@@ -138,7 +138,7 @@ static void deliver_path(const struct trip *trip, const GArray *corners,
             pose_new(pool, path_at(path, (uint32_t)response->n_path));
 }
 
-static bool apply_default_rule(const struct trip *trip, struct plan *plan)
+static bool apply_guided_rule(const struct trip *trip, struct plan *plan)
 {
     const struct query *query = trip->query;
     struct point from = point_of(query->request->pose);
@@ -193,7 +193,7 @@ static void cite_waypoint(const struct trip *trip, const struct paper_query *pap
     struct evidence evidence =
         paper_evidence(paper, &subject, plan_max_episode_ids(query->request));
     plan_rest_on(plan, &subject, paper->marks->goal_moves, paper->marks->blocked_moves);
-    describe_choice(query, trip->barriers, options, winner, plan->decision);
+    describe_vote(query, trip->barriers, options, winner, plan->decision);
     Enad__V1__PlanStepResponse *response = plan->response;
     response->action = response->next_node = winner->name;
     response->utility = evidence.utility;
@@ -208,8 +208,9 @@ static void follow_place_cells(const struct trip *trip, GArray *corners, struct 
     const struct query *query = trip->query;
     struct marks marks = marks_new(query->memory->topology, (struct ids){0},
                                    trip->barriers->blocked_moves, query->pool);
-    struct paper_query paper = {paper_rule_of(query->request), &query->selection, &marks,
-                                query->pool, .last_sequence = query->memory->version.imprints};
+    struct paper_query paper = {paper_rule_of(query->request, query->rule), &query->selection,
+                                &marks, query->pool,
+                                .last_sequence = query->memory->version.imprints};
     struct place_walk walk = {&paper, trip->free_space, closes_move, trip->barriers};
     g_autoptr(GArray) options = options_new();
     for (uint32_t layer = selection_layer_count(&query->selection); layer-- > 0;) {
@@ -268,8 +269,8 @@ bool plan_poses(const struct query *query, struct plan *plan)
                         space,
                         {barriers.obstacles, space->definition->clearance},
                         scratch};
-    if (is_default_rule(request->rule))
-        return apply_default_rule(&trip, plan);
+    if (is_guided(query->rule))
+        return apply_guided_rule(&trip, plan);
     apply_paper_rule(&trip, plan);
     return true;
 }

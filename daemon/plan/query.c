@@ -39,10 +39,18 @@ struct ids journey_goal_nodes(struct journey journey, struct pool *pool)
     return copy_as_set(nodes, pool);
 }
 
-struct paper_rule paper_rule_of(const Enad__V1__PlanStepRequest *request)
+Enad__V1__Rule rule_for(const struct workspace *workspace, const Enad__V1__PlanStepRequest *request)
+{
+    Enad__V1__Rule rule = request->rule ? request->rule : workspace->settings.default_rule;
+    /* The paper has one rule for poses. */
+    return MAX(request->pose ? MIN(rule, ENAD__V1__RULE__RULE_OUTCOME) : rule,
+               ENAD__V1__RULE__RULE_GUIDED);
+}
+
+struct paper_rule paper_rule_of(const Enad__V1__PlanStepRequest *request, Enad__V1__Rule rule)
 {
     return (struct paper_rule){
-        .kind = request->rule,
+        .kind = rule,
         .sums_goals = request->sum_goals,
         .has_goals = request->n_goals || request->n_goal_codes,
         .goal_codes = request->goal_codes,
@@ -138,12 +146,13 @@ bool query_open(struct query *query, const struct workspace *workspace,
 {
     const struct memory *memory = workspace->memory;
     struct pool *pool = workspace->pool;
-    *query = (struct query){workspace, memory, pool, .request = request};
+    *query = (struct query){workspace, memory, pool, .request = request,
+                            .rule = rule_for(workspace, request)};
     selection_init(&query->selection, memory, request->context, request->goal_episodes, pool);
-    if (!costs_obtain(workspace, &query->selection, &query->costs))
+    if (!costs_obtain(workspace, &query->selection, request->depart_us, &query->costs))
         return false;
     /* The members of the second layer are the preferred episodes, not the goal episodes. */
-    query->selection.layers = request->goal_episodes ? NULL : query->costs.estimates->members;
+    query->selection.layers = request->goal_episodes ? NULL : query->costs.members;
     response->unknown_tags = selection_unknown_tags(
         memory, request->context, request->goal_episodes, pool, &response->n_unknown_tags);
     response->unknown_nodes =

@@ -28,6 +28,8 @@ struct query {
     const struct memory *memory;
     struct pool *pool;
     Enad__V1__PlanStepRequest *request;
+    /* Never unspecified. */
+    Enad__V1__Rule rule;
     struct journey journey;
     struct selection selection;
     struct restrictions restrictions;
@@ -51,9 +53,13 @@ static inline bool journey_starts_at(struct journey journey, struct place place)
     return id_set_has(place.nodes, journey.start) || g_str_equal(place.name, journey.start_name);
 }
 
-struct paper_rule paper_rule_of(const Enad__V1__PlanStepRequest *request);
+struct paper_rule paper_rule_of(const Enad__V1__PlanStepRequest *request, Enad__V1__Rule rule);
 
-static inline bool is_default_rule(Enad__V1__Rule rule)
+/* The request's own, or else the daemon's default. */
+Enad__V1__Rule rule_for(const struct workspace *workspace,
+                        const Enad__V1__PlanStepRequest *request);
+
+static inline bool is_guided(Enad__V1__Rule rule)
 {
     return rule <= ENAD__V1__RULE__RULE_GUIDED;
 }

@@ -28,6 +28,9 @@ static uint32_t find_closed_end(const struct barriers *barriers, uint32_t action
         if (end == NOWHERE || end == barriers->topology->actions[action].node ||
             !id_set_has(barriers->blocked_moves, move) || !barriers_close_node(barriers, end))
             continue;
+        /* An outgrown stray is named only where it is all that stands in the way. */
+        if (barriers->vetoed[action] && id_set_has(barriers->shunned_moves, move))
+            continue;
         struct recency newest = newest_with_move(memory, move);
         if (closed == NOWHERE || is_newer(newest, witness) ||
             (newest.id == witness.id &&

@@ -8,6 +8,13 @@
 
 #include "daemon/plan/cache.h"
 
+/* What the daemon does where a request leaves it open. */
+struct plan_settings {
+    /* Unspecified for the guided rule. */
+    Enad__V1__Rule default_rule;
+    bool no_trials;
+};
+
 struct workspace {
     const struct memory *memory;
     struct cache *cache;
@@ -20,6 +27,9 @@ struct workspace {
     const atomic_bool *cancelled;
     /* For a request that this memory shows to be wrong. */
     GError **error;
+    struct plan_settings settings;
+    /* The departure of a request that gives none. */
+    int64_t now_us;
 };
 
 static inline GPtrArray *results_new(void)
@@ -32,12 +42,23 @@ static inline bool workspace_is_on_loop(const struct workspace *workspace)
     return workspace->mode == CACHE_LOOK_UP;
 }
 
+/* A copy in the pool, without a recipe. `family` may be empty. */
+static inline struct cache_key workspace_key(const struct workspace *workspace,
+                                             const GByteArray *bytes, const GByteArray *family)
+{
+    uint8_t *copy = pool_alloc(workspace->pool, bytes->len + family->len);
+    memcpy(copy, bytes->data, bytes->len);
+    if (family->len)
+        memcpy(copy + bytes->len, family->data, family->len);
+    return (struct cache_key){NULL, copy, bytes->len, copy + bytes->len, family->len};
+}
+
 /* The result stays in `results`. Only a dear one is worth starting over for. */
 static inline const struct result *workspace_obtain(const struct workspace *workspace,
                                                     struct cache_key key, struct sources sources,
                                                     const void *data)
 {
-    bool insists = workspace->mode == CACHE_UPDATE && !key.recipe->room_for;
+    bool insists = workspace->mode == CACHE_UPDATE && !key.recipe->is_dear;
     struct result *result = cache_obtain(
         workspace->cache, (struct cache_request){key, workspace->memory->version, sources,
                                                  insists ? CACHE_INSIST : workspace->mode, data});

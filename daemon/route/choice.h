@@ -1,4 +1,4 @@
-/* The default rule's choice: the vote, among the actions that make progress. */
+/* The default rule's choice: the least cost to the goal, and among equals the vote. */
 #pragma once
 
 #include "daemon/route/option.h"
@@ -6,7 +6,6 @@
 /* All that the rule needs to choose at any node on the way to some goals. */
 struct policy {
     struct network network;
-    const struct vote_counts *votes;
     /* Per node. */
     const double *cost_to_go;
     /* Per node, the move that is chosen there, or 0 until someone has asked. */
@@ -20,3 +19,6 @@ const struct option *policy_choose(const struct policy *policy, uint32_t node,
 
 /* The move that routes make at a node, or 0 at a goal and where there is no way on. */
 uint32_t policy_move(const struct policy *policy, uint32_t node);
+
+/* Appends a first step, and the steps after it up to a goal. */
+void policy_follow(const struct policy *policy, const struct option *first, GArray *steps);

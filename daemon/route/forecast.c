@@ -2,43 +2,29 @@
 
 #include "daemon/route/chain.h"
 
-/* Trying an action until the robot is somewhere else, or lost. */
-struct crossing {
-    /* The chance that a try is the last. */
-    double leaving;
-    double tries;
-    double seconds;
-};
-
-static struct crossing cross(const struct network *network, uint32_t action)
+/* The chance that a passage of the move's action makes it. */
+static double chance_in_passage(const struct network *network, uint32_t move)
 {
-    const struct topology *topology = network->topology;
-    double leaving = 0;
-    FOR_EACH_ID (move, moves_of(topology, action))
-        if (topology->moves[move].to != topology->actions[action].node)
-            leaving += network->prices->true_chances[move];
-    return (struct crossing){leaving, with_retries(1, leaving),
-                             with_retries(network->prices->seconds[action], leaving)};
+    return (1 - quote_of(network->prices, network->topology->moves[move].action)->loss) *
+           network_chance(network, move);
 }
 
 /* A state per node. Returns what a visit to each adds to a trip. */
-static struct crossing *build_chain(const struct policy *policy, struct chain *chain)
+static struct quote *build_chain(const struct policy *policy, struct chain *chain)
 {
     const struct topology *topology = policy->network.topology;
-    struct crossing *crossings = g_new0(struct crossing, topology->node_count);
+    struct quote *visits = g_new0(struct quote, topology->node_count);
     for (uint32_t node = 0; node < topology->node_count; node++) {
         uint32_t action = topology->moves[policy_move(policy, node)].action;
-        chain_add_state(chain, action ? 0 : 1);
-        if (!action)
-            continue;
-        crossings[node] = cross(&policy->network, action);
-        FOR_EACH_ID (move, moves_of(topology, action)) {
-            double chance = policy->network.prices->true_chances[move];
-            if (chance > 0)
-                chain_add_link(chain, topology->moves[move].to, chance / crossings[node].leaving);
-        }
+        visits[node] =
+            action ? *quote_of(policy->network.prices, action) : (struct quote){.loss = 1};
+        chain_add_state(chain, visits[node].loss);
+        FOR_EACH_ID (move, action ? moves_of(topology, action) : (struct ids){0})
+            if (chance_in_passage(&policy->network, move) > 0)
+                chain_add_link(chain, topology->moves[move].to,
+                               chance_in_passage(&policy->network, move));
     }
-    return crossings;
+    return visits;
 }
 
 /* From totals in which a trip that does not arrive counts 0 steps and seconds. */
@@ -52,7 +38,7 @@ struct forecast *forecast_everywhere(const struct policy *policy)
 {
     size_t count = policy->network.topology->node_count;
     g_autoptr(Chain) chain = chain_new();
-    g_autofree struct crossing *crossings = build_chain(policy, chain);
+    g_autofree struct quote *visits = build_chain(policy, chain);
     g_autofree double *gain = g_new0(double, 4 * count);
     double *arrival = gain + count;
     double *steps = arrival + count;
@@ -64,10 +50,10 @@ struct forecast *forecast_everywhere(const struct policy *policy)
     }
     chain_solve(chain, gain, arrival);
     for (size_t node = 0; node < count; node++)
-        gain[node] = arrival[node] * crossings[node].tries;
+        gain[node] = arrival[node] * visits[node].tries;
     chain_solve(chain, gain, steps);
     for (size_t node = 0; node < count; node++)
-        gain[node] = arrival[node] * crossings[node].seconds;
+        gain[node] = arrival[node] * visits[node].seconds;
     chain_solve(chain, gain, seconds);
     struct forecast *forecasts = g_new(struct forecast, count);
     for (size_t node = 0; node < count; node++)
@@ -85,10 +71,10 @@ bool forecast_from(const struct policy *policy, const struct forecast *everywher
         uint32_t action = network->topology->moves[move].action;
         if (network->prices->traits[action] & TRAIT_FORKS)
             return false;
-        struct crossing crossing = cross(network, action);
-        forecast->arrival_chance *= network->prices->true_chances[move] / crossing.leaving;
-        forecast->steps += crossing.tries;
-        forecast->seconds += crossing.seconds;
+        const struct quote *quote = quote_of(network->prices, action);
+        forecast->arrival_chance *= 1 - quote->loss;
+        forecast->steps += quote->tries;
+        forecast->seconds += quote->seconds;
         node = network->topology->moves[move].to;
     }
     return true;
@@ -106,27 +92,25 @@ static bool step_back(const struct policy *policy, const struct forecast *everyw
                       const struct option *step, struct forecast *forecast)
 {
     const struct network *network = &policy->network;
+    struct quote quote = *quote_of(network->prices, step->action);
+    double leaving = 1 / quote.tries;
     struct forecast totals = {0};
-    add_outcome(&totals, step->chance, *forecast);
-    double staying = 1 - step->chance;
+    add_outcome(&totals, leaving * (1 - quote.loss) * step->chance, *forecast);
     FOR_EACH_ID (move, step->action ? moves_of(network->topology, step->action) : (struct ids){0}) {
         uint32_t end = network->topology->moves[move].to;
-        double chance = network->prices->true_chances[move];
-        if (chance == 0 || end == step->next || end == step->node)
+        if (end == step->next || network_chance(network, move) == 0)
             continue;
         if (!forecast_from(policy, everywhere, end, forecast))
             return false;
-        add_outcome(&totals, chance, *forecast);
-        staying -= chance;
+        add_outcome(&totals, leaving * chance_in_passage(network, move), *forecast);
     }
-    if (staying > TOLERANCE) {
+    if (leaving < 1) {
         if (!forecast_from(policy, everywhere, step->node, forecast))
             return false;
-        add_outcome(&totals, staying, *forecast);
+        add_outcome(&totals, 1 - leaving, *forecast);
     }
     *forecast = given_arrival(totals.arrival_chance, totals.steps + totals.arrival_chance,
-                              totals.seconds +
-                                  totals.arrival_chance * network->prices->seconds[step->action]);
+                              totals.seconds + totals.arrival_chance * leaving * quote.seconds);
     return true;
 }
 

@@ -1,14 +1,19 @@
 /* The actions that one journey may use, what they cost and where they lead. */
 #pragma once
 
-#include "daemon/cost/vote_prices.h"
+#include "daemon/cost/node_vote.h"
 
 struct network {
     const struct topology *topology;
     const struct prices *prices;
-    /* Per action. The prices are the context's own, or those that the votes make of them. */
-    const double *per_try;
+    /* Per action. */
     const bool *vetoed;
+    /* A set of moves that no route may make, although their actions are not vetoed. */
+    struct ids shunned_moves;
+    /* NULL where only what can be reached is asked. */
+    const struct vote_counts *votes;
+    /* Per action, in place of the prices of its quote; or NULL. */
+    const double *other_prices;
 };
 
 static inline bool network_can_use(const struct network *network, uint32_t action)
@@ -16,38 +21,57 @@ static inline bool network_can_use(const struct network *network, uint32_t actio
     return is_usable(network->prices, network->vetoed, action);
 }
 
-/* What one try of an action comes to, given each node's cost to go. */
-struct try_cost {
+static inline double network_chance(const struct network *network, uint32_t move)
+{
+    return network->shunned_moves.count && id_set_has(network->shunned_moves, move)
+               ? 0
+               : chance_of(network->prices, move);
+}
+
+static inline struct node_vote network_vote(const struct network *network, uint32_t node)
+{
+    return node_vote_count(network->prices, network->votes, network->vetoed,
+                           actions_at(network->topology, node));
+}
+
+/* Of a usable action, given the vote at its node. */
+static inline double network_price(const struct network *network, const struct node_vote *vote,
+                                   uint32_t action)
+{
+    return node_vote_factor(vote, action) * (network->other_prices
+                                                 ? network->other_prices[action]
+                                                 : quote_of(network->prices, action)->price);
+}
+
+/* What one passage of an action comes to, given each node's cost to go. */
+struct passage_cost {
     /* The price, and the expected penalty for the outcomes with no way on. */
     double charge;
-    /* The chance of another node that has a way on, and the mean cost to go from there, times it.
-     */
+    /* The chance of a node that has a way on, and the mean cost to go from there, times it. */
     double onward;
     double onward_cost;
 };
 
-static inline struct try_cost network_try(const struct network *network, const double *cost_to_go,
-                                          uint32_t action)
+static inline struct passage_cost network_passage(const struct network *network,
+                                                  const double *cost_to_go, uint32_t action,
+                                                  double price)
 {
-    const struct topology *topology = network->topology;
-    struct try_cost cost = {.charge = network->per_try[action]};
-    FOR_EACH_ID (move, moves_of(topology, action)) {
-        uint32_t end = topology->moves[move].to;
-        double chance = network->prices->chances[move];
-        if (chance == 0 || end == topology->actions[action].node)
-            continue;
-        if (isinf(cost_to_go[end])) {
-            cost.charge += chance * penalty_for(network->prices, end);
-            continue;
+    struct passage_cost cost = {.charge = price};
+    FOR_EACH_ID (move, moves_of(network->topology, action)) {
+        double beyond = cost_to_go[network->topology->moves[move].to];
+        double chance = network_chance(network, move);
+        if (isinf(beyond)) {
+            cost.charge += chance * dead_end_penalty(network->prices->conditions.departure.scale);
+        } else {
+            cost.onward += chance;
+            cost.onward_cost += chance * beyond;
         }
-        cost.onward += chance;
-        cost.onward_cost += chance * cost_to_go[end];
     }
     return cost;
 }
 
-/* The expected cost to the goal of trying an action until the robot has moved on. */
-static inline double cost_through(struct try_cost cost)
+/* The expected cost to the goal of repeating an action until the robot has a way on. */
+static inline double cost_through(struct passage_cost cost)
 {
     return cost.onward > 0 ? with_retries(cost.charge + cost.onward_cost, cost.onward) : INFINITY;
 }

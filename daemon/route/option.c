@@ -18,29 +18,30 @@ void options_list(const struct network *network, uint32_t node, const struct ids
     }
 }
 
-struct option option_of_move(const struct topology *topology, const struct prices *prices,
-                             uint32_t move)
+struct option option_of_move(const struct network *network, uint32_t move)
 {
+    const struct topology *topology = network->topology;
     struct move parts = topology->moves[move];
     return (struct option){move_origin(topology, move),
                            parts.action,
                            topology->action_names[parts.action],
                            parts.to,
                            move,
-                           .chance = prices->true_chances[move]};
+                           .chance = network_chance(network, move)};
 }
 
-void option_find_end(const struct topology *topology, const struct prices *prices,
-                     struct option *option)
+void option_find_end(const struct network *network, struct option *option)
 {
+    const struct topology *topology = network->topology;
     FOR_EACH_ID (move, moves_of(topology, option->action)) {
         uint32_t end = topology->moves[move].to;
-        double chance = prices->true_chances[move];
-        if (end == NOWHERE || end == option->node || chance == 0 || chance < option->chance)
+        double chance = network_chance(network, move);
+        if (chance == 0 || chance < option->chance)
             continue;
         if (chance > option->chance ||
             strcmp(topology->node_names[end], topology->node_names[option->next]) < 0) {
             option->next = end;
+            option->move = move;
             option->chance = chance;
         }
     }
@@ -59,20 +60,15 @@ bool option_beats(const struct option *a, const struct option *b, enum criterion
     *criterion = BY_EXCLUSION;
     if (exclusion_rank(a) != exclusion_rank(b))
         return exclusion_rank(a) < exclusion_rank(b);
-    *criterion = BY_STEADINESS;
-    if (a->level && b->level)
-        return strcmp(a->name, b->name) < 0;
-    if (a->level != b->level && a->level == (a->vote <= b->vote))
-        return a->level;
+    *criterion = BY_COST;
+    if (clearly_less(a->cost, b->cost) || clearly_less(b->cost, a->cost))
+        return a->cost < b->cost;
     *criterion = BY_VOTE;
     if (clearly_less(a->vote, b->vote) || clearly_less(b->vote, a->vote))
         return a->vote > b->vote;
     *criterion = BY_ARRIVAL;
     if (a->arrives != b->arrives)
         return a->arrives;
-    *criterion = BY_COST;
-    if (clearly_less(a->cost, b->cost) || clearly_less(b->cost, a->cost))
-        return a->cost < b->cost;
     *criterion = BY_NAME;
     return strcmp(a->name, b->name) < 0;
 }

@@ -18,7 +18,8 @@ struct option {
     /* 0 if only the request says that the action exists. */
     uint32_t action;
     char *name;
-    /* The outcome that routes follow, its move if it has one, and its chance. */
+    /* The outcome that routes follow, its move if it has one, and its chance among those that lead
+     * on. */
     uint32_t next;
     uint32_t move;
     double chance;
@@ -27,8 +28,6 @@ struct option {
     enum layer layer;
     double price;
     double cost;
-    /* Default rule: its vote is among the highest, which are too close to tell apart. */
-    bool level;
     /* Published rules: it ends in a goal. */
     bool arrives;
     enum exclusion exclusion;
@@ -56,17 +55,14 @@ void options_list(const struct network *network, uint32_t node, const struct ids
                   GArray *options);
 
 /* A step of a route. It has no vote, price or cost. */
-struct option option_of_move(const struct topology *topology, const struct prices *prices,
-                             uint32_t move);
+struct option option_of_move(const struct network *network, uint32_t move);
 
 /* Sets `next` to the likeliest outcome that is another node, if there is one. */
-void option_find_end(const struct topology *topology, const struct prices *prices,
-                     struct option *option);
+void option_find_end(const struct network *network, struct option *option);
 
 /* What decides between two options. */
 enum criterion {
     BY_EXCLUSION,
-    BY_STEADINESS,
     BY_VOTE,
     BY_ARRIVAL,
     BY_COST,

@@ -15,10 +15,10 @@ struct outcome {
     double chance;
 };
 
-/* A usable action that can end in several other nodes. It holds what network_try would read, in
+/* A usable action that can end in several other nodes. It holds what network_passage would read, in
  * compact arrays for the many passes. */
 struct fork {
-    /* The price and the expected penalty of one try. */
+    /* The price and the expected penalty of one passage. */
     double charge;
     double onward;
     struct range outcomes;
@@ -56,7 +56,7 @@ static struct outcome outcome_at(const struct solver *solver, uint32_t index)
 
 static double cost_of(const struct solver *solver, const struct fork *fork, const double *costs)
 {
-    struct try_cost cost = {fork->charge, .onward = fork->onward};
+    struct passage_cost cost = {fork->charge, .onward = fork->onward};
     for (uint32_t i = fork->outcomes.begin; i < fork->outcomes.end; i++)
         cost.onward_cost += outcome_at(solver, i).chance * costs[outcome_at(solver, i).node];
     return cost_through(cost);
@@ -72,16 +72,15 @@ static bool descends(const struct solver *solver, const struct fork *fork, const
 }
 
 static void copy_fork(struct solver *solver, const struct network *network, uint32_t action,
-                      const double *cost_to_go, double *step_costs)
+                      double price, const double *cost_to_go, double *step_costs)
 {
     const struct topology *topology = solver->topology;
-    struct try_cost cost = network_try(network, cost_to_go, action);
+    struct passage_cost cost = network_passage(network, cost_to_go, action, price);
     struct fork fork = {cost.charge, cost.onward, .outcomes.begin = solver->outcomes->len};
     FOR_EACH_ID (move, moves_of(topology, action)) {
-        struct outcome outcome = {topology->moves[move].to, network->prices->chances[move]};
+        struct outcome outcome = {topology->moves[move].to, network_chance(network, move)};
         step_costs[topology->arrival_places[move]] = INFINITY;
-        if (outcome.chance > 0 && outcome.node != topology->actions[action].node &&
-            !isinf(cost_to_go[outcome.node]))
+        if (outcome.chance > 0 && !isinf(cost_to_go[outcome.node]))
             g_array_append_val(solver->outcomes, outcome);
     }
     fork.outcomes.end = solver->outcomes->len;
@@ -101,10 +100,12 @@ static void copy_forks(struct solver *solver, const struct network *network,
     for (uint32_t node = 1; node < topology->node_count; node++) {
         if (!has_fork[node] || cost_to_go[node] == 0 || isinf(cost_to_go[node]))
             continue;
+        struct node_vote vote = network_vote(network, node);
         solver->forks_at[node].begin = solver->forks->len;
         FOR_EACH_ID (action, actions_at(topology, node))
             if (traits[action] & TRAIT_FORKS && network_can_use(network, action))
-                copy_fork(solver, network, action, cost_to_go, step_costs);
+                copy_fork(solver, network, action, network_price(network, &vote, action),
+                          cost_to_go, step_costs);
         solver->forks_at[node].end = solver->forks->len;
     }
 }

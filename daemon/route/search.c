@@ -3,33 +3,61 @@
 #include "daemon/route/frontier.h"
 #include "daemon/route/policy_iteration.h"
 
-static double expected_loss(const struct network *network, uint32_t action)
+/* The prices' step costs, with the changes that one journey makes to them. */
+struct step_costs {
+    const struct network *network;
+    /* NULL until something differs. */
+    double *own;
+    double cheapest;
+};
+
+static double *own_costs(struct step_costs *costs)
 {
-    double lost = 0;
-    FOR_EACH_ID (move, moves_of(network->topology, action))
-        lost += network->topology->moves[move].to == NOWHERE ? network->prices->chances[move] : 0;
-    return lost * penalty_for(network->prices, NOWHERE);
+    const struct network *network = costs->network;
+    if (!costs->own)
+        costs->own = g_memdup2(network->prices->step_costs,
+                               (arrival_count(network->topology) + 1) * sizeof(double));
+    return costs->own;
 }
 
-/* Per arrival, the cost of trying its action until it makes that move, as if no other outcome took
- * the robot anywhere. That is exact unless the action forks. Returns the least. */
-static double cost_arrivals(const struct network *network, double *costs)
+static void set_price(struct step_costs *costs, uint32_t action, double price)
 {
-    const struct network own = *network;
-    const struct topology topology = *own.topology;
-    const double *chances = own.prices->chances;
-    double cheapest = G_MAXFLOAT;
-    for (uint32_t move = 1; move < topology.move_count; move++) {
-        uint32_t action = topology.moves[move].action;
-        double cost = own.per_try[action];
-        if (chances[move] == 0 || own.vetoed[action])
-            cost = INFINITY;
-        else if (chances[move] < 1)
-            cost = with_retries(cost + expected_loss(network, action), chances[move]);
-        costs[topology.arrival_places[move]] = cost;
-        cheapest = MIN(cheapest, cost);
+    const struct topology *topology = costs->network->topology;
+    FOR_EACH_ID (move, moves_of(topology, action)) {
+        double cost = step_cost(price, chance_of(costs->network->prices, move));
+        own_costs(costs)[topology->arrival_places[move]] = cost;
+        costs->cheapest = MIN(costs->cheapest, cost);
     }
-    return cheapest;
+}
+
+static void reprice_node(struct step_costs *costs, uint32_t node)
+{
+    const struct network *network = costs->network;
+    struct node_vote vote = network_vote(network, node);
+    FOR_EACH_ID (action, actions_at(network->topology, node))
+        if (network_can_use(network, action))
+            set_price(costs, action, network_price(network, &vote, action));
+}
+
+static struct step_costs find_step_costs(const struct network *network)
+{
+    const struct topology *topology = network->topology;
+    struct step_costs costs = {network, NULL, network->prices->cheapest_step};
+    for (uint32_t action = 1; network->other_prices && action < topology->action_count; action++)
+        if (network->other_prices[action] != quote_of(network->prices, action)->price) {
+            struct node_vote none = {network->prices, &(struct vote_counts){.nodes.count = 0},
+                                     .total = 0};
+            set_price(&costs, action, network_price(network, &none, action));
+        }
+    FOR_EACH_ID (node, votes_change_prices(network->prices, network->votes) ? network->votes->nodes
+                                                                            : (struct ids){0})
+        reprice_node(&costs, node);
+    const bool *end = network->vetoed + topology->action_count;
+    for (const bool *at = network->vetoed + 1; (at = memchr(at, true, (size_t)(end - at))); at++)
+        set_price(&costs, (uint32_t)(at - network->vetoed), INFINITY);
+    FOR_EACH_ID (move, network->shunned_moves)
+        own_costs(&costs)[topology->arrival_places[move]] = INFINITY;
+    return costs;
 }
 
 struct label {
@@ -100,9 +128,11 @@ static void search(const struct topology *topology, const double *costs, double 
 void search_costs_to_go(const struct network *network, struct ids goals, double *cost_to_go)
 {
     const struct topology *topology = network->topology;
-    g_autofree double *costs = g_new(double, arrival_count(topology) + 1);
+    struct step_costs costs = find_step_costs(network);
     g_autoptr(GArray) order = network->prices->any_traits & TRAIT_FORKS ? id_array_new() : NULL;
-    search(topology, costs, cost_arrivals(network, costs), goals, cost_to_go, order);
+    search(topology, costs.own ? costs.own : network->prices->step_costs, costs.cheapest, goals,
+           cost_to_go, order);
     if (order)
-        policy_iterate(network, ids_of(order), costs, cost_to_go);
+        policy_iterate(network, ids_of(order), own_costs(&costs), cost_to_go);
+    g_free(costs.own);
 }

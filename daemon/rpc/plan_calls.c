@@ -95,6 +95,7 @@ static bool check_plan(struct call *call, GError **error)
 {
     const Enad__V1__PlanStepRequest *request = call->request;
     return check_start_and_goals(request, error) && check_avoided_regions(request, error) &&
+           check_date("depart_us", request->depart_us, error) &&
            check_vehicle(request->vehicle, error) &&
            check_ceilings(request->ceilings, request->n_ceilings, error) &&
            check_names("avoid", request->avoid, request->n_avoid, MAX_LIST_ENTRIES, error) &&

@@ -19,9 +19,15 @@ static bool read_memory(struct exchange *exchange, enum cache_mode mode)
     g_clear_pointer(&call->memory, memory_unref);
     call->memory = store_memory(call->service->store);
     g_autoptr(GPtrArray) results = results_new();
-    struct workspace workspace = {
-        call->memory,         call->service->cache, mode, &call->pool, results,
-        exchange->owner.gone, &exchange->job.error};
+    struct workspace workspace = {call->memory,
+                                  call->service->cache,
+                                  mode,
+                                  &call->pool,
+                                  results,
+                                  exchange->owner.gone,
+                                  &exchange->job.error,
+                                  call->service->planning,
+                                  g_get_real_time()};
     return call->type->read(call, &workspace) || exchange->job.error;
 }
 

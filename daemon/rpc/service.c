@@ -52,6 +52,7 @@ struct service *service_open(uv_loop_t *loop, struct service_options options, GE
     service->loop = loop;
     service->budget = budget_new(options.max_memory_bytes, options.cache_bytes);
     service->tokens = options.tokens;
+    service->planning = options.planning;
     service->cache = cache_new(service->budget.cache, RESULTS_PER_PLAN);
     cache_set_ceiling(service->cache, service->budget.total / 4);
     service->store =

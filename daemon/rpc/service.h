@@ -3,13 +3,14 @@
 
 #include <uv.h>
 
-#include "daemon/plan/cache.h"
+#include "daemon/plan/workspace.h"
 #include "daemon/rpc/budget.h"
 #include "daemon/rpc/tokens.h"
 #include "daemon/sync/replication.h"
 
 struct service_options {
     struct store_options store;
+    struct plan_settings planning;
     size_t cache_bytes;
     /* 0 for the default. */
     uint64_t max_memory_bytes;
@@ -24,6 +25,7 @@ struct service {
     struct store *store;
     struct replication *replication;
     struct cache *cache;
+    struct plan_settings planning;
     struct decision_log *decisions;
     struct metrics *metrics;
     /* Keeps the loop running only while the writer has jobs. */

@@ -18,6 +18,8 @@ struct site {
     /* These may be NULL. */
     struct site_map *map;
     struct space *space;
+    /* NULL for UTC. */
+    GTimeZone *time_zone;
 };
 
 static inline GHashTable *attributes_new(void)
@@ -28,7 +30,8 @@ static inline GHashTable *attributes_new(void)
 static inline struct site site_ref(struct site site)
 {
     return (struct site){g_hash_table_ref(site.attributes), g_hash_table_ref(site.aliases),
-                         site_map_ref(site.map), space_ref(site.space)};
+                         site_map_ref(site.map), space_ref(site.space),
+                         site.time_zone ? g_time_zone_ref(site.time_zone) : NULL};
 }
 
 static inline void site_unref(struct site site)
@@ -37,6 +40,21 @@ static inline void site_unref(struct site site)
     g_hash_table_unref(site.aliases);
     site_map_unref(site.map);
     space_unref(site.space);
+    g_clear_pointer(&site.time_zone, g_time_zone_unref);
+}
+
+/* By the site's clocks, from 0 at Monday's midnight. */
+static inline uint8_t site_hour_of_week(const struct site *site, int64_t time_us)
+{
+    const int64_t week = 7 * G_TIME_SPAN_DAY;
+    GTimeZone *zone = site->time_zone;
+    if (zone)
+        time_us +=
+            G_TIME_SPAN_SECOND *
+            g_time_zone_get_offset(zone, g_time_zone_find_interval(zone, G_TIME_TYPE_UNIVERSAL,
+                                                                   time_us / G_TIME_SPAN_SECOND));
+    /* 1970 began on a Thursday. */
+    return (uint8_t)((time_us % week + week + 3 * G_TIME_SPAN_DAY) % week / G_TIME_SPAN_HOUR);
 }
 
 static inline uint32_t site_resolve(const struct site *site, uint32_t node)

@@ -83,6 +83,62 @@ static void group(struct topology *topology, const bool *present)
     groups_init(&topology->actions_by_node, owners, actions, topology->node_count);
 }
 
+/* The end of its edge, or the end that it is named after, or else its only end. */
+static uint32_t find_target(const struct topology *topology, uint32_t action)
+{
+    const struct map_edge *edge = edge_of(topology, action);
+    if (edge)
+        return topology->moves[edge->move].to;
+    uint32_t only = NOWHERE;
+    bool has_several = false;
+    FOR_EACH_ID (move, moves_of(topology, action)) {
+        uint32_t end = topology->moves[move].to;
+        if (end == NOWHERE || end == topology->actions[action].node)
+            continue;
+        if (g_str_equal(topology->node_names[end], topology->action_names[action]))
+            return end;
+        has_several |= only != NOWHERE && only != end;
+        only = end;
+    }
+    return has_several ? NOWHERE : only;
+}
+
+static void find_failures(struct topology *topology)
+{
+    topology->targets = g_new0(uint32_t, topology->action_count);
+    topology->failures = g_new0(bool, topology->move_count);
+    for (uint32_t action = 1; action < topology->action_count; action++)
+        topology->targets[action] = find_target(topology, action);
+    for (uint32_t move = 1; move < topology->move_count; move++) {
+        struct move parts = topology->moves[move];
+        uint32_t target = topology->targets[parts.action];
+        topology->failures[move] = parts.to == NOWHERE || parts.to == move_origin(topology, move) ||
+                                   (target != NOWHERE && parts.to != target);
+    }
+}
+
+/* Among several ways back, the first by name. */
+static void find_reverses(struct topology *topology)
+{
+    topology->reverses = g_new0(uint32_t, topology->action_count);
+    g_autofree uint32_t *ways_to = g_new0(uint32_t, topology->node_count);
+    for (uint32_t node = 1; node < topology->node_count; node++) {
+        FOR_EACH_ID (action, actions_at(topology, node)) {
+            uint32_t *way = &ways_to[topology->targets[action]];
+            if (!(topology->illegal && topology->illegal[action]) &&
+                (!*way || strcmp(topology->action_names[action], topology->action_names[*way]) < 0))
+                *way = action;
+        }
+        FOR_EACH_ID (move, moves_into(topology, node)) {
+            uint32_t action = topology->moves[move].action;
+            if (topology->targets[action] == node && !topology->failures[move])
+                topology->reverses[action] = ways_to[topology->actions[action].node];
+        }
+        FOR_EACH_ID (action, actions_at(topology, node))
+            ways_to[topology->targets[action]] = 0;
+    }
+}
+
 struct topology *topology_new(struct catalog *catalog, const uint32_t *move_uses,
                               const struct site *site)
 {
@@ -121,6 +177,8 @@ struct topology *topology_new(struct catalog *catalog, const uint32_t *move_uses
         measure_in_space(topology, site->space);
     if (site->map)
         measure_on_map(topology, site->map);
+    find_failures(topology);
+    find_reverses(topology);
     for (uint32_t node = 0; node < topology->node_count; node++)
         topology->nodes_in_use += topology->known_nodes[node];
     return topology;
@@ -131,6 +189,7 @@ bool topology_extends(const struct topology *topology, const struct topology *ol
     for (uint32_t move = 0; move < old->move_count; move++)
         if (topology->moves[move].action != old->moves[move].action ||
             topology->moves[move].to != old->moves[move].to ||
+            topology->failures[move] != old->failures[move] ||
             canonical_move(topology, move) != canonical_move(old, move))
             return false;
     return true;
@@ -150,6 +209,9 @@ static void clear_topology(void *data)
     g_free(topology->moves);
     groups_clear(&topology->arrivals);
     g_free(topology->arrival_places);
+    g_free(topology->failures);
+    g_free(topology->targets);
+    g_free(topology->reverses);
     g_free(topology->known_nodes);
     g_free(topology->canonical_nodes);
     g_free(topology->canonical_moves);

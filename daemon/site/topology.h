@@ -25,6 +25,12 @@ struct topology {
      * their origin. `arrival_places` has each move's place there, or the one after the last. */
     struct groups arrivals;
     uint32_t *arrival_places;
+    /* Per move: the robot stayed, got lost, or missed the node that the action is meant to reach.
+     */
+    bool *failures;
+    /* Per action: the node that it is meant to reach, and the action from there back; or 0. */
+    uint32_t *targets;
+    uint32_t *reverses;
     bool *known_nodes;
     uint32_t nodes_in_use;
     uint32_t actions_in_use;
@@ -95,6 +101,16 @@ static inline struct ids moves_into(const struct topology *topology, uint32_t no
 static inline uint32_t move_origin(const struct topology *topology, uint32_t move)
 {
     return topology->actions[topology->moves[move].action].node;
+}
+
+/* Whether routes may use the move. A stray from an edge of the map must not become a way to that
+ * place. Without a map nothing says that it is none. */
+static inline bool leads_on(const struct topology *topology, uint32_t move)
+{
+    struct move parts = topology->moves[move];
+    if (edge_of(topology, parts.action))
+        return !topology->failures[move];
+    return parts.to != NOWHERE && parts.to != topology->actions[parts.action].node;
 }
 
 static inline uint32_t arrival_count(const struct topology *topology)

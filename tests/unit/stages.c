@@ -50,8 +50,9 @@ struct stages *stages_new(const char *runs, const char *goal, const char *closed
     stages->memory = remember(&stages->working, runs);
     const struct topology *topology = stages->memory->topology;
     selection_init(&stages->selection, stages->memory, NULL, NULL, pool);
-    stages->estimates = estimates_update(NULL, (struct version){0}, &stages->selection);
-    stages->prices = prices_new(topology, stages->estimates);
+    stages->estimates = estimates_update(NULL, (struct version){0}, &stages->selection, 1);
+    stages->knowledge = (struct knowledge){topology, .layers = {stages->estimates}};
+    stages->prices = prices_update(NULL, &stages->knowledge, 365 * G_TIME_SPAN_DAY, 0);
 
     uint32_t *nodes = POOL_ARRAY(pool, uint32_t, 2);
     nodes[0] = node_of(stages, goal);
@@ -63,22 +64,18 @@ struct stages *stages_new(const char *runs, const char *goal, const char *closed
     stages->marks =
         marks_new(topology, moves_into(topology, nodes[0]), barriers.blocked_moves, pool);
     stages->votes = votes_update(NULL, (struct version){0}, &stages->selection, &stages->marks);
-    stages->per_try =
-        vote_prices_new(topology, stages->prices, barriers.vetoed, &stages->votes->counts);
 
-    struct network network = {topology, stages->prices,
-                              stages->per_try ? stages->per_try : stages->prices->per_try,
-                              barriers.vetoed};
+    struct network network = {topology, stages->prices, barriers.vetoed,
+                              .votes = &stages->votes->counts};
     double *cost_to_go = POOL_ARRAY(pool, double, topology->node_count);
     search_costs_to_go(&network, stages->goals, cost_to_go);
-    stages->policy = (struct policy){network, &stages->votes->counts, cost_to_go,
+    stages->policy = (struct policy){network, cost_to_go,
                                      POOL_ZEROS(pool, _Atomic uint32_t, topology->node_count)};
     return stages;
 }
 
 void stages_free(struct stages *stages)
 {
-    g_free(stages->per_try);
     votes_free(stages->votes);
     prices_free(stages->prices);
     estimates_free(stages->estimates);

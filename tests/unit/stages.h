@@ -11,17 +11,17 @@ struct stages {
     struct memory *memory;
     struct selection selection;
     struct estimates *estimates;
+    struct knowledge knowledge;
     struct prices *prices;
     struct ids goals;
     struct marks marks;
     struct votes *votes;
-    double *per_try;
     struct policy policy;
 };
 
 /* `runs` are separated by semicolons. Each is a list of nodes, perhaps after a count such as "3x".
- * "B=10" is reached in 10 s, and "go>B" by the action "go". "?" is an unknown end. The IDs count
- * from 1. `closed` names a node, or is NULL. */
+ * "B=10" is reached in 10 s, and "go>B" by the action "go". "?" is an unknown end. All start at one
+ * instant, a year before the departure. The IDs count from 1. `closed` names a node, or is NULL. */
 struct stages *stages_new(const char *runs, const char *goal, const char *closed);
 void stages_free(struct stages *stages);
 

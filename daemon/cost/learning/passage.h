@@ -24,6 +24,17 @@ struct passage {
     uint8_t ending;
 };
 
+enum {
+    /* More tries than this are a blockage that the robot sat out. An action that works on one try
+     * in five needs more on only one passage in a thousand. */
+    MAX_SLIP_TRIES = 32,
+};
+
+static inline bool passage_failed(const struct passage *passage)
+{
+    return passage->ending != ENDING_MOVED_ON || passage->tries > MAX_SLIP_TRIES;
+}
+
 /* The newest passages show the present, one an hour shows the rhythm of over a week, and one a day
  * keeps in mind how quick the action was weeks ago. */
 enum {

@@ -17,9 +17,9 @@ static double mean_or(struct exact_mean mean, double otherwise)
     return mean.count ? (double)mean.sum / FIXED_POINT_ONE / (double)mean.count : otherwise;
 }
 
-void scale_sums_add(struct scale_sums *sums, const struct known_action *action, int sign)
+void scale_sums_add(struct scale_sums *sums, double usual, const struct known_action *action,
+                    int sign)
 {
-    double usual = action->summary->timing.usual;
     if (usual > 0)
         add_term(&sums->step, usual, sign);
     /* A geometric mean, which one stalled or jumped edge hardly moves. */
@@ -39,5 +39,6 @@ struct site_scale site_scale_of(const struct scale_sums *sums)
         .seconds_a_metre = sums->log_pace.count ? exp(mean_or(sums->log_pace, 0))
                                                 : step / mean_or(sums->length, step),
         .is_in_seconds = sums->step.count || sums->length.count || sums->stated_seconds.count,
+        .is_measured = sums->step.count > 0,
     };
 }

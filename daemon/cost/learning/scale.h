@@ -29,14 +29,17 @@ struct scale_sums {
     struct exact_mean stated_seconds;
 };
 
-/* `sign` is 1, or -1 to take out what was added. */
-void scale_sums_add(struct scale_sums *sums, const struct known_action *action, int sign);
+/* `sign` is 1, or -1 to take out what was added when the action had that usual time. */
+void scale_sums_add(struct scale_sums *sums, double usual, const struct known_action *action,
+                    int sign);
 
 struct site_scale {
     double typical_step;
     double seconds_a_metre;
     /* False if nothing is timed and no map gives a length or a time: a step is then 1. */
     bool is_in_seconds;
+    /* Some action is timed. */
+    bool is_measured;
 };
 
 struct site_scale site_scale_of(const struct scale_sums *sums);

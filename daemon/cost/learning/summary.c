@@ -3,9 +3,6 @@
 #include <math.h>
 
 enum {
-    /* More tries than this are a blockage that the robot sat out. An action that works on one try
-     * in five needs more on only one passage in a thousand. */
-    MAX_SLIP_TRIES = 32,
     /* An incident is a run of failed passages. So many are forgiven, each for so many successes,
      * and an edge of the map starts with enough for one. */
     FORGIVEN_INCIDENTS = 2,
@@ -22,11 +19,6 @@ static const double BLOCKAGE_CHANCE = 0.02;
 static bool has_moved_on(const struct passage *passage)
 {
     return passage->ending == ENDING_MOVED_ON;
-}
-
-static bool has_failed(const struct passage *passage)
-{
-    return !has_moved_on(passage) || passage->tries > MAX_SLIP_TRIES;
 }
 
 /* Retries come at random, so they must not look like a jam: they are averaged apart. */
@@ -58,8 +50,8 @@ static void learn_times(struct summary *summary, const struct passage *passages,
             continue;
         counted++;
         if (usual == 0)
-            retries += has_failed(passage) ? 0 : passage->tries - 1;
-        else if (passage->tries > fewest_tries && has_failed(passage))
+            retries += passage_failed(passage) ? 0 : passage->tries - 1;
+        else if (passage->tries > fewest_tries && passage_failed(passage))
             wait += passage->seconds - usual;
         else if (passage->tries > fewest_tries)
             retries += MIN(passage->seconds, passage->tries * STALL_RATIO * usual) - usual;
@@ -76,7 +68,7 @@ static uint16_t standing_failures(const struct passage *passages, uint32_t count
     uint32_t standing = 0;
     uint32_t run = 0;
     for (uint32_t i = 0; i <= count; i++) {
-        if (i < count && has_failed(&passages[i])) {
+        if (i < count && passage_failed(&passages[i])) {
             unsigned slot = rhythm_slot(passages[i].hour_of_week);
             run += rhythm_at(rhythm->failure, slot) < FORESEEN_SHARE;
             continue;
@@ -117,9 +109,10 @@ static void learn_failures(struct summary *summary, const struct passage *passag
     uint32_t timed = 0;
     for (uint32_t i = 0; i < count; i++) {
         const struct passage *passage = &passages[i];
-        sightings_add(&sightings, passage, i + 1 < count ? passage + 1 : NULL, has_failed(passage));
+        sightings_add(&sightings, passage, i + 1 < count ? passage + 1 : NULL,
+                      passage_failed(passage));
         summary->losses += passage->ending == ENDING_LOST;
-        if (has_failed(passage) && passage->seconds > 0) {
+        if (passage_failed(passage) && passage->seconds > 0) {
             seconds += passage->seconds;
             timed++;
         }
@@ -139,7 +132,7 @@ struct summary summarize(const struct passage *passages, uint32_t count, bool on
     struct summary summary = {.passages = count,
                               .last_us = count ? passages[count - 1].time_us : 0};
     for (uint32_t i = 0; i < count; i++)
-        summary.failures += has_failed(&passages[i]);
+        summary.failures += passage_failed(&passages[i]);
     learn_times(&summary, passages, count, rhythm);
     if (summary.failures)
         learn_failures(&summary, passages, count, on_map, rhythm);

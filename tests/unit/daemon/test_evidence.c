@@ -13,6 +13,8 @@ static const struct {
     {"A B C G; A B; A B X G", NULL, 2, "", "3 1"},
     /* An episode votes once, and only for what it did before the goal. */
     {"A B A B C G; G A B", NULL, 1, "", "1"},
+    /* Neither a try that failed counts, nor one after which the robot came back. */
+    {"A B C G; A B>A G; A B>X G; A B A G", NULL, 1, "", "1"},
     {"A B C G; A B X G", "X", 1, "", "1"},
     /* What was closed before the action does not matter. */
     {"X A B C G", "X", 1, "", "1"},
@@ -28,8 +30,9 @@ static struct citation cite_route(struct stages *stages, const char *route, uint
         id_array_add(nodes, node_of(stages, *name));
     struct route_reader reader = route_reader_new(&stages->selection, &stages->marks, stages->votes,
                                                   ids_of(nodes), &stages->pool);
-    struct citation citation =
-        cite_step(&reader, index, action_of(stages, names[index], names[index + 1]), 16);
+    struct option step = {.action = action_of(stages, names[index], names[index + 1])};
+    option_find_end(&stages->policy.network, &step);
+    struct citation citation = cite_step(&reader, index, step.move, 16);
     route_reader_clear(&reader);
     return citation;
 }
@@ -42,10 +45,12 @@ START_TEST(a_step_cites_its_votes_or_else_its_subgoal)
     struct citation citation = cite_route(stages, "A B C G", 0);
     ck_assert_str_eq(node_name(stages->memory, citation.subgoal), STEPS[_i].subgoal);
     ck_assert_str_eq(list_ids(stages, citation.evidence), STEPS[_i].cited);
-    struct scan_filter filter = {stages->memory,
-                                 .moves = moves_of(stages->memory->topology, action)};
-    ck_assert_str_eq(list_ids(stages, votes_list(filter, &stages->marks, &stages->pool)),
-                     STEPS[_i].vote ? STEPS[_i].cited : "");
+    struct scan_filter filter = {stages->memory, .moves = citation.moves};
+    ck_assert_str_eq(
+        list_ids(stages, votes_list(filter, &stages->marks,
+                                    moves_into(stages->memory->topology, node_of(stages, "A")),
+                                    &stages->pool)),
+        STEPS[_i].vote ? STEPS[_i].cited : "");
 }
 
 START_TEST(a_long_episode_is_cited_like_a_short_one)

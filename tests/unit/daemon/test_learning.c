@@ -82,7 +82,7 @@ static struct prediction ask(uint32_t action)
 {
     struct scale_sums sums = {0};
     for (int i = 0; i < ACTIONS; i++)
-        scale_sums_add(&sums, &site.known[i], 1);
+        scale_sums_add(&sums, site.known[i].summary->timing.usual, &site.known[i], 1);
     struct departure departure = {site.now_us, hour_of_week(), site_scale_of(&sums)};
     const struct known_action *reverse =
         action == LONG ? NULL : &site.known[DIRECT + BACK - action];
@@ -272,12 +272,12 @@ START_TEST(the_sites_scale_is_the_same_in_any_order)
     for (int i = 0; i < ACTIONS; i++) {
         site.known[i].length = 0.3 * (i + 1);
         imprint(i, took(SECONDS[i]), 1);
-        scale_sums_add(&forward, &site.known[i], 1);
+        scale_sums_add(&forward, site.known[i].summary->timing.usual, &site.known[i], 1);
     }
-    scale_sums_add(&backward, &site.known[LONG], 1);
+    scale_sums_add(&backward, site.known[LONG].summary->timing.usual, &site.known[LONG], 1);
     for (int i = ACTIONS; i-- > 0;)
-        scale_sums_add(&backward, &site.known[i], 1);
-    scale_sums_add(&backward, &site.known[LONG], -1);
+        scale_sums_add(&backward, site.known[i].summary->timing.usual, &site.known[i], 1);
+    scale_sums_add(&backward, site.known[LONG].summary->timing.usual, &site.known[LONG], -1);
     ck_assert(site_scale_of(&forward).typical_step == site_scale_of(&backward).typical_step);
     ck_assert(site_scale_of(&forward).seconds_a_metre == site_scale_of(&backward).seconds_a_metre);
 }

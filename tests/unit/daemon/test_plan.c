@@ -18,7 +18,7 @@ static const struct recipe KILOBYTE = {.derive = derive_kilobyte};
 static bool obtain(struct cache *cache, uint8_t key, uint64_t version, bool insists)
 {
     struct result *result =
-        cache_obtain(cache, (struct cache_request){{&KILOBYTE, &key, 1},
+        cache_obtain(cache, (struct cache_request){{&KILOBYTE, &key, .length = 1},
                                                    {.number = version},
                                                    .mode = insists ? CACHE_INSIST : CACHE_UPDATE});
     result_unref(result);
@@ -64,7 +64,7 @@ START_TEST(the_cache_never_answers_for_an_older_version)
 
 START_TEST(the_loop_gives_the_workers_answer_once_its_inputs_are_cached)
 {
-    g_autoptr(Stages) stages = stages_new("A B C; A X Y Z W V G; C G", "G", NULL);
+    g_autoptr(Stages) stages = stages_new("A B=1 C=1; A X=9 G=9; C G=1", "G", NULL);
     struct cache *cache = cache_new(1 << 20, 0);
     g_autoptr(GPtrArray) results = results_new();
     Enad__V1__PlanStepRequest *request = sample_plan_request(&stages->pool, "A", "G");

@@ -1,6 +1,5 @@
 #include "daemon/route/chain.h"
 #include "daemon/route/forecast.h"
-#include "daemon/route/search.h"
 #include "tests/unit/stages.h"
 #include "tests/unit/suite.h"
 
@@ -25,7 +24,7 @@ START_TEST(chains_are_solved_at_every_size_of_loop)
         ck_assert_double_eq_tol(steps[state] * exit_chance, 1, 1e-9);
 }
 
-/* From A to G, with every try priced at 1, and a typical step of 1. */
+/* From A to G. A walker who turns back makes every try cost one step. */
 static const struct {
     const char *runs;
     const char *closed;
@@ -49,15 +48,9 @@ static const struct {
 
 START_TEST(the_cost_to_go_allows_for_every_outcome)
 {
-    g_autoptr(Stages) stages = stages_new(SEARCHES[_i].runs, "G", SEARCHES[_i].closed);
-    struct network network = stages->policy.network;
-    g_autofree double *ones = g_new(double, network.topology->action_count);
-    g_autofree double *costs = g_new(double, network.topology->node_count);
-    for (uint32_t action = 0; action < network.topology->action_count; action++)
-        ones[action] = 1;
-    network.per_try = ones;
-    search_costs_to_go(&network, stages->goals, costs);
-    double cost = costs[node_of(stages, "A")];
+    g_autofree char *runs = g_strconcat(SEARCHES[_i].runs, "; V W V W V", NULL);
+    g_autoptr(Stages) stages = stages_new(runs, "G", SEARCHES[_i].closed);
+    double cost = stages->policy.cost_to_go[node_of(stages, "A")];
     ck_assert_msg(cost == SEARCHES[_i].cost || fabs(cost - SEARCHES[_i].cost) < 1e-9, "%g", cost);
 }
 
@@ -71,7 +64,7 @@ static const struct {
     /* The gate keeps out a slower way, however many took it. */
     {"5x A near>G=20; 50x A far>G=30", "near", "G", BY_EXCLUSION},
     /* It lets equal ways through to the vote. */
-    {"A a>B; B G; A b>C G", "b", "C", BY_VOTE},
+    {"A a>B A; B G; A b>C G", "b", "C", BY_VOTE},
     {"A b>G; A a>G", "a", "G", BY_NAME},
     /* The likeliest outcome leads back, so the route follows the other. */
     {"2x A go>B A; A go>G; A far>X", "go", "G", BY_EXCLUSION},
@@ -124,8 +117,7 @@ START_TEST(a_forecast_is_the_same_however_it_is_found)
         assert_forecast(forecast, FORECASTS[_i].forecast);
     g_autofree struct forecast *everywhere = forecast_everywhere(policy);
     assert_forecast(everywhere[start], FORECASTS[_i].forecast);
-    struct option first =
-        option_of_move(policy->network.topology, stages->prices, policy_move(policy, start));
+    struct option first = option_of_move(&policy->network, policy_move(policy, start));
     ck_assert(forecast_after_steps(policy, everywhere, &first, 1, &forecast));
     assert_forecast(forecast, FORECASTS[_i].forecast);
 }
