@@ -1,7 +1,7 @@
 """Fails on an include that points up, and on a circle of includes between modules.
 
-A module is a .c file with the .h file of the same name. The parts of one of the daemon's folders may
-call each other back, so there only headers count. Usage: check_includes.py ROOT
+A module is a .c file with the .h file of the same name. The parts of one of the daemon's folders
+may call each other back, so there only headers count. Usage: check_includes.py ROOT
 """
 
 import graphlib

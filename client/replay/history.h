@@ -1,8 +1,9 @@
 /* Moves a log's episodes into and out of private daemons. */
 #pragma once
 
+#include "client/import/log/log.h"
 #include "client/replay/private_daemon.h"
-#include "client/replay/replay.h"
+#include "client/replay/roads.h"
 
 /* The map may be NULL. */
 bool start_with_map(PrivateDaemon *daemon, SiteMap *map, GError **error);
