@@ -1,7 +1,7 @@
 sqlite = dependency('sqlite3', version: '>=3.37')
 
 schema_literal = configuration_data()
-foreach version : ['1', '2']
+foreach version : ['1', '2', '3']
   schema_text = import('fs').read('schema_@0@.sql'.format(version))
   schema_literal.set_quoted('SCHEMA_' + version, schema_text.replace('\n', '\\n'))
 endforeach

@@ -12,7 +12,7 @@
 #include "schema_text.h"
 
 /* Entry i leads from version i to version i + 1. */
-static const char *const MIGRATIONS[] = {SCHEMA_1, SCHEMA_2};
+static const char *const MIGRATIONS[] = {SCHEMA_1, SCHEMA_2, SCHEMA_3};
 
 enum {
     SCHEMA_VERSION = G_N_ELEMENTS(MIGRATIONS),

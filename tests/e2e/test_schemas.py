@@ -1,4 +1,4 @@
-"""Files as each schema version wrote them. A fixture is never made again."""
+"""Files as each released schema version wrote them. A fixture is never made again."""
 
 import gzip
 from pathlib import Path
@@ -8,6 +8,7 @@ import pytest
 from support import run, sqlite
 
 FIXTURES = Path(__file__).with_name("schemas")
+UNRELEASED = "\n## Unreleased\n" in (Path(__file__).parents[2] / "CHANGELOG.md").read_text()
 START_US = 1_700_000_000 * 10**6
 
 
@@ -40,6 +41,7 @@ def knowledge(client):
     return client.episodes(), closures, [client.call(call) for call in calls]
 
 
+@pytest.mark.skipif(UNRELEASED, reason="the newest schema may change until it is released")
 def test_the_present_version_has_a_fixture(daemon):
     populate(daemon.client)
     daemon.stop()
@@ -63,4 +65,5 @@ def test_an_old_file_opens_with_all_that_it_held(daemon, start_daemon, tmp_path,
     assert old.client.imprint(run("A B D", key="quick", seconds=[1, 2], tags=["day"])) == [1]
 
     columns = "SELECT t.name, c.* FROM sqlite_schema t, pragma_table_info(t.name) c ORDER BY 1, 2"
-    assert sqlite(db, columns, "-readonly") == sqlite(daemon.db, columns, "-readonly")
+    for query in columns, "PRAGMA user_version":
+        assert sqlite(db, query, "-readonly") == sqlite(daemon.db, query, "-readonly")
