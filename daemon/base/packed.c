@@ -34,7 +34,10 @@ void packed_append_u32(GByteArray *out, const uint32_t *values, size_t count)
     }
     struct header header = {.base = min, .count = (uint32_t)count};
     uint8_t *body = open_column(out, &header, max - min);
-    for (size_t i = 0; i < count; i++)
+    /* Votes mostly fit in a byte, and then the compiler does many at once. */
+    for (size_t i = 0; i < count && header.width == 1; i++)
+        body[i] = (uint8_t)(values[i] - min);
+    for (size_t i = 0; i < count && header.width > 1; i++)
         memcpy(body + i * header.width, &(uint32_t){values[i] - min}, sizeof(uint32_t));
 }
 

@@ -7,7 +7,8 @@ enum {
     BUSY_TRIES = 2 * SAMPLE_MAX,
     /* A node that was left within this many steps has only just been left. */
     RETURN_STEPS = 8,
-    /* If over one action in so many is to be learnt, most episodes will be read anyway. */
+    /* If over one action in so many is to be learnt from all its tries, most episodes will be read
+     * anyway. */
     WHOLESALE_SHARE = 8,
 };
 
@@ -131,16 +132,18 @@ static void sample_with(const struct estimates *estimates, struct sampling sampl
                         struct ids actions)
 {
     const struct topology *topology = sampling.memory->topology;
-    bool is_wholesale = actions.count > topology->action_count / WHOLESALE_SHARE &&
-                        sampling.memory->step_count / topology->action_count < BUSY_TRIES;
     g_autofree struct sample_order *orders = g_new(struct sample_order, actions.count + 1);
+    uint32_t quiet = 0;
     for (uint32_t i = 0; i < actions.count; i++) {
         uint32_t action = actions.at[i];
         orders[i] =
             (struct sample_order){action, estimates_action_tries(estimates, topology, action)};
-        if (!is_wholesale && !add_sources(estimates, action, sampling.holders))
-            episode_set_add_moves(sampling.holders, sampling.memory, moves_of(topology, action), 0);
+        quiet += PAGES_GET(&estimates->sources, struct sources, action)->count == 0;
     }
+    bool is_wholesale = quiet > MAX(topology->action_count / WHOLESALE_SHARE, SAMPLE_MAX);
+    FOR_EACH_ID (action, is_wholesale ? (struct ids){0} : actions)
+        if (!add_sources(estimates, action, sampling.holders))
+            episode_set_add_moves(sampling.holders, sampling.memory, moves_of(topology, action), 0);
     sampling.holders = is_wholesale ? estimates->members : sampling.holders;
     sample_actions(&sampling, orders, actions.count);
 }
@@ -164,7 +167,7 @@ static void note_sources(struct update *update, const struct sample *sample)
     sources->count = is_busy ? sample->count : 0;
     for (uint32_t i = 0; i < sources->count; i++)
         sources->at[i] =
-            (uint32_t)(episode_get(sample->episodes[i], COLUMN_SEQUENCE) - new->members.first);
+            (uint32_t)(episode_get(*sample->episodes[i], COLUMN_SEQUENCE) - new->members.first);
 }
 
 static void learn(const struct sample *sample, void *data)

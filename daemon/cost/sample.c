@@ -154,7 +154,7 @@ static void empty_tray(const struct round *round, const struct tray *tray, struc
         found.passage.hour_of_week = site_hour_of_week(&round->memory->site, found.passage.time_us);
         sample->passages[place] = found.passage;
         sample->episodes[place] =
-            g_array_index(round->holders, struct holder, found.holder).episode;
+            &g_array_index(round->holders, struct holder, found.holder).episode;
     }
 }
 

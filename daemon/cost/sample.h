@@ -9,7 +9,7 @@ struct sample {
     uint32_t action;
     uint32_t count;
     struct passage passages[SAMPLE_MAX];
-    struct episode episodes[SAMPLE_MAX];
+    const struct episode *episodes[SAMPLE_MAX];
 };
 
 /* An action, and at most how many passages it has. */

@@ -2,7 +2,7 @@
 
 enum {
     /* Shorter episodes are read again for each step. */
-    LONG_EPISODE_MOVES = 256
+    LONG_EPISODE_MOVES = 256,
 };
 
 struct step {
@@ -11,25 +11,33 @@ struct step {
     struct ids moves;
 };
 
+/* For the route's nodes from index `begin` up to `end`. */
+static void mark_route(const struct route_reader *reader, uint32_t begin, uint32_t end,
+                       bool is_marked)
+{
+    for (uint32_t i = begin; i < end; i++)
+        (is_marked ? marks_set : marks_unset)(
+            reader->marks, moves_into(reader->selection->memory->topology, reader->route.at[i]),
+            MARK_ROUTE);
+}
+
 struct route_reader route_reader_new(const struct selection *selection, const struct marks *marks,
                                      const struct votes *votes, struct ids route, struct pool *pool)
 {
     const struct topology *topology = selection->memory->topology;
     uint32_t *places = POOL_ZEROS(pool, uint32_t, topology->node_count);
-    for (uint32_t i = 0; i < route.count; i++) {
+    for (uint32_t i = 0; i < route.count; i++)
         places[route.at[i]] = i + 1;
-        marks_set(marks, moves_into(topology, route.at[i]), MARK_ROUTE);
-    }
     FOR_EACH_ID (move, marks->goal_moves)
         places[topology->moves[move].to] = route.count;
-    return (struct route_reader){selection, marks, votes, pool, route, places, NULL};
+    struct route_reader reader = {selection, marks, votes, pool, route, places, NULL};
+    mark_route(&reader, 0, route.count, true);
+    return reader;
 }
 
 void route_reader_clear(struct route_reader *reader)
 {
-    FOR_EACH_ID (node, reader->route)
-        marks_unset(reader->marks, moves_into(reader->selection->memory->topology, node),
-                    MARK_ROUTE);
+    mark_route(reader, 0, reader->route.count, false);
     g_clear_pointer(&reader->long_episodes, g_hash_table_unref);
 }
 
@@ -113,6 +121,12 @@ static uint32_t farthest_place(struct step step, struct episode episode)
         return look_up_long_episode(step, episode);
     const struct packed moves = episode.segment->columns[COLUMN_MOVE];
     const uint8_t *marks = step.reader->marks->of;
+    /* Most episodes touch nothing that is still of interest, which is seen without a branch. */
+    uint8_t touched = 0;
+    for (uint32_t i = range.begin; i < range.end; i++)
+        touched |= marks[packed_get(&moves, i)];
+    if (!(touched & (MARK_ROUTE | MARK_GOAL)))
+        return 0;
     uint32_t farthest = 0;
     uint32_t after_action = 0;
     while (--range.end > range.begin) {
@@ -137,6 +151,8 @@ static struct citation cite_subgoal(struct step step, struct scan_filter filter,
 {
     g_autoptr(GArray) reachers = g_array_new(false, false, sizeof(struct episode));
     uint32_t farthest = index + 1;
+    /* The nodes before the farthest so far lose their marks, but not so many that it takes long. */
+    uint32_t unmarked = index;
     struct scan scan;
     scan_begin(&scan, filter);
     for (struct episode episode; scan_next(&scan, &episode);) {
@@ -146,8 +162,12 @@ static struct citation cite_subgoal(struct step step, struct scan_filter filter,
         if (place > farthest)
             g_array_set_size(reachers, 0);
         farthest = place;
+        uint32_t end = MIN(farthest - 1, index + LONG_EPISODE_MOVES);
+        mark_route(step.reader, unmarked, end, false);
+        unmarked = end;
         g_array_append_val(reachers, episode);
     }
+    mark_route(step.reader, index, unmarked, true);
     struct shortlist list = {.terms = terms_new(), .limit = max_terms};
     for (uint32_t i = 0; i < reachers->len; i++)
         shortlist_offer(&list, g_array_index(reachers, struct episode, i), 1);

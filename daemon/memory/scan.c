@@ -3,7 +3,29 @@
 enum {
     WORD_BITS = 64,
     SEGMENT_WORDS = SEGMENT_MAX_EPISODES / WORD_BITS,
+    MAX_PREFETCHED_LISTS = 8,
 };
+
+/* Each list lies elsewhere in memory, so they are asked for all at once: first where they are. */
+static void prefetch_lists(const struct memory *memory, struct ids moves)
+{
+    struct segment *const *segments = (struct segment **)memory->segments->pdata;
+    for (uint32_t i = 0; i < memory->segments->len; i++) {
+        const struct packed *indexed = &segments[i]->columns[COLUMN_INDEXED_MOVE];
+        FOR_EACH_ID (move, moves)
+            prefetch(packed_address(&segments[i]->columns[COLUMN_FIRST_POSTING],
+                                    MIN(move - indexed->base, indexed->count)));
+    }
+    for (uint32_t i = 0; i < memory->segments->len; i++) {
+        const struct packed *postings = &segments[i]->columns[COLUMN_POSTING];
+        FOR_EACH_ID (move, moves) {
+            struct range list = segment_postings(segments[i], move);
+            prefetch(packed_address(postings, list.begin));
+            prefetch(packed_address(postings, (list.begin + list.end) / 2));
+            prefetch(packed_address(postings, list.end));
+        }
+    }
+}
 
 void scan_begin(struct scan *scan, struct scan_filter filter)
 {
@@ -12,6 +34,8 @@ void scan_begin(struct scan *scan, struct scan_filter filter)
     scan->segments_left = filter.memory->segments->len;
     scan->pending = (struct range){0};
     scan->taken = scan->found = 0;
+    if (!filter.wanted && !filter.after && filter.moves.count <= MAX_PREFETCHED_LISTS)
+        prefetch_lists(filter.memory, filter.moves);
 }
 
 /* The segment's episodes within the filter's sequence numbers. */
@@ -43,6 +67,8 @@ static uint32_t merge_lists(const struct scan *scan, struct range window, uint16
 {
     const struct segment *segment = scan->segment;
     uint64_t words[SEGMENT_WORDS];
+    /* Most words stay empty, so a second table says which do not. */
+    uint64_t in_use[SEGMENT_WORDS / WORD_BITS] = {0};
     uint32_t word_count = (segment->episode_count + WORD_BITS - 1) / WORD_BITS;
     memset(words, 0, word_count * sizeof(*words));
     struct packed postings = segment->columns[COLUMN_POSTING];
@@ -51,12 +77,17 @@ static uint32_t merge_lists(const struct scan *scan, struct range window, uint16
              list.begin++) {
             uint64_t index = packed_get(&postings, list.begin);
             words[index / WORD_BITS] |= (uint64_t)1 << (index % WORD_BITS);
+            in_use[index / WORD_BITS / WORD_BITS] |= (uint64_t)1 << (index / WORD_BITS % WORD_BITS);
         }
     }
     uint32_t count = 0;
-    for (uint32_t word = 0; word < word_count; word++)
-        for (uint64_t rest = words[word]; rest; rest &= rest - 1)
-            out[count++] = (uint16_t)(word * WORD_BITS + (uint32_t)__builtin_ctzll(rest));
+    for (uint32_t group = 0; group < G_N_ELEMENTS(in_use); group++) {
+        for (; in_use[group]; in_use[group] &= in_use[group] - 1) {
+            uint32_t word = group * WORD_BITS + (uint32_t)__builtin_ctzll(in_use[group]);
+            for (uint64_t rest = words[word]; rest; rest &= rest - 1)
+                out[count++] = (uint16_t)(word * WORD_BITS + (uint32_t)__builtin_ctzll(rest));
+        }
+    }
     return count;
 }
 

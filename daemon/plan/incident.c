@@ -60,7 +60,7 @@ static void read_sample(const struct sample *sample, void *data)
         is_in_row &= is_bad;
         if (!is_bad || !(is_in_row || is_at_hour))
             continue;
-        struct term term = {1, episode_recency(sample->episodes[i]), sample->episodes[i]};
+        struct term term = {1, episode_recency(*sample->episodes[i]), *sample->episodes[i]};
         g_array_append_val(inquiry->episodes, term);
         if (sample->action != inquiry->worded)
             continue;

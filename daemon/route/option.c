@@ -27,7 +27,9 @@ struct option option_of_move(const struct network *network, uint32_t move)
                            topology->action_names[parts.action],
                            parts.to,
                            move,
-                           .chance = network_chance(network, move)};
+                           .chance = network->prices->traits[parts.action] & TRAIT_FORKS
+                                         ? network_chance(network, move)
+                                         : 1};
 }
 
 void option_find_end(const struct network *network, struct option *option)

@@ -11,7 +11,6 @@ struct exchange *exchange_new(struct service *service, struct exchange_owner own
 {
     struct exchange *exchange = g_new(struct exchange, 1);
     *exchange = (struct exchange){
-        .work.data = exchange,
         .call = {service, .role = caller->role},
         .owner = owner,
         .stage = HELD,
@@ -106,17 +105,16 @@ static void after_job(struct job *job)
     exchange->owner.carry_on(exchange->owner.data);
 }
 
-static void decode_on_worker(uv_work_t *work)
+static void decode_on_worker(void *data)
 {
-    struct exchange *exchange = work->data;
-    become_worker();
+    struct exchange *exchange = data;
     decode(exchange, exchange->bytes);
     g_clear_pointer(&exchange->bytes, g_free);
 }
 
-static void after_decoding(uv_work_t *work, G_GNUC_UNUSED int status)
+static void after_decoding(void *data)
 {
-    struct exchange *exchange = work->data;
+    struct exchange *exchange = data;
     exchange->stage = HELD;
     exchange->owner.carry_on(exchange->owner.data);
 }
@@ -130,7 +128,8 @@ void exchange_decode(struct exchange *exchange, const uint8_t *bytes, size_t len
     }
     exchange->stage = DECODING;
     exchange->bytes = g_memdup2(bytes, length);
-    uv_queue_work(exchange->call.service->loop, &exchange->work, decode_on_worker, after_decoding);
+    exchange->work = (struct work){decode_on_worker, after_decoding, exchange};
+    workers_submit(exchange->call.service->workers, &exchange->work);
 }
 
 void exchange_run(struct exchange *exchange)

@@ -23,7 +23,7 @@ struct exchange_owner {
 struct exchange {
     /* Its error is the exchange's. */
     struct job job;
-    uv_work_t work;
+    struct work work;
     struct call call;
     struct exchange_owner owner;
     enum stage stage;

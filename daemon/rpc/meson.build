@@ -21,6 +21,7 @@ rpc_lib = static_library(
   'site_calls.c',
   'status_call.c',
   'tokens.c',
+  'workers.c',
   dependencies: [plan_dep, sync_dep, libuv, openssl],
 )
 rpc_dep = declare_dependency(link_with: rpc_lib, dependencies: [plan_dep, sync_dep, libuv, openssl])

@@ -1,15 +1,13 @@
 #include "daemon/rpc/reading.h"
 
-#include <sys/resource.h>
-#include <unistd.h>
-
 #include "daemon/rpc/metrics.h"
 #include "proto/contract.h"
 
 enum {
-    /* How often a plan starts over on a newer version. */
-    MAX_RESTARTS = 2,
-    WORKER_NICENESS = 10,
+    /* How often a plan starts over: on finding that another has brought the estimates up to a newer
+     * version, and on missing a closure. */
+    MAX_RESTARTS = 64,
+    MAX_REPLANS = 2,
 };
 
 /* Returns false if the call has given up. */
@@ -53,19 +51,9 @@ bool reading_try_on_loop(struct exchange *exchange)
     return is_done;
 }
 
-/* Workers yield the processor to the loop. */
-void become_worker(void)
+static void read_on_worker(void *data)
 {
-    static _Thread_local bool done;
-    if (!done)
-        setpriority(PRIO_PROCESS, (id_t)gettid(), WORKER_NICENESS);
-    done = true;
-}
-
-static void read_on_worker(uv_work_t *work)
-{
-    struct exchange *exchange = work->data;
-    become_worker();
+    struct exchange *exchange = data;
     for (int restarts = 0; !*exchange->owner.gone; restarts++)
         if (read_memory(exchange, restarts < MAX_RESTARTS ? CACHE_UPDATE : CACHE_INSIST))
             return;
@@ -81,13 +69,13 @@ static bool has_missed_closure(const struct exchange *exchange)
 
 static void queue_for_worker(struct exchange *exchange);
 
-static void after_reading(uv_work_t *work, G_GNUC_UNUSED int status)
+static void after_reading(void *data)
 {
-    struct exchange *exchange = work->data;
+    struct exchange *exchange = data;
     GQueue *slow_calls = &exchange->call.service->slow_calls;
     if (exchange->call.type->slow && g_queue_pop_head(slow_calls) && slow_calls->length)
         queue_for_worker(slow_calls->head->data);
-    if (exchange->replans < MAX_RESTARTS && has_missed_closure(exchange)) {
+    if (exchange->replans < MAX_REPLANS && has_missed_closure(exchange)) {
         exchange->replans++;
         exchange->call.plan = NULL;
         reading_begin(exchange);
@@ -99,7 +87,8 @@ static void after_reading(uv_work_t *work, G_GNUC_UNUSED int status)
 
 static void queue_for_worker(struct exchange *exchange)
 {
-    uv_queue_work(exchange->call.service->loop, &exchange->work, read_on_worker, after_reading);
+    exchange->work = (struct work){read_on_worker, after_reading, exchange};
+    workers_submit(exchange->call.service->workers, &exchange->work);
 }
 
 void reading_begin(struct exchange *exchange)

@@ -9,6 +9,3 @@ void reading_begin(struct exchange *exchange);
 
 /* Answers it, or returns false and has had no effect. */
 bool reading_try_on_loop(struct exchange *exchange);
-
-/* Call first in any work for libuv's threads. */
-void become_worker(void);

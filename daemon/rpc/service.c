@@ -64,6 +64,7 @@ struct service *service_open(uv_loop_t *loop, struct service_options options, GE
     }
     service->decisions = decision_log_new(service);
     service->metrics = metrics_new();
+    service->workers = workers_new(loop);
     service->started_us = g_get_monotonic_time();
     uv_async_init(loop, &service->jobs_finished, finish_jobs);
     service->jobs_finished.data = service;
@@ -89,6 +90,7 @@ bool service_close(struct service *service)
     cache_free(service->cache);
     decision_log_close(service->decisions);
     metrics_free(service->metrics);
+    workers_close(service->workers);
     uv_close((uv_handle_t *)&service->token_timer, NULL);
     uv_close((uv_handle_t *)&service->jobs_finished, NULL);
     uv_run(service->loop, UV_RUN_DEFAULT);

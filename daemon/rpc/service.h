@@ -6,6 +6,7 @@
 #include "daemon/plan/workspace.h"
 #include "daemon/rpc/budget.h"
 #include "daemon/rpc/tokens.h"
+#include "daemon/rpc/workers.h"
 #include "daemon/sync/replication.h"
 
 struct service_options {
@@ -24,6 +25,7 @@ struct service {
     uv_loop_t *loop;
     struct store *store;
     struct replication *replication;
+    struct workers *workers;
     struct cache *cache;
     struct plan_settings planning;
     struct decision_log *decisions;
