@@ -173,6 +173,7 @@ bool check_episode_within(const Enad__V1__Episode *episode, size_t max_bytes, GE
         return FAIL(error, INVALID_ARGUMENT, "id was not made by enad: leave it 0");
     return check_date("start_time_us", episode->start_time_us, error) &&
            check_text("author", episode->author, MAX_NAME_BYTES, error) &&
+           check_text("robot", episode->robot, MAX_NAME_BYTES, error) &&
            check_text("key", episode->key, MAX_NAME_BYTES, error) && check_visits(episode, error) &&
            check_finite("rating", episode->rating, error) &&
            check_names("tags", episode->tags, episode->n_tags, MAX_EPISODE_TAGS, error) &&

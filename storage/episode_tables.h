@@ -12,6 +12,7 @@ struct episode_record {
     uint32_t annotation;
     const char *key;
     const char *author;
+    const char *robot;
     struct id_list nodes;
     struct id_list action_names;
     struct number_list microseconds;

@@ -41,6 +41,7 @@ static const Command COMMANDS[] = {
     {"map clear", "", 0, 0, "Remove it, and every limit that it sets", run_map_clear},
     {"map export", "[FILE]", 0, 1, "Write learnt times for Nav2, openTCS or as CSV",
      run_map_export},
+    {"time-zone", "[NAME]", 0, 1, "Show or set the clock of its rush hours", run_time_zone},
     {"rename", "NODE [NAME]", 1, 2, "Rename a node, or merge two", run_rename},
     {"attributes", "", 0, 0, "List the nodes' numbers, such as risk", run_attributes},
     {"attributes set", "NAME VALUE NODE...", 3, UINT_MAX, "Give nodes one", run_attributes_set},

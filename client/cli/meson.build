@@ -23,6 +23,7 @@ enactl_sources = files(
   'commands/rename.c',
   'commands/replay.c',
   'commands/status.c',
+  'commands/time_zone.c',
   'commands/token.c',
   'commands/vda5050.c',
   'commands/watch.c',

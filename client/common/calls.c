@@ -71,3 +71,12 @@ bool list_episodes(EnadClient *client, Enad__V1__ListEpisodesRequest query, size
     } while (*token && (!limit || listed < limit));
     return true;
 }
+
+bool set_time_zone(EnadClient *client, const char *name, GError **error)
+{
+    Enad__V1__SetTimeZoneRequest request = ENAD__V1__SET_TIME_ZONE_REQUEST__INIT;
+    request.name = (char *)name;
+    g_autoptr(Response) response =
+        call_daemon(client, REQUEST(SET_TIME_ZONE, set_time_zone, &request), error);
+    return response != NULL;
+}

@@ -21,6 +21,7 @@ bool check_result(EnadClient *client, EnadResult result, const Response *respons
 /* Returns the response, or NULL on any failure. */
 Response *call_daemon(EnadClient *client, const Request *request, GError **error);
 Response *fetch_status(EnadClient *client, GError **error);
+bool set_time_zone(EnadClient *client, const char *name, GError **error);
 Response *fetch_inhibitions(EnadClient *client, GError **error);
 
 /* On success the reply holds an arena with bounds. */

@@ -163,7 +163,7 @@ static void add_step(Fleet *fleet, Vehicle *vehicle, const OrderPart *to, bool h
     if (!from || g_str_equal(from, to->id))
         return;
     if (!vehicle->run)
-        vehicle->run = vehicle_run_new(vehicle->owner, vehicle->tags);
+        vehicle->run = vehicle_run_new(vehicle->owner, vehicle->state->serial, vehicle->tags);
     const char *action = name_action(fleet, vehicle, to);
     if (!action)
         action = has_arrived ? "" : to->id;

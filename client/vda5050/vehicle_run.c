@@ -3,7 +3,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-VehicleRun *vehicle_run_new(const char *owner, char **tags)
+VehicleRun *vehicle_run_new(const char *owner, const char *serial, char **tags)
 {
     VehicleRun *run = g_new(VehicleRun, 1);
     *run = (VehicleRun){
@@ -12,6 +12,7 @@ VehicleRun *vehicle_run_new(const char *owner, char **tags)
         .names = g_string_chunk_new(256),
     };
     g_strlcpy(run->owner, owner, sizeof run->owner);
+    run->serial = g_string_chunk_insert(run->names, serial);
     return run;
 }
 
@@ -47,6 +48,7 @@ OwnedEpisode *vehicle_run_episode(const VehicleRun *run, size_t first, size_t en
     Episode episode = ENAD__V1__EPISODE__INIT;
     draft_lend(&draft, &episode);
     episode.key = key;
+    episode.robot = run->serial;
     episode.tags = run->tags;
     episode.n_tags = g_strv_length(run->tags);
     episode.start_time_us = reported_start(start);

@@ -34,13 +34,14 @@ static inline int64_t reported_start(const ReportedStep *step)
 typedef struct {
     /* What the keys of this vehicle's episodes start with. */
     char owner[MAX_NAME_BYTES + 1];
+    char *serial;
     char **tags;
     GArray *steps;
     GStringChunk *names;
 } VehicleRun;
 
 /* Copies its arguments. */
-VehicleRun *vehicle_run_new(const char *owner, char **tags);
+VehicleRun *vehicle_run_new(const char *owner, const char *serial, char **tags);
 void vehicle_run_free(VehicleRun *run);
 
 /* Copies the step's names. */

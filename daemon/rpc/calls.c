@@ -33,6 +33,7 @@ static const struct call_type *const CALLS[] = {
     CALL(LIST_DECISIONS),
     CALL(LIST_TAGS),
     CALL(GET_METRICS),
+    CALL(SET_TIME_ZONE),
 };
 
 const struct call_type *call_type_find(uint32_t field)

@@ -74,7 +74,10 @@ static bool check_listing(struct call *call, GError **error)
     return check_page(call, request->page_size, request->page_token, error) &&
            check_context(request->context, error) &&
            check_text("node", request->node, MAX_NAME_BYTES, error) &&
-           check_names("keys", request->keys, request->n_keys, MAX_BATCH_EPISODES, error);
+           check_names("keys", request->keys, request->n_keys, MAX_BATCH_EPISODES, error) &&
+           check_count("episode_ids", request->n_episode_ids, MAX_BATCH_EPISODES, error) &&
+           (!request->n_keys || !request->n_episode_ids ||
+            FAIL(error, INVALID_ARGUMENT, "give keys or episode_ids, not both"));
 }
 
 static bool fetch_listing(struct call *call, struct writer *writer, G_GNUC_UNUSED GError **error)

@@ -1,4 +1,4 @@
-/* Calls that describe the site: node attributes, the arena and the map. */
+/* Calls that describe the site: node attributes, the arena, the map and the time zone. */
 #include "daemon/plan/edge_list.h"
 #include "daemon/plan/near_names.h"
 #include "daemon/rpc/calls.h"
@@ -6,6 +6,7 @@
 #include "daemon/writer/site/arena.h"
 #include "daemon/writer/site/node_attributes.h"
 #include "daemon/writer/site/stored_map.h"
+#include "daemon/writer/site/time_zone.h"
 #include "proto/contract.h"
 
 enum {
@@ -153,3 +154,13 @@ static bool store_renaming(struct call *call, struct writer *writer, GError **er
 
 const struct call_type CALL_RENAME_NODE = {
     .role = ROLE(ADMIN), .check = check_rename_node, .store = store_renaming};
+
+static bool store_time_zone(struct call *call, struct writer *writer, GError **error)
+{
+    const Enad__V1__SetTimeZoneRequest *request = call->request;
+    return check_name("name", request->name, error) &&
+           time_zone_define(writer, request->name, error);
+}
+
+const struct call_type CALL_SET_TIME_ZONE = {
+    .role = ROLE(ADMIN), .store = store_time_zone, .writes = true};

@@ -11,6 +11,9 @@ static bool describe_memory(struct call *call, const struct workspace *workspace
     result->nodes = memory->topology->nodes_in_use;
     result->actions = memory->topology->actions_in_use;
     result->inhibitions = memory->closures->count;
+    const char *zone = memory->site.time_zone_name;
+    result->time_zone = zone ? pool_strdup(&call->pool, zone) : "UTC";
+    result->time_zone_missing = zone && !memory->site.time_zone;
     if (memory->site.map) {
         result->map_nodes = memory->site.map->definition->n_nodes;
         result->map_edges = memory->site.map->definition->n_edges;

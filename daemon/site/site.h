@@ -20,6 +20,8 @@ struct site {
     struct space *space;
     /* NULL for UTC. */
     GTimeZone *time_zone;
+    /* A GRefString, or NULL if none was set. Without `time_zone`, this machine does not know it. */
+    char *time_zone_name;
 };
 
 static inline GHashTable *attributes_new(void)
@@ -29,9 +31,12 @@ static inline GHashTable *attributes_new(void)
 
 static inline struct site site_ref(struct site site)
 {
-    return (struct site){g_hash_table_ref(site.attributes), g_hash_table_ref(site.aliases),
-                         site_map_ref(site.map), space_ref(site.space),
-                         site.time_zone ? g_time_zone_ref(site.time_zone) : NULL};
+    return (struct site){g_hash_table_ref(site.attributes),
+                         g_hash_table_ref(site.aliases),
+                         site_map_ref(site.map),
+                         space_ref(site.space),
+                         site.time_zone ? g_time_zone_ref(site.time_zone) : NULL,
+                         site.time_zone_name ? g_ref_string_acquire(site.time_zone_name) : NULL};
 }
 
 static inline void site_unref(struct site site)
@@ -41,6 +46,7 @@ static inline void site_unref(struct site site)
     site_map_unref(site.map);
     space_unref(site.space);
     g_clear_pointer(&site.time_zone, g_time_zone_unref);
+    g_clear_pointer(&site.time_zone_name, g_ref_string_release);
 }
 
 /* By the site's clocks, from 0 at Monday's midnight. */

@@ -15,10 +15,11 @@ enum edit_kind {
     EDIT_FORGET_WAITING,
     /* With the `id` of a new entry of TABLE_CODES. */
     EDIT_CODE,
-    /* The working copy has the new state of these three. */
+    /* The working copy has the new state of these four. */
     EDIT_MAP,
     EDIT_ARENA,
     EDIT_ALIASES,
+    EDIT_TIME_ZONE,
     /* With `attribute`. */
     EDIT_SET_ATTRIBUTE,
     EDIT_REMOVE_ATTRIBUTE,

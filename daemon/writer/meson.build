@@ -33,6 +33,7 @@ writer_lib = static_library(
   'site/map_difference.c',
   'site/node_attributes.c',
   'site/stored_map.c',
+  'site/time_zone.c',
   'store.c',
   'stored_catalog.c',
   'transaction.c',

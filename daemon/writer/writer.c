@@ -14,6 +14,7 @@
 #include "daemon/writer/site/arena.h"
 #include "daemon/writer/site/node_attributes.h"
 #include "daemon/writer/site/stored_map.h"
+#include "daemon/writer/site/time_zone.h"
 #include "daemon/writer/stored_catalog.h"
 #include "storage/schema.h"
 #include "storage/site_tables.h"
@@ -37,6 +38,7 @@ void writer_load(struct writer *writer, uint64_t max_decisions,
     stored_map_load(writer);
     aliases_load(writer);
     arena_load(writer);
+    time_zone_load(writer);
     trajectories_load(writer);
     node_attributes_load(writer);
     stored_inhibitions_load(writer);

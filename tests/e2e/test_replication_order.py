@@ -76,6 +76,9 @@ class Operator:
         site_map = random_map(self.site) if self.site.chance(0.4) else pb.SiteMap(format="none")
         client.call("load_map", map=site_map)
 
+    def set_time_zone(self, client):
+        client.call("set_time_zone", name=self.random.choice(["UTC", "Asia/Tokyo", "-03:30"]))
+
     def drive(self, client):
         bounds = {"max_x": self.random.choice([5, 9]), "max_y": 5}
         with contextlib.suppress(CallError):
@@ -85,7 +88,7 @@ class Operator:
         client.imprint({"poses": self.random.sample(POSES, 2)})
 
     CHANGES = [imprint, annotate] * 3 + [renew_or_release, inhibit] * 2
-    CHANGES += [forget, rename, rename, set_attribute, load_map, drive]
+    CHANGES += [forget, rename, rename, set_attribute, load_map, set_time_zone, drive]
 
     def change_something(self, client):
         with contextlib.suppress(CallError):

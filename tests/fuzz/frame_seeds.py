@@ -105,6 +105,7 @@ CONVERSATIONS = {
         {"list_decisions": {"node": "A", "page_size": 2}},
         {"list_tags": {}},
         {"get_metrics": {}},
+        {"set_time_zone": {"name": "Europe/Berlin"}},
         {"get_map": {}},
         {"load_map": {"map": SITE_MAP, "dry_run": True}},
     ],

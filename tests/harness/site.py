@@ -26,6 +26,7 @@ def knowledge(client):
         "closures": closures,
         "episodes": sorted(client.episodes(page_size=10_000), key=lambda episode: episode.id),
         "map": document("get_map"),
+        "time_zone": client.status().time_zone,
         "arena": document("get_arena"),
         "attributes": client.pages("list_node_attributes"),
         "edges": sorted(

@@ -117,3 +117,8 @@ def test_the_sandbox_leaves_the_boot_id_readable(gateway):
     inside = f"nsenter --mount --target {gateway.service('MainPID')}"
     read = "cat /proc/sys/kernel/random/boot_id"
     assert gateway(f"{inside} {read}") == gateway(read)
+
+
+def test_the_sandbox_leaves_the_time_zones_readable(gateway):
+    gateway("enactl time-zone Europe/Berlin; systemctl restart enad")
+    assert gateway("enactl time-zone").strip() == "The site's time zone is Europe/Berlin."

@@ -32,6 +32,7 @@ bool run_cognitive_map(Invocation *invocation, GError **error);
 bool run_backup(Invocation *invocation, GError **error);
 bool run_check(Invocation *invocation, GError **error);
 bool run_status(Invocation *invocation, GError **error);
+bool run_time_zone(Invocation *invocation, GError **error);
 bool run_map_load(Invocation *invocation, GError **error);
 bool run_map_show(Invocation *invocation, GError **error);
 bool run_map_clear(Invocation *invocation, GError **error);

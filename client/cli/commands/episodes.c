@@ -103,11 +103,11 @@ static void print_listing(const Enad__V1__ListEpisodesResponse *list)
         say("No episodes.");
         return;
     }
-    Table table = table_new("EPISODE|STARTED|STEPS|RATING|AUTHOR|TAGS|NODES");
+    Table table = table_new("EPISODE|KEY|ROBOT|STARTED|STEPS|RATING|AUTHOR|TAGS|NODES");
     for (size_t i = 0; i < list->n_episodes; i++) {
         const Episode *episode = list->episodes[i];
-        table_add(&table, phrase_id(episode->id), phrase_time(episode->start_time_us),
-                  phrase_id(episode_step_count(episode)),
+        table_add(&table, phrase_id(episode->id), episode->key, episode->robot,
+                  phrase_time(episode->start_time_us), phrase_id(episode_step_count(episode)),
                   episode->rated_case ? phrase("%g", episode->rating) : "", episode->author,
                   phrase_names(episode->tags, episode->n_tags, ", "), phrase_path(episode), NULL);
     }
@@ -120,6 +120,8 @@ static void print_in_full(const Episode *episode)
     say("Episode %s, started at %s", phrase_id(episode->id), phrase_time(episode->start_time_us));
     if (*episode->key)
         say("Key: %s", episode->key);
+    if (*episode->robot)
+        say("Robot: %s", episode->robot);
     if (*episode->author)
         say("Author: %s", episode->author);
     if (episode->n_tags)

@@ -9,6 +9,7 @@ typedef struct {
     char **seconds;
     char **tags;
     char *key;
+    char *robot;
     char *start;
     char *id;
     char *rating;
@@ -84,6 +85,7 @@ bool run_imprint(Invocation *invocation, GError **error)
         FLAG_OPTION("codes", &options.codes, "Each NODE is an observation code BIT,BIT,..."),
         FLAG_OPTION("poses", &options.poses, "Each NODE is a pose X,Y in the arena"),
         TEXT_OPTION("start", &options.start, "TIME", "When the run began (default: now)"),
+        TEXT_OPTION("robot", &options.robot, "NAME", "Who drove it"),
         TEXT_OPTION("key", &options.key, "KEY", "Makes a repeat of this command harmless"),
         TEXT_OPTION("id", &options.id, "ID", "The ID that another daemon gave this episode"),
         FLAG_OPTION("dry-run", &options.dry_run, "Check it, and store nothing"),
@@ -107,6 +109,7 @@ bool run_imprint(Invocation *invocation, GError **error)
     episode.tags = options.tags;
     episode.n_tags = count_of(options.tags);
     episode.key = or_empty(options.key);
+    episode.robot = or_empty(options.robot);
     episode.ends_unknown = options.ends_unknown;
     return check_episode(&episode, error) && imprint(invocation, &episode, options.dry_run, error);
 }

@@ -37,6 +37,7 @@ bool run_status(Invocation *invocation, GError **error)
             phrase_count(status->map_edges, "edge"));
     else
         say("Site map:     none");
+    say("Time zone:    %s", phrase_time_zone(status));
     say("Inhibitions:  %s%s", phrase_id(status->inhibitions),
         status->inhibitions_not_durable ? " (not durable)" : "");
     say("Decisions:    %s kept, %s lost", phrase_id(status->decisions),

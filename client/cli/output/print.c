@@ -161,6 +161,14 @@ const char *phrase_time(int64_t micros)
     return keep(format_time(micros - micros % G_USEC_PER_SEC));
 }
 
+const char *phrase_time_zone(const Enad__V1__GetStatusResponse *status)
+{
+    if (status->time_zone_missing)
+        return phrase("%s, but the daemon's tzdata lacks it, so UTC stands in", status->time_zone);
+    /* An older daemon names none. */
+    return *status->time_zone ? status->time_zone : "UTC";
+}
+
 Table table_new(const char *headings)
 {
     g_autofree char **cells = g_strsplit(headings, "|", 0);

@@ -21,6 +21,7 @@ const char *phrase_id(uint64_t id);
 const char *phrase_count(uint64_t count, const char *noun);
 const char *phrase_seconds(double seconds);
 const char *phrase_time(int64_t micros);
+const char *phrase_time_zone(const Enad__V1__GetStatusResponse *status);
 
 /* Quoted, if a shell would need that. */
 const char *phrase_shell_word(const char *text);

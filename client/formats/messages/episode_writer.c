@@ -19,6 +19,11 @@ static void write_author(yajl_gen json, const Episode *episode)
     json_string(json, episode->author);
 }
 
+static void write_robot(yajl_gen json, const Episode *episode)
+{
+    json_string(json, episode->robot);
+}
+
 static void write_nodes(yajl_gen json, const Episode *episode)
 {
     json_strings(json, episode->nodes, episode->n_nodes);
@@ -106,6 +111,11 @@ static bool has_author(const Episode *episode)
     return *episode->author;
 }
 
+static bool has_robot(const Episode *episode)
+{
+    return *episode->robot;
+}
+
 static bool has_codes(const Episode *episode)
 {
     return episode->n_codes;
@@ -128,6 +138,7 @@ static const struct {
     {"seconds", write_seconds, true, NULL},      {"tags", write_tags, true, NULL},
     {"rating", write_rating, false, has_rating}, {"codes", write_codes, true, has_codes},
     {"poses", write_poses, true, has_poses},     {"enad_author", write_author, false, has_author},
+    {"robot", write_robot, false, has_robot},
 };
 
 static bool is_absent(size_t part, const Episode *episode)

@@ -161,8 +161,9 @@ static OwnedEpisode *copy_named(const Episode *episode)
                           names_size(episode->actions, episode->n_actions) +
                           names_size(episode->tags, episode->n_tags);
     size_t author_size = strlen(episode->author) + 1;
+    size_t robot_size = strlen(episode->robot) + 1;
     OwnedEpisode *owned =
-        g_malloc(sizeof *owned + names * sizeof(char *) + content_size + author_size);
+        g_malloc(sizeof *owned + names * sizeof(char *) + content_size + author_size + robot_size);
     char **pointers = (char **)(owned + 1);
     char *content = (char *)(pointers + names);
     char *cursor = content;
@@ -175,6 +176,7 @@ static OwnedEpisode *copy_named(const Episode *episode)
     copy->actions = copy_names(episode->actions, episode->n_actions, &pointers, &cursor);
     copy->tags = copy_names(episode->tags, episode->n_tags, &pointers, &cursor);
     copy->author = copy_bytes(episode->author, author_size, &cursor);
+    copy->robot = copy_bytes(episode->robot, robot_size, &cursor);
     copy->key = owned->key;
     g_strlcpy(owned->key, episode->key, sizeof owned->key);
 
@@ -185,7 +187,7 @@ static OwnedEpisode *copy_named(const Episode *episode)
     if (episode->rated_case)
         owned->content_hash =
             XXH3_64bits_withSeed(&episode->rating, sizeof episode->rating, owned->content_hash);
-    owned->bytes = content_size + author_size + 2 * names + 64;
+    owned->bytes = content_size + author_size + robot_size + 2 * names + 64;
     return owned;
 }
 

@@ -48,7 +48,7 @@ void draft_lend_durations(const Draft *draft, Episode *episode);
 /* An episode in one block of memory, to be freed with g_free. It may be cast to an Episode. */
 typedef struct {
     Episode episode;
-    /* Of everything but the key, the ID and the author. */
+    /* Of everything but the key, the ID, the author and the robot. */
     uint64_t content_hash;
     /* Roughly the packed size. */
     size_t bytes;

@@ -21,6 +21,15 @@ static void read_identity(const Log *log, Record *record, Episode *episode)
     }
 }
 
+/* An export has the exact name. Other logs may write 7 as 7.0, and no robot as n/a. */
+static void read_robot(Record *record, EpisodeRow *row)
+{
+    bool is_exported = row->episode.id;
+    row->robot = is_exported ? "" : cell_label(record, ROLE_ROBOT);
+    if (is_exported || !is_missing_value(row->robot))
+        row->episode.robot = cell_unwrapped(record, ROLE_ROBOT);
+}
+
 static void read_nodes(const Log *log, Record *record, Episode *episode)
 {
     const char *text = record_text(record, ROLE_NODES);
@@ -143,7 +152,7 @@ bool read_episode_row(Log *log, Record *record, Draft *draft, EpisodeRow *row)
     episode->n_tags = tags->len;
     read_identity(log, record, episode);
 
-    row->robot = cell_label(record, ROLE_ROBOT);
+    read_robot(record, row);
     row->label = cell_label(record, log->label_role);
     episode->start_time_us = row->start.kind >= MOMENT_DAY ? row->start.micros : 0;
     return !record->problem && check_episode(episode, &record->problem);

@@ -1,4 +1,4 @@
-/* The stored episodes of a dated log of steps. An episode records neither its robot nor the waits
+/* The stored episodes of a dated log of steps. An episode records neither its source nor the waits
  * between its moves, so its key ends in a stamp: whose it is, and when its last step began. */
 #pragma once
 

@@ -44,6 +44,8 @@ static uint32_t find_track(Reader *reader, Record *record, const uint32_t *step_
 {
     Timeline *timeline = reader->timeline;
     const char *robot = cell_label(record, ROLE_ROBOT);
+    if (!record->problem)
+        check_text("the robot", robot, MAX_NAME_BYTES, &record->problem);
     const char *label = cell_label(record, timeline->log->label_role);
     g_string_append(g_string_append(g_string_assign(reader->name, robot), NAME_JOINER), label);
     uint32_t found =
@@ -59,6 +61,7 @@ static uint32_t find_track(Reader *reader, Record *record, const uint32_t *step_
         return timeline_row(timeline, timeline->rows->len - 1)->track;
 
     Track track = {.label = intern(reader, record->problem ? "" : label),
+                   .robot = intern(reader, record->problem ? "" : robot),
                    .lowest_step = UINT32_MAX,
                    .section = record->section,
                    .lap = known ? known->lap + 1 : 0};

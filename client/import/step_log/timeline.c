@@ -71,6 +71,7 @@ size_t timeline_draft(const Timeline *timeline, size_t first, Draft *draft, Epis
             break;
     }
     draft_lend(draft, episode);
+    episode->robot = (char *)timeline_track(timeline, row->track)->robot;
     episode->tags = row->tags;
     episode->n_tags = g_strv_length(row->tags);
     episode->start_time_us = timeline->log->time_kind >= MOMENT_DAY ? row->time : 0;

@@ -10,6 +10,7 @@
 /* The rows of one robot, or of one of its named runs. */
 typedef struct {
     const char *label;
+    const char *robot;
     Digest digest;
     /* While reading: its latest row, and how its rows are numbered. */
     unsigned last_row;

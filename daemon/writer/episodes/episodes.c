@@ -70,8 +70,8 @@ uint64_t episodes_find_id(struct writer *writer, uint64_t id)
     return former->len == 1 ? g_array_index(former, uint64_t, 0) : 0;
 }
 
-void episodes_insert(struct writer *writer, struct episode_row *row, const char *key,
-                     const char *author)
+void episodes_insert(struct writer *writer, struct episode_row *row,
+                     const Enad__V1__Episode *episode)
 {
     int64_t *header = row->header.of;
     struct episode_record record = {
@@ -79,14 +79,15 @@ void episodes_insert(struct writer *writer, struct episode_row *row, const char 
         .id = (uint64_t)header[COLUMN_ID],
         .start_us = header[COLUMN_START],
         .annotation = (uint32_t)header[COLUMN_ANNOTATION],
-        .key = key,
-        .author = author,
+        .key = episode->key,
+        .author = episode->author,
+        .robot = episode->robot,
         .nodes = {row->nodes.at, row->nodes.count},
         .action_names = {row->labels.at, row->labels.count},
         .microseconds = {row->microseconds, row->microseconds ? row_step_count(row) : 0},
     };
     episode_table_insert(&writer->sql, &record);
-    header[COLUMN_KEY_HASH] = hash_key(writer, key);
+    header[COLUMN_KEY_HASH] = hash_key(writer, episode->key);
     key_index_add(key_index(writer), (uint32_t)header[COLUMN_KEY_HASH], record.sequence);
     working_copy_draft_episode(&writer->working, writer->transaction.draft, row);
 }
@@ -185,6 +186,7 @@ Enad__V1__Episode *episodes_read(struct writer *writer, uint64_t sequence, struc
     episode->id = record.id;
     episode->key = pool_strdup(pool, record.key);
     episode->author = pool_strdup(pool, record.author);
+    episode->robot = pool_strdup(pool, record.robot);
     episode->start_time_us = record.start_us;
     episode->nodes = name_all(catalog, TABLE_NODES, row.nodes, pool, &episode->n_nodes);
     episode->actions = name_all(catalog, TABLE_LABELS, row.labels, pool, &episode->n_actions);

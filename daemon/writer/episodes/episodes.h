@@ -18,9 +18,10 @@ struct episodes {
 struct episodes *episodes_new(struct sql *sql);
 void episodes_free(struct episodes *episodes);
 
-/* Fills in the row's key hash, and adds it to the table and to the transaction's draft. */
-void episodes_insert(struct writer *writer, struct episode_row *row, const char *key,
-                     const char *author);
+/* Fills in the row's key hash, and adds it to the table and to the transaction's draft. The episode
+ * gives what a row lacks: the key, the author and the robot. */
+void episodes_insert(struct writer *writer, struct episode_row *row,
+                     const Enad__V1__Episode *episode);
 
 /* A list of sequence numbers. */
 static inline GArray *sequences_new(void)

@@ -201,7 +201,7 @@ static void insert_rows(struct batch *batch)
         header[COLUMN_SEQUENCE] = (int64_t)++writer->working.version.imprints;
         if (episode->n_poses)
             trajectories_insert(writer, writer->working.version.imprints, episode);
-        episodes_insert(writer, &batch->rows[i], episode->key, episode->author);
+        episodes_insert(writer, &batch->rows[i], episode);
     }
     writer->working.version.number++;
 }

@@ -58,11 +58,17 @@ static bool offer(struct page *page, struct episode episode)
     return true;
 }
 
-static void offer_keyed(struct page *page, char **keys, size_t count, uint64_t after)
+static void offer_named(struct page *page, const Enad__V1__ListEpisodesRequest *request,
+                        uint64_t after)
 {
     g_autoptr(GArray) sequences = sequences_new();
-    for (size_t i = 0; i < count; i++)
-        episodes_with_key(page->writer, keys[i], sequences);
+    for (size_t i = 0; i < request->n_keys; i++)
+        episodes_with_key(page->writer, request->keys[i], sequences);
+    for (size_t i = 0; i < request->n_episode_ids; i++) {
+        uint64_t sequence = episodes_find_id(page->writer, request->episode_ids[i]);
+        if (sequence)
+            g_array_append_val(sequences, sequence);
+    }
     sequences_make_set(sequences);
     for (uint32_t i = 0; i < sequences->len; i++) {
         uint64_t sequence = g_array_index(sequences, uint64_t, i);
@@ -101,8 +107,8 @@ void listing_fill_page(struct writer *writer, const Enad__V1__ListEpisodesReques
     if (page.filters_by_node && page.node == NOWHERE)
         return;
     G_GNUC_UNUSED g_autoptr(Rows) reading = sql_keep_reading(&writer->sql);
-    if (request->n_keys)
-        offer_keyed(&page, request->keys, request->n_keys, after);
+    if (request->n_keys || request->n_episode_ids)
+        offer_named(&page, request, after);
     else
         offer_all(&page, after);
 }

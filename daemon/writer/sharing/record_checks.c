@@ -110,6 +110,8 @@ static bool check_mark_content(const Mark *mark, GError **error)
         return check_renaming(mark->rename, error);
     case MARK_KIND(ATTRIBUTE):
         return check_attribute(mark->attribute, error);
+    case MARK_KIND(TIME_ZONE):
+        return check_name("time_zone", mark->time_zone, error);
     case MARK_KIND(CODE):
         return check_code("code", mark->code, error);
     default:

@@ -36,6 +36,9 @@ static void note_edit(struct writer *writer, const struct edit *edit)
     case EDIT_ALIASES:
         site_marks_add_aliases(writer);
         break;
+    case EDIT_TIME_ZONE:
+        site_marks_add_time_zone(writer);
+        break;
     case EDIT_SET_ATTRIBUTE:
     case EDIT_REMOVE_ATTRIBUTE:
         marks_add(writer, MARK_OF(ATTRIBUTE, .attribute = edit->attribute,
@@ -109,6 +112,8 @@ static void share_site(struct writer *writer)
         site_marks_add_map(writer);
     if (writer->working.site.space)
         site_marks_add_arena(writer);
+    if (writer->working.site.time_zone_name)
+        site_marks_add_time_zone(writer);
     site_marks_add_aliases(writer);
     for (uint32_t code = 1; code < writer->memory->sizes.of[TABLE_CODES]; code++)
         site_marks_add_code(writer, code);

@@ -8,6 +8,7 @@
 #include "daemon/writer/site/arena.h"
 #include "daemon/writer/site/node_attributes.h"
 #include "daemon/writer/site/stored_map.h"
+#include "daemon/writer/site/time_zone.h"
 
 void site_marks_add_map(struct writer *writer)
 {
@@ -22,6 +23,11 @@ void site_marks_add_arena(struct writer *writer)
     g_autoptr(GArray) marked = sequences_new();
     shared_imprints_take_waiting(writer, marked);
     episode_marks_retag_all(writer, marked);
+}
+
+void site_marks_add_time_zone(struct writer *writer)
+{
+    marks_add(writer, MARK_OF(TIME_ZONE, .time_zone = writer->working.site.time_zone_name));
 }
 
 static void mark_alias(struct writer *writer, char *node, char *new_name)
@@ -116,6 +122,8 @@ void site_marks_follow(struct writer *writer, const GPtrArray *marks, GArray *ma
             stored_map_set(writer, mark->map, &error);
         else if (mark->kind_case == MARK_KIND(ARENA))
             follow_arena(writer, mark->arena, marked, &error);
+        else if (mark->kind_case == MARK_KIND(TIME_ZONE))
+            time_zone_set(writer, mark->time_zone);
         else if (mark->kind_case == MARK_KIND(CODE))
             follow_code(writer, mark->code, &error);
         else if (mark->kind_case == MARK_KIND(ATTRIBUTE))

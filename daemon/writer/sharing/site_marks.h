@@ -1,4 +1,4 @@
-/* Shares the map, the arena, renaming, node attributes and codes. */
+/* Shares the map, the arena, the time zone, renaming, node attributes and codes. */
 #pragma once
 
 #include "daemon/writer/sharing/marks.h"
@@ -8,6 +8,7 @@
 /* These mark what this gateway now has. */
 void site_marks_add_map(struct writer *writer);
 void site_marks_add_arena(struct writer *writer);
+void site_marks_add_time_zone(struct writer *writer);
 void site_marks_add_aliases(struct writer *writer);
 void site_marks_add_code(struct writer *writer, uint32_t id);
 

@@ -182,8 +182,8 @@ START_TEST(the_catalog)
 
 START_TEST(episodes)
 {
-    struct episode_record given = {
-        5, INT64_MAX, -1, 2, "run'1", "r7", IDS(1, 2, 1), IDS(0, 4), NUMBERS(-1, 1500000)};
+    struct episode_record given = {5,    INT64_MAX, -1,           2,         "run'1",
+                                   "r7", "agv 7",   IDS(1, 2, 1), IDS(0, 4), NUMBERS(-1, 1500000)};
     episode_table_insert(sql, &given);
     insert_episode(6, 60);
     reopen();
@@ -193,6 +193,7 @@ START_TEST(episodes)
     ck_assert(read.sequence == 5 && read.id == INT64_MAX && read.start_us == -1 &&
               read.annotation == 2);
     ck_assert(g_str_equal(read.key, "run'1") && g_str_equal(read.author, "r7"));
+    ck_assert_str_eq(read.robot, "agv 7");
     ASSERT_SAME_LIST(read.nodes, given.nodes);
     ASSERT_SAME_LIST(read.action_names, given.action_names);
     ASSERT_SAME_LIST(read.microseconds, given.microseconds);
