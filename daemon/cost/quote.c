@@ -47,8 +47,10 @@ static struct known_action know_in_layer(const struct knowledge *knowledge, enum
     const struct estimates *estimates = knowledge->layers[layer];
     const struct map_edge *edge = edge_of(topology, action);
     struct known_action known = {&estimate_of(estimates, action)->summary,
-                                 PAGES_GET(&estimates->rhythms, struct rhythm, action),
                                  .length = topology->lengths ? topology->lengths[action] : 0};
+    /* The table of a rhythm that has ended is still there. */
+    if (known.summary->has_rhythm)
+        known.rhythm = PAGES_GET(&estimates->rhythms, struct rhythm, action);
     /* A move between two waypoints is as real as an edge. */
     known.on_map = edge || known.length > 0;
     if (edge && edge->record->seconds > 0) {
