@@ -94,20 +94,24 @@ static bool step_back(const struct policy *policy, const struct forecast *everyw
     const struct network *network = &policy->network;
     struct quote quote = *quote_of(network->prices, step->action);
     double leaving = 1 / quote.tries;
+    double staying = 1 - leaving;
     struct forecast totals = {0};
     add_outcome(&totals, leaving * (1 - quote.loss) * step->chance, *forecast);
     FOR_EACH_ID (move, step->action ? moves_of(network->topology, step->action) : (struct ids){0}) {
         uint32_t end = network->topology->moves[move].to;
+        /* A stray that no route relies on counts as a try to be repeated, as in the chain. */
+        if (network_chance(network, move) == 0)
+            staying += leaving * (1 - quote.loss) * chance_of(network->prices, move);
         if (end == step->next || network_chance(network, move) == 0)
             continue;
         if (!forecast_from(policy, everywhere, end, forecast))
             return false;
         add_outcome(&totals, leaving * chance_in_passage(network, move), *forecast);
     }
-    if (leaving < 1) {
+    if (staying > 0) {
         if (!forecast_from(policy, everywhere, step->node, forecast))
             return false;
-        add_outcome(&totals, 1 - leaving, *forecast);
+        add_outcome(&totals, staying, *forecast);
     }
     *forecast = given_arrival(totals.arrival_chance, totals.steps + totals.arrival_chance,
                               totals.seconds + totals.arrival_chance * leaving * quote.seconds);
