@@ -177,7 +177,8 @@ struct prediction predict(const struct known_action *action, const struct known_
     predict_time(action, reverse, departure, usual, prediction.parts);
     if (action->summary->failures || reverse->summary->failures)
         prediction.chance = predict_failures(action, reverse, departure, usual, prediction.parts);
-    if (!action->on_map)
+    /* Where nothing is in seconds, the vote already counts against a rare move. */
+    if (!action->on_map && departure->scale.is_in_seconds)
         prediction.parts[PART_DOUBT] = usual * DOUBT / MAX(successes_of(action->summary), 1);
 
     for (int part = 0; part < PART_USUAL_FAILURES; part++)
