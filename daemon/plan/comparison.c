@@ -143,7 +143,6 @@ struct verdict compare_ways(const struct comparison *comparison, Enad__V1__Decis
     struct totals loser = add_up(&query->costs, comparison->loser);
     const struct option *ours = comparison->winner.steps;
     const struct option *theirs = comparison->loser.steps;
-    bool is_in_seconds = conditions->departure.scale.is_in_seconds;
     bool votes_count =
         (winner.traits | loser.traits) & TRAIT_UNMEASURED || query->selection.has_goal_episodes;
     if (!clearly_less(winner.price, loser.price))
@@ -154,9 +153,12 @@ struct verdict compare_ways(const struct comparison *comparison, Enad__V1__Decis
     if (loser.least_reliable.step &&
         loser.price - loser.failure_price <= winner.price - winner.failure_price)
         return blame_failures(query, loser.least_reliable.step);
-    if (way_seconds(query->costs.prices, comparison->loser) > 0)
+    bool is_surveyed =
+        conditions->departure.scale.is_in_seconds && query->memory->topology->lengths;
+    if ((winner.traits | loser.traits) & TRAIT_TIMED ||
+        (is_surveyed && way_seconds(query->costs.prices, comparison->loser) > 0))
         return blame_times(comparison, &winner, &loser, decision);
-    if (is_in_seconds)
+    if (is_surveyed)
         return (struct verdict){DECIDED_BY(MAP), "is the longer way"};
     if ((!conditions->is_random && theirs->vote < ours->vote) ||
         comparison->loser.count <= comparison->winner.count)

@@ -1,5 +1,7 @@
 #include "daemon/plan/explain.h"
 
+#include <stdlib.h>
+
 #include "daemon/evidence/votes.h"
 #include "daemon/plan/decision.h"
 #include "proto/contract.h"
@@ -140,6 +142,13 @@ static void list_makers(const struct inquiry *inquiry, Enad__V1__ExplainResponse
     response->n_decisive_episode_ids = makers.count <= MAX_PAGE_SIZE ? makers.count : 0;
 }
 
+static int compare_recencies(const void *left, const void *right)
+{
+    const struct recency *a = &((const struct contributor *)left)->recency;
+    const struct recency *b = &((const struct contributor *)right)->recency;
+    return is_newer(*b, *a) - is_newer(*a, *b);
+}
+
 /* Without its voters an action loses to one that has some, and under the paper's rules to any. */
 static void list_voters(const struct contributors *all, Enad__V1__ExplainResponse *response,
                         struct pool *pool)
@@ -149,10 +158,12 @@ static void list_voters(const struct contributors *all, Enad__V1__ExplainRespons
         all->count > MAX_PAGE_SIZE || decision->n_candidates < 2 ||
         (is_guided(decision->rule) && decision->candidates[1]->vote == 0))
         return;
+    struct contributor *voters = POOL_ARRAY(pool, struct contributor, all->count + 1);
+    memcpy(voters, all->terms, all->count * sizeof(*voters));
+    qsort(voters, all->count, sizeof(*voters), compare_recencies);
     response->decisive_episode_ids = POOL_ARRAY(pool, uint64_t, all->count);
     for (size_t i = 0; i < all->count; i++)
-        response->decisive_episode_ids[response->n_decisive_episode_ids++] =
-            all->terms[i].recency.id;
+        response->decisive_episode_ids[response->n_decisive_episode_ids++] = voters[i].recency.id;
 }
 
 void explain_page(const struct workspace *workspace, const struct basis *basis, size_t offset,
