@@ -50,6 +50,7 @@ def test_the_file_is_obeyed_with_paths_relative_to_it_and_flags_win(
 def test_every_flag_is_a_key(check, credentials):
     flags = set(re.findall(r"^ +--([a-z-]+)", run_program(ENAD, "--help").stdout, re.MULTILINE))
     lines = [*TLS, TOKENS, "listen = 127.0.0.1:0", "insecure = false", "nats-insecure = false"]
+    lines += ["default-rule = outcome", "no-trials = true"]
     given = {line.split()[0] for line in lines} | {
         "db",
         "config",

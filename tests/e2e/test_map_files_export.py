@@ -26,7 +26,7 @@ def rows(result):
 @pytest.mark.parametrize("is_loaded", [True, False])
 def test_a_nav2_graph_gains_float_times_and_nothing_else(enactl, client, tmp_path, is_loaded):
     client.imprint(
-        run("0 1 2", seconds=[5, 0], tags=["day"]), run("0 1", seconds=[50], tags=["night"])
+        run("0 1 2", seconds=[5, 0.001], tags=["day"]), run("0 1", seconds=[50], tags=["night"])
     )
     if is_loaded:
         enactl("map", "load", YARD)
@@ -41,6 +41,11 @@ def test_a_nav2_graph_gains_float_times_and_nothing_else(enactl, client, tmp_pat
     features[5]["metadata"] = {"abs_time_taken": ("float", "0.001")}
     assert spelt(target.read_text()) == expected
     assert "1 edge whose overridable is false" in result.stderr
+
+
+def test_a_step_of_no_time_is_no_measurement(enactl, client):
+    client.imprint(run("0 1 2", seconds=[5, 0]))
+    assert enactl("map", "export", "--graph", YARD).stdout.count("abs_time_taken") == 1
 
 
 def test_estimates_are_written_only_on_request(enactl, client):

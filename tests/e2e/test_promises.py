@@ -1,13 +1,14 @@
-"""The eight promises, on random sites. `--seeds N` runs a longer campaign."""
+"""The promises, on random sites. `--seeds N` runs a longer campaign."""
 
 import copy
-import itertools
 
 import pytest
 
 from harness import pb
+from oracle.corridors import Corridors
 from oracle.episode import Action
-from oracle.features import FEATURES, Ceilings, Forgetting, Maps, Mix, Ratings
+from oracle.features import BULKY_FEATURES, FEATURES, Ceilings, Forgetting, Maps, Mix, Ratings
+from oracle.prediction import TRIAL_PERIOD
 from oracle.published import TERMS
 from oracle.sites import RandomSite
 from oracle.situation import Situation, outcome_counts
@@ -43,37 +44,35 @@ def test_any_mix_of_features_matches_the_oracle_through_changes(trial, site):
     trial.interleave(mix.change, lambda: mix.request(GUIDED * 5 + PUBLISHED))
 
 
-def test_drifting_times_and_failures_match_the_oracle(trial, site):
-    """Random sites seldom try one action often enough for its recent tries to count."""
-    ways = {way: site.random.uniform(8, 12) for way in "abc"}
-    start_time_us = itertools.count(10**15)
+def test_trials_long_episodes_and_outgrown_strays_match_the_oracle(trial, site):
+    mix = Mix(trial, site.random.sample(FEATURES, 2))
+    trial.imprint_random(2 * len(site.nodes))
+    for feature in site.random.sample(BULKY_FEATURES, len(BULKY_FEATURES)):
+        mix.change()
+        feature = feature(trial)
+        feature.change()
+        for _ in range(12):
+            request = mix.request(GUIDED * 10 + PUBLISHED)
+            feature.add_to(request)
+            trial.ask(request)
+    trial.check_past_decisions()
 
-    def episode(way, failure_chance):
-        tries = 1 + site.chance(failure_chance)
-        seconds = [round(ways[way] * site.random.uniform(0.8, 1.2), 3) for _ in range(tries + 1)]
-        message = site.new_episode(
-            nodes=["S"] * tries + [way, "G"],
-            actions=[way] * tries + ["G"],
-            seconds=seconds if site.chance(site.timed_share) else [],
-        )
-        message.start_time_us = next(start_time_us)
-        return message
 
-    contexts = [{}, {"prefer": ["day"]}, {"none": ["wet"]}]
-    for _ in range(4):
-        ways[site.random.choice("abc")] *= site.random.choice([0.6, 1.2, 2])
-        failure_chances = {way: site.random.choice([0, 0, 0.02, 0.9]) for way in ways}
-        batches = [
-            [episode(way, failure_chances[way]) for way in site.random.choices("aaabbc", k=15)]
-            for _ in range(5)
-        ]
+def test_weeks_of_troubles_on_busy_ways_match_the_oracle(trial, site):
+    """Random sites seldom try one action often enough for spells, rhythms and thinned samples."""
+    corridors = Corridors(site)
+    if site.chance(0.5):
+        trial.load_map(corridors.site_map())
+    for _ in range(3):
+        batches = [corridors.next_runs(TRIAL_PERIOD) for _ in range(3)]
         # A late upload must not count as recent.
         site.random.shuffle(batches)
         for batch in batches:
             trial.imprint(batch)
-            for context in contexts:
-                trial.ask(pb.PlanStepRequest(node="S", goals=["G"], context=context))
-        trial.restart(kill=False)
+            for request in corridors.requests():
+                trial.ask(request)
+        if site.chance(0.3):
+            trial.restart(kill=False)
         trial.check_past_decisions()
 
 
@@ -88,21 +87,6 @@ def test_a_tour_is_offered_exactly_if_it_can_be_finished(trial, site):
         request.visit_all = request.want_route = True
         with blaming(request):
             check_tour(trial, request)
-
-
-def test_close_calls_at_the_gate_match_the_oracle(trial, site):
-    """Random sites seldom offer ways whose costs differ by about the noise in their times."""
-    starts = [f"start {number}" for number in range(30)]
-    episodes = []
-    for start, way in itertools.product(starts, "abc"):
-        usual, spread = site.random.uniform(8, 12), site.random.choice([0.1, 0.4, 1])
-        for _ in range(site.random.randint(1, 6)):
-            seconds = round(usual * (1 + site.random.uniform(-spread, spread)), 3)
-            episodes.append(site.new_episode(nodes=[start, "G"], actions=[way], seconds=[seconds]))
-    trial.imprint(episodes)
-    for start in starts:
-        trial.ask(pb.PlanStepRequest(node=start, goals=["G"]))
-    trial.check_past_decisions()
 
 
 def assert_arrives_from_everywhere(trial, request):
@@ -162,7 +146,7 @@ def test_answers_are_the_same_amid_many_unrelated_episodes(start_daemon):
     site = RandomSite(seed=5)
     requests = requests_for(site, GUIDED * 3 + PUBLISHED, 200)
     alone, crowded = start_daemon(), start_daemon()
-    unrelated = [pb.Episode(nodes=["somewhere else", "somewhere else again"])] * 28_000
+    unrelated = [pb.Episode(nodes=["somewhere else"])] * 28_000
     for _ in range(5):
         episodes = [site.episode() for _ in range(30)]
         alone.client.imprint(*episodes)

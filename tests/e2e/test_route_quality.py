@@ -27,9 +27,12 @@ def test_twenty_runs_a_quarter_faster_beat_a_thousand(client, spread):
         paces = [1 - spread, 1 + spread] * (count // 2)
         return [run(nodes, seconds=[seconds * pace] * 4) for pace in paces]
 
-    client.imprint(*runs("S a b c G", 1000, 10), *runs("S x y z G", 20, 7.5))
-    assert client.route("S", "G") == ["S", "x", "y", "z", "G"]
-    assert client.plan("S", "G").expected_seconds == pytest.approx(30)
+    episodes = runs("S a b c G", 1000, 10) + runs("S x y z G", 20, 7.5)
+    for minute, episode in enumerate(episodes):
+        episode.start_time_us = now_us = 10**15 + minute * 60_000_000
+    client.imprint(*episodes)
+    assert client.route("S", "G", depart_us=now_us) == ["S", "x", "y", "z", "G"]
+    assert client.plan("S", "G", depart_us=now_us).expected_seconds == pytest.approx(30)
 
 
 def test_a_door_of_four_tries_loses_to_a_sure_way_round(client):
@@ -94,9 +97,9 @@ def test_a_large_site_where_every_action_may_slip_gets_the_best_routes_and_true_
 
 
 def test_a_risky_door_is_shunned_from_far_along_a_corridor(client):
-    """A search that counts on the door opening would send half of the corridor there."""
+    """A search that counts on the door opening would send more of the corridor there."""
     line = names(5000)
     door = [run("0 G", actions=["door"])] + [run("0 pit", actions=["door"])] * 3
     client.imprint({"nodes": [*line, "G"]}, {"nodes": line[::-1]}, *door)
-    # The door costs 3,005, and a step 1.5.
-    assert [client.plan(start, "G").next_node for start in ("1490", "1510")] == ["1489", "1511"]
+    # The door costs 3,005. A step costs 0.995 where its episode votes, and 2.09 the other way.
+    assert [client.plan(start, "G").next_node for start in ("625", "650")] == ["624", "651"]

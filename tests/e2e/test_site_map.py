@@ -91,8 +91,8 @@ def test_edges_are_listed_with_what_the_context_learnt(client):
         }
 
     client.imprint(run("A B", seconds=[20], tags=["day"]), run("B A", seconds=[7]))
-    client.imprint(*[run("A A B", actions=["B", "B"], seconds=[5, 5], tags=["night"])] * 2)
-    assert estimates(all=["night"]) == {("A", "B", "B"): (4, 0.5, 10, True)}
+    client.imprint(*[run("A A B", actions=["B", "B"], seconds=[15, 15], tags=["night"])] * 2)
+    assert estimates(all=["night"]) == {("A", "B", "B"): (4, 0.5, 30, True)}
     assert estimates(none=["night"]) == {
         ("A", "B", "B"): (1, 1, 20, True),
         ("B", "A", "A"): (1, 1, 7, True),
@@ -102,8 +102,9 @@ def test_edges_are_listed_with_what_the_context_learnt(client):
     load(client, site_map("A B e1, B C"))
     on_the_map = estimates()
     assert on_the_map.keys() == {("A", "e1", "B"), ("B", "C", "C")}
-    assert on_the_map["A", "e1", "B"] == (5, pytest.approx(0.6), pytest.approx(40 / 3), True)
-    assert on_the_map["B", "C", "C"] == (0, 1, 8, False)
+    # The passage of one try sets the usual time, and those of two add 10 s each.
+    assert on_the_map["A", "e1", "B"] == (5, pytest.approx(0.6), pytest.approx(80 / 3), True)
+    assert on_the_map["B", "C", "C"] == (0, 1, 20, False)
 
 
 @pytest.mark.parametrize("rule", pb.Rule.values(), ids=pb.Rule.Name)

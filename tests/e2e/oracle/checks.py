@@ -17,6 +17,7 @@ RULES = {
     **dict.fromkeys(TERMS, PublishedRule),
 }
 MAX_VETOES = 64
+MAX_MEASURED_CANDIDATES = 8
 
 
 def assert_fields(actual, expected, path):
@@ -40,9 +41,9 @@ def assert_fields(actual, expected, path):
 class Expectation:
     """The right reply to one request, and the right explanation of it at any later time."""
 
-    def __init__(self, memory, request):
+    def __init__(self, memory, request, now_us):
         self.request = request
-        self.situation = Situation(memory, request)
+        self.situation = Situation(memory, request, now_us)
         if self.situation.start in self.situation.goals and not self.situation.lacks_models:
             self.answer = Answer({"status": pb.STATUS_AT_GOAL, "action": "", "episode_ids": []})
         else:
@@ -74,12 +75,23 @@ class Expectation:
         assert decision.request == self.request
         assert decision.response == reply_without_route
         assert decision.reason
+        assert decision.depart_us == self.situation.depart_us
+        self._check_decisive(pages, reply)
         in_force = {inhibition.id for inhibition in pages[0].inhibitions}
         assert set(self.situation.closures.closed_by) <= in_force
         assert in_force <= set(self.situation.memory.inhibitions)
         self._check_contributors(pages, reply, still_stored)
         if self.answer.candidates is not None:
             self._check_candidates(decision.candidates)
+
+    def _check_decisive(self, pages, reply):
+        """Whether they do decide is for tests/e2e/test_decisive_episodes.py."""
+        named = list(pages[0].decisive_episode_ids)
+        newest_first = sorted(self.situation.active, key=lambda each: each.recency, reverse=True)
+        assert named == [each.id for each in newest_first if each.id in set(named)]
+        assert not any(page.decisive_episode_ids for page in pages[1:])
+        by_episodes = pb.DECIDED_BY_VOTES, pb.DECIDED_BY_TIMES, pb.DECIDED_BY_FAILURES
+        assert reply.decided_by in by_episodes or not named
 
     def _check_contributors(self, pages, reply, still_stored):
         move = self.answer.move
@@ -109,9 +121,11 @@ class Expectation:
         names = [candidate.action for candidate in candidates]
         assert sorted(names) == sorted(remembered | set(self.answer.candidates))
         assert names[0] == self.answer.move.action.name
-        for candidate in candidates:
+        for rank, candidate in enumerate(candidates):
             candidate.outcomes.sort(key=lambda outcome: outcome.node)
             expected = self.answer.candidates.get(candidate.action)
+            if expected and rank >= MAX_MEASURED_CANDIDATES:
+                expected = expected | {"route_steps": 0, "route_seconds": 0.0}
             assert_fields(candidate, expected or {}, f"candidate {candidate.action}")
             action = Action(node, candidate.action)
             if expected is None or not self.situation.available(action):
@@ -148,8 +162,11 @@ class Expectation:
         rest = dict(situation.active_tries)
         for veto in vetoes:
             action = Action(veto.action.node, veto.action.name)
-            assert situation.closures.vetoes(action) and action in situation.active_tries
-            self._check_veto(veto, action)
+            assert action in situation.active_tries
+            if situation.closures.vetoes(action):
+                self._check_veto(veto, action)
+            else:
+                assert situation.closures.shunned(action)
             rest.pop(action, None)
         is_cut = situation.start not in situation.nodes_with_a_route(rest)
         assert is_cut or len(vetoes) == MAX_VETOES, f"these vetoes leave a route: {vetoes}"

@@ -2,6 +2,8 @@
 
 from harness import pb
 
+from .episode import Try
+
 
 def holds_for(scope, request):
     context = request.context
@@ -25,6 +27,12 @@ class Closures:
             inhibition_id: self._closed_by(inhibition, goals)
             for inhibition_id, inhibition in memory.inhibitions.items()
             if holds_for(inhibition.scope, request)
+        }
+        # As (action, end), where an end of None stands for every one.
+        self.closed_moves = {
+            (action, resolve(inhibition.to_node) or None)
+            for inhibition in map(memory.inhibitions.get, self.closed_by)
+            for action in self._named_by(inhibition)
         }
         inhibited = set().union(*self.closed_by.values())
         self.nodes_by_kind = {
@@ -50,39 +58,55 @@ class Closures:
         }
         self.nodes = set().union(*self.nodes_by_kind.values())
         self.actions = set().union(*self.actions_by_kind.values())
+        self.wholly_closed = {action for action, end in self.closed_moves if not end}.union(
+            *(v for kind, v in self.actions_by_kind.items() if kind != pb.VETO_KIND_EDGE_INHIBITED)
+        )
 
     def possible_ends(self, action):
         on_map = {self.memory.layout.ends[action]} if action in self.memory.layout.edges else set()
         return self.memory.seen_ends.get(action, set()) | on_map
 
+    def shunned(self, action):
+        """The closed ends that do not veto the action."""
+        return {
+            end
+            for strayed, end in self.memory.outgrown_strays
+            if strayed == action and end != action.node and self.bars(Try(action, end))
+        }
+
     def closed_ends(self, action):
-        return self.nodes & self.possible_ends(action) - {action.node}
+        return self.nodes & self.possible_ends(action) - {action.node} - self.shunned(action)
 
     def vetoes(self, action):
         return action in self.actions or bool(self.closed_ends(action))
 
     def bars(self, attempt):
         """Whether the step breaks a vote. An edge closed by its end bars only steps to there."""
-        if attempt.end in self.nodes or attempt.action not in self.actions:
-            return attempt.end in self.nodes
-        kinds = {
-            kind for kind, actions in self.actions_by_kind.items() if attempt.action in actions
-        }
-        return kinds != {pb.VETO_KIND_EDGE_INHIBITED} or any(
-            self.memory.resolve(self.memory.inhibitions[inhibition_id].to_node) in ("", attempt.end)
-            for inhibition_id, closed in self.closed_by.items()
-            if attempt.action in closed
+        action, end = attempt[:2]
+        return (
+            end in self.nodes
+            or action in self.wholly_closed
+            or (end is not None and (action, end) in self.closed_moves)
         )
 
     def _closed_by(self, inhibition, goals):
+        node, to_node = map(self.memory.resolve, (inhibition.node, inhibition.to_node))
+        if not to_node and not inhibition.action:
+            return set() if inhibition.no_transit and node in goals else {node}
+        return {
+            action
+            for action in self._named_by(inhibition)
+            if inhibition.action or (action, to_node) not in self.memory.outgrown_strays
+        }
+
+    def _named_by(self, inhibition):
+        """The actions that a closure of an edge speaks of."""
         names = inhibition.node, inhibition.to_node, inhibition.action
         node, to_node, name = map(self.memory.resolve, names)
-        if not to_node and not name:
-            return set() if inhibition.no_transit and node in goals else {node}
         named = self.memory.actions_once_called(node, name) if name else set()
         return {
             action
             for action in self.known_actions
-            if (action in named if name else action.node == node)
+            if (action in named if name else to_node and action.node == node)
             and (not to_node or to_node in self.possible_ends(action))
         }

@@ -17,6 +17,7 @@ class Try(NamedTuple):
     milliseconds: Optional[int] = None
     # The episode's recency and the step's position. Empty for a try that the map only assumes.
     order: tuple = ()
+    time_us: int = 0
 
 
 class Episode:
@@ -38,6 +39,7 @@ class Episode:
 
     def _tries(self, message, resolve):
         nodes = [resolve(node) for node in message.nodes]
+        time_us = self.start_time_us
         for position, (node, end) in enumerate(
             zip(nodes, nodes[1:] + [None] * message.ends_unknown)
         ):
@@ -46,7 +48,9 @@ class Episode:
             is_timed = message.seconds and position not in message.untimed_steps
             if not is_pause:
                 milliseconds = round(message.seconds[position] * 1000) if is_timed else None
-                yield Try(Action(node, name or end), end, milliseconds, (self.recency, position))
+                order = self.recency, position
+                yield Try(Action(node, name or end), end, milliseconds, order, time_us)
+                time_us += 1000 * (milliseconds or 0)
 
 
 def ends_by_action(episodes):

@@ -6,7 +6,7 @@ from harness import pb
 
 from .episode import Episode, ends_by_action
 from .random_maps import STATION, UNVISITED_NODE, VEHICLE_TYPES, random_map, random_vehicle
-from .sites import START_TIMES_US, TAGS
+from .sites import TAGS
 from .situation import select
 from .trial import without
 
@@ -99,11 +99,13 @@ class GoalStates(Feature):
 class AgeLimits(Feature):
     def add_to(self, request):
         if self.chance(0.2):
-            request.context.since_us = self.random.choice(START_TIMES_US[:5])
+            request.context.since_us = self.random.choice(self.site.dates_us[:5])
         if self.chance(0.2):
-            request.context.before_us = self.random.choice(START_TIMES_US[5:])
+            request.context.before_us = self.random.choice(self.site.dates_us[5:])
         if self.chance(0.3):
-            request.context.max_age_seconds = self.random.choice([0.5, 3, 5, 1000])
+            request.context.max_age_seconds = (
+                self.random.choice([0.5, 3, 5, 1000]) * self.site.gap_us / 1e6
+            )
 
 
 class Maps(Feature):
@@ -112,9 +114,7 @@ class Maps(Feature):
         self.change()
 
     def change(self):
-        site_map = random_map(self.site) if self.chance(0.85) else pb.SiteMap()
-        self.trial.client.call("load_map", map=site_map)
-        self.trial.remember(site_map=site_map)
+        self.trial.load_map(random_map(self.site) if self.chance(0.85) else pb.SiteMap())
 
     def add_to(self, request):
         request.vehicle.CopyFrom(random_vehicle(self.site))
@@ -198,7 +198,7 @@ class Forgetting(Feature):
         memory = self.trial.memory
         by_id = {"episode_ids": self.some_episode_ids(8) + [1]}
         by_tags = {"context": {"all": self.random.sample(TAGS, 2)}}
-        by_age = {"context": {"before_us": self.random.choice(START_TIMES_US[1:4])}}
+        by_age = {"context": {"before_us": self.random.choice(self.site.dates_us[1:4])}}
         by_rating = {"context": {"min_rating": 1}}
         filters = self.random.choice([by_id, by_id, by_tags, by_age, by_rating, by_id | by_tags])
         request = pb.ForgetEpisodesRequest(dry_run=self.chance(0.15), **filters)
@@ -209,6 +209,38 @@ class Forgetting(Feature):
             self.trial.remember(stored=without(memory.stored, doomed))
 
 
+class Trials(Feature):
+    def change(self):
+        self.trial.open_trial()
+
+
+class LongEpisodes(Feature):
+    def change(self):
+        self.trial.imprint([self.site.episode(self.site.walk(most_steps=400))])
+
+    def add_to(self, request):
+        request.want_route = True
+
+
+class Strays(Feature):
+    """One try that ends far off, about enough later ones to outgrow it, and a closure there."""
+
+    def change(self):
+        origins = [node for node, exits in self.site.exits.items() if exits]
+        node = self.random.choice(origins)
+        name, (ends, seconds) = self.random.choice(list(self.site.exits[node].items()))
+        far = self.random.choice([each for each in self.site.nodes if each != node])
+        stray = self.site.episode(([node, far], [name], [seconds]))
+        stray.start_time_us = self.site.dates_us[0] - 1
+        count = self.random.choice([90, 99, 100, 100, 110])
+        later = [self.site.episode(([node, ends[0]], [name], [seconds])) for _ in range(count)]
+        self.trial.imprint([stray, *later])
+        closure = {"node": far} if self.chance(0.6) else {"node": node, "to_node": far}
+        self.trial.inhibit(pb.InhibitNodeRequest(**closure))
+
+
+# These add so many steps that the oracle is slow.
+BULKY_FEATURES = [Trials, LongEpisodes, Strays]
 FEATURES = [Ratings, Ceilings, GoalStates, AgeLimits, Maps, Merging, NarrowClosures, Forgetting]
 
 

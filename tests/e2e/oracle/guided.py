@@ -1,7 +1,6 @@
-"""The guided rule from its prices on: cost to go, gate, choice, subgoal and expectations."""
+"""The guided rule from its prices on: cost to go, choice, subgoal and expectations."""
 
 import functools
-import math
 from typing import NamedTuple
 
 import numpy
@@ -13,10 +12,7 @@ from .episode import Action
 from .prices import Prices
 from .situation import outcome_counts, tries_by_action
 
-LOSS_IN_TYPICAL_STEPS = 100
 DEAD_END_IN_TYPICAL_STEPS = 1000
-MAX_COMPARED_ACTIONS = 32
-MIN_VOTE_FOR_NEAR_TIES = 6
 
 
 class Step(NamedTuple):
@@ -38,12 +34,13 @@ def at_most(left, right):
     return left < right or nearly_equal(left, right)
 
 
-class GuidedRule:
-    def __init__(self, situation):
-        self.situation = situation
-        self.request = situation.request
-        self.prices = Prices(situation)
-        self.estimates = self.prices.estimates
+class Policy:
+    """The best action at every node, by one list of prices."""
+
+    def __init__(self, prices, price_list):
+        self.situation = situation = prices.situation
+        self.prices = prices
+        self.price_list = price_list
         self._leaving = functools.cache(self._leaving)
         self.hops = situation.nodes_with_a_route(situation.open_tries)
         self.usable = {node: [] for node in self.hops if node not in situation.goals}
@@ -51,40 +48,25 @@ class GuidedRule:
             if action.node in self.usable and self._onward_chances(action):
                 self.usable[action.node].append(action)
 
-    def answer(self):
-        if cause := self.situation.cause():
-            return no_route(cause)
-        options = list(filter(self.situation.available, self.usable[self.situation.start]))
-        passing = self._gate(options)
-        steps = [self._step(options)]
-        while (node := steps[-1].next_node) not in self.situation.goals:
-            steps.append(self.policy[node])
-        moves = [self._move(steps[index:]) for index in range(len(steps))]
-        return Answer(
-            moving(moves[0], self.request, **self.expectations(steps[:1])),
-            moves[0],
-            [self._route_step(move) for move in moves],
-            self._candidates(passing),
-        )
+    def shares(self, action):
+        """Of the tries that moved on. No route relies on a stray into a closed node."""
+        onward = self.prices.estimates[action].onward
+        shunned = self.situation.closures.shunned(action)
+        return {end: onward[end] / sum(onward.values()) for end in onward if end not in shunned}
 
     def _onward_chances(self, action):
-        chances = self.estimates[action].chances
-        return {end: chances[end] for end in chances if end in self.hops and end != action.node}
+        return {end: share for end, share in self.shares(action).items() if end in self.hops}
 
     def _leaving(self, action):
-        """The cost of retrying the action until it leads on, and the chances of where to."""
+        """The cost of repeating the action until there is a way on, and the chances of where."""
         onward = self._onward_chances(action)
-        chances = self.estimates[action].chances
-        penalty = self.prices.typical_step * sum(
-            chance * (DEAD_END_IN_TYPICAL_STEPS if end else LOSS_IN_TYPICAL_STEPS)
-            for end, chance in chances.items()
-            if end not in self.hops
-        )
+        dead = sum(share for end, share in self.shares(action).items() if end not in onward)
+        penalty = DEAD_END_IN_TYPICAL_STEPS * self.prices.scale.typical_step * dead
         total = sum(onward.values())
-        cost = (self.prices.price[action] + penalty) / total
+        cost = (self.price_list[action] + penalty) / total
         return cost, {end: chance / total for end, chance in onward.items()}
 
-    def _cost(self, action, to_go=None):
+    def cost(self, action, to_go=None):
         cost, chances = self._leaving(action)
         return cost + sum(chance * (to_go or self.to_go)[end] for end, chance in chances.items())
 
@@ -105,84 +87,124 @@ class GuidedRule:
                 node: action
                 for node, actions in self.usable.items()
                 for action in actions
-                if self._cost(action, to_go) < self._cost(policy[node], to_go) * (1 - 1e-11)
+                if self.cost(action, to_go) < self.cost(policy[node], to_go) * (1 - 1e-12)
             }
             if not better:
                 return to_go
             policy |= better
 
     @functools.cached_property
-    def policy(self):
-        return {node: self._step(actions) for node, actions in self.usable.items()}
+    def steps(self):
+        return {node: self.choose(actions) for node, actions in self.usable.items()}
 
-    def _progress(self, action, rivals):
+    def progress(self, action, rivals):
         """The outcomes from which the goal is nearer than by the best of the rival actions."""
-        here = min(map(self._cost, rivals))
-        return [end for end in self._onward_chances(action) if not at_most(here, self.to_go[end])]
+        here = min(map(self.cost, rivals))
+        lower = [
+            end for end in self._onward_chances(action) if self.to_go[end] < here * (1 - 1e-13)
+        ]
+        return [end for end in lower if not nearly_equal(self.to_go[end], here)] or lower
 
-    def _cheapest(self, actions):
-        return min(smallest(actions, self._cost))
-
-    def _next_node(self, action, rivals):
+    def next_node(self, action, rivals):
         chances = self._onward_chances(action)
-        likeliest = smallest(self._progress(action, rivals) or chances, lambda end: -chances[end])
+        likeliest = smallest(self.progress(action, rivals), lambda end: -chances[end])
         return min(smallest(likeliest, self.to_go.get))
 
-    def _variance_between(self, action, best):
-        """That of the difference between two ways, up to where they meet."""
-        compared = [action, best]
-        heads = [self._next_node(each, [each]) for each in compared]
-        while heads[0] != heads[1] and len(compared) < MAX_COMPARED_ACTIONS:
-            behind = max(heads, key=self.to_go.get)
-            if behind in self.situation.goals:
-                break
-            compared.append(self._cheapest(self.usable[behind]))
-            heads[heads.index(behind)] = self._next_node(compared[-1], self.usable[behind])
-        return sum(self.estimates[each].standard_error ** 2 for each in compared)
+    def cheapest(self, actions):
+        return smallest([each for each in actions if self.progress(each, actions)], self.cost)
 
-    def _slack(self, action, best):
-        estimate = self.estimates[action]
-        third = self.prices.price[action] / 3
-        if not estimate.times:
-            return third if estimate.is_sure else 0
-        if not self.prices.voters[action]:
-            return 0
-        return min(third, 2 * math.sqrt(self._variance_between(action, best)))
+    def choose(self, actions):
+        action = min(self.cheapest(actions), key=lambda each: (-self.prices.votes[each], each))
+        return Step(action, self.next_node(action, actions))
 
-    def _gate(self, actions):
-        best = self._cheapest(actions)
-        return [
-            action
-            for action in actions
-            if at_most(self._cost(action), self._cost(best) + self._slack(action, best))
-            and self._progress(action, actions)
-        ]
+    @functools.cached_property
+    def options(self):
+        return list(filter(self.situation.available, self.usable[self.situation.start]))
 
-    def _is_close(self, action, vote, top):
-        if self.estimates[action].times:
-            return vote > top / 2
-        return top - vote < top / 5 and top - vote <= 3 * math.sqrt(top + vote)
+    def route_after(self, step):
+        route = [step]
+        while (node := route[-1].next_node) not in self.situation.goals:
+            route.append(self.steps[node])
+        return route
 
-    def _step(self, options):
-        votes = {action: len(self.prices.voters[action]) for action in self._gate(options)}
-        top = max(votes.values())
-        if top >= MIN_VOTE_FOR_NEAR_TIES:
-            action = min(each for each in votes if self._is_close(each, votes[each], top))
-        else:
-            action = self._cheapest([each for each in votes if votes[each] == top])
-        return Step(action, self._next_node(action, options))
+    @functools.cached_property
+    def route(self):
+        return self.route_after(self.choose(self.options))
+
+
+class GuidedRule:
+    def __init__(self, situation):
+        self.situation = situation
+        self.request = situation.request
+        self.prices = Prices(situation)
+        self.estimates = self.prices.estimates
+        self.policy = Policy(self.prices, self.prices.price_list())
+
+    def answer(self):
+        if cause := self.situation.cause():
+            return no_route(cause)
+        usual_route = self.policy.route
+        if price_list := self.prices.trial_price_list():
+            on_trial = Policy(self.prices, price_list)
+            self.policy = on_trial if on_trial.route != usual_route else self.policy
+        route = self.policy.route
+        moves = [self._move(route[index:]) for index in range(len(route))]
+        fields = {"trial": route != usual_route, **self.expectations(route[:1])}
+        fields["decided_by"] = self._possible_reasons(usual_route[0].action)
+        return Answer(
+            moving(moves[0], self.request, **fields),
+            moves[0],
+            [self._route_step(move) for move in moves],
+            self._candidates(),
+        )
+
+    def _possible_reasons(self, usual_action):
+        """What may have decided. tests/e2e/test_reasons.py pins each kind down."""
+        situation, scale = self.situation, self.prices.scale
+        winner = self.policy.route[0].action
+        if winner != usual_action:
+            return {pb.DECIDED_BY_TRIAL}
+        usable = self.policy.usable[situation.start]
+        if any(
+            at_most(self.policy.cost(a), self.policy.cost(winner))
+            for a in usable
+            if not situation.available(a)
+        ):
+            return {pb.DECIDED_BY_CLOSURE}
+        known = situation.closures.known_actions
+        if sum(action.node == situation.start for action in known) == 1:
+            return {pb.DECIDED_BY_NO_ALTERNATIVE}
+        summaries = [each.summary for each in self.estimates.values()]
+        is_possible = {
+            pb.DECIDED_BY_NO_ALTERNATIVE: True,
+            pb.DECIDED_BY_CLOSURE: situation.available_names
+            or any(map(situation.closures.vetoes, known)),
+            pb.DECIDED_BY_TIMES: scale.is_measured,
+            pb.DECIDED_BY_FAILURES: any(
+                len(each.onward) > 1 or sum(each.onward.values()) < 1
+                for each in self.estimates.values()
+            ),
+            pb.DECIDED_BY_VOTES: any(self.prices.votes.values())
+            or not all(each.has_times for each in summaries),
+            pb.DECIDED_BY_MAP: situation.layout and scale.is_in_seconds,
+            pb.DECIDED_BY_STEPS: not all(each.timing.usual for each in summaries),
+        }
+        return {reason for reason, possible in is_possible.items() if possible}
 
     def _evidence(self, route):
         """The subgoal and the citations for the first step of a route."""
-        electorates = [self.situation.favoured, self.situation.active]
-        subgoals = [step.next_node for step in reversed(route[:-1])]
-        searches = [("", episodes) for episodes in electorates]
+        situation = self.situation
+        action, next_node = route[0]
+        relied_on = next_node if situation.memory.failed(action, next_node) else None
+        electorates = [situation.favoured, situation.active]
+        subgoals = ["", *(step.next_node for step in reversed(route[:-1]))]
+        searches = [] if relied_on else [("", episodes) for episodes in electorates]
         searches += [(node, episodes) for episodes in electorates for node in subgoals]
         for subgoal, episodes in searches:
-            targets = {subgoal} if subgoal else self.situation.goals
-            if cited := self.prices.reached_after(route[0].action, targets, episodes):
+            targets = {subgoal} if subgoal else situation.goals
+            if cited := self.prices.reached_after(action, targets, episodes, relied_on):
                 return subgoal, cited
-        assert self.situation.layout, "some episode must have reached the next node"
+        assert situation.layout, "some episode must have reached the next node"
         return "", []
 
     def _move(self, route):
@@ -195,25 +217,36 @@ class GuidedRule:
             fell_back = self.situation.imitates and not cites_favoured
         return Move(action, next_node, dict.fromkeys(cited, 1), subgoal, fell_back, not cited)
 
-    def _seconds(self, action):
-        seconds = self.prices.mean_seconds(action, self.prices.observed)
-        return float(seconds) if self.prices.knows_seconds else 0.0
+    def _passage_seconds(self, action):
+        return float(self.prices.quotes[action].seconds * self.prices.knows_seconds)
+
+    def _try_seconds(self, action):
+        return self._passage_seconds(action) / self.prices.quotes[action].tries
 
     def _route_step(self, move):
+        action = move.action
         return {
-            "node": move.action.node,
-            "seconds": self._seconds(move.action),
-            "chance": self.prices.observed[move.action].chances[move.next_node],
+            "node": action.node,
+            "seconds": self._try_seconds(action),
+            "measured": bool(self.estimates[action].summary.timing.usual),
+            "chance": self.policy.shares(action)[move.next_node]
+            * self.prices.quotes[action].chance,
             **move.fields(self.request),
         }
 
+    def _try_chances(self, action):
+        estimate, leaving = self.estimates[action], 1 / self.prices.quotes[action].tries
+        onward = sum(estimate.onward.values())
+        moving_on = leaving * onward / (onward + estimate.lost)
+        ends = {end: moving_on * share for end, share in self.policy.shares(action).items()}
+        lost = leaving - moving_on
+        return {action.node: 1 - lost - sum(ends.values()), **ends}
+
     def expectations(self, steps):
         """For a robot that takes these steps while they go as planned, and this rule after."""
-        actions = {node: step.action for node, step in self.policy.items()}
+        actions = {node: step.action for node, step in self.policy.steps.items()}
         actions |= {index: step.action for index, step in enumerate(steps)}
-        chances = {
-            state: dict(self.prices.observed[each].chances) for state, each in actions.items()
-        }
+        chances = {state: self._try_chances(action) for state, action in actions.items()}
         for index, step in enumerate(steps[:-1]):
             chances[index][index + 1] = chances[index].pop(step.next_node)
         goals = self.situation.goals
@@ -226,29 +259,42 @@ class GuidedRule:
         return {
             "arrival_chance": arrival[0],
             "expected_steps": given_arrival(lambda action: 1),
-            "expected_seconds": given_arrival(self._seconds),
+            "expected_seconds": given_arrival(self._try_seconds),
         }
 
-    def _candidates(self, passing):
-        candidates = {}
+    def _route_measures(self, action):
+        """Of the route that begins with an action that makes progress."""
+        policy = self.policy
+        route = policy.route_after(Step(action, policy.next_node(action, policy.options)))
+        # With the best action unavailable, a way may join the winner's at the start.
+        if self.situation.available_names and action != policy.route[0].action:
+            return {}
+        seconds = sum(self._passage_seconds(step.action) for step in route)
+        return {"route_steps": len(route), "route_seconds": seconds}
+
+    def _candidates(self):
+        candidates, policy = {}, self.policy
         tries = tries_by_action(self.situation.active)
-        for action, estimate in self.prices.observed.items():
-            if action.node != self.situation.start or action not in self.situation.open_tries:
+        for action in self.situation.open_tries:
+            if action.node != self.situation.start:
                 continue
             counts = outcome_counts(tries.get(action, []))
-            is_usable = action in self.usable[action.node]
-            veto = pb.VETO_KIND_NO_PROGRESS if is_usable else pb.VETO_KIND_DEAD_END
-            candidates[action.name] = {
-                "vote": float(len(self.prices.voters[action])),
-                "price": self.prices.price[action],
-                "cost": self._cost(action) if is_usable else 0.0,
-                "seconds": estimate.mean or 0.0,
+            is_usable = action in policy.usable[action.node]
+            is_timed = self.estimates[action].summary.timing.usual
+            candidate = candidates[action.name] = {
+                "vote": float(self.prices.votes[action]),
+                "price": float(policy.price_list.get(action, 0)),
+                "cost": policy.cost(action) if is_usable else 0.0,
+                "seconds": self._try_seconds(action) if is_timed else 0.0,
                 "outcomes": [
                     {"node": end or "", "count": counts[end]}
                     for end in sorted(counts, key=lambda end: end or "")
                 ],
             }
             if self.situation.available(action):
-                kind = pb.VETO_KIND_UNSPECIFIED if action in passing else veto
-                candidates[action.name]["veto"] = {"kind": kind}
+                veto = pb.VETO_KIND_NO_PROGRESS if is_usable else pb.VETO_KIND_DEAD_END
+                is_tied = action in policy.cheapest(policy.options)
+                candidate["veto"] = {"kind": pb.VETO_KIND_UNSPECIFIED if is_tied else veto}
+            if action in policy.options and policy.progress(action, policy.options):
+                candidate |= self._route_measures(action)
         return candidates

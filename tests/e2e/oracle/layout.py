@@ -1,7 +1,6 @@
 """The site map, under the present names of its nodes."""
 
 import math
-import statistics
 
 from harness import pb
 
@@ -59,17 +58,12 @@ class Layout:
         distance = math.dist(*((node.position.x, node.position.y) for node in nodes))
         return self.edges[action].length or (distance if is_placed else 0)
 
-    def mean_length(self):
-        """0 if no length is known."""
-        return statistics.fmean(list(filter(None, map(self.length, self.edges))) or [0])
-
-    def gives_seconds(self, action):
-        return action in self.edges and self.edges[action].seconds > 0
-
-    def assumed_seconds(self, action, site_speed):
-        """0 if the map gives no clue."""
-        edge = self.edges.get(action, pb.MapEdge())
-        return edge.seconds or self.length(action) / min(site_speed, edge.speed_limit or math.inf)
+    def survey(self, action):
+        """Its length, its least seconds, and whether it is an edge. Stated seconds overrule."""
+        edge, length = self.edges.get(action, pb.MapEdge()), self.length(action)
+        if edge.seconds:
+            return 0, edge.seconds, True
+        return length, length / (edge.speed_limit or math.inf), action in self.edges
 
     def forbidden_nodes(self, vehicle):
         return {name for name, n in self.nodes.items() if not permits_admit(n.permits, vehicle)}

@@ -1,4 +1,4 @@
-"""What one action's passages say of its time and its failures, as docs/planning.md has it."""
+"""What one action's passages say of its time and its failures, as docs/costs.md has it."""
 
 import itertools
 import statistics
@@ -40,13 +40,19 @@ def hours_between(earlier_us: int, later_us: int) -> float:
     return (later_us - earlier_us) / HOUR_US
 
 
-def sample_of(oldest_first: Sequence[Passage]) -> list[Passage]:
-    kept: list[Passage] = []
-    for passage in reversed(oldest_first):
+def hour_of_week(time_us: int) -> int:
+    """In UTC, from Monday. 1970 began on a Thursday."""
+    return (time_us // HOUR_US + 3 * 24) % (7 * 24)
+
+
+def sample_of(oldest_first: Sequence[tuple[int, Passage]]) -> list[Passage]:
+    """From passages that come with the starts of their episodes."""
+    kept: list[tuple[int, Passage]] = []
+    for start_us, passage in reversed(oldest_first):
         period = HOUR_US if len(kept) < 224 else 24 * HOUR_US
-        if len(kept) < 64 or int(passage.time_us / period) != int(kept[-1].time_us / period):
-            kept.append(passage)
-    return kept[:256][::-1]
+        if len(kept) < 64 or int(start_us / period) != int(kept[-1][0] / period):
+            kept.append((start_us, passage))
+    return sorted((passage for _, passage in kept[:256][::-1]), key=lambda each: each.time_us)
 
 
 def slot_of(hour_of_week: int) -> int:
@@ -198,6 +204,8 @@ class Summary:
         self.learn_times([each for each in sample if each.moved_on])
         self.learn_standing_failures(sample, on_map)
         self.learn_blockage(sample)
+        self.has_times = any(each.seconds for each in sample)
+        self.tries_to_succeed = statistics.fmean([p.tries for p in sample if not p.failed] or [1])
 
     def learn_times(self, moves: list[Passage]) -> None:
         timed = [each for each in moves if each.seconds]

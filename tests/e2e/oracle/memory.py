@@ -1,12 +1,15 @@
 """What the daemon has been told."""
 
 import functools
+from collections import defaultdict
 from dataclasses import dataclass, field
 
 from harness import pb
 
 from .episode import Action, Episode, ends_by_action
 from .layout import Layout
+
+TRIES_TO_OUTGROW = 100
 
 
 @dataclass(frozen=True)
@@ -22,6 +25,8 @@ class Memory:
     # New name by old name.
     aliases: dict = field(default_factory=dict)
     site_map: pb.SiteMap = field(default_factory=pb.SiteMap)
+    # Forgotten episodes count too.
+    imprints: int = 0
 
     def resolve(self, name):
         while name in self.aliases:
@@ -44,6 +49,48 @@ class Memory:
         stored = ends_by_action([Episode(each, self.resolve) for each in self.stored.values()])
         ends = stored.get((node, name))
         return self.actions(node, name) | ({self.action(node, name, ends)} if ends else set())
+
+    def moves_on(self, action, end):
+        if action in self.layout.edges:
+            return end == self.layout.ends[action]
+        return end not in (None, action.node)
+
+    def failed(self, action, end):
+        return end in (None, action.node) or self.meant_ends[action] not in (None, end)
+
+    def reverse(self, action):
+        ways_back = [
+            other
+            for other, end in self.meant_ends.items()
+            if (other.node, end) == (self.meant_ends[action], action.node)
+            and (not self.layout or other in self.layout.edges)
+        ]
+        return min(ways_back, default=None)
+
+    @functools.cached_property
+    def meant_ends(self):
+        """None for an action that has several ends, and is named after none."""
+
+        def meant_end(action, ends):
+            others = ends - {None, action.node}
+            return (
+                action.name if action.name in others else min(others) if len(others) == 1 else None
+            )
+
+        return {a: meant_end(a, ends) for a, ends in self.seen_ends.items()} | self.layout.ends
+
+    @functools.cached_property
+    def outgrown_strays(self):
+        """As (action, end)."""
+        by_action = defaultdict(list)
+        for attempt in sorted((t for e in self.episodes for t in e.tries), key=lambda t: t.order):
+            by_action[attempt.action].append(attempt.end)
+        return {
+            (action, end)
+            for action, ends in by_action.items()
+            for end in set(ends[:-TRIES_TO_OUTGROW])
+            if ends.count(end) == 1 and end != self.meant_ends[action]
+        }
 
     @functools.cached_property
     def layout(self):

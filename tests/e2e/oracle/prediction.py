@@ -1,4 +1,4 @@
-"""An action's price, time and chance at a departure, and trials, as docs/planning.md has them."""
+"""An action's price, time and chance at a departure, and trials, as docs/costs.md has them."""
 
 import math
 import statistics
@@ -31,6 +31,7 @@ class Scale:
         lengths = [each.length for each in actions if each.length]
         stated = [each.least_seconds for each in actions if each.least_seconds and not each.length]
         self.is_in_seconds = bool(steps or lengths or stated)
+        self.is_measured = bool(steps)
         self.typical_step = statistics.fmean(steps or lengths or stated or [1])
         self.seconds_a_metre = (
             statistics.geometric_mean(paces)
@@ -121,27 +122,31 @@ class Prediction:
             "usual failures": cost * usual_odds,
             "failures this hour": cost * max(hour_odds - usual_odds, 0),
             "blockage": cost * blocked_odds,
-            "doubt": 0 if action.on_map else usual / 2 / successes,
+            "doubt": 0 if action.on_map or not scale.is_in_seconds else usual / 2 / successes,
         }
         self.price = math.fsum(self.parts.values())
         self.chance = 1 / (1 + max(own.failures / successes, hour_odds) + blocked_odds)
 
 
-def trial_is_open(starts_us: Sequence[int], depart_us: int) -> bool:
+def trial_is_open(imprints: int, starts_us: Sequence[int], depart_us: int) -> bool:
     """From the episodes' starts, in ascending order."""
-    is_due = bool(starts_us) and len(starts_us) % TRIAL_PERIOD == 0
+    is_due = bool(starts_us) and imprints % TRIAL_PERIOD == 0
     return is_due and abs(hours_between(starts_us[-1], depart_us)) <= 2
 
 
 def trial_price(
-    action: KnownAction, prediction: Prediction, scale: Scale, starts_us: Sequence[int]
+    action: KnownAction,
+    prediction: Prediction,
+    scale: Scale,
+    imprints: int,
+    starts_us: Sequence[int],
 ) -> float:
     summary, price = action.summary, prediction.price
     if action.is_discredited:
         return price
     best = summary.timing.quickest or scale.guess(action)
-    reach = math.gcd(len(starts_us) // TRIAL_PERIOD, 16)
-    wait = max(reach * hours_between(starts_us[-64], starts_us[-1]), summary.blocked_hours / 4)
+    reach = math.gcd(imprints // TRIAL_PERIOD, 16)
+    wait = max(reach * hours_between(starts_us[-64:][0], starts_us[-1]), summary.blocked_hours / 4)
     if not summary.passages or hours_between(summary.last_us, starts_us[-1]) >= wait:
         is_surveyed = action.length or action.least_seconds
         return min(price, best, scale.guess(action) if is_surveyed else best / reach)

@@ -1,76 +1,166 @@
-"""The guided rule's votes and prices: steps 1 to 3, and what changes them."""
+"""The guided rule's votes and prices at a departure time, as docs/costs.md has them."""
 
 import math
-import statistics
+from collections import defaultdict
+from typing import NamedTuple
 
-from .estimates import estimate_actions, forgiven_failures
+from .estimates import estimate_actions
+from .learning import hour_of_week
+from .prediction import Departure, KnownAction, Prediction, Scale, trial_is_open, trial_price
+from .situation import outcome_counts, tries_by_action
 
+MINUTE_US = 60_000_000
 IMITATION_DISCOUNT = 0.001
+RANDOM_LOSS_IN_TYPICAL_STEPS = 100
+
+
+class Quote(NamedTuple):
+    """For one passage, before any vote."""
+
+    price: float
+    seconds: float
+    tries: float
+    # That a try moves on.
+    chance: float
+    # None where the counts alone set the price.
+    prediction: Prediction = None
+
+
+def count_returns(episode):
+    """For each untimed step, whether it came back to where an untimed one had just left."""
+    for index, attempt in enumerate(episode.tries):
+        if attempt.milliseconds is None:
+            before = episode.tries[max(index - 7, 0) : index]
+            left = {each.action.node for each in before if each.milliseconds is None}
+            yield attempt.end in left - {attempt.action.node}
 
 
 class Prices:
     def __init__(self, situation):
         self.situation = situation
-        self.layout = situation.layout
-        # Expectations count every try. Prices leave out a lone failure of long ago.
-        self.observed = estimate_actions(situation)
-        forgiven = forgiven_failures(situation)
-        self.estimates = estimate_actions(situation, forgiven) if forgiven else self.observed
-        means = {action: each.mean for action, each in self.estimates.items() if each.times}
-        mean_length = self.layout.mean_length()
-        self.knows_seconds = bool(means or mean_length)
-        self.typical_step = statistics.fmean(means.values()) if means else mean_length or 1
-        paced = [a for a in means if self.layout.length(a) and not self.layout.gives_seconds(a)]
-        self.has_measured_speed = bool(paced)
-        if paced:
-            # Lengths count in whole micrometres.
-            metres = sum(round(self.layout.length(action), 6) for action in paced)
-            self.speed = metres / sum(map(means.get, paced))
-        else:
-            self.speed = (mean_length or 1) / self.typical_step
-        self.voters = {}
-        self.price = {}
-        for node in {action.node for action in self.estimates}:
-            self._price_node(node)
+        self.memory = situation.memory
+        self.estimates = estimate_actions(situation)
+        self.known = {
+            action: KnownAction(estimate.summary, *situation.layout.survey(action))
+            for action, estimate in self.estimates.items()
+        }
+        self.scale = Scale(self.known.values())
+        time_us = situation.depart_us // MINUTE_US * MINUTE_US
+        self.departure = Departure(time_us, hour_of_week(time_us), self.scale)
+        self.knows_seconds = self.scale.is_in_seconds
+        self.is_random = self._is_random()
+        self.quotes = {a: self._quote(a) for a, each in self.estimates.items() if each.onward}
+        self.votes, self.factors = {}, {}
+        by_node = defaultdict(list)
+        for action in self.estimates:
+            by_node[action.node].append(action)
+        for actions in by_node.values():
+            self._count_votes(actions)
 
-    def mean_seconds(self, action, estimates):
-        assumed = self.layout.assumed_seconds(action, self.speed)
-        return estimates[action].mean or assumed or self.typical_step
+    def _is_random(self):
+        returns = [each for episode in self.situation.active for each in count_returns(episode)]
+        tries = slips = 0
+        for action, attempts in tries_by_action(self.situation.active).items():
+            if not self.estimates[action].summary.has_times:
+                counts = outcome_counts(attempts)
+                onward = [counts[end] for end in self.estimates[action].onward]
+                tries += len(attempts)
+                slips += len(attempts) - max(onward, default=0)
+        return sum(returns) > 0.06 * len(returns) or slips > 0.1 * tries
 
-    def reached_after(self, action, targets, episodes):
-        return [e for e in episodes if action in e.actions and self._reaches(e, action, targets)]
-
-    def _reaches(self, episode, action, targets):
-        on_the_way = False
-        for attempt in episode.tries:
-            on_the_way = on_the_way or attempt.action == action
-            on_the_way = on_the_way and not self.situation.closures.bars(attempt)
-            if on_the_way and attempt.end in targets:
-                return True
-        return False
-
-    def is_timed_or_paced(self, action):
-        is_paced = self.has_measured_speed and self.layout.assumed_seconds(action, self.speed)
-        return self.estimates[action].times or is_paced
-
-    def _price_node(self, node):
-        situation = self.situation
-        actions = [action for action in self.estimates if action.node == node]
-        unvetoed = [action for action in actions if action in situation.open_tries]
-        by_preference = any(
-            self.reached_after(each, situation.goals, situation.favoured) for each in unvetoed
+    def _quote(self, action):
+        estimate, known = self.estimates[action], self.known[action]
+        summary = estimate.summary
+        if self.is_random and not summary.has_times:
+            guess, onward = self.scale.guess(known), sum(estimate.onward.values())
+            penalty = RANDOM_LOSS_IN_TYPICAL_STEPS * self.scale.typical_step * estimate.lost
+            tries = 1 / (estimate.lost + onward)
+            return Quote((guess + penalty) / onward, tries * guess, tries, onward)
+        prediction = Prediction(known, self.known.get(self.memory.reverse(action)), self.departure)
+        repeats = summary.standing_failures / max(summary.successes, 1)
+        repeats *= 1 - summary.losses / max(summary.failures, 1)
+        return Quote(
+            prediction.price,
+            prediction.seconds + repeats * (summary.failure_seconds or prediction.parts["usual"]),
+            summary.tries_to_succeed + repeats,
+            prediction.chance / summary.tries_to_succeed,
+            prediction,
         )
-        electorate = situation.favoured if by_preference else situation.active
-        for action in actions:
-            self.voters[action] = self.reached_after(action, situation.goals, electorate)
-        has_habits = all(self.estimates[action].is_sure for action in unvetoed)
-        top = max((len(self.voters[action]) for action in unvetoed), default=0)
-        for action in unvetoed:
-            price = self.mean_seconds(action, self.estimates) * self.estimates[action].caution
-            vote = len(self.voters[action])
-            is_outvoted = top - vote > 2 * math.sqrt(top + vote + 1) or (by_preference and not vote)
-            if has_habits and is_outvoted and not self.is_timed_or_paced(action):
-                price *= 1 + 10 * math.log((top + 3) / (vote + 3))
-            if situation.imitates and by_preference and vote:
-                price *= IMITATION_DISCOUNT
-            self.price[action] = price
+
+    def reached_after(self, action, targets, episodes, relied_on=None):
+        """`relied_on` is an outcome that counts in place of the successes."""
+
+        def counts(attempt):
+            if attempt.action != action:
+                return False
+            return attempt.end == relied_on if relied_on else not self.memory.failed(*attempt[:2])
+
+        def reaches(episode):
+            on_the_way = False
+            for attempt in episode.tries:
+                on_the_way = on_the_way or counts(attempt)
+                on_the_way = on_the_way and not self.situation.closures.bars(attempt)
+                if on_the_way and attempt.end in targets:
+                    return True
+                on_the_way = on_the_way and attempt.end != action.node
+            return False
+
+        return [each for each in episodes if action in each.actions and reaches(each)]
+
+    def _is_priced_by_vote(self, action):
+        known = self.known[action]
+        is_surveyed = known.length or known.least_seconds
+        return not known.summary.has_times and not (is_surveyed and self.scale.is_measured)
+
+    def _count_votes(self, actions):
+        situation = self.situation
+        unvetoed = [action for action in actions if action in situation.open_tries]
+
+        def count(episodes):
+            return {a: len(self.reached_after(a, situation.goals, episodes)) for a in actions}
+
+        votes = count(situation.favoured)
+        by_preference = any(votes[action] for action in unvetoed)
+        votes = votes if by_preference else count(situation.active)
+        self.votes |= votes
+        total = sum(votes[action] for action in unvetoed)
+        tries = {action: max(self.estimates[action].tries, 1) for action in actions}
+        surprises = {
+            action: math.log((total + 1) / (votes[action] + tries[action] / sum(tries.values())))
+            for action in unvetoed
+        }
+        for action, surprise in surprises.items():
+            factor = 1
+            if self._is_priced_by_vote(action):
+                if not self.is_random and not self.scale.is_in_seconds:
+                    factor = 1 / math.sqrt(total + 1) + surprise
+                elif not self.is_random and total:
+                    factor = 1 + surprise - min(surprises.values())
+                if by_preference and not votes[action]:
+                    factor += 10 * math.log(1 + total / 3)
+            if situation.imitates and by_preference and votes[action]:
+                factor *= IMITATION_DISCOUNT
+            self.factors[action] = factor
+
+    def price_list(self, price=lambda action, quote: quote.price):
+        return {
+            action: self.factors[action] * price(action, quote)
+            for action, quote in self.quotes.items()
+            if action in self.factors
+        }
+
+    def trial_price_list(self):
+        """None unless a trial is open for this request."""
+        imprints = self.memory.imprints
+        starts_us = sorted(each.start_time_us for each in self.memory.episodes)
+        if self.situation.request.no_trial or self.situation.imitates:
+            return None
+
+        def price(action, quote):
+            known = self.known[action]
+            if not quote.prediction or not (self.scale.is_measured or known.summary.failures):
+                return quote.price
+            return trial_price(known, quote.prediction, self.scale, imprints, starts_us)
+
+        is_open = trial_is_open(imprints, starts_us, self.departure.time_us)
+        return self.price_list(price) if is_open else None

@@ -5,7 +5,6 @@ import math
 from harness import pb
 
 from .answer import Answer, Move, moving, no_route, smallest
-from .estimates import estimate_actions
 from .guided import GuidedRule
 from .episode import Action
 
@@ -67,7 +66,7 @@ class PublishedRule:
     def __init__(self, situation):
         self.situation = situation
         self.request = situation.request
-        self.estimates = estimate_actions(situation)
+        self.guided = GuidedRule(situation)
 
     def answer(self):
         cause = self.situation.cause()
@@ -83,11 +82,9 @@ class PublishedRule:
         if moves and moves[-1].next_node not in self.situation.goals:
             return no_route(pb.CAUSE_ROUTE_FAILED, route_steps=steps)
         votes = {each.action.name: {"vote": each.utility} for each in rivals}
-        is_remembered = move.action in self.estimates
-        expectations = (
-            GuidedRule(self.situation).expectations(moves or [move]) if is_remembered else {}
-        )
-        return Answer(moving(move, self.request, **expectations), move, steps, votes)
+        is_remembered = move.action in self.guided.estimates
+        expectations = self.guided.expectations(moves or [move]) if is_remembered else {}
+        return Answer(moving(move, self.request, trial=False, **expectations), move, steps, votes)
 
     def _is_silenced(self, episode):
         closures = self.situation.closures
@@ -126,10 +123,8 @@ class PublishedRule:
 
     def _remembered_options(self, node):
         for action in self.situation.open_tries:
-            chances = self.estimates[action].chances
-            ends = [end for end in chances if end not in (None, node)]
-            if action.node == node and ends:
-                yield action, min(smallest(ends, lambda end: -chances[end]))
+            if action.node == node and (shares := self.guided.policy.shares(action)):
+                yield action, min(smallest(shares, lambda end: -shares[end]))
 
     def _first_options(self):
         situation, start = self.situation, self.situation.start

@@ -4,13 +4,16 @@ import random
 
 from harness import pb
 
+from .learning import HOUR_US
+from .prices import MINUTE_US
+
 TAGS = ["day", "night", "loaded", "wet"]
 UNKNOWN_NAME = "never-seen"
 # Byte order differs from the order of first use, of length and of any locale.
 NODE_NAMES = ["A", "b", "C", "a", "B1", "B10", "B2", "é", "Z", "门", "dock 1", "_", "0", "ab", "x"]
 STEP_SECONDS = [0, 0.001, 1, 2, 2, 3, 5, 10, 12, 60]
-# Few, so that "newest" must often fall back on the ID.
-START_TIMES_US = [-1, *range(10**15, 10**15 + 8 * 10**6, 10**6)]
+# Between a site's eight dates: seconds, minutes, hours or days.
+DATE_GAPS_US = [10**6, 7 * MINUTE_US, 3 * HOUR_US, 24 * HOUR_US]
 
 
 class RandomSite:
@@ -20,12 +23,15 @@ class RandomSite:
         self.timed_share = [0, 1, 0.5][seed % 3]
         self.uncertain_share = [0, 0.4][seed % 2]
         self.jitter = self.random.choice([0, 0.1, 0.6])
+        # Few, so that "newest" must often fall back on the ID.
+        self.gap_us = self.random.choice(DATE_GAPS_US)
+        self.dates_us = [-1, *range(10**15, 10**15 + 8 * self.gap_us, self.gap_us)]
         self.nodes = self.random.sample(NODE_NAMES, self.random.randint(4, len(NODE_NAMES)))
         if self.chance(0.2):
             self.nodes += [f"n{number}" for number in range(20)]
         self.exits = {node: self._exits(node) for node in self.nodes}
-        # Repeated runs make the votes uneven enough for habits to be significant.
-        self.habits = [self._walk() for _ in range(3)]
+        # Repeated runs make the votes uneven.
+        self.habits = [self.walk() for _ in range(3)]
 
     def chance(self, probability):
         return self.random.random() < probability
@@ -33,13 +39,18 @@ class RandomSite:
     def new_episode(self, **fields):
         return pb.Episode(
             id=self.random.randrange(1, 2**63),
-            start_time_us=self.random.choice(START_TIMES_US),
+            start_time_us=self.random.choice(self.dates_us),
             tags=[tag for tag in TAGS if self.chance(0.45)],
             **fields,
         )
 
-    def episode(self):
-        steps = self.random.choice(self.habits) if self.chance(0.35) else self._walk()
+    def departure(self):
+        """Mostly while the newest episodes are news."""
+        date_us = self.dates_us[-1] if self.chance(0.7) else self.random.choice(self.dates_us)
+        return date_us + round(self.random.choice([0.1, 2, 2, 50]) * HOUR_US * self.random.random())
+
+    def episode(self, steps=None):
+        steps = steps or (self.random.choice(self.habits) if self.chance(0.35) else self.walk())
         nodes, names, seconds = steps
         episode = self.new_episode(
             nodes=filter(None, nodes),
@@ -48,6 +59,7 @@ class RandomSite:
         )
         if self.chance(self.timed_share):
             for index, usual in enumerate(seconds):
+                usual *= self.random.choice([0.3, 3, 20]) if self.chance(self.jitter / 3) else 1
                 episode.seconds.append(round(usual * (1 + self.jitter * self.random.random()), 3))
                 if self.timed_share < 1 and (usual == 2 or self.chance(0.2)):
                     episode.untimed_steps.append(index)
@@ -69,6 +81,8 @@ class RandomSite:
             available_actions=self.some([*self.exits.get(node, []), self.nodes[0]], 0.15, 3),
             rule=rule,
             robot=self.random.choice(["", "r1"]),
+            depart_us=self.departure(),
+            no_trial=self.chance(0.1),
             want_route=self.chance(0.5),
             max_episode_ids=self.random.choice([0, 0, 1, 1000]),
         )
@@ -95,14 +109,16 @@ class RandomSite:
             exits[name] = ends, self.random.choice(STEP_SECONDS)
         return exits
 
-    def _walk(self):
+    def walk(self, most_steps=None):
         nodes, names, seconds = [self.random.choice(self.nodes)], [], []
-        for _ in range(self.random.choice([0, 1, 1, 2, 2, 3, 4, 6, 12])):
+        for _ in range(most_steps or self.random.choice([0, 1, 1, 2, 2, 3, 4, 6, 12])):
             here = nodes[-1]
             if not self.exits.get(here):
                 break
             name, (ends, usual) = self.random.choice(list(self.exits[here].items()))
             end = self.random.choice(ends)
+            if most_steps and not self.exits.get(end):
+                continue
             if self.chance(0.08):
                 name, end = "", here
             nodes.append(end)

@@ -70,7 +70,8 @@ def hops_to(goals, tries_of_actions):
 class Situation:
     """One request against one state of memory."""
 
-    def __init__(self, memory, request):
+    def __init__(self, memory, request, now_us=0):
+        self.depart_us = request.depart_us or now_us
         self.memory = memory
         self.request = request
         self.layout = memory.layout
@@ -91,14 +92,17 @@ class Situation:
         self.goals = self._expand(request.goals) or {each.nodes[-1] for each in self.models}
         self.closures = Closures(memory, request, self.goals, self._expand(request.avoid))
         self.all_tries = self.legal_tries(memory.episodes, with_untravelled=True)
-        self.active_tries = self.legal_tries(self.active, not is_hard(request.context))
+        self.trusts_map = not is_hard(request.context)
+        self.active_tries = self.legal_tries(self.active, self.trusts_map)
         self.open_tries = {
-            action: tries
+            action: self._without_shunned(action, tries)
             for action, tries in self.active_tries.items()
             if not self.closures.vetoes(action)
         }
-        # Actions that are off the map still count in the typical step.
-        self.estimated_tries = tries_by_action(self.active) | self.active_tries
+
+    def _without_shunned(self, action, tries):
+        shunned = self.closures.shunned(action)
+        return [each for each in tries if each.end not in shunned]
 
     def _is_model(self, episode):
         wanted = self.request.goal_episodes

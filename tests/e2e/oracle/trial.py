@@ -9,6 +9,7 @@ from harness import pb
 
 from .checks import Expectation
 from .memory import Memory
+from .prediction import TRIAL_PERIOD
 from .sites import UNKNOWN_NAME
 
 
@@ -42,10 +43,20 @@ class Trial:
 
     def imprint(self, episodes):
         assert self.client.imprint(*episodes) == [episode.id for episode in episodes]
-        self.remember(stored=self.memory.stored | {episode.id: episode for episode in episodes})
+        self.remember(
+            stored=self.memory.stored | {episode.id: episode for episode in episodes},
+            imprints=self.memory.imprints + len(episodes),
+        )
 
     def imprint_random(self, count):
         self.imprint([self.site.episode() for _ in range(count)])
+
+    def open_trial(self):
+        self.imprint_random(TRIAL_PERIOD - self.memory.imprints % TRIAL_PERIOD)
+
+    def load_map(self, site_map):
+        self.client.call("load_map", map=site_map)
+        self.remember(site_map=site_map)
 
     def inhibit(self, request):
         inhibition_id = self._fresh(self.client.call("inhibit_node", request).inhibition_id)
@@ -81,7 +92,8 @@ class Trial:
     def ask(self, request):
         """Returns the daemon's reply, once the oracle has agreed with it."""
         reply = self.client.call("plan_step", request)
-        expectation = Expectation(self.memory, request)
+        now_us = request.depart_us or self.client.explain(reply.decision_id).decision.depart_us
+        expectation = Expectation(self.memory, request, now_us)
         with blaming(request):
             expectation.check_reply(reply)
         self._fresh(reply.decision_id)
@@ -102,6 +114,7 @@ class Trial:
         site = self.site
         self.imprint_random(site.random.choice([0, 1, 3]) * len(site.nodes) + 1)
         standing_requests = [new_request() for _ in range(8)]
+        standing_requests[0].ClearField("depart_us")
         for _ in range(3):
             for _ in range(6):
                 change()
