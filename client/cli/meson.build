@@ -37,6 +37,7 @@ enactl_sources = files(
   'options/log_options.c',
   'options/plan_options.c',
   'output/answers.c',
+  'output/episode_labels.c',
   'output/import_summary.c',
   'output/inhibitions.c',
   'output/log_session.c',

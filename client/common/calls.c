@@ -80,3 +80,9 @@ bool set_time_zone(EnadClient *client, const char *name, GError **error)
         call_daemon(client, REQUEST(SET_TIME_ZONE, set_time_zone, &request), error);
     return response != NULL;
 }
+
+const char *time_zone_in_use(const Enad__V1__GetStatusResponse *status)
+{
+    /* An older daemon names none. */
+    return *status->time_zone && !status->time_zone_missing ? status->time_zone : "UTC";
+}

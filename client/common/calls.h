@@ -22,6 +22,8 @@ bool check_result(EnadClient *client, EnadResult result, const Response *respons
 Response *call_daemon(EnadClient *client, const Request *request, GError **error);
 Response *fetch_status(EnadClient *client, GError **error);
 bool set_time_zone(EnadClient *client, const char *name, GError **error);
+/* The site's, or else UTC. */
+const char *time_zone_in_use(const Enad__V1__GetStatusResponse *status);
 Response *fetch_inhibitions(EnadClient *client, GError **error);
 
 /* On success the reply holds an arena with bounds. */

@@ -68,7 +68,8 @@ const char *enad_last_error(const EnadClient *client);
 EnadResult enad_call(EnadClient *client, const Enad__V1__Request *request,
                      Enad__V1__Response **response);
 
-/* enad_call for a plan-step toward one goal. `options` is NULL, or holds the other fields. */
+/* enad_call for a plan-step toward one goal. `options` is NULL, or holds the other fields,
+ * such as `depart_us` and `no_trial`. */
 EnadResult enad_plan(EnadClient *client, const char *node, const char *goal,
                      const Enad__V1__PlanStepRequest *options, Enad__V1__Response **response);
 

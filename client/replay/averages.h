@@ -1,6 +1,7 @@
 /* The moving averages of one road's time, as a router written by hand would keep them. */
 #pragma once
 
+#include <glib.h>
 #include <stdbool.h>
 #include <stdint.h>
 
@@ -25,5 +26,7 @@ typedef struct {
 } Averages;
 
 /* `prior` is what the road is thought to take before it has been tried. */
-double averages_estimate(const Averages *averages, Average which, int64_t time_us, double prior);
-void averages_add(Averages *averages, int64_t time_us, double prior, double seconds, bool failed);
+double averages_estimate(const Averages *averages, Average which, int64_t time_us, GTimeZone *zone,
+                         double prior);
+void averages_add(Averages *averages, int64_t time_us, GTimeZone *zone, double prior,
+                  double seconds, bool failed);

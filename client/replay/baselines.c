@@ -28,7 +28,7 @@ static double predicted_seconds(const Baseline *baseline, const Road *road)
                road->failure_seconds / (double)MAX(road->timed_traversals, 1);
     default:
         return averages_estimate(&road->averages, (Average)(baseline->router - ROUTER_AVERAGES),
-                                 baseline->depart_us, road_prior(roads, road));
+                                 baseline->depart_us, roads->zone, road_prior(roads, road));
     }
 }
 

@@ -148,14 +148,28 @@ static unsigned affordable_trips(const Roads *roads)
     return CLAMP(trips, FEWEST_TRIPS, MOST_TRIPS);
 }
 
+/* A zone that has no IANA name, as `local` may not, is given by its offset when the log begins. */
+static bool give_time_zone(EnadClient *client, GTimeZone *zone, const Episode *first,
+                           GError **error)
+{
+    if (set_time_zone(client, g_time_zone_get_identifier(zone), NULL))
+        return true;
+    int minutes = zone_offset_seconds(zone, first->start_time_us) / 60;
+    g_autofree char *offset = g_strdup_printf("%c%02d:%02d", minutes < 0 ? '-' : '+',
+                                              abs(minutes) / 60, abs(minutes) % 60);
+    return set_time_zone(client, offset, error);
+}
+
 bool replay_run(Replay *replay, const Log *log, const ReplayOptions *options, GError **error)
 {
     g_auto(PrivateDaemon) daemon = {0};
     if (!split(replay, options->learn_share, error) ||
-        !start_with_map(&daemon, options->map, error))
+        !start_with_map(&daemon, options->map, error) ||
+        !give_time_zone(daemon.client, log->dates.zone, replay->episodes->pdata[0], error))
         return false;
-    g_autoptr(Roads) roads = roads_new(replay->episodes, options->map,
-                                       options->vehicle_type ? options->vehicle_type : "");
+    g_autoptr(Roads) roads =
+        roads_new(replay->episodes, options->map,
+                  options->vehicle_type ? options->vehicle_type : "", log->dates.zone);
     sample_trips(replay->trips, options->max_trips ? options->max_trips : affordable_trips(roads));
     g_autoptr(Judge) judge = judge_new(roads, replay->episodes);
     g_autoptr(History) history = history_new(replay->episodes, daemon.client, roads);

@@ -35,5 +35,5 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Replay, replay_clear)
 
 /* Reads the log exactly as import would. Bad rows are reported through the log. */
 bool replay_read(Replay *replay, Log *log, const ReplayOptions *options, GError **error);
-/* The log only gets the progress. */
+/* The log gives the time zone, and gets the progress. */
 bool replay_run(Replay *replay, const Log *log, const ReplayOptions *options, GError **error);

@@ -130,7 +130,8 @@ static void count_ends(Roads *roads, const Episode *episode, GHashTable *counts)
     }
 }
 
-Roads *roads_new(const GPtrArray *episodes, const SiteMap *map, const char *vehicle_type)
+Roads *roads_new(const GPtrArray *episodes, const SiteMap *map, const char *vehicle_type,
+                 GTimeZone *zone)
 {
     Roads *roads = g_new(Roads, 1);
     *roads = (Roads){
@@ -138,6 +139,7 @@ Roads *roads_new(const GPtrArray *episodes, const SiteMap *map, const char *vehi
         .roads = g_hash_table_new_full(hash_road, same_ends, g_free, NULL),
         .usual_roads = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
         .has_map = map != NULL,
+        .zone = zone,
     };
     if (map)
         add_map_roads(roads, map, vehicle_type);
@@ -211,7 +213,8 @@ static void learn_try(Roads *roads, const Step *step, int64_t time_us)
         return;
     if (failed)
         road->failure_seconds += step_seconds(step);
-    averages_add(&road->averages, time_us, road_prior(roads, road), step_seconds(step), failed);
+    averages_add(&road->averages, time_us, roads->zone, road_prior(roads, road), step_seconds(step),
+                 failed);
 }
 
 void roads_learn(Roads *roads, const Episode *episode)

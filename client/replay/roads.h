@@ -44,6 +44,8 @@ typedef struct {
     /* By node and action, for actions that are not named after a node: where they mostly end. */
     GHashTable *usual_roads;
     bool has_map;
+    /* The log's, which outlives the roads. */
+    GTimeZone *zone;
     /* Over the timed traversals of usable roads. */
     double driven_seconds;
     double driven_length;
@@ -51,7 +53,8 @@ typedef struct {
 
 /* Learns nothing yet. The episodes only tell where each action is meant to lead, which a robot's
  * own router knows. `map` may be NULL. */
-Roads *roads_new(const GPtrArray *episodes, const SiteMap *map, const char *vehicle_type);
+Roads *roads_new(const GPtrArray *episodes, const SiteMap *map, const char *vehicle_type,
+                 GTimeZone *zone);
 void roads_free(Roads *roads);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Roads, roads_free)
 

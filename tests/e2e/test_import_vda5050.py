@@ -22,6 +22,7 @@ def test_each_order_is_an_episode_timed_from_the_departure(enactl, client):
     assert (first.nodes, first.seconds) == (["A", "007", "C"], [10, 10])
     assert first.start_time_us == (T0 + 3) * 1_000_000
     assert (second.nodes, second.seconds) == (["C", "A"], [10])
+    assert first.robot == second.robot == agv.serial
 
 
 def test_work_at_a_node_is_no_travel_but_a_stop_on_an_edge_is(enactl, client):

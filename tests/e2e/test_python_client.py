@@ -8,11 +8,13 @@ import socket
 import sys
 import threading
 import time
+from datetime import datetime, timezone
 
 import pytest
 from python_support import no_outside_settings  # noqa: F401
 from python_support import Relay, connect, delay, episode, lose, run_python
 
+from advice_support import open_a_trial
 from harness import PATIENCE_SECONDS, Credentials, frame, wait_until
 from harness import pb as wire
 from harness.network import ADDRESS, private_network
@@ -35,6 +37,35 @@ def test_large_requests_and_every_page_of_an_explanation(either):
     assert list(explanation.episode_ids) == ids[::-1]
     assert [each.episode_id for each in explanation.contributors] == ids[::-1]
     assert (explanation.decision.request.robot, explanation.next_page_token) == ("r7", "")
+
+
+def test_a_departure_a_declined_trial_and_the_time_zone(daemon):
+    client = connect(daemon)
+    depart_us = open_a_trial(daemon.client)
+    depart = datetime.fromtimestamp(depart_us / 1e6, timezone.utc)
+    for ask in client.plan, client.route:
+        tried, declined = (ask("A", "B", depart=depart, no_trial=no) for no in (False, True))
+        assert [(each.action, each.trial) for each in (tried, declined)] == [
+            ("D", True),
+            ("L", False),
+        ]
+        assert client.explain(tried.decision_id).decision.depart_us == depart_us
+    with pytest.raises(enad.Misuse, match="time zone"):
+        client.plan("A", "B", depart=datetime(2024, 3, 4))
+    assert client.time_zone() == "UTC"
+    client.set_time_zone("Asia/Tokyo")
+    with pytest.raises(enad.Refused, match="not a time zone"):
+        client.set_time_zone("Tokyo")
+    assert client.time_zone() == "Asia/Tokyo"
+
+
+def test_episodes_get_the_clients_robot_unless_they_name_one(daemon):
+    client = connect(daemon, robot="r7")
+    client.imprint(episode("A B"), episode("A B", robot="other"))
+    with enad.Recorder(client) as recorder:
+        recorder.arrived("A")
+        recorder.arrived("B")
+    assert [each.robot for each in daemon.client.episodes()] == ["r7", "other", "r7"]
 
 
 def test_a_route_obeys_every_part_of_its_request(daemon):

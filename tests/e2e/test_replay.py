@@ -6,7 +6,7 @@ import random
 import shutil
 import signal
 import subprocess
-from datetime import datetime, timezone
+from datetime import datetime, timedelta, timezone
 from pathlib import Path
 
 import pytest
@@ -228,6 +228,21 @@ def test_moving_averages_start_from_the_time_on_the_map(replay, tmp_path):
     # The 100 s count as 50.
     expected = dict(last_time=40, slow_average=2, quick_average=12 / math.e, hourly_average=12)
     assert errors == pytest.approx(expected)
+
+
+def test_hours_are_those_of_the_logs_time_zone(replay):
+    def day(number, hours):
+        for hour in hours:
+            start = f"{datetime(2024, 3, 18) + timedelta(number, hours=hour, minutes=30)}"
+            yield line("a b", [30 if hour == 8 else 10], start_time=start)
+
+    # Berlin's clocks go forward between the days that are learnt and the one that is planned.
+    learnt = [run for number in range(12) for run in day(number, range(5, 13))]
+    log = "".join([*learnt, *day(15, [8])])
+    report = replay(log, "--json", "--learn", 99, "--timezone", "Europe/Berlin")
+    for router in "enad", "hourly_average":
+        assert abs(report[router]["time_error"]["mean"]) < 5
+    assert replay(log, "--json", "--timezone", "+0530") == replay(log, "--json")
 
 
 def test_prefer_tags_plans_each_trip_in_its_context(replay):

@@ -13,6 +13,7 @@ import threading
 import networkx
 import pytest
 
+from advice_support import learn_a_jam, open_a_trial
 from harness import BUILD_DIR, PATIENCE_SECONDS, SOURCE_DIR, wait_until
 from harness.broker import Broker
 from harness.browser import Page, chromium
@@ -96,8 +97,8 @@ def test_picking_a_trip_and_a_context_explains_the_route(demo_site, page, client
     assert route_of(page) == ["aisle-1", "aisle-2", "packing"]
     candidates = page.rows(".candidates")
     assert [row[:2] for row in candidates] == [[c.action, f"{c.vote:g}"] for c in plan.candidates]
-    assert ["costs too much" in row[-1] for row in candidates] == [False, True, True]
-    assert [row[0] for row in page.rows(".episodes")] == list(map(str, plan.episode_ids))
+    assert ["not the best way" in row[-1] for row in candidates] == [False, True, True]
+    assert [row[0].split()[0] for row in page.rows(".episodes")] == list(map(str, plan.episode_ids))
     on_route, off_route = along(page, "aisle-1", "aisle-2"), along(page, "yard", "ramp")
     assert ROUTE in colours_near(page, on_route) and has_episodes_near(page, on_route)
     assert colours_near(page, off_route) == []
@@ -125,6 +126,37 @@ def test_a_link_compares_two_contexts_where_they_part(demo_site, page, client):
     for pane, (x, y) in enumerate(before):
         assert page.pixel_of("hall", pane) == pytest.approx([x + 30, y + 20], abs=1)
     assert page.choices["from"] == ["gate"]
+
+
+def test_a_past_jam_is_explained_by_its_runs_and_compared_with_a_departure_now(page, client):
+    slow, during = learn_a_jam(client)
+    decision = client.plan("A", "B", depart_us=during).decision_id
+    page.open({"view": "decisions", "decision": decision, "now": 1, "zone": "UTC"})
+    then = ".pane:nth-child(1)"
+    assert "departing at 2024-03-05 06:24:00 UTC" in page.text(then)
+    assert client.explain(decision).decision.reason in page.text(f"{then} .candidates")
+    assert page.rows(f"{then} .candidates")[0][:4] == ["L", "30", "15 s", "30 s"]
+    decisive = page.rows(f"{then} .decisive")
+    assert [row[0].split() for row in decisive] == [
+        [str(slow[i]), f"slow-{i}", "by", "cart7"] for i in (3, 2, 1, 0)
+    ]
+    assert decisive[-1][1] == "2024-03-05 06:00:00 UTC"
+    assert route_of(page, 2) == ["D", "B"]
+
+
+def test_a_trial_is_marked(page, client):
+    decision = client.plan("A", "B", depart_us=open_a_trial(client)).decision_id
+    page.open({"view": "decisions", "decision": decision})
+    assert "This is a trial" in page.text(".pane")
+
+
+def test_a_guess_from_the_map_is_marked_and_has_no_chance(page, client, enactl):
+    enactl("map", "load", "-", stdin="from,to,seconds\nA,B,10\nB,C,20\n")
+    client.imprint(run("A B", seconds=[12]))
+    page.open({"from": "A", "to": "C"})
+    steps = [row[2:] for row in page.rows(".steps")]
+    assert steps == [["12 s", "100%", "1"], ["20 s (guess)", "", "map only"]]
+    assert "about 32 s to the goal" in page.text(".verdict")
 
 
 def test_edges_are_darker_for_more_traffic_or_more_time(page, client):

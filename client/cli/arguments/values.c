@@ -67,9 +67,15 @@ bool parse_span(const char *what, const char *text, double *seconds, GError **er
 
 bool parse_time(const char *what, const char *text, int64_t *micros, GError **error)
 {
+    return parse_time_in(NULL, what, text, micros, error);
+}
+
+bool parse_time_in(const char *zone, const char *what, const char *text, int64_t *micros,
+                   GError **error)
+{
     g_auto(DateStyle) style;
     Moment moment = {0};
-    if (!date_style_init(&style, NULL, NULL, error))
+    if (!date_style_init(&style, NULL, zone, error))
         return false;
     if (!parse_moment(&style, text, 0, &moment, NULL) || moment.kind < MOMENT_DAY)
         return USAGE_ERROR(error, "%s '%s' is not a time such as 2024-03-31T14:05:00Z", what, text);

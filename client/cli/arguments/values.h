@@ -11,6 +11,9 @@ bool parse_span(const char *what, const char *text, double *seconds, GError **er
 
 /* In UTC unless it names a zone. Never gives 0, which the daemon reads as "no time given". */
 bool parse_time(const char *what, const char *text, int64_t *micros, GError **error);
+/* The same, with `zone` in place of UTC. */
+bool parse_time_in(const char *zone, const char *what, const char *text, int64_t *micros,
+                   GError **error);
 
 bool parse_episode_ids(Invocation *invocation, char **texts, uint64_t **ids, size_t *count,
                        GError **error);

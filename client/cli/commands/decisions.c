@@ -47,12 +47,12 @@ static void print_decisions(const Enad__V1__ListDecisionsResponse *list)
         say("No decisions.");
         return;
     }
-    Table table = table_new("DECISION|TIME|ROBOT|AT|GOALS|ANSWER");
+    Table table = table_new("DECISION|TIME|ROBOT|AT|GOALS|ANSWER|NOTE");
     for (size_t i = 0; i < list->n_decisions; i++) {
         const Enad__V1__DecisionSummary *decision = list->decisions[i];
         table_add(&table, phrase_id(decision->decision_id), phrase_time(decision->time_us),
                   decision->robot, decision->node, phrase_goals(decision), phrase_answer(decision),
-                  NULL);
+                  decision->trial ? "trial" : "", NULL);
     }
     table_print(&table);
     say_how_to_page(list->next_page_token);

@@ -1,8 +1,20 @@
 /* enactl explain. */
 #include "client/cli/commands/commands.h"
 #include "client/cli/output/answers.h"
+#include "client/cli/output/episode_labels.h"
 #include "client/cli/output/inhibitions.h"
 #include "client/cli/output/request_text.h"
+
+static const char *const DECIDERS[] = {
+    [ENAD__V1__DECIDED_BY__DECIDED_BY_NO_ALTERNATIVE] = "the lack of a better way",
+    [ENAD__V1__DECIDED_BY__DECIDED_BY_VOTES] = "votes",
+    [ENAD__V1__DECIDED_BY__DECIDED_BY_TIMES] = "measured times",
+    [ENAD__V1__DECIDED_BY__DECIDED_BY_FAILURES] = "failures",
+    [ENAD__V1__DECIDED_BY__DECIDED_BY_CLOSURE] = "a closure",
+    [ENAD__V1__DECIDED_BY__DECIDED_BY_TRIAL] = "a trial",
+    [ENAD__V1__DECIDED_BY__DECIDED_BY_MAP] = "the map alone",
+    [ENAD__V1__DECIDED_BY__DECIDED_BY_STEPS] = "the number of steps",
+};
 
 static const char *phrase_outcomes(const Enad__V1__Candidate *candidate)
 {
@@ -15,35 +27,54 @@ static const char *phrase_outcomes(const Enad__V1__Candidate *candidate)
     return phrase("%s", text->str);
 }
 
-static const char *phrase_cost(double cost)
+/* A decision of a version before 0.3 has no departure, and knows only the cost. */
+static const char *phrase_prospect(const Enad__V1__Decision *decision,
+                                   const Enad__V1__Candidate *candidate)
 {
-    return cost > 0 ? phrase("%.2f", cost) : "";
+    return !decision->depart_us && candidate->cost > 0 ? phrase("cost %.2f", candidate->cost)
+                                                       : phrase_way(candidate);
 }
 
 static void print_candidates(const Enad__V1__Decision *decision)
 {
-    Table table = table_new("ACTION|VOTE|TIME|PRICE|COST TO GOAL|ENDED IN|VETO");
+    Table table = table_new("ACTION|VOTE|TIME|TO THE GOAL|ENDED IN|VETO");
     for (size_t i = 0; i < decision->n_candidates; i++) {
         const Enad__V1__Candidate *one = decision->candidates[i];
         table_add(&table, one->action, phrase("%g", one->vote),
-                  one->seconds > 0 ? phrase_seconds(one->seconds) : "", phrase_cost(one->price),
-                  phrase_cost(one->cost), phrase_outcomes(one),
+                  one->seconds > 0 ? phrase_seconds(one->seconds) : "",
+                  phrase_prospect(decision, one), phrase_outcomes(one),
                   one->veto ? phrase_veto(one->veto) : "", NULL);
     }
     table_print(&table);
 }
 
-static void print_contributors(const Enad__V1__ExplainResponse *explanation)
+static void print_contributors(EnadClient *client, const Enad__V1__ExplainResponse *explanation)
 {
-    Table table = table_new("EPISODE|WEIGHT|STARTED|RATING|TAGS");
+    g_autofree uint64_t *ids = g_new(uint64_t, explanation->n_contributors);
+    for (size_t i = 0; i < explanation->n_contributors; i++)
+        ids[i] = explanation->contributors[i]->episode_id;
+    g_autofree EpisodeLabel *labels =
+        fetch_episode_labels(client, ids, explanation->n_contributors);
+    Table table = table_new("EPISODE|KEY|ROBOT|STARTED|WEIGHT|RATING|TAGS");
     for (size_t i = 0; i < explanation->n_contributors; i++) {
         const Enad__V1__Contributor *one = explanation->contributors[i];
-        table_add(&table, phrase_id(one->episode_id), phrase("%g", one->weight),
-                  phrase_time(one->start_time_us), one->rated_case ? phrase("%g", one->rating) : "",
+        table_add(&table, phrase_id(one->episode_id), labels[i].key, labels[i].robot,
+                  phrase_time(one->start_time_us), phrase("%g", one->weight),
+                  one->rated_case ? phrase("%g", one->rating) : "",
                   phrase_names(one->tags, one->n_tags, ", "), NULL);
     }
     table_print(&table);
     say_how_to_page(explanation->next_page_token);
+}
+
+static void print_decisive(EnadClient *client, const Enad__V1__ExplainResponse *explanation,
+                           size_t limit)
+{
+    size_t count = explanation->n_decisive_episode_ids;
+    size_t shown = limit ? MIN(limit, count) : count;
+    print_labelled_episodes(client, explanation->decisive_episode_ids, shown);
+    if (shown < count)
+        say("And %zu more, which --limit 0 shows.", count - shown);
 }
 
 static void print_forgotten(const Enad__V1__ExplainResponse *explanation)
@@ -65,26 +96,33 @@ static bool begin_section(size_t count, const char *heading)
     return count > 0;
 }
 
-static void print_explanation(uint64_t id, const Enad__V1__ExplainResponse *explanation)
+static void print_explanation(EnadClient *client, uint64_t id,
+                              const Enad__V1__ExplainResponse *explanation, size_t limit)
 {
     const Enad__V1__Decision *decision = explanation->decision;
     say("Decision %s, made at %s%s.", phrase_id(id), phrase_time(decision->time_us),
         decision->memory ? phrase(" on memory version %s", phrase_id(decision->memory->version))
                          : "");
-    print_request(decision->request);
+    print_request(decision);
     say_blank_line();
     print_answer(decision->request, decision->response);
+    size_t decider = (size_t)decision->response->decided_by;
+    if (decider < G_N_ELEMENTS(DECIDERS) && DECIDERS[decider])
+        say("Decided by %s.", DECIDERS[decider]);
     const Enad__V1__NoRoute *no_route = decision->response->no_route;
     if (!no_route || !g_str_equal(no_route->message, decision->reason))
         say("Reason: %s", decision->reason);
     if (begin_section(decision->n_candidates, "Actions considered"))
         print_candidates(decision);
+    if (begin_section(explanation->n_decisive_episode_ids,
+                      "Decisive episodes, without which the choice would have been another"))
+        print_decisive(client, explanation, limit);
     if (begin_section(explanation->n_inhibitions, "Inhibitions in force"))
         print_inhibitions(explanation->inhibitions, explanation->n_inhibitions);
     if (begin_section(explanation->n_contributors, decision->cites_preferred
                                                        ? "Preferred episodes behind the choice"
                                                        : "Episodes behind the choice"))
-        print_contributors(explanation);
+        print_contributors(client, explanation);
     if (begin_section(explanation->forgotten_count, "Episodes behind the choice, forgotten since"))
         print_forgotten(explanation);
 }
@@ -119,7 +157,7 @@ static bool explain(Invocation *invocation, Enad__V1__ExplainRequest *request, s
         return FAIL(error, UNSPECIFIED, "the daemon's reply lacks the decision");
     warn_of_unknown_names(whole.decision->response);
     if (!print_if_json(invocation, &whole.base))
-        print_explanation(request->decision_id, &whole);
+        print_explanation(invocation->client, request->decision_id, &whole, limit);
     return true;
 }
 

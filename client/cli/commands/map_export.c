@@ -111,7 +111,7 @@ bool run_map_export(Invocation *invocation, GError **error)
                     "nav2, opentcs or csv (default: by FILE's name, or the map)"),
         TEXT_OPTION("graph", &graph_path, "FILE", "Add the times to this file, not to the map"),
         FLAG_OPTION("estimates", &export.options.with_estimates,
-                    "Nav2: also write times that are estimated from length"),
+                    "Nav2: also write times that are only guessed from the map"),
         TEXT_OPTION("vehicle", &export.options.vehicle_type, "TYPE",
                     "Nav2: keep the edges open to this type. openTCS: write only its costs"),
         TEXT_OPTION("floor", &export.options.floor, "NAME", "Nav2: write only this floor"),

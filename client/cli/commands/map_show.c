@@ -95,7 +95,7 @@ static void print_nodes(const SiteMap *map)
 
 static void print_edges(const SiteMap *map)
 {
-    Table table = table_new("FROM|TO|NAME|LENGTH|SPEED LIMIT|ASSUMED TIME|ONLY FOR");
+    Table table = table_new("FROM|TO|NAME|LENGTH|SPEED LIMIT|GUESSED TIME|ONLY FOR");
     for (size_t i = 0; i < map->n_edges; i++) {
         const MapEdge *edge = map->edges[i];
         table_add(&table, edge->from_node, edge->to_node, edge->name,

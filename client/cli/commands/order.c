@@ -78,6 +78,8 @@ static bool plan_and_print(Invocation *invocation, PlanOptions *plan, const Type
         invocation->exit_code = EXIT_NO_ROUTE;
         return true;
     }
+    if (answer->trial)
+        complain("note: this is " TRIAL_NOTE);
     g_auto(MappedRoute) route = {0};
     if (!mapped_route_fetch(&route, invocation->client, plan->request.node, answer, error))
         return false;

@@ -42,6 +42,7 @@ static bool plan(Invocation *invocation, bool want_route, GError **error)
     warn_of_unknown_names(answer);
     if (!is_standard_output(options.svg) && !print_if_json(invocation, &answer->base)) {
         print_answer(request, answer);
+        print_cited_episodes(invocation->client, request, answer);
         say("Decision %s. enactl explain shows why.", phrase_id(answer->decision_id));
     }
     if (answer->status == ENAD__V1__STATUS__STATUS_NO_ROUTE)

@@ -10,7 +10,7 @@ typedef struct {
     char **like_ids;
     char **like_tags;
     char **avoid_actions;
-    char **avoid_at;
+    char **at;
     char **avoid_regions;
     char **ceilings;
     char *vehicle;
@@ -34,7 +34,10 @@ static bool read_options(Invocation *invocation, PlanOptions *options, Typed *ty
         AVOID_OPTION(&request->avoid),
         CEILING_OPTION(&typed->ceilings),
         LIST_OPTION("avoid-action", &typed->avoid_actions, "ACTION", "Never take this action"),
-        LIST_OPTION("at", &typed->avoid_at, "NODE", "Where each avoided action is (default: FROM)"),
+        LIST_OPTION("at", &typed->at, "TIME|NODE",
+                    "The departure, by the site's clocks (default: now); or where each avoided "
+                    "action is (default: FROM)"),
+        FLAG_OPTION("no-trial", &request->no_trial, "Never try out a way that has been avoided"),
         LIST_OPTION("available", &request->available_actions, "ACTION",
                     "Only these can be taken now"),
         TEXT_OPTION("robot", &typed->robot, "NAME", "Who is asking"),
@@ -42,7 +45,7 @@ static bool read_options(Invocation *invocation, PlanOptions *options, Typed *ty
         TEXT_OPTION("load", &typed->load, "STATE", "empty or loaded"),
         TEXT_OPTION("load-set", &typed->load_set, "NAME", "The kind of load that it carries"),
         TEXT_OPTION("rule", &typed->rule, "RULE",
-                    "guided (default), outcome, graded, action-occurred, first-action, pair-count"),
+                    "guided, outcome, graded, action-occurred, first-action, pair-count"),
         FLAG_OPTION("sum-goals", &request->sum_goals, "Published rules: add up the goals' states"),
         INT_OPTION("citations", &typed->citations, "How many episode IDs to show"),
         FLAG_OPTION("codes", &typed->codes, "FROM and GOAL are observation codes BIT,BIT,..."),
@@ -111,16 +114,45 @@ static bool read_goal_episodes(Invocation *invocation, const Typed *typed, PlanO
     return parse_episode_ids(invocation, typed->like_ids, &set->ids, &set->n_ids, error);
 }
 
+/* Beside an avoided action, a bare number is a node's name, however much it looks like a time. */
+static bool is_departure(const Typed *typed, const char *text)
+{
+    int64_t micros = 0;
+    return !typed->avoid_actions ||
+           (text[strspn(text, "0123456789.")] && parse_time("--at", text, &micros, NULL));
+}
+
+/* Takes it out of `typed->at`, which leaves the nodes. */
+static bool read_departure(Invocation *invocation, Typed *typed, int64_t *depart_us, GError **error)
+{
+    char **departure = typed->at;
+    while (departure && *departure && !is_departure(typed, *departure))
+        departure++;
+    if (!departure || !*departure)
+        return true;
+    g_autofree char *text = *departure;
+    memmove(departure, departure + 1, count_of(departure) * sizeof(*departure));
+    for (char **later = departure; *later; later++)
+        if (is_departure(typed, *later))
+            return USAGE_ERROR(error, "give --at only one time");
+    if (!parse_time("--at", text, depart_us, error))
+        return false;
+    g_autoptr(Response) response = fetch_status(invocation->client, error);
+    return response &&
+           parse_time_in(time_zone_in_use(response->get_status), "--at", text, depart_us, error);
+}
+
 /* Two options rather than NODE:ACTION, since a name may hold any character. */
 static bool read_avoided_actions(Invocation *invocation, const Typed *typed,
                                  Enad__V1__PlanStepRequest *request, GError **error)
 {
     size_t count = request->n_avoid_actions = count_of(typed->avoid_actions);
-    if ((typed->avoid_at || typed->poses || typed->codes) && count_of(typed->avoid_at) != count)
-        return USAGE_ERROR(error, "give one --at for each --avoid-action");
+    size_t nodes = count_of(typed->at);
+    if ((nodes || typed->poses || typed->codes) && nodes != count)
+        return USAGE_ERROR(error, "give one --at NODE for each --avoid-action");
     request->avoid_actions = new_messages(invocation, &enad__v1__action__descriptor, count);
     for (size_t i = 0; typed->avoid_actions && i < count; i++) {
-        request->avoid_actions[i]->node = typed->avoid_at ? typed->avoid_at[i] : request->node;
+        request->avoid_actions[i]->node = nodes ? typed->at[i] : request->node;
         request->avoid_actions[i]->name = typed->avoid_actions[i];
     }
     return true;
@@ -151,6 +183,7 @@ bool parse_plan_arguments(Invocation *invocation, PlanOptions *options, GError *
     if (!read_options(invocation, options, &typed, error) ||
         !read_places(invocation, &typed, options, error) ||
         !read_goal_episodes(invocation, &typed, options, error) ||
+        !read_departure(invocation, &typed, &request->depart_us, error) ||
         !read_avoided_actions(invocation, &typed, request, error) ||
         !read_vehicle(&typed, options, error) ||
         !parse_ceilings(invocation, typed.ceilings, &request->ceilings, &request->n_ceilings,
@@ -163,7 +196,8 @@ bool parse_plan_arguments(Invocation *invocation, PlanOptions *options, GError *
         return USAGE_ERROR(error, "--citations cannot be negative");
     request->n_avoid = count_of(request->avoid);
     request->n_available_actions = count_of(request->available_actions);
-    request->rule = (Enad__V1__Rule)(ENAD__V1__RULE__RULE_GUIDED + rule);
+    if (typed.rule)
+        request->rule = (Enad__V1__Rule)(ENAD__V1__RULE__RULE_GUIDED + rule);
     request->robot = or_empty(typed.robot);
     request->max_episode_ids = (uint32_t)typed.citations;
     request->context = context_options_finish(&options->context, error);

@@ -1,7 +1,9 @@
 #include "client/cli/output/answers.h"
 
 #include <math.h>
+#include <stdio.h>
 
+#include "client/cli/output/episode_labels.h"
 #include "client/cli/output/places.h"
 
 const char *const RULE_NAMES[] = {"guided",          "outcome",      "graded",
@@ -11,6 +13,9 @@ enum {
     /* Explain lists them all. */
     CITATIONS_SHOWN = 3,
 };
+
+/* A higher chance would be printed as 100.0%. */
+static const double ALL_BUT_CERTAIN = 0.9995;
 
 /* Without an episode, only the site map says where the action leads. */
 static const char *phrase_end(const Enad__V1__Veto *veto)
@@ -52,25 +57,48 @@ const char *phrase_veto(const Enad__V1__Veto *veto)
     case ENAD__V1__VETO_KIND__VETO_KIND_DEAD_END:
         return "no known way on to the goal";
     case ENAD__V1__VETO_KIND__VETO_KIND_NO_PROGRESS:
-        return "costs too much more than the best";
+        return "not the best way";
     default:
         return phrase("veto of kind %d", veto->kind);
     }
 }
 
-static const char *phrase_citations(const uint64_t *ids, size_t listed, uint64_t count,
-                                    size_t shown)
+static size_t count_cited(const Enad__V1__PlanStepRequest *request, const Enad__V1__RouteStep *step)
 {
-    shown = MIN(shown, listed);
-    const char *text = phrase_ids(ids, shown);
-    return count > shown ? phrase("%s and %s more", text, phrase_id(count - shown)) : text;
+    return MIN(MAX(request->max_episode_ids, 1), step->n_episode_ids);
+}
+
+static const char *phrase_citations(const Enad__V1__RouteStep *step, size_t shown)
+{
+    const char *text = phrase_ids(step->episode_ids, shown);
+    return step->episode_count > shown
+               ? phrase("%s and %s more", text, phrase_id(step->episode_count - shown))
+               : text;
+}
+
+const char *phrase_way(const Enad__V1__Candidate *candidate)
+{
+    if (!candidate->route_steps)
+        return "";
+    const char *steps = phrase_count(candidate->route_steps, "step");
+    if (candidate->route_seconds <= 0)
+        return steps;
+    return phrase("%s%s in %s", candidate->seconds > 0 ? "" : "a guess of ",
+                  phrase_seconds(candidate->route_seconds), steps);
+}
+
+static bool is_guess(const Enad__V1__RouteStep *step)
+{
+    return step->seconds > 0 && !step->measured;
 }
 
 static const char *phrase_step_note(const Enad__V1__RouteStep *step)
 {
     if (step->map_only)
-        return "only on the map; time estimated";
-    return step->prefer_fell_back ? "not only preferred episodes" : "";
+        return is_guess(step) ? "only on the map; time guessed" : "only on the map";
+    if (step->prefer_fell_back)
+        return phrase("not only preferred episodes%s", is_guess(step) ? "; time guessed" : "");
+    return is_guess(step) ? "time guessed" : "";
 }
 
 static void print_route(const Enad__V1__PlanStepRequest *request,
@@ -84,12 +112,12 @@ static void print_route(const Enad__V1__PlanStepRequest *request,
         table_add(&table, step->node, step->next_node,
                   g_str_equal(step->action, step->next_node) ? "" : step->action,
                   step->seconds > 0 ? phrase_seconds(step->seconds) : "",
-                  step->chance < 1 ? phrase("%.1f%%", 100 * step->chance) : "",
+                  step->chance < ALL_BUT_CERTAIN && !step->map_only
+                      ? phrase("%.1f%%", 100 * step->chance)
+                      : "",
                   step->utility == (double)step->episode_count ? "" : phrase("%g", step->utility),
                   phrase_id(step->episode_count), step->subgoal,
-                  phrase_citations(step->episode_ids, step->n_episode_ids, step->episode_count,
-                                   MAX(request->max_episode_ids, 1)),
-                  phrase_step_note(step), NULL);
+                  phrase_citations(step, count_cited(request, step)), phrase_step_note(step), NULL);
     }
     say("%s", nodes->str);
     table_print(&table);
@@ -120,15 +148,12 @@ static void print_move(const Enad__V1__PlanStepRequest *request,
         say("From %s, take the action %s, which should lead to %s.", start, answer->action,
             answer->next_node);
     if (answer->map_only) {
-        say("No episode took this move. It is known only from the site map, and its time is an "
-            "estimate.");
+        say("No episode took this move. It is known only from the site map, and its time is a "
+            "guess.");
         return;
     }
-    size_t shown = request->max_episode_ids ? request->max_episode_ids : CITATIONS_SHOWN;
-    say("Vote %g, from %s%s%s%s", answer->utility, phrase_count(answer->episode_count, "episode"),
-        *answer->subgoal ? phrase(" that went on as far as %s", answer->subgoal) : "",
-        answer->episode_count ? ": " : ".",
-        phrase_citations(answer->episode_ids, answer->n_episode_ids, answer->episode_count, shown));
+    say("Vote %g, from %s%s.", answer->utility, phrase_count(answer->episode_count, "episode"),
+        *answer->subgoal ? phrase(" that went on as far as %s", answer->subgoal) : "");
 }
 
 static void print_forecast(const Enad__V1__PlanStepResponse *answer)
@@ -139,9 +164,11 @@ static void print_forecast(const Enad__V1__PlanStepResponse *answer)
             answer->expected_seconds > 0
                 ? phrase(" and %s", phrase_seconds(answer->expected_seconds))
                 : "",
-            answer->arrival_chance < 0.9995
+            answer->arrival_chance < ALL_BUT_CERTAIN
                 ? phrase(", with a %.1f%% chance of arriving", 100 * answer->arrival_chance)
                 : "");
+    if (answer->trial)
+        say("This is " TRIAL_NOTE);
     if (answer->next_code)
         say("The next observation should be %s.", phrase_code(answer->next_code));
     if (answer->n_goals_left)
@@ -185,6 +212,32 @@ void print_answer(const Enad__V1__PlanStepRequest *request,
         print_way(request, answer);
         print_forecast(answer);
     }
+}
+
+static void add_unseen(GArray *ids, GHashTable *seen, uint64_t *more, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        if (g_hash_table_add(seen, &more[i]))
+            g_array_append_val(ids, more[i]);
+}
+
+void print_cited_episodes(EnadClient *client, const Enad__V1__PlanStepRequest *request,
+                          const Enad__V1__PlanStepResponse *answer)
+{
+    g_autoptr(GArray) ids = g_array_new(false, false, sizeof(uint64_t));
+    g_autoptr(GHashTable) seen = g_hash_table_new(g_int64_hash, g_int64_equal);
+    size_t shown = request->max_episode_ids ? request->max_episode_ids : CITATIONS_SHOWN;
+    if (!answer->n_route || answer->n_path)
+        add_unseen(ids, seen, answer->episode_ids, MIN(shown, answer->n_episode_ids));
+    for (size_t i = 0; i < answer->n_route && !answer->n_path; i++)
+        add_unseen(ids, seen, answer->route[i]->episode_ids,
+                   count_cited(request, answer->route[i]));
+    if (ids->len == 0)
+        return;
+    say("Cited:");
+    /* Unlike a plan, their labels wait for the daemon's disk. */
+    fflush(stdout);
+    print_labelled_episodes(client, (const uint64_t *)ids->data, ids->len);
 }
 
 void warn_of_unknown_names(const Enad__V1__PlanStepResponse *answer)

@@ -9,7 +9,14 @@ enum {
 };
 extern const char *const RULE_NAMES[RULE_COUNT];
 
+#define TRIAL_NOTE "a trial of a way that has lately been avoided; --no-trial declines it."
+
 void print_answer(const Enad__V1__PlanStepRequest *request,
                   const Enad__V1__PlanStepResponse *answer);
+/* The first few of a move, or those that print_answer names beside a route's steps. */
+void print_cited_episodes(EnadClient *client, const Enad__V1__PlanStepRequest *request,
+                          const Enad__V1__PlanStepResponse *answer);
 void warn_of_unknown_names(const Enad__V1__PlanStepResponse *answer);
 const char *phrase_veto(const Enad__V1__Veto *veto);
+/* The time and the steps to the goal by this action. Empty if they are not known. */
+const char *phrase_way(const Enad__V1__Candidate *candidate);

@@ -165,8 +165,7 @@ const char *phrase_time_zone(const Enad__V1__GetStatusResponse *status)
 {
     if (status->time_zone_missing)
         return phrase("%s, but the daemon's tzdata lacks it, so UTC stands in", status->time_zone);
-    /* An older daemon names none. */
-    return *status->time_zone ? status->time_zone : "UTC";
+    return time_zone_in_use(status);
 }
 
 Table table_new(const char *headings)

@@ -49,8 +49,8 @@ static const char *phrase_evidence(const Candidate *candidate)
         tries += candidate->outcomes[i]->count;
     const char *facts = phrase("tried %s, %s", phrase_count(tries, "time"),
                                phrase_count((uint64_t)llround(candidate->vote), "vote"));
-    if (candidate->cost > 0)
-        return phrase("%s, cost to the goal %.1f", facts, candidate->cost);
+    if (candidate->route_steps)
+        return phrase("%s, %s to the goal", facts, phrase_way(candidate));
     return candidate->veto ? phrase("%s, %s", facts, phrase_veto(candidate->veto)) : facts;
 }
 

@@ -51,12 +51,17 @@ static void print_avoidances(const Enad__V1__PlanStepRequest *request)
     print_list("with only the actions", request->available_actions, request->n_available_actions);
 }
 
-void print_request(const Enad__V1__PlanStepRequest *request)
+void print_request(const Enad__V1__Decision *decision)
 {
-    unsigned rule = MAX((unsigned)request->rule, 1) - 1;
+    const Enad__V1__PlanStepRequest *request = decision->request;
+    unsigned rule = MAX((unsigned)(decision->rule ? decision->rule : request->rule), 1) - 1;
     say("%s the way from %s to %s, under the %s rule.",
         *request->robot ? phrase("%s asked", request->robot) : "Asked", phrase_start(request),
-        phrase_goals(request), rule < RULE_COUNT ? RULE_NAMES[rule] : phrase_id(request->rule));
+        phrase_goals(request), rule < RULE_COUNT ? RULE_NAMES[rule] : phrase_id(rule + 1));
+    if (decision->depart_us)
+        say("  departing at %s", phrase_time(decision->depart_us));
+    if (request->no_trial)
+        say("  declining trials");
     const Enad__V1__EpisodeSet *like = request->goal_episodes;
     if (like && like->n_ids)
         say("  like the episodes: %s", phrase_ids(like->ids, like->n_ids));

@@ -3,4 +3,4 @@
 #include "client/cli/output/print.h"
 
 /* Says what a past plan-step asked for. */
-void print_request(const Enad__V1__PlanStepRequest *request);
+void print_request(const Enad__V1__Decision *decision);

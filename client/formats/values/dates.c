@@ -245,3 +245,16 @@ char *format_time(int64_t micros)
     return g_date_time_format(time, micros % G_USEC_PER_SEC ? "%C%y-%m-%dT%H:%M:%S.%fZ"
                                                             : "%C%y-%m-%dT%H:%M:%SZ");
 }
+
+int zone_offset_seconds(GTimeZone *zone, int64_t micros)
+{
+    return g_time_zone_get_offset(
+        zone, g_time_zone_find_interval(zone, G_TIME_TYPE_UNIVERSAL, micros / G_USEC_PER_SEC));
+}
+
+unsigned zone_minute_of_day(int64_t micros, GTimeZone *zone)
+{
+    int64_t local = micros + zone_offset_seconds(zone, micros) * G_TIME_SPAN_SECOND;
+    return (unsigned)((local % G_TIME_SPAN_DAY + G_TIME_SPAN_DAY) % G_TIME_SPAN_DAY /
+                      G_TIME_SPAN_MINUTE);
+}

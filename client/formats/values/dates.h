@@ -49,3 +49,7 @@ bool parse_moment(DateStyle *style, const char *text, double unit, Moment *momen
 
 /* ISO 8601 in UTC, with microseconds if there are any. */
 char *format_time(int64_t micros);
+
+int zone_offset_seconds(GTimeZone *zone, int64_t micros);
+/* By the zone's clocks. */
+unsigned zone_minute_of_day(int64_t micros, GTimeZone *zone);

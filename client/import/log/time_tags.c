@@ -1,5 +1,6 @@
 #include "client/import/log/time_tags.h"
 
+#include "client/formats/values/dates.h"
 #include "proto/contract.h"
 
 enum {
@@ -71,9 +72,7 @@ void time_tags_add(const TimeTags *tags, int64_t micros, GPtrArray *names)
 {
     if (tags->count == 0)
         return;
-    int64_t seconds = micros / G_USEC_PER_SEC;
-    int interval = g_time_zone_find_interval(tags->zone, G_TIME_TYPE_UNIVERSAL, seconds);
-    int64_t minute = (seconds + g_time_zone_get_offset(tags->zone, interval)) / 60;
+    int64_t minute = zone_minute_of_day(micros, tags->zone);
     for (size_t i = 0; i < tags->count; i++) {
         const Period *period = &tags->periods[i];
         int64_t into = (minute - period->first_minute) % MINUTES_PER_DAY;

@@ -38,7 +38,7 @@ typedef struct {
 } ExportCounts;
 
 typedef struct {
-    /* Also write times that are only estimated from an edge's length. */
+    /* Also write times that are only guessed from the map. */
     gboolean with_estimates;
     char *vehicle_type;
     char *floor;

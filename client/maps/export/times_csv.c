@@ -50,8 +50,10 @@ void write_times_csv(const LearntTimes *times, FILE *file, ExportCounts *counts)
         write_name(file, estimate->action);
         if (estimate->seconds > 0)
             fprintf(file, "%.3f", estimate->seconds);
-        fprintf(file, ",%s,%" PRIu64 ",%.4f,%s,%s\n", yes_or_no(estimate->measured),
-                estimate->tries, estimate->chance, yes_or_no(locked),
+        fprintf(file, ",%s,%" PRIu64 ",", yes_or_no(estimate->measured), estimate->tries);
+        if (estimate->tries)
+            fprintf(file, "%.4f", estimate->chance);
+        fprintf(file, ",%s,%s\n", yes_or_no(locked),
                 yes_or_no(edge && !locked && !edge_is_open(nodes, edge, "")));
         counts->edges++;
         counts->timed += estimate->measured != 0;

@@ -32,6 +32,9 @@ const boundedTable = (headings, rows) => [
   rows.length > MAX_ROWS && note(`And ${numberText(rows.length - MAX_ROWS)} more.`),
 ];
 
+/** @param {number} seconds @param {boolean} isGuess */
+const timeText = (seconds, isGuess) => `${isGuess ? "about " : ""}${spanText(seconds)}`;
+
 /** @param {Plan} plan @returns {Child} */
 const movePhrase = ({ action, next_node }) => [
   named(next_node),
@@ -45,9 +48,10 @@ function headline(plan) {
     return element("strong", { class: "problem" }, `No route: ${cause}`);
   }
   if (plan.status === "STATUS_AT_GOAL") return strong("Already at the goal");
+  const isGuess = plan.map_only || plan.route.some((step) => !step.measured);
   return joined([
     strong(plan.next_pose ? `Drive to ${poseText(plan.next_pose)}` : ["Go to ", movePhrase(plan)]),
-    plan.expected_seconds > 0 && `${spanText(plan.expected_seconds)} to the goal`,
+    plan.expected_seconds > 0 && `${timeText(plan.expected_seconds, isGuess)} to the goal`,
     plan.expected_steps > 0 && countText(Number(plan.expected_steps.toFixed(1)), "step"),
     plan.arrival_chance > 0 &&
       plan.arrival_chance < 0.9995 &&
@@ -70,6 +74,7 @@ export function verdict(plan, closures) {
     ),
     plan.unknown_tags.length > 0 &&
       warning("No episode has the tag ", namedList(plan.unknown_tags)),
+    plan.trial && warning("This is a trial of a way that has lately been avoided."),
     plan.prefer_fell_back && note("This rests in part on episodes outside those preferred."),
   ];
 }
@@ -88,7 +93,8 @@ function bar(share) {
 export function candidateSection(node, plan, { candidates, reason }, closures) {
   if (!candidates.length) return undefined;
   const top = candidates.reduce((most, { vote }) => Math.max(most, vote), 0);
-  const rows = candidates.map(({ action, vote, seconds, cost, veto, outcomes }) => {
+  const rows = candidates.map((candidate) => {
+    const { action, vote, seconds, route_seconds, route_steps, veto, outcomes } = candidate;
     const isChosen = plan.status === "STATUS_MOVE" && action === plan.action;
     const ends = outcomes.map((outcome) => `${outcome.count}× ${outcome.node || "unknown"}`);
     const result = veto
@@ -105,7 +111,9 @@ export function candidateSection(node, plan, { candidates, reason }, closures) {
       named(action),
       [bar(vote / top), numberText(vote)],
       seconds > 0 && spanText(seconds),
-      cost > 0 && numberText(Number(cost.toFixed(1))),
+      route_seconds > 0
+        ? timeText(route_seconds, !seconds)
+        : route_steps > 0 && countText(route_steps, "step"),
       [result, ends.length > 1 && note("Ended in ", namedList(ends))],
     ];
     return row(cells, { class: isChosen && "chosen" });
@@ -114,7 +122,7 @@ export function candidateSection(node, plan, { candidates, reason }, closures) {
     "candidates",
     ["Candidates", !!node && [" at ", clipped(node)]],
     reason !== plan.no_route?.message && element("p", {}, named(reason)),
-    boundedTable(["Action", "Vote", "Time", "Cost to goal", "Result"], rows),
+    boundedTable(["Action", "Vote", "Time", "To the goal", "Result"], rows),
   );
 }
 
@@ -126,8 +134,8 @@ export function stepSection(steps, junction) {
     const cells = [
       named(step.node),
       named(step.next_node),
-      step.seconds > 0 && spanText(step.seconds),
-      step.chance > 0 && percentText(step.chance),
+      step.seconds > 0 && [spanText(step.seconds), !step.measured && " (guess)"],
+      !step.map_only && step.chance > 0 && percentText(step.chance),
       step.map_only ? "map only" : numberText(step.episode_count),
     ];
     return row(cells, {
@@ -145,17 +153,13 @@ export function stepSection(steps, junction) {
   );
 }
 
-/**
- * @param {Plan} plan @param {Contributor[]} contributors
- * @param {(episodeId?: string) => void} highlight @param {Child} [afterword]
- */
-export function episodeSection(plan, contributors, highlight, afterword) {
-  if (plan.map_only) return note("No episode took this move. It is known only from the site map.");
-  if (!plan.episode_count) return undefined;
-  const hasWeights = contributors.some(({ weight }) => (weight ?? 1) !== 1);
-  const rows = contributors.map(({ episode_id, weight, start_time_us, tags }) => {
+/** @param {Contributor[]} episodes @param {(episodeId?: string) => void} highlight */
+function episodeTable(episodes, highlight) {
+  const hasWeights = episodes.some(({ weight }) => (weight ?? 1) !== 1);
+  const rows = episodes.map(({ episode_id, key, robot, weight, start_time_us, tags }) => {
+    const known = joined([!!key && named(key), !!robot && ["by ", named(robot)]], " ");
     const cells = [
-      element("span", { class: "id" }, episode_id),
+      [element("span", { class: "id" }, episode_id), known.length > 0 && note(known)],
       dateText(start_time_us),
       ...(hasWeights ? [numberText(weight ?? 1)] : []),
       tags.map((tag) => element("bdi", { class: "tag" }, tag)),
@@ -169,14 +173,43 @@ export function episodeSection(plan, contributors, highlight, afterword) {
       blur: dim,
     });
   });
-  const count = countText(plan.episode_count, "supporting episode");
+  return (
+    rows.length > 0 &&
+    table(["Episode", "Started", ...(hasWeights ? ["Weight"] : []), "Tags"], rows)
+  );
+}
+
+/** @param {number} shown @param {number} count @param {string} noun */
+const shareText = (shown, count, noun) =>
+  `${shown < count ? `${shown} of ` : ""}${countText(count, noun)}`;
+
+/**
+ * @param {Plan} plan @param {Contributor[]} contributors
+ * @param {(episodeId?: string) => void} highlight @param {Child} [afterword]
+ */
+export function episodeSection(plan, contributors, highlight, afterword) {
+  if (plan.map_only) return note("No episode took this move. It is known only from the site map.");
+  if (!plan.episode_count) return undefined;
   return section(
     "episodes",
-    rows.length < plan.episode_count ? `${rows.length} of ${count}` : count,
+    shareText(contributors.length, plan.episode_count, "supporting episode"),
     !!plan.subgoal &&
       note("None reached the goal this way. These got to ", named(plan.subgoal), "."),
-    rows.length > 0 &&
-      table(["Episode", "Started", ...(hasWeights ? ["Weight"] : []), "Tags"], rows),
+    episodeTable(contributors, highlight),
     afterword,
+  );
+}
+
+/**
+ * @param {number} count @param {Contributor[]} newest
+ * @param {(episodeId?: string) => void} highlight
+ */
+export function decisiveSection(count, newest, highlight) {
+  if (!count) return undefined;
+  return section(
+    "decisive",
+    shareText(newest.length, count, "decisive episode"),
+    note("Without them the choice would have been another."),
+    episodeTable(newest, highlight),
   );
 }

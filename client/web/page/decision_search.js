@@ -16,8 +16,8 @@ const chosenFilters = () => ({
 });
 
 /** @param {DecisionSummary} decision */
-function outcomeOf({ status, action, cause }) {
-  if (status === "STATUS_MOVE") return ["→ ", clipped(action)];
+function outcomeOf({ status, action, cause, trial }) {
+  if (status === "STATUS_MOVE") return ["→ ", clipped(action), trial && " · trial"];
   if (status === "STATUS_AT_GOAL") return "· at the goal";
   return element("span", { class: "problem" }, `· no route: ${enumText(cause, "CAUSE_")}`);
 }

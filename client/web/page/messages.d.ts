@@ -22,6 +22,8 @@ type EdgeEstimate = {
 };
 type Episode = {
   id: string;
+  key: string;
+  robot: string;
   nodes: string[];
   poses: Pose[];
   tags: string[];
@@ -57,6 +59,8 @@ type PlanRequest = {
   goal_episodes?: { ids: string[]; tags: string[] };
   visit_all?: boolean;
   want_route?: boolean;
+  depart_us?: number;
+  no_trial?: boolean;
   max_episode_ids?: number;
 };
 type Veto = {
@@ -70,8 +74,9 @@ type Veto = {
 type Candidate = {
   action: string;
   vote: number;
-  cost: number;
   seconds: number;
+  route_seconds: number;
+  route_steps: number;
   veto?: Veto;
   outcomes: { node: string; count: number }[];
 };
@@ -83,6 +88,7 @@ type RouteStep = {
   chance: number;
   episode_count: number;
   map_only: boolean;
+  measured: boolean;
 };
 type Plan = {
   status: string;
@@ -102,6 +108,7 @@ type Plan = {
   unknown_nodes: { name: string; near_names: string[] }[];
   prefer_fell_back: boolean;
   map_only: boolean;
+  trial: boolean;
   candidates: Candidate[];
   reason: string;
 };
@@ -118,11 +125,20 @@ type Inhibition = {
   owner: string;
   author: string;
 };
-type Contributor = { episode_id: string; weight?: number; tags: string[]; start_time_us: number };
+type Contributor = {
+  episode_id: string;
+  key?: string;
+  robot?: string;
+  weight?: number;
+  tags: string[];
+  start_time_us: number;
+};
 type Explanation = {
   contributors: Contributor[];
   decision: {
     time_us: number;
+    depart_us: number;
+    rule: string;
     request: PlanRequest;
     response: Plan;
     candidates: Candidate[];
@@ -131,6 +147,7 @@ type Explanation = {
   inhibitions: Inhibition[];
   forgotten_count: number;
   forgotten_episode_ids: string[];
+  decisive_episode_ids: string[];
 };
 type DecisionSummary = {
   decision_id: string;
@@ -142,6 +159,7 @@ type DecisionSummary = {
   status: string;
   action: string;
   cause: string;
+  trial: boolean;
 };
 type CognitiveMap = {
   points: { node: string; x: number; y: number; z: number }[];

@@ -3,12 +3,13 @@
 import {
   candidateSection,
   columns,
+  decisiveSection,
   episodeSection,
   section,
   stepSection,
   verdict,
 } from "./answer.js";
-import { ask, ifAbsent } from "./api.js";
+import { ask, call, ifAbsent, keep } from "./api.js";
 import { closureList } from "./closures.js";
 import { chosenContext } from "./context_editor.js";
 import { element, named, namedList, note, warning } from "./dom.js";
@@ -83,12 +84,10 @@ function planOf({ site }, request) {
   const byPose = pose &&
     goal_pose &&
     request.goals?.length === 1 && { node: "", goals: [], pose, goal_pose };
-  return ask("plan_step", {
-    ...request,
-    ...byPose,
-    want_route: true,
-    max_episode_ids: DRAWN_EPISODES,
-  });
+  const asked = { ...request, ...byPose, want_route: true, max_episode_ids: DRAWN_EPISODES };
+  // The answer depends on the minute of departure, even while memory stays the same.
+  const minute = Math.floor(Date.now() / 60000);
+  return keep(`plan_step${JSON.stringify(asked)}${minute}`, () => call("plan_step", asked));
 }
 
 /** @param {Plan} plan */
@@ -104,6 +103,9 @@ async function episodesOf(ids) {
   return (await Promise.all(replies)).flatMap((reply) => reply?.episode ?? []);
 }
 
+/** @param {Episode} episode @returns {Contributor} */
+const asContributor = (episode) => ({ ...episode, episode_id: episode.id });
+
 /**
  * The answer now, explained at one node of its route.
  * @param {World} world @param {PlanRequest} request @param {string} wanted
@@ -117,7 +119,7 @@ async function explainNow(world, request, wanted) {
   const junction = plan.route.some((step) => step.node === wanted) ? wanted : start;
   const there = junction === start ? plan : await planOf(world, { ...request, node: junction });
   const episodes = await episodesOf(there.episode_ids);
-  const contributors = episodes.map((episode) => ({ ...episode, episode_id: episode.id }));
+  const contributors = episodes.map(asContributor);
   const details = [
     verdict(plan, world.closures),
     columns(
@@ -161,15 +163,26 @@ export function routeView(world) {
   });
 }
 
+/**
+ * The rule that was used, which may have been the daemon's default. Old decisions do not say.
+ * @param {Explanation["decision"]} decision
+ */
+const ruleOf = ({ rule, request }) => (rule === "RULE_UNSPECIFIED" ? request.rule : rule);
+
 /** @param {World} world @param {Explanation} explanation @returns {Promise<Content>} */
 async function explainThen(world, explanation) {
-  const { decision, contributors, inhibitions, forgotten_count, forgotten_episode_ids } =
+  const { decision, inhibitions, forgotten_count, forgotten_episode_ids, decisive_episode_ids } =
     explanation;
-  const { time_us, request, response: plan, candidates } = decision;
-  const [episodes, edges] = await Promise.all([
-    episodesOf(contributors.map((one) => one.episode_id)),
+  const { time_us, depart_us, request, response: plan, candidates } = decision;
+  const [episodes, decisive, edges] = await Promise.all([
+    episodesOf(explanation.contributors.map((one) => one.episode_id)),
+    episodesOf(decisive_episode_ids.slice(0, DRAWN_EPISODES)),
     world.site.edgesIn(request.context),
   ]);
+  const contributors = explanation.contributors.map((one) => {
+    const stored = episodes.find(({ id }) => id === one.episode_id);
+    return { ...one, key: stored?.key, robot: stored?.robot };
+  });
   const forgotten =
     forgotten_count > 0 &&
     warning(
@@ -182,19 +195,23 @@ async function explainThen(world, explanation) {
   const junction = request.node ?? "";
   const details = [
     verdict(plan, inhibitions),
-    note(requestPhrase(request)),
+    note(requestPhrase({ ...request, depart_us, rule: ruleOf(decision) })),
     columns(
       [
         candidateSection(junction, plan, decision, inhibitions),
         section("closed-then", "Closures then", closureList(inhibitions, time_us)),
         note("The site's shape and the colours of its edges are those of today."),
       ],
-      episodeSection(plan, contributors, world.highlight, forgotten),
+      [
+        decisiveSection(decisive_episode_ids.length, decisive.map(asContributor), world.highlight),
+        episodeSection(plan, contributors, world.highlight, forgotten),
+      ],
     ),
   ];
   const move =
     request.pose && plan.next_pose ? [request.pose, plan.next_pose] : [junction, plan.next_node];
   const route = plan.status === "STATUS_MOVE" ? move : [];
+  const drawn = [...new Set([...episodes, ...decisive])];
   const then = { closures: inhibitions, atUs: time_us, action: plan.action };
   return {
     title: joined([
@@ -203,7 +220,7 @@ async function explainThen(world, explanation) {
     ]),
     details,
     edges,
-    marks: { ...then, request, route, episodes, junction, candidates },
+    marks: { ...then, request, route, episodes: drawn, junction, candidates },
   };
 }
 
@@ -219,11 +236,13 @@ export function decisionView(world) {
   });
   const then = explanation.then((reply) => explainThen(world, reply));
   if (!chosen("now")) return [then];
-  const now = explanation.then(async ({ decision: { request } }) => {
+  const now = explanation.then(async ({ decision }) => {
+    // A departure that the robot gave belongs to the past.
+    const request = { ...decision.request, depart_us: 0, rule: ruleOf(decision) };
     // Only a plain request means the same from a later node.
     const isPlain = request.node && !request.visit_all && !request.available_actions?.length;
     const answer = await explainNow(world, request, isPlain ? chosen("at") : "");
-    return { title: "The same request now", ...answer };
+    return { title: "The same request, departing now", ...answer };
   });
   return [then, now];
 }

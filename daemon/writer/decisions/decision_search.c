@@ -49,6 +49,7 @@ static void add_summary(struct decision_search *search, const Enad__V1__Decision
     summary.status = response->status;
     summary.action = response->action;
     summary.next_node = response->next_node;
+    summary.trial = response->trial;
     if (response->no_route)
         summary.cause = response->no_route->cause;
     search->found[search->count++] = pool_copy(search->pool, &summary.base);

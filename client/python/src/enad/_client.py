@@ -3,6 +3,7 @@
 import time
 import uuid
 from collections.abc import Iterable
+from datetime import datetime
 
 from . import pb
 from ._caller import Caller
@@ -20,6 +21,13 @@ def name_list(what: str, names: Iterable[str]) -> list[str]:
     return list(names)
 
 
+def microseconds(moment: datetime) -> int:
+    """Never 0, which the daemon reads as now."""
+    if moment.utcoffset() is None:
+        raise Misuse("depart needs a time zone, since the robot's may not be the site's")
+    return round(moment.timestamp() * 1e6) or 1
+
+
 def identify(episode: pb.Episode) -> None:
     """An episode with a key of its own keeps a start of 0, which no later repeat contradicts."""
     if not (episode.key or episode.id):
@@ -32,7 +40,7 @@ class Client:
 
     Settings that are left out come from ENAD_SERVER, ENAD_CA, ENAD_TLS, ENAD_TOKEN_FILE and
     ENAD_TOKEN. `timeout` is the seconds that a whole call may take, unless it gives its own.
-    `robot` is stored with each decision, and checked against scoped closures.
+    `robot` is stored with each decision and episode, and checked against scoped closures.
     """
 
     def __init__(
@@ -69,11 +77,14 @@ class Client:
         """Stores the episodes, all or none, and returns their IDs.
 
         One without a key gets a key and a start time, in place. So after any failure the same
-        objects can be imprinted again, and are stored once.
+        objects can be imprinted again, and are stored once. One without a robot is stored with
+        this client's.
         """
         for episode in episodes:
             identify(episode)
         request = pb.Request(imprint=pb.ImprintRequest(episodes=episodes))
+        for copy in request.imprint.episodes:
+            copy.robot = copy.robot or self.robot
         return list(self.call(request, timeout=timeout).imprint.episode_ids)
 
     def plan(
@@ -82,18 +93,24 @@ class Client:
         *goals: str,
         context: pb.Context | None = None,
         avoid: Iterable[str] = (),
+        depart: datetime | None = None,
+        no_trial: bool = False,
         options: pb.PlanStepRequest | None = None,
         timeout: float | None = None,
     ) -> pb.PlanStepResponse:
         """The next action toward any of the goals. "No route" is a status, not an exception.
 
-        `options` holds any further fields of the request.
+        `depart` is when the robot sets off, by default now. `no_trial` declines a way that is only
+        advised to find out whether it has recovered. `options` holds any further fields.
         """
         request = pb.Request()
         step = request.plan_step
         step.node = node
         step.goals.extend(goals)
         step.robot = self.robot
+        step.no_trial = no_trial
+        if depart is not None:
+            step.depart_us = microseconds(depart)
         if context is not None:
             step.context.CopyFrom(context)
         if avoid:
@@ -108,6 +125,8 @@ class Client:
         *goals: str,
         context: pb.Context | None = None,
         avoid: Iterable[str] = (),
+        depart: datetime | None = None,
+        no_trial: bool = False,
         options: pb.PlanStepRequest | None = None,
         timeout: float | None = None,
     ) -> pb.PlanStepResponse:
@@ -115,7 +134,16 @@ class Client:
         whole = pb.PlanStepRequest(want_route=True)
         if options is not None:
             whole.MergeFrom(options)
-        return self.plan(node, *goals, context=context, avoid=avoid, options=whole, timeout=timeout)
+        return self.plan(
+            node,
+            *goals,
+            context=context,
+            avoid=avoid,
+            depart=depart,
+            no_trial=no_trial,
+            options=whole,
+            timeout=timeout,
+        )
 
     def explain(self, decision_id: int, *, timeout: float | None = None) -> pb.ExplainResponse:
         """A past decision as it stood, with the contributors of all pages."""
@@ -151,6 +179,15 @@ class Client:
         if options is not None:
             request.MergeFrom(options)
         return Closure(self._caller, request, timeout)
+
+    def time_zone(self, *, timeout: float | None = None) -> str:
+        """The name of the site's time zone, by which rush hours are learnt."""
+        request = pb.Request(get_status=pb.GetStatusRequest())
+        return self.call(request, timeout=timeout).get_status.time_zone
+
+    def set_time_zone(self, name: str, *, timeout: float | None = None) -> None:
+        """Takes an IANA name such as Europe/Berlin, and the admin role."""
+        self.call(pb.Request(set_time_zone=pb.SetTimeZoneRequest(name=name)), timeout=timeout)
 
     def subscribe(self, *, timeout: float | None = None) -> Subscription:
         """Follows the closures in force. `timeout` is for getting the first list."""

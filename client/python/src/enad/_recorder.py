@@ -47,6 +47,9 @@ class Recorder:
         timeout: float = FLUSH_SECONDS,
     ) -> None:
         self._tags = self._checked_tags(tags)
+        if client.robot:
+            _check_name("the robot", client.robot)
+        self._robot = client.robot
         self._clock = clock
         self._timeout = timeout
         self._outbox = Outbox(client)
@@ -150,7 +153,9 @@ class Recorder:
         return self._run
 
     def _begin(self, node: str) -> None:
-        self._run = pb.Episode(nodes=[node], tags=self._tags, start_time_us=time.time_ns() // 1000)
+        self._run = pb.Episode(
+            nodes=[node], tags=self._tags, robot=self._robot, start_time_us=time.time_ns() // 1000
+        )
         self._run_bytes = 0
 
     def _add_step(self, run: pb.Episode, action: str) -> None:
