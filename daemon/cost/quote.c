@@ -143,8 +143,7 @@ static void quote_by_passages(struct full_quote *full, const struct knowledge *k
     const double *parts = full->prediction.parts;
     double tries = 1 + estimate_of(knowledge->layers[full->layer], action)->extra_tries;
     /* A robot that keeps to its route tries again after a failure that leaves it where it was. */
-    double repeats = summary->failures ? (double)summary->standing_failures *
-                                             (summary->failures - summary->losses) /
+    double repeats = summary->failures ? (double)summary->standing_failures * summary->give_ups /
                                              summary->failures / MAX(successes_of(summary), 1)
                                        : 0;
     double repeat_seconds =

@@ -72,6 +72,8 @@ def test_weeks_of_troubles_on_busy_ways_match_the_oracle(trial, site):
             for request in corridors.requests():
                 trial.ask(request)
         if site.chance(0.3):
+            trial.change_time_zone()
+        if site.chance(0.3):
             trial.restart(kill=False)
         trial.check_past_decisions()
 

@@ -112,6 +112,7 @@ static void learn_failures(struct summary *summary, const struct passage *passag
         sightings_add(&sightings, passage, i + 1 < count ? passage + 1 : NULL,
                       passage_failed(passage));
         summary->losses += passage->ending == ENDING_LOST;
+        summary->give_ups += passage->ending == ENDING_GAVE_UP;
         if (passage_failed(passage) && passage->seconds > 0) {
             seconds += passage->seconds;
             timed++;

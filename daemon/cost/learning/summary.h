@@ -20,7 +20,9 @@ struct summary {
     uint16_t failures;
     /* The failures but for the rhythm's and those of the worst incidents, which are over. */
     uint16_t standing_failures;
+    /* Of the failures. In the others the robot got through in the end. */
     uint16_t losses;
+    uint16_t give_ups;
     /* Its newest passages failed, and not by a chance slip. */
     bool is_blocked;
     bool has_rhythm;

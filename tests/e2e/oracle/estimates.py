@@ -16,7 +16,8 @@ def passage_of(tries, memory):
     seconds = 0 if None in times else sum(times) / 1000
     action, end = tries[-1][:2]
     ending = "moved on" if memory.moves_on(action, end) else "gave up" if end else "lost"
-    return Passage(tries[0].time_us, seconds, len(tries), hour_of_week(tries[0].time_us), ending)
+    time_us = tries[0].time_us
+    return Passage(time_us, seconds, len(tries), hour_of_week(time_us, memory.time_zone), ending)
 
 
 summarize = functools.lru_cache(10_000)(Summary)

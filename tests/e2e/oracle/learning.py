@@ -5,7 +5,9 @@ import statistics
 import struct
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from datetime import datetime
 from typing import NamedTuple
+from zoneinfo import ZoneInfo
 
 HOUR_US = 3_600_000_000
 STALL_RATIO = 12
@@ -40,9 +42,10 @@ def hours_between(earlier_us: int, later_us: int) -> float:
     return (later_us - earlier_us) / HOUR_US
 
 
-def hour_of_week(time_us: int) -> int:
-    """In UTC, from Monday. 1970 began on a Thursday."""
-    return (time_us // HOUR_US + 3 * 24) % (7 * 24)
+def hour_of_week(time_us: int, zone: str = "UTC") -> int:
+    """From Monday's midnight."""
+    time = datetime.fromtimestamp(time_us // 1_000_000, ZoneInfo(zone))
+    return 24 * time.weekday() + time.hour
 
 
 def sample_of(oldest_first: Sequence[tuple[int, Passage]]) -> list[Passage]:
@@ -199,6 +202,7 @@ class Summary:
         self.failures = sum(each.failed for each in sample)
         self.successes = self.passages - self.failures
         self.losses = sum(each.ending == "lost" for each in sample)
+        self.give_ups = sum(each.ending == "gave up" for each in sample)
         self.failure_seconds = mean_or_zero([p.seconds for p in sample if p.failed and p.seconds])
         self.failure_rhythm = rhythm_of(sightings_of([(each, each.failed) for each in sample]))
         self.learn_times([each for each in sample if each.moved_on])

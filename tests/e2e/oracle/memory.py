@@ -27,6 +27,7 @@ class Memory:
     site_map: pb.SiteMap = field(default_factory=pb.SiteMap)
     # Forgotten episodes count too.
     imprints: int = 0
+    time_zone: str = "UTC"
 
     def resolve(self, name):
         while name in self.aliases:

@@ -46,7 +46,9 @@ class Prices:
         }
         self.scale = Scale(self.known.values())
         time_us = situation.depart_us // MINUTE_US * MINUTE_US
-        self.departure = Departure(time_us, hour_of_week(time_us), self.scale)
+        self.departure = Departure(
+            time_us, hour_of_week(time_us, self.memory.time_zone), self.scale
+        )
         self.knows_seconds = self.scale.is_in_seconds
         self.is_random = self._is_random()
         self.quotes = {a: self._quote(a) for a, each in self.estimates.items() if each.onward}
@@ -78,7 +80,7 @@ class Prices:
             return Quote((guess + penalty) / onward, tries * guess, tries, onward)
         prediction = Prediction(known, self.known.get(self.memory.reverse(action)), self.departure)
         repeats = summary.standing_failures / max(summary.successes, 1)
-        repeats *= 1 - summary.losses / max(summary.failures, 1)
+        repeats *= summary.give_ups / max(summary.failures, 1)
         return Quote(
             prediction.price,
             prediction.seconds + repeats * (summary.failure_seconds or prediction.parts["usual"]),

@@ -58,6 +58,11 @@ class Trial:
         self.client.call("load_map", map=site_map)
         self.remember(site_map=site_map)
 
+    def change_time_zone(self):
+        name = self.site.random.choice(["Europe/Berlin", "Asia/Kathmandu", "America/St_Johns"])
+        self.client.call("set_time_zone", name=name)
+        self.remember(time_zone=name)
+
     def inhibit(self, request):
         inhibition_id = self._fresh(self.client.call("inhibit_node", request).inhibition_id)
         self.remember(inhibitions=self.memory.inhibitions | {inhibition_id: request})
