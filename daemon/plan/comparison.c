@@ -2,6 +2,11 @@
 
 #include "daemon/plan/incident.h"
 
+enum {
+    /* The runs of more edges would be much of the memory, and no reason. */
+    MAX_TELLING_EDGES = 4
+};
+
 /* Forgetting episodes moves other prices too, so a step is decisive only with some to spare. */
 static const double DECISIVE_MARGIN = 1.25;
 
@@ -18,9 +23,6 @@ struct totals {
     uint8_t traits;
     struct outlier least_reliable;
     struct outlier longest;
-    /* Timed edges, against what the map suggests. */
-    struct outlier slower_than_map;
-    struct outlier quicker_than_map;
 };
 
 double way_seconds(const struct prices *prices, struct way way)
@@ -43,75 +45,142 @@ static struct totals add_up(const struct costs *costs, struct way way)
     for (const struct option *step = way.steps; step < way.steps + way.count; step++) {
         const struct quote *quote = quote_of(costs->prices, step->action);
         uint8_t traits = costs->prices->traits[step->action];
-        bool is_timed_edge =
-            traits & TRAIT_TIMED && edge_of(costs->knowledge.topology, step->action);
         totals.price += quote->price;
         totals.traits |= traits;
         consider(&totals.longest, step, quote->seconds);
-        if (!(traits & TRAIT_FAILS) && !is_timed_edge)
-            continue;
-        struct full_quote full = costs_quote(costs, step->action);
-        totals.failure_price += full.failure_price;
-        consider(&totals.least_reliable, step, full.failure_price);
-        consider(&totals.slower_than_map, step, is_timed_edge ? quote->price - full.guess : 0);
-        consider(&totals.quicker_than_map, step, is_timed_edge ? full.guess - quote->price : 0);
+        double failure_price =
+            traits & TRAIT_FAILS ? costs_quote(costs, step->action).failure_price : 0;
+        totals.failure_price += failure_price;
+        consider(&totals.least_reliable, step, failure_price);
     }
     return totals;
 }
 
-/* The episodes that took the action or its reverse, from which it would take its time. */
-static void note_all_runs(const struct query *query, uint32_t action, bool with_reverse,
-                          Enad__V1__Decision *decision)
+static void add_moves(GArray *moves, const struct topology *topology, uint32_t action,
+                      bool only_failures)
 {
-    const struct topology *topology = query->memory->topology;
-    g_autoptr(GArray) moves = id_array_new();
-    uint32_t actions[] = {action, topology->reverses[action]};
-    for (int i = 0; i < (with_reverse && actions[1] ? 2 : 1); i++)
-        FOR_EACH_ID (move, moves_of(topology, actions[i]))
+    FOR_EACH_ID (move, action ? moves_of(topology, action) : (struct ids){0})
+        if (!only_failures || topology->failures[move])
             id_array_add(moves, move);
-    decision->decisive_moves = pool_copy_array(query->pool, moves);
+}
+
+/* Explain will name the episodes that made them. */
+static void note_moves(GArray *moves, Enad__V1__Decision *decision, struct pool *pool)
+{
+    id_array_make_set(moves);
+    decision->decisive_moves = pool_copy_array(pool, moves);
     decision->n_decisive_moves = moves->len;
 }
 
-static struct verdict blame_failures(const struct query *query, const struct option *step)
+static uint32_t count_failures(const struct query *query, uint32_t action)
 {
-    const struct estimates *estimates = query->costs.knowledge.layers[LAYER_ACTIVE];
-    uint32_t tries = estimates_action_tries(estimates, query->memory->topology, step->action);
-    uint32_t successes = estimates_tries(estimates, step->move);
-    char *span = name_span(query, step->action);
+    const struct topology *topology = query->memory->topology;
+    uint32_t failures = 0;
+    FOR_EACH_ID (move, moves_of(topology, action))
+        if (topology->failures[move])
+            failures += estimates_tries(query->costs.knowledge.layers[LAYER_ACTIVE], move);
+    return failures;
+}
+
+static struct verdict blame_failures(const struct comparison *comparison, uint32_t worst,
+                                     Enad__V1__Decision *decision)
+{
+    const struct query *query = comparison->query;
+    const struct topology *topology = query->memory->topology;
+    g_autoptr(GArray) moves = id_array_new();
+    for (uint32_t i = 0; i < comparison->loser.count; i++) {
+        uint32_t action = comparison->loser.steps[i].action;
+        if (query->costs.prices->traits[action] & TRAIT_FAILS)
+            add_moves(moves, topology,
+                      count_failures(query, action) ? action : topology->reverses[action], true);
+    }
+    note_moves(moves, decision, query->pool);
+    uint32_t tries =
+        estimates_action_tries(query->costs.knowledge.layers[LAYER_ACTIVE], topology, worst);
+    uint32_t failures = count_failures(query, worst);
+    char *span = name_span(query, worst);
     return (struct verdict){
         DECIDED_BY(FAILURES),
-        successes < tries
-            ? pool_printf(query->pool, "is unreliable: %s failed on %u of %u tries", span,
-                          tries - successes, tries)
+        failures
+            ? pool_printf(query->pool, "is unreliable: %s failed on %u of %u tries", span, failures,
+                          tries)
             : pool_printf(query->pool, "is unreliable: %s has been failing the other way", span)};
 }
 
-/* Where the times come from, as a clause to append. */
-static char *find_telling_step(const struct comparison *comparison, const struct totals *winner,
-                               const struct totals *loser, Enad__V1__Decision *decision)
+/* Adds the way's timed edges whose prices, times `sign`, exceed what the map suggests. */
+static void add_surprises(GArray *outliers, const struct costs *costs, struct way way, int sign)
+{
+    for (const struct option *step = way.steps; step < way.steps + way.count; step++) {
+        if (!(costs->prices->traits[step->action] & TRAIT_TIMED) ||
+            !edge_of(costs->knowledge.topology, step->action))
+            continue;
+        struct full_quote full = costs_quote(costs, step->action);
+        struct outlier outlier = {step, sign * (full.quote.price - full.guess)};
+        if (outlier.amount > 0)
+            g_array_append_val(outliers, outlier);
+    }
+}
+
+static int compare_outliers(const void *left, const void *right)
+{
+    double a = ((const struct outlier *)left)->amount;
+    double b = ((const struct outlier *)right)->amount;
+    return (a < b) - (a > b);
+}
+
+/* Notes the fewest edges whose times, against the map's, make up the winner's lead. Returns the
+ * most telling one, or 0 if the map alone gives that lead. */
+static uint32_t note_telling_edges(const struct comparison *comparison, double lead,
+                                   Enad__V1__Decision *decision)
+{
+    const struct query *query = comparison->query;
+    const struct topology *topology = query->memory->topology;
+    g_autoptr(GArray) outliers = g_array_new(false, false, sizeof(struct outlier));
+    add_surprises(outliers, &query->costs, comparison->loser, +1);
+    add_surprises(outliers, &query->costs, comparison->winner, -1);
+    g_array_sort(outliers, compare_outliers);
+    g_autoptr(GArray) moves = id_array_new();
+    double missing = DECISIVE_MARGIN * lead;
+    for (uint32_t i = 0; i < MIN(outliers->len, MAX_TELLING_EDGES) && missing >= 0; i++) {
+        struct outlier outlier = g_array_index(outliers, struct outlier, i);
+        missing -= outlier.amount;
+        add_moves(moves, topology, outlier.step->action, false);
+        /* An untimed edge would take its time from its reverse. */
+        add_moves(moves, topology, topology->reverses[outlier.step->action], false);
+    }
+    if (missing >= 0)
+        return 0;
+    note_moves(moves, decision, query->pool);
+    return g_array_index(outliers, struct outlier, 0).step->action;
+}
+
+/* Off a map, an action is known only by its runs. */
+static void note_winners_runs(const struct comparison *comparison, Enad__V1__Decision *decision)
 {
     const struct query *query = comparison->query;
     uint32_t first = comparison->winner.steps->action;
-    if (!edge_of(query->memory->topology, first) &&
-        query->costs.prices->traits[first] & TRAIT_TIMED)
-        note_all_runs(query, first, false, decision);
-    struct outlier outlier = loser->slower_than_map.amount >= winner->quicker_than_map.amount
-                                 ? loser->slower_than_map
-                                 : winner->quicker_than_map;
-    if (outlier.step && outlier.amount > DECISIVE_MARGIN * (loser->price - winner->price)) {
-        struct full_quote full = costs_quote(&query->costs, outlier.step->action);
-        note_all_runs(query, outlier.step->action, true, decision);
-        return pool_printf(query->pool, ": %s takes %s, where the map suggests %s",
-                           name_span(query, outlier.step->action),
-                           word_seconds(full.quote.seconds, query->pool),
-                           word_seconds(full.guess, query->pool));
+    g_autoptr(GArray) moves = id_array_new();
+    if (!edge_of(query->memory->topology, first))
+        add_moves(moves, query->memory->topology, first, false);
+    note_moves(moves, decision, query->pool);
+}
+
+/* Where the times come from, as a clause to append. */
+static char *word_telling_step(const struct comparison *comparison, uint32_t telling_edge,
+                               struct outlier longest)
+{
+    const struct query *query = comparison->query;
+    if (telling_edge) {
+        struct full_quote full = costs_quote(&query->costs, telling_edge);
+        return pool_printf(
+            query->pool, ": %s takes %s, where the map suggests %s", name_span(query, telling_edge),
+            word_seconds(full.quote.seconds, query->pool), word_seconds(full.guess, query->pool));
     }
-    if (comparison->loser.count == 1 || !loser->longest.step)
+    if (comparison->loser.count == 1 || !longest.step)
         return "";
     return pool_printf(query->pool, ", and is longest from %s (%s)",
-                       name_span(query, loser->longest.step->action),
-                       word_seconds(loser->longest.amount, query->pool));
+                       name_span(query, longest.step->action),
+                       word_seconds(longest.amount, query->pool));
 }
 
 static struct verdict blame_times(const struct comparison *comparison, const struct totals *winner,
@@ -126,13 +195,31 @@ static struct verdict blame_times(const struct comparison *comparison, const str
                               word_seconds(ours, pool));
     if (!((winner->traits | loser->traits) & TRAIT_TIMED))
         return (struct verdict){DECIDED_BY(MAP), pool_printf(pool, "is guessed to take %s", times)};
+    note_winners_runs(comparison, decision);
+    uint32_t edge = note_telling_edges(comparison, loser->price - winner->price, decision);
     if (!clearly_less(ours, theirs))
         return (struct verdict){
             DECIDED_BY(TIMES),
             pool_printf(pool, "may take %s, but too few runs bear that out", times)};
     return (struct verdict){DECIDED_BY(TIMES),
                             pool_printf(pool, "takes %s%s", times,
-                                        find_telling_step(comparison, winner, loser, decision))};
+                                        word_telling_step(comparison, edge, loser->longest))};
+}
+
+/* For a loser whose own steps cost no more than the winner's. */
+static struct verdict explain_upset(const struct comparison *comparison, uint8_t traits,
+                                    bool is_trial)
+{
+    const struct query *query = comparison->query;
+    bool votes_count = query->selection.has_goal_episodes ||
+                       (traits & TRAIT_UNMEASURED && (!query->costs.prices->conditions.is_random ||
+                                                      query->selection.prefer.count));
+    if (is_trial)
+        return (struct verdict){DECIDED_BY(TRIAL), "does not lead to the way that is on trial"};
+    if (traits & TRAIT_FORKS && !votes_count)
+        return (struct verdict){DECIDED_BY(FAILURES),
+                                "can end in a worse place than it is meant to"};
+    return judge_votes(comparison->winner.steps, comparison->loser.steps, query->pool);
 }
 
 struct verdict compare_ways(const struct comparison *comparison, Enad__V1__Decision *decision)
@@ -143,16 +230,11 @@ struct verdict compare_ways(const struct comparison *comparison, Enad__V1__Decis
     struct totals loser = add_up(&query->costs, comparison->loser);
     const struct option *ours = comparison->winner.steps;
     const struct option *theirs = comparison->loser.steps;
-    bool votes_count =
-        (winner.traits | loser.traits) & TRAIT_UNMEASURED || query->selection.has_goal_episodes;
     if (!clearly_less(winner.price, loser.price))
-        return votes_count && (!conditions->is_random || ours->layer == LAYER_PREFERRED)
-                   ? judge_votes(ours, theirs, query->pool)
-                   : (struct verdict){DECIDED_BY(FAILURES),
-                                      "can end in a worse place than it is meant to"};
+        return explain_upset(comparison, winner.traits | loser.traits, decision->response->trial);
     if (loser.least_reliable.step &&
         loser.price - loser.failure_price <= winner.price - winner.failure_price)
-        return blame_failures(query, loser.least_reliable.step);
+        return blame_failures(comparison, loser.least_reliable.step->action, decision);
     bool is_surveyed =
         conditions->departure.scale.is_in_seconds && query->memory->topology->lengths;
     if ((winner.traits | loser.traits) & TRAIT_TIMED ||

@@ -19,6 +19,8 @@ struct inquiry {
     uint32_t in_a_row;
     double seconds;
     uint32_t at_this_hour;
+    /* Of double: the times of its other successes. */
+    GArray *other_times;
     /* Of struct term. */
     GArray *episodes;
 };
@@ -58,8 +60,12 @@ static void read_sample(const struct sample *sample, void *data)
             summary->has_rhythm &&
             is_near_hour(passage->hour_of_week, costs->prices->conditions.departure.hour_of_week);
         is_in_row &= is_bad;
-        if (!is_bad || !(is_in_row || is_at_hour))
+        if (!is_bad || !(is_in_row || is_at_hour)) {
+            if (sample->action == inquiry->worded && passage->seconds > 0 &&
+                !passage_failed(passage))
+                g_array_append_val(inquiry->other_times, passage->seconds);
             continue;
+        }
         struct term term = {1, episode_recency(*sample->episodes[i]), *sample->episodes[i]};
         g_array_append_val(inquiry->episodes, term);
         if (sample->action != inquiry->worded)
@@ -130,6 +136,19 @@ static char *word_last_runs(uint32_t count, struct pool *pool)
     return count > 1 ? pool_printf(pool, "the last %u runs", count) : "the last run";
 }
 
+static int compare_seconds(const void *left, const void *right)
+{
+    return (*(const double *)left > *(const double *)right) -
+           (*(const double *)left < *(const double *)right);
+}
+
+/* The learnt usual time has already moved toward the runs that it is being compared with. */
+static double seconds_on_other_runs(GArray *times, double otherwise)
+{
+    g_array_sort(times, compare_seconds);
+    return times->len ? g_array_index(times, double, times->len / 2) : otherwise;
+}
+
 static struct verdict word_incident(const struct inquiry *inquiry)
 {
     const struct query *query = inquiry->query;
@@ -137,7 +156,8 @@ static struct verdict word_incident(const struct inquiry *inquiry)
     struct full_quote full = costs_quote(&query->costs, inquiry->worded);
     enum price_part part = largest_passing_part(&full.prediction);
     char *span = name_span(query, inquiry->worded);
-    char *usual = word_seconds(full.prediction.parts[PART_USUAL], pool);
+    char *usual = word_seconds(
+        seconds_on_other_runs(inquiry->other_times, full.prediction.parts[PART_USUAL]), pool);
     char *runs = word_last_runs(inquiry->in_a_row, pool);
     if (part == PART_FAILURES_THIS_HOUR)
         return (struct verdict){
@@ -169,7 +189,9 @@ struct verdict describe_incidents(const struct query *query, struct ids actions,
         most = MAX(most, full.quote.price - full.usual_price);
     }
     g_autoptr(GArray) episodes = terms_new();
-    struct inquiry inquiry = {query, find_witness(query, worst), .episodes = episodes};
+    g_autoptr(GArray) times = g_array_new(false, false, sizeof(double));
+    struct inquiry inquiry = {query, find_witness(query, worst), .other_times = times,
+                              .episodes = episodes};
     read_samples(&inquiry, actions);
     note_episodes(episodes, decision, query->pool);
     return word_incident(&inquiry);

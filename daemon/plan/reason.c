@@ -26,10 +26,19 @@ static const struct option *find_option(const GArray *options, uint32_t action)
 
 static char *word_closure(const struct leg *leg, const struct option *step, bool is_first)
 {
-    char *veto = veto_word(&leg->barriers, veto_describe(&leg->barriers, step->action));
-    return is_first ? veto
-                    : pool_printf(leg->query->pool, "is closed further on: '%s' at '%s' %s",
-                                  step->name, node_name(leg->query->memory, step->node), veto);
+    const struct query *query = leg->query;
+    Enad__V1__Veto *veto = veto_describe(&leg->barriers, step->action);
+    if (is_first)
+        return veto_word(&leg->barriers, veto);
+    /* That a step leads where it is meant to needs no witness. */
+    if (g_str_equal(veto->closed_node,
+                    node_name(query->memory, query->memory->topology->targets[step->action])))
+        veto->episode_id = 0;
+    char *subject = *veto->closed_node
+                        ? pool_printf(query->pool, "its step from '%s'", veto->action->node)
+                        : name_span(query, step->action);
+    return pool_printf(query->pool, "is closed further on: %s %s", subject,
+                       veto_word(&leg->barriers, veto));
 }
 
 /* If another action would win with nothing closed or troubled, what stands in its way decided. */

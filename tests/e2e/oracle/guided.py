@@ -150,7 +150,7 @@ class GuidedRule:
         route = self.policy.route
         moves = [self._move(route[index:]) for index in range(len(route))]
         fields = {"trial": route != usual_route, **self.expectations(route[:1])}
-        fields["decided_by"] = self._possible_reasons(usual_route[0].action)
+        fields["decided_by"] = self._possible_reasons(usual_route)
         return Answer(
             moving(moves[0], self.request, **fields),
             moves[0],
@@ -158,11 +158,11 @@ class GuidedRule:
             self._candidates(),
         )
 
-    def _possible_reasons(self, usual_action):
+    def _possible_reasons(self, usual_route):
         """What may have decided. tests/e2e/test_reasons.py pins each kind down."""
         situation, scale = self.situation, self.prices.scale
         winner = self.policy.route[0].action
-        if winner != usual_action:
+        if winner != usual_route[0].action:
             return {pb.DECIDED_BY_TRIAL}
         usable = self.policy.usable[situation.start]
         if any(
@@ -179,6 +179,7 @@ class GuidedRule:
             pb.DECIDED_BY_NO_ALTERNATIVE: True,
             pb.DECIDED_BY_CLOSURE: situation.available_names
             or any(map(situation.closures.vetoes, known)),
+            pb.DECIDED_BY_TRIAL: self.policy.route != usual_route,
             pb.DECIDED_BY_TIMES: scale.is_measured,
             pb.DECIDED_BY_FAILURES: any(
                 len(each.onward) > 1 or sum(each.onward.values()) < 1
