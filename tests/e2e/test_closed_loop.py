@@ -7,7 +7,7 @@ import pytest
 
 from figures.closed_loop import measure
 from figures.closed_loop_sites import LAYOUTS
-from figures.closed_loop_worlds import JOBS_A_DAY, simulated_world
+from figures.closed_loop_worlds import JOBS_A_DAY, TROUBLES, simulated_world
 
 
 @pytest.mark.parametrize("name", LAYOUTS)
@@ -17,7 +17,7 @@ def test_no_two_shut_doors_cut_a_site_apart(name):
         assert networkx.is_connected(networkx.Graph(set(layout.passages) - set(shut)))
 
 
-def test_two_days_of_following_the_advice_beat_the_map():
-    world = simulated_world("halls", [], seed=1000)
-    excess = measure(lambda: world._replace(jobs=world.jobs[: 2 * JOBS_A_DAY]))
-    assert 0 < excess["enad"] < excess["map"]
+def test_four_days_of_following_the_advice_amid_all_troubles_beat_every_plain_router():
+    world = simulated_world("halls", TROUBLES, seed=1000)
+    excess = measure(lambda: world._replace(jobs=world.jobs[: 4 * JOBS_A_DAY]))
+    assert 0 < excess.pop("enad") < min(excess.values())

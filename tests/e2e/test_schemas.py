@@ -61,6 +61,10 @@ def test_an_old_file_opens_with_all_that_it_held(daemon, start_daemon, tmp_path,
     decision_id = int(sqlite(db, "SELECT min(first_id) FROM decisions", "-readonly"))
     explanation = old.client.explain(decision_id)
     assert explanation.decision.response.next_node == "C"
+    assert explanation.episode_ids == explanation.decision.response.episode_ids == [2]
+    assert [(each.weight, each.rating) for each in explanation.contributors] == [(1, 0.5)]
+    assert explanation.decision.reason.startswith("'door' beat 'B', which led episode 1 into 'B'")
+    assert not explanation.forgotten_count and not explanation.decisive_episode_ids
     assert [each.node for each in explanation.inhibitions] == ["B"]
     assert old.client.imprint(run("A B D", key="quick", seconds=[1, 2], tags=["day"])) == [1]
 
