@@ -56,6 +56,12 @@ def test_import_reads_it_and_knows_runs_that_were_stored_without(client, enactl,
     assert client.episodes() == episodes
 
 
+@pytest.mark.parametrize("shape", ["episodes", "moves"])
+def test_import_takes_a_placeholder_for_no_robot(client, enactl, shape):
+    enactl("import", "-", stdin=LOGS[shape].replace("7.0", "n/a"))
+    assert robots(client) == {"B": "r1", "C": ""}
+
+
 def test_import_names_the_row_whose_robot_is_too_long(enactl):
     for log in LOGS.values():
         result = enactl("import", "-", stdin=log.replace("7.0", "r" * 256), expect=1)

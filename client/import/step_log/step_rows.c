@@ -61,7 +61,7 @@ static uint32_t find_track(Reader *reader, Record *record, const uint32_t *step_
         return timeline_row(timeline, timeline->rows->len - 1)->track;
 
     Track track = {.label = intern(reader, record->problem ? "" : label),
-                   .robot = intern(reader, record->problem ? "" : robot),
+                   .robot = intern(reader, record->problem || is_missing_value(robot) ? "" : robot),
                    .lowest_step = UINT32_MAX,
                    .section = record->section,
                    .lap = known ? known->lap + 1 : 0};
