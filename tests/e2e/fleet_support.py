@@ -1,13 +1,12 @@
 """A fleet that follows the advice from A to B, which takes 20 s by D and 30 s by L."""
 
+from advice_support import HOUR_US, MONDAY_US
 from harness import pb
 from support import run
 
-MINUTE_US = 60_000_000
-HOUR_US = 60 * MINUTE_US
+MINUTE_US = HOUR_US // 60
 DAY_US = 24 * HOUR_US
-# 2 March 2026, at midnight UTC.
-MONDAY_US = 1_772_409_600_000_000
+TWO_WAYS = {"A D": 10, "D B": 10, "A L": 15, "L B": 15}
 
 
 def by_d(seconds=10):

@@ -138,7 +138,8 @@ def plans(client):
 
 def test_slow_plans_hold_up_nothing_else_and_stop_when_given_up(daemon, client, long_tour):
     raw = Http2Client(daemon)
-    near = pb.PlanStepRequest(node="A", goals=["B"], context={"all": ["near"]})
+    # With a departure, its answer stays ready when the minute turns.
+    near = pb.PlanStepRequest(node="A", goals=["B"], context={"all": ["near"]}, depart_us=1)
     client.call("plan_step", near)
     tours = [raw.start(path("PlanStep"), long_tour) for _ in range(20)]
     assert is_healthy(raw)

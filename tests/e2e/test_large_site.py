@@ -4,6 +4,7 @@ As more starts ask for one goal, its costs are first partial, then whole, and at
 is worked out in one go. `--first-seed` draws other sites.
 """
 
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -30,6 +31,7 @@ class Site:
         self.rng = np.random.default_rng(seed)
         self.world = worlds.grid(SIDE, FOUR_MOVES)
         self.slip_chance = slip_chance
+        self.now_us = time.time_ns() // 1000
         self.usual_seconds = self.rng.uniform(8, 12, (self.world.size, 4)) if timed else None
 
     def any_nodes(self, count):
@@ -53,6 +55,7 @@ class Site:
     def requests(self, goal, **fields):
         """The first starts lie beside the goal, where a partial search is enough."""
         near = [str(node) for node in self.world.neighbours(int(goal))]
+        fields["depart_us"] = self.now_us
         return [
             {"node": start, "goals": [goal], "want_route": number % 10 == 0, **fields}
             for number, start in enumerate(near + self.any_nodes(60))

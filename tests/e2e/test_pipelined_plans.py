@@ -22,9 +22,9 @@ def plan_frame(request_id, node, goal, **fields):
     return frame(pb.Request(id=request_id, plan_step={"node": node, "goals": [goal], **fields}))
 
 
-def trip_frames(count):
+def trip_frames(count, **fields):
     return b"".join(
-        plan_frame(number, RING[number % 59 + 1], RING[0], robot=str(number))
+        plan_frame(number, RING[number % 59 + 1], RING[0], robot=str(number), **fields)
         for number in range(count)
     )
 
@@ -140,14 +140,15 @@ def test_a_cheap_plan_before_a_slow_one_never_leads_into_an_acknowledged_closure
 def test_cheap_plans_do_not_wait_for_other_clients_slow_ones(daemon, client):
     imprint_ring(client)
     tour = imprint_for_slow_tour(client)
-    client.plan(RING[1], RING[0])
+    # With a departure, the answers stay ready when the minute turns.
+    client.plan(RING[1], RING[0], depart_us=1)
     others = [daemon.connect() for _ in range(4)]
     for other in others:
         other.status()
     daemon.process.send_signal(signal.SIGSTOP)
     for number, other in enumerate(others):
         other.send_bytes(frame(pb.Request(plan_step={**tour, "avoid": [f"g{2 * number},5"]})))
-    client.send_bytes(trip_frames(8))
+    client.send_bytes(trip_frames(8, depart_us=1))
     daemon.process.send_signal(signal.SIGCONT)
     cheap = [client.result("plan_step", number).decision_id for number in range(8)]
     assert max(cheap) < min(other.result("plan_step", 0).decision_id for other in others)

@@ -7,6 +7,7 @@ from fleet_support import (
     HOUR_US,
     MINUTE_US,
     MONDAY_US,
+    TWO_WAYS,
     Fleet,
     by_d,
     by_l,
@@ -15,8 +16,6 @@ from fleet_support import (
 )
 from harness import pb
 from support import run
-
-TWO_WAYS = site_map({"A D": 10, "D B": 10, "A L": 15, "L B": 15})
 
 
 @pytest.fixture
@@ -134,9 +133,7 @@ def test_a_quicker_way_that_one_run_took(fleet):
 
 
 def test_an_edge_that_is_slower_than_the_map_suggests(fleet):
-    fleet.client.call(
-        "load_map", map=site_map({"A D": 10, "D B": 10, "A L": 15, "L B": 15}, "seconds")
-    )
+    fleet.client.call("load_map", map=site_map(TWO_WAYS, "seconds"))
     fleet.report(by_l())
     slow = fleet.report(*[by_d(40)] * 3)
     words = (
@@ -146,7 +143,7 @@ def test_an_edge_that_is_slower_than_the_map_suggests(fleet):
 
 
 def test_the_map_alone(fleet):
-    fleet.client.call("load_map", map=TWO_WAYS)
+    fleet.client.call("load_map", map=site_map(TWO_WAYS))
     words = "is guessed to take 30 s to the goal against 20 s"
     assert_reason(fleet.explain(), "MAP", f"'D' beat 'L', which {words}")
 

@@ -6,6 +6,7 @@ from fleet_support import (
     DAY_US,
     HOUR_US,
     MINUTE_US,
+    TWO_WAYS,
     Fleet,
     by_d,
     by_l,
@@ -15,8 +16,6 @@ from fleet_support import (
 )
 from harness import pb
 from support import run
-
-TWO_WAYS = site_map({"A D": 10, "D B": 10, "A L": 15, "L B": 15})
 
 with_and_without_a_map = pytest.mark.parametrize("has_map", [False, True], ids=["no map", "map"])
 
@@ -28,7 +27,7 @@ def fleet(request, client):
 
 def settle(fleet, has_map):
     if has_map:
-        fleet.client.call("load_map", map=TWO_WAYS)
+        fleet.client.call("load_map", map=site_map(TWO_WAYS))
     fleet.report(*[by_l()] * 10, *[by_d()] * 200)
     assert fleet.plan().action == "D"
 

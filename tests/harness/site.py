@@ -29,9 +29,11 @@ def knowledge(client):
         "time_zone": client.status().time_zone,
         "arena": document("get_arena"),
         "attributes": client.pages("list_node_attributes"),
+        # Their times and chances change by the minute.
         "edges": sorted(
-            (edge for page in client.pages("list_edges") for edge in page.edges),
-            key=lambda edge: (edge.from_node, edge.action, edge.to_node),
+            (edge.from_node, edge.action, edge.to_node, edge.tries, edge.measured)
+            for page in client.pages("list_edges")
+            for edge in page.edges
         ),
     }
 
