@@ -22,6 +22,8 @@ static double share_of(const struct prices *prices, uint32_t action)
 struct node_vote node_vote_count(const struct prices *prices, const struct vote_counts *counts,
                                  const bool *vetoed, struct ids actions)
 {
+    if (!counts->of[LAYER_PREFERRED].count && !votes_change_prices(prices, counts))
+        return (struct node_vote){prices, counts, .layer = LAYER_ACTIVE};
     double totals[LAYER_COUNT] = {0};
     FOR_EACH_ID (action, actions)
         for (int layer = 0; layer < LAYER_COUNT && is_usable(prices, vetoed, action); layer++)

@@ -74,7 +74,7 @@ static void cast(struct ballot *ballot, struct episode episode, uint32_t depth,
         if (!stretch)
             continue;
         struct move parts = topology->moves[move];
-        uint32_t origin = topology->actions[parts.action].node;
+        uint32_t origin = topology->moves[packed_get(&moves, range.end - 1)].to;
         ballot->last_stretch[parts.to] = stretch;
         if (ballot->last_stretch[origin] != stretch && !topology->failures[move]) {
             count_vote(ballot, parts.action, depth, vote);

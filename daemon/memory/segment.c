@@ -1,7 +1,30 @@
 #include "daemon/memory/segment.h"
 
+#include <sys/mman.h>
+
+enum {
+    HUGE_PAGE_BYTES = 2 << 20,
+    /* MADV_COLLAPSE, which Debian 12's headers lack. Before Linux 6.1 it comes about later. */
+    ADVICE_COLLAPSE = 25,
+};
+
+/* A plan reads hundreds of episodes at random, and with small pages spends a fifth of its time on
+ * finding them. */
+static void ask_for_huge_pages(GBytes *bytes)
+{
+    size_t length;
+    char *start = (char *)g_bytes_get_data(bytes, &length);
+    size_t skipped = -(uintptr_t)start % HUGE_PAGE_BYTES;
+    if (length < skipped + HUGE_PAGE_BYTES)
+        return;
+    length = (length - skipped) / HUGE_PAGE_BYTES * HUGE_PAGE_BYTES;
+    if (madvise(start + skipped, length, MADV_HUGEPAGE) == 0)
+        madvise(start + skipped, length, ADVICE_COLLAPSE);
+}
+
 struct segment *segment_open(GBytes *bytes)
 {
+    ask_for_huge_pages(bytes);
     struct segment *segment = g_atomic_rc_box_new0(struct segment);
     segment->bytes = bytes;
     size_t length;

@@ -4,7 +4,7 @@
 
 struct solution {
     /* Per node. */
-    _Atomic uint32_t *moves;
+    _Atomic struct hop *hops;
     double cost_to_go[];
 };
 
@@ -18,7 +18,7 @@ static struct result *derive_votes(const void *old, struct version then, const v
 static void free_solution(void *data)
 {
     struct solution *solution = data;
-    g_free(solution->moves);
+    g_free(solution->hops);
     g_free(solution);
 }
 
@@ -29,9 +29,9 @@ static struct result *derive_solution(G_GNUC_UNUSED const void *old,
     const struct topology *topology = leg->query->memory->topology;
     size_t nodes = topology->node_count;
     struct solution *solution = g_malloc(sizeof(*solution) + nodes * sizeof(double));
-    solution->moves = g_new0(_Atomic uint32_t, nodes);
+    solution->hops = g_new0(_Atomic struct hop, nodes);
     search_costs_to_go(&leg->policy.network, leg->goals, solution->cost_to_go);
-    return result_new(solution, nodes * (sizeof(double) + sizeof(uint32_t)), free_solution);
+    return result_new(solution, nodes * (sizeof(double) + sizeof(struct hop)), free_solution);
 }
 
 static struct result *derive_forecasts(G_GNUC_UNUSED const void *old,
@@ -96,7 +96,7 @@ static bool solve(struct leg *leg, const struct recipe *recipe, uint64_t prices_
         return false;
     const struct solution *solution = result->value;
     leg->policy.cost_to_go = solution->cost_to_go;
-    leg->policy.moves = solution->moves;
+    leg->policy.hops = solution->hops;
     leg->policy_serial = result->serial;
     return true;
 }

@@ -104,7 +104,7 @@ static uint32_t follow_rival(const struct contest *contest, const struct option 
         g_array_append_val(way, step);
         if (contest->places[step.next] || step.next == option->node)
             return step.next;
-        uint32_t move = policy_move(policy, step.next);
+        uint32_t move = policy_hop(policy, step.next).move;
         if (!move)
             return NOWHERE;
         step = option_of_move(&policy->network, move);

@@ -1,5 +1,7 @@
 #include "daemon/route/choice.h"
 
+#include <stdatomic.h>
+
 static bool is_better_next(const struct policy *policy, const struct option *option, uint32_t end,
                            double chance, double level)
 {
@@ -76,21 +78,25 @@ const struct option *policy_choose(const struct policy *policy, uint32_t node,
     return winner;
 }
 
-uint32_t policy_move(const struct policy *policy, uint32_t node)
+struct hop policy_hop(const struct policy *policy, uint32_t node)
 {
-    uint32_t move = policy->moves[node];
-    if (move || policy->cost_to_go[node] == 0 || isinf(policy->cost_to_go[node]))
-        return move;
+    struct hop hop = atomic_load_explicit(&policy->hops[node], memory_order_relaxed);
+    if (hop.move || policy->cost_to_go[node] == 0 || isinf(policy->cost_to_go[node]))
+        return hop;
     g_autoptr(GArray) options = options_new();
-    return policy->moves[node] = policy_choose(policy, node, NULL, options)->move;
+    const struct option *winner = policy_choose(policy, node, NULL, options);
+    hop = (struct hop){winner->move, winner->next};
+    atomic_store_explicit(&policy->hops[node], hop, memory_order_relaxed);
+    return hop;
 }
 
 void policy_follow(const struct policy *policy, const struct option *first, GArray *steps)
 {
-    g_array_append_vals(steps, first, 1);
-    for (uint32_t move, node = first->next; (move = policy_move(policy, node));) {
-        struct option step = option_of_move(&policy->network, move);
-        g_array_append_val(steps, step);
-        node = step.next;
-    }
+    uint32_t described = g_array_append_vals(steps, first, 1)->len;
+    for (struct hop hop = {.next = first->next}; (hop = policy_hop(policy, hop.next)).move;)
+        g_array_append_vals(steps, &(struct option){.move = hop.move}, 1);
+    /* In a loop of its own, no step waits for the one before. */
+    for (; described < steps->len; described++)
+        *option_at(steps, described) =
+            option_of_move(&policy->network, option_at(steps, described)->move);
 }

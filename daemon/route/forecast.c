@@ -15,7 +15,7 @@ static struct quote *build_chain(const struct policy *policy, struct chain *chai
     const struct topology *topology = policy->network.topology;
     struct quote *visits = g_new0(struct quote, topology->node_count);
     for (uint32_t node = 0; node < topology->node_count; node++) {
-        uint32_t action = topology->moves[policy_move(policy, node)].action;
+        uint32_t action = topology->moves[policy_hop(policy, node).move].action;
         visits[node] =
             action ? *quote_of(policy->network.prices, action) : (struct quote){.loss = 1};
         chain_add_state(chain, visits[node].loss);
@@ -67,15 +67,15 @@ bool forecast_from(const struct policy *policy, const struct forecast *everywher
     const struct network *network = &policy->network;
     *forecast = everywhere ? everywhere[node]
                            : (struct forecast){.arrival_chance = !isinf(policy->cost_to_go[node])};
-    for (uint32_t move; !everywhere && (move = policy_move(policy, node));) {
-        uint32_t action = network->topology->moves[move].action;
+    for (struct hop hop = {.next = node};
+         !everywhere && (hop = policy_hop(policy, hop.next)).move;) {
+        uint32_t action = network->topology->moves[hop.move].action;
         if (network->prices->traits[action] & TRAIT_FORKS)
             return false;
         const struct quote *quote = quote_of(network->prices, action);
         forecast->arrival_chance *= 1 - quote->loss;
         forecast->steps += quote->tries;
         forecast->seconds += quote->seconds;
-        node = network->topology->moves[move].to;
     }
     return true;
 }

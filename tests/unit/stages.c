@@ -70,7 +70,7 @@ struct stages *stages_new(const char *runs, const char *goal, const char *closed
     double *cost_to_go = POOL_ARRAY(pool, double, topology->node_count);
     search_costs_to_go(&network, stages->goals, cost_to_go);
     stages->policy = (struct policy){network, cost_to_go,
-                                     POOL_ZEROS(pool, _Atomic uint32_t, topology->node_count)};
+                                     POOL_ZEROS(pool, _Atomic struct hop, topology->node_count)};
     return stages;
 }
 

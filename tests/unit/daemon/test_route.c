@@ -117,7 +117,7 @@ START_TEST(a_forecast_is_the_same_however_it_is_found)
         assert_forecast(forecast, FORECASTS[_i].forecast);
     g_autofree struct forecast *everywhere = forecast_everywhere(policy);
     assert_forecast(everywhere[start], FORECASTS[_i].forecast);
-    struct option first = option_of_move(&policy->network, policy_move(policy, start));
+    struct option first = option_of_move(&policy->network, policy_hop(policy, start).move);
     ck_assert(forecast_after_steps(policy, everywhere, &first, 1, &forecast));
     assert_forecast(forecast, FORECASTS[_i].forecast);
 }
