@@ -1,4 +1,4 @@
-"""Runs enad beside its peers, and prints the tables of docs/speed.md."""
+"""Runs enad beside its peers, and prints the table of docs/speed.md."""
 
 import argparse
 import os
@@ -11,12 +11,12 @@ from harness import Credentials, Daemon
 
 from . import calls, clients, contention, planning, replication, storing, workloads
 from .peers import Redis
-from .report import Report, duration
+from .report import Report
 from .workloads import Workload
 
 FLEET_SHAPE, FLEET_EPISODES = (100, 100), 1_000_000
-WORKLOAD_PARTS = "round-trips peers new-goals storing fleet disturbances tls".split()
-PARTS = [*WORKLOAD_PARTS, "clients", "calls", "scale", "replication"]
+WORKLOAD_PARTS = "plans clients paper storing fleet disturbances tls calls".split()
+PARTS = [*WORKLOAD_PARTS, "replication"]
 
 
 class Bench:
@@ -64,34 +64,35 @@ def list_workloads(bench, data):
 
 
 def measure_workload(bench, workload, nodes, parts):
-    is_fleet = workload.name.startswith("fleet")
     goals = planning.choose_goals(workload, nodes, bench.rng)
+    is_main = workload.timed and workload.name in ("site", "fleet, even")
     with Daemon(bench.fresh_database("site")) as daemon:
-        if "storing" in parts and storing.MEMORY_TITLE not in bench.report.tables:
-            storing.measure_empty(bench, daemon)
-        import_seconds = storing.imprint(bench, daemon, workload)
+        subject = daemon, workload, nodes, goals
+        seconds = storing.imprint(bench, daemon, workload)
         if "storing" in parts:
-            storing.measure_bulk(bench, workload, import_seconds)
+            storing.measure_bulk(bench, workload, seconds)
         planning.warm_up(daemon, nodes, goals, bench.rng)
         bench.settle()
-        if {"round-trips", "peers"} & parts:
-            round_trip = planning.measure_round_trips(
-                bench, daemon, bench.redis, workload, nodes, goals
-            )
-        if "peers" in parts:
-            planning.measure_published_peers(bench, daemon, workload, nodes, goals, round_trip)
-        if "new-goals" in parts:
-            planning.measure_new_goals(bench, daemon, workload, nodes, goals)
+        if "plans" in parts:
+            planning.measure_round_trips(bench, daemon, bench.redis, workload, nodes, goals)
+        if "clients" in parts and is_main:
+            clients.measure_grpc(bench, *subject)
+            clients.measure_python_client(bench, *subject)
+        if "paper" in parts and workload.timed:
+            planning.measure_published_rule(bench, *subject)
+        if "plans" in parts:
+            planning.measure_new_goals(bench, *subject)
         if "storing" in parts:
             storing.measure_memory(bench, daemon, workload)
-        if "storing" in parts and is_fleet:
-            storing.measure_restart(bench, daemon, workload, nodes, import_seconds)
-        if "fleet" in parts and is_fleet:
-            contention.measure_fleet(bench, daemon, workload, nodes, goals)
-        if "disturbances" in parts and is_fleet and workload.timed:
-            contention.measure_disturbances(bench, daemon, workload, nodes, goals)
-    if "tls" in parts and workload.name == "fleet, docks" and workload.timed:
+            storing.measure_restart(bench, daemon, workload, nodes)
+        if "fleet" in parts and workload.is_fleet:
+            contention.measure_fleet(bench, *subject)
+        if "disturbances" in parts and workload.is_fleet and is_main:
+            contention.measure_disturbances(bench, *subject)
+    if "tls" in parts and is_main:
         measure_tls(bench, workload, nodes, goals)
+    if "calls" in parts and is_main:
+        calls.measure_calls(bench, workload)
 
 
 def measure_tls(bench, workload, nodes, goals):
@@ -102,28 +103,6 @@ def measure_tls(bench, workload, nodes, goals):
         planning.warm_up(daemon, nodes, goals, bench.rng)
         bench.settle()
         planning.measure_round_trips(bench, daemon, redis, workload, nodes, goals)
-
-
-def measure_scale(bench, name, shape, millions):
-    with Daemon(bench.fresh_database("site")) as daemon:
-        seconds, count = 0, bench.size(FLEET_EPISODES)
-        for part in range(millions):
-            runs = workloads.even(bench.shape(shape), count, bench.rng)
-            workload = Workload(name, runs, timed=True, first_number=part * count, seed=part)
-            seconds += storing.imprint(bench, daemon, workload)
-        nodes = workload.connected_nodes()
-        restart, again = (storing.time_restart(daemon, nodes) for _ in range(2))
-        goals = bench.rng.choice(nodes, planning.GOALS)
-        planning.warm_up(daemon, nodes, goals, bench.rng)
-        cells = {"Size": name, "Bulk imprint": duration(seconds), "Restart": duration(restart)}
-        # A large file may have left the page cache before the first.
-        cells["Restart again"] = duration(again)
-        for heading, targets in ("Goal seen before", goals), ("New goal", nodes):
-            trips = planning.random_trips(nodes, targets, bench.size(500), bench.rng)
-            timings = planning.drive(daemon, [planning.plan_request(*trip) for trip in trips])
-            cells[heading] = duration(np.median(timings.latencies))
-        cells["Resident"] = f"{daemon.client.status().resident_bytes / 1e6:,.0f} MB"
-        bench.report.add("Ten times the fleet", cells)
 
 
 def parse_arguments():
@@ -142,21 +121,14 @@ def main():
     with tempfile.TemporaryDirectory() as directory, Redis() as redis:
         bench = Bench(directory, redis, arguments.seed, arguments.scale)
         for name, generate in list_workloads(bench, arguments.data):
-            variants = [Workload(name, [], timed) for timed in (False, True)]
+            variants = [Workload(name, [], timed) for timed in (True, False)]
+            variants = variants if variants[0].is_fleet else variants[:1]
             variants = [each for each in variants if arguments.workload in str(each)]
             if variants and parts & set(WORKLOAD_PARTS):
                 blocks = generate()
                 nodes = Workload(name, blocks).connected_nodes()
                 for variant in variants:
                     measure_workload(bench, Workload(name, blocks, variant.timed), nodes, parts)
-        if "clients" in parts:
-            clients.measure_clients(bench, FLEET_SHAPE, FLEET_EPISODES)
-        if "calls" in parts:
-            calls.measure_calls(bench)
-        if "scale" in parts:
-            measure_scale(bench, "fleet", FLEET_SHAPE, 1)
-            measure_scale(bench, "10x the episodes", FLEET_SHAPE, 10)
-            measure_scale(bench, "10x the nodes", (316, 316), 1)
         if "replication" in parts:
             replication.measure_replication(bench, FLEET_SHAPE, FLEET_EPISODES)
     print(bench.report)

@@ -1,47 +1,89 @@
 """Every other call and command, on a small and on a large memory."""
 
-import time
-
 import numpy as np
 
-from harness import ENACTL, Daemon, pb, run_program
+from harness import Daemon, pb
 
-from . import storing, workloads
-from .report import duration, ratio
-from .tools import LONGEST_SECONDS, convert, drive, encode
-from .workloads import Workload
+from . import storing
+from .report import against, duration
+from .tools import convert, drive, encode, time_command
+from .workloads import FIRST_START_US, ROBOTS, Workload
 
 FEW_SLIPS = 300
 REPEATS = 40
+SECOND_US = 1_000_000
 ARENA_SIDE, TRAJECTORY_POSES = 5.0, 200
-PUBLISHED_RULES = ["OUTCOME", "GRADED", "ACTION_OCCURRED", "FIRST_ACTION", "PAIR_COUNT"]
 
 
 def median_seconds(daemon, call, messages):
     return np.median(drive(daemon, [encode(call, message) for message in messages]).latencies)
 
 
-def time_command(daemon, *arguments, repeats=1):
+def after_imprints(daemon, episodes, asks):
+    """The median time of the plans, each of which follows an imprint."""
+    pairs = [
+        (encode("imprint", {"episodes": [each]}), encode("plan_step", ask))
+        for each, ask in zip(episodes, asks)
+    ]
+    return np.median(drive(daemon, [request for pair in pairs for request in pair]).latencies[1::2])
+
+
+def time_contexts(bench, daemon, runs, count):
+    """Each robot prefers its own episodes, keeps its goal, and asks after each imprint."""
+    goals = bench.rng.choice(runs[:, -1], count)
+    for _ in range(3):
+        turns = [
+            (robot % count, run)
+            for robot, run in enumerate(bench.rng.choice(runs, bench.size(ROBOTS)).tolist())
+        ]
+        episodes = [
+            {
+                "nodes": [f"n{node}" for node in run],
+                "seconds": [10] * (len(run) - 1),
+                "tags": [f"robot{robot}"],
+            }
+            for robot, run in turns
+        ]
+        asks = [
+            {
+                "node": f"n{run[0]}",
+                "goals": [f"n{goals[robot]}"],
+                "context": {"prefer": [f"robot{robot}"]},
+            }
+            for robot, run in turns
+        ]
+        seconds = after_imprints(daemon, episodes, asks)
+    return seconds
+
+
+def time_moving_clock(bench, daemon, runs):
+    ask = {"node": f"n{runs[0, 0]}", "goals": [f"n{runs[0, -1]}"]}
+    middle_us = FIRST_START_US + len(runs) // 2 * SECOND_US
+    moving = [{**ask, "context": {"since_us": middle_us + i * SECOND_US}} for i in range(REPEATS)]
+    yield "plan with a moving since_us (5 ms)", median_seconds(daemon, "plan_step", moving)
+    hours = [{**ask, "depart_us": middle_us + i * 3600 * SECOND_US} for i in range(REPEATS)]
+    yield "plan at the turn of an hour (5 ms)", median_seconds(daemon, "plan_step", hours)
+
+
+def measure_long_routes(bench, column):
+    """One episode runs the whole line, so every step cites it."""
     seconds = []
-    for _ in range(repeats):
-        start = time.perf_counter()
-        result = run_program(
-            ENACTL, "--server", daemon.address, *arguments, timeout=LONGEST_SECONDS
-        )
-        seconds.append(time.perf_counter() - start)
-        assert result.returncode == 0, result.stderr
-    return np.median(seconds)
+    for length in bench.size(2000), bench.size(20_000):
+        line = [f"n{node}" for node in range(length)]
+        with Daemon(bench.fresh_database("line")) as daemon:
+            daemon.client.imprint(
+                {"nodes": line[: length // 2 + 1]}, {"nodes": line[length // 2 :]}
+            )
+            ask = {"node": line[0], "goals": line[-1:], "want_route": True}
+            seconds.append(median_seconds(daemon, "plan_step", [ask] * 5))
+    bench.report.note("A route of 20,000 steps, in those of 2,000", column, against(*seconds[::-1]))
 
 
 def time_plans(bench, daemon, runs):
-    """Each asks for the end of a stored run from its start, so that every rule has evidence."""
+    """Each asks for the end of a stored run from its start."""
     trips = [[f"n{node}" for node in run] for run in bench.rng.choice(runs, REPEATS)]
     asks = [{"node": trip[0], "goals": trip[-1:]} for trip in trips]
-    # A goal's search is whole after its second request.
-    median_seconds(daemon, "plan_step", asks * 2)
-    for rule in PUBLISHED_RULES:
-        messages = [{**ask, "rule": pb.Rule.Value(f"RULE_{rule}")} for ask in asks]
-        yield f"plan-step, rule {rule.lower()}", median_seconds(daemon, "plan_step", messages)
+    median_seconds(daemon, "plan_step", asks)
     routes = [{**ask, "want_route": True} for ask in asks]
     yield "whole route", median_seconds(daemon, "plan_step", routes)
     targets = [trip[-1] for trip in trips]
@@ -64,7 +106,8 @@ def time_slips(bench, daemon, runs, label):
     asks = [{"node": f"n{a}", "goals": [f"n{b}"], "context": {"all": ["shift1"]}} for a, b in ends]
     yield f"new goal, {label}", median_seconds(daemon, "plan_step", asks)
     asks = [{**ask, "goals": asks[0]["goals"]} for ask in asks]
-    yield f"goal seen before, {label}", median_seconds(daemon, "plan_step", asks)
+    run = {"nodes": [f"n{node}" for node in runs[0]], "tags": ["shift1", "slip"]}
+    yield f"plan after an imprint, {label} (5 ms)", after_imprints(daemon, [run] * REPEATS, asks)
 
 
 def time_uncertain(bench, daemon, runs):
@@ -139,27 +182,28 @@ def time_arena(bench, count):
         yield "path between poses, published rule", median_seconds(daemon, "plan_step", asks)
 
 
-def time_calls(bench, shape, episodes):
-    workload = Workload("calls", workloads.even(shape, bench.size(episodes), bench.rng), timed=True)
+def time_calls(bench, daemon, workload):
     runs = workload.blocks[0]
+    yield from time_plans(bench, daemon, runs)
+    yield from time_moving_clock(bench, daemon, runs)
+    yield from time_uncertain(bench, daemon, runs)
+    yield from time_writes(bench, daemon, runs)
+    yield from time_commands(bench, daemon, workload)
+    yield from time_arena(bench, bench.size(workload.episodes // 100))
+
+
+def measure_calls(bench, workload):
     with Daemon(bench.fresh_database("site")) as daemon:
         storing.imprint(bench, daemon, workload)
-        yield from time_plans(bench, daemon, runs)
-        yield from time_uncertain(bench, daemon, runs)
-        yield from time_writes(bench, daemon, runs)
-        yield from time_commands(bench, daemon, workload)
-    yield from time_arena(bench, bench.size(episodes // 100))
-
-
-def measure_calls(bench):
-    small = dict(time_calls(bench, (10, 20), 10_000))
-    large = dict(time_calls(bench, bench.shape((100, 100)), 1_000_000))
-    ping = np.median(drive(bench.redis, [bench.redis.encode("PING")] * bench.size(5000)).latencies)
-    for name in small:
-        cells = {
-            "Call": name,
-            "200 nodes, 10,000 episodes": duration(small[name]),
-            "Fleet": duration(large[name]),
-            "Fleet, in PINGs": ratio(large[name] / ping),
-        }
-        bench.report.add("Other calls", cells)
+        few, many = (
+            time_contexts(bench, daemon, workload.blocks[0], count) for count in (4, ROBOTS)
+        )
+        measure = f"Plan among {ROBOTS} preferred tags, in those among 4 (3x)"
+        bench.report.note(measure, workload, against(many, few), many <= 3 * few)
+        daemon.restart()
+        for name, seconds in time_calls(bench, daemon, workload):
+            met = seconds < 5e-3 if name.endswith("(5 ms)") else None
+            measure = name if name.startswith("enactl") else name[0].upper() + name[1:]
+            bench.report.note(measure, workload, duration(seconds), met)
+    if workload.is_fleet:
+        measure_long_routes(bench, workload)

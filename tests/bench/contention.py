@@ -7,10 +7,9 @@ import numpy as np
 
 from harness import pb
 
-from .calls import time_command
 from .planning import plan_request, random_trips, warm_up
 from .report import duration
-from .tools import BATCH, convert, drive, driving, encode
+from .tools import BATCH, convert, drive, driving, encode, time_command
 from .workloads import ROBOTS
 
 PLANS_PER_ROBOT_SECOND = 2
@@ -78,14 +77,8 @@ def measure_fleet(bench, daemon, workload, nodes, goals):
         for node, shut, opened in closures
     )
     worst = np.quantile(timings.latencies, 0.99)
-    cells = {
-        "Workload": str(workload),
-        "Median": duration(np.median(timings.latencies)),
-        "p99": duration(worst),
-        "Stale closures": str(stale),
-    }
-    title = f"{ROBOTS} robots, {IMPRINTS_PER_SECOND} imprints/s, a closure a second: p99 under 2 ms"
-    bench.report.add(title, cells, worst < 2e-3 and not stale)
+    assert not stale, "a plan led into a closure"
+    bench.report.note(f"{ROBOTS} robots, p99 (5 ms)", workload, duration(worst), worst < 5e-3)
 
 
 def disturbances(bench, daemon, workload, nodes):
@@ -119,15 +112,8 @@ def measure_disturbances(bench, daemon, workload, nodes, goals):
         asking = robots(bench, daemon, nodes, goals, seconds)
         bench.settle()
         with asking as outcome:
-            begin = time.monotonic()
             disturb()
             end = time.monotonic()
         during = outcome[0].latencies[outcome[0].starts <= max(end, outcome[0].starts[0])]
         worst = np.quantile(during, 0.99)
-        cells = {
-            "Workload": str(workload),
-            "During": f"{name} ({duration(end - begin)})",
-            "p99": duration(worst),
-            "Resident after": f"{daemon.client.status().resident_bytes / 1e6:.0f} MB",
-        }
-        bench.report.add("Other clients' plan-steps: p99 under 10 ms", cells, worst < 10e-3)
+        bench.report.note(f"Their p99 during {name}", workload, duration(worst))

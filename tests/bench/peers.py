@@ -2,7 +2,6 @@
 
 import socket
 import subprocess
-import time
 
 import numpy as np
 import redis
@@ -60,14 +59,6 @@ class Vote:
         self._state[visitors] = False
         winner = max(range(len(terms)), key=lambda index: len(terms[index]))
         return self.neighbours[node][winner], len(terms[winner]), terms[winner][-CITED:]
-
-    def time(self, trips):
-        seconds = []
-        for trip in trips:
-            start = time.perf_counter()
-            self.choose(*trip)
-            seconds.append(time.perf_counter() - start)
-        return seconds
 
 
 class Redis:

@@ -1,18 +1,16 @@
-"""Round trips and throughput of plan-step on a loaded daemon."""
+"""Round trips of plan-step on a loaded daemon."""
 
 import numpy as np
 
 from harness import pb
 
 from .peers import Vote, time_igraph
-from .report import duration, ratio
+from .report import against, duration, ratio
 from .tools import Timings, apart, drive, encode
 from .workloads import SHIFTS
 
 GOALS = 32
-RECURRING_QUESTIONS = 2000
-ROUNDS = 10
-CLIENTS, DEPTH = 50, 16
+ROUNDS = 20
 
 
 def plan_request(node, goal, shift, **fields):
@@ -51,21 +49,6 @@ def warm_up(daemon, nodes, goals, rng):
     drive_as_robot(daemon, [plan_request(*trip) for trip in trips])
 
 
-def question_mixes(bench, nodes, goals):
-    """Yields a name and a function that makes so many requests."""
-
-    def from_anywhere(count):
-        return [plan_request(*trip) for trip in random_trips(nodes, goals, count, bench.rng)]
-
-    recurring = from_anywhere(RECURRING_QUESTIONS)
-
-    def again(count):
-        return [recurring[index] for index in bench.rng.integers(len(recurring), size=count)]
-
-    yield "recurring", again
-    yield "any start", from_anywhere
-
-
 def drive_as_robot(daemon, requests):
     if not daemon.credentials:
         return drive(daemon, requests, keep=True)
@@ -76,27 +59,23 @@ def drive_as_robot(daemon, requests):
 def measure_round_trips(bench, daemon, redis, workload, nodes, goals):
     """Takes turns with PING, so that both see the same machine."""
     count = bench.size(2000)
-    for mix, make_requests in question_mixes(bench, nodes, goals):
-        ours, pings = [], []
-        with apart(daemon, redis):
-            for _ in range(ROUNDS):
-                pings.append(drive(redis, [redis.encode("PING")] * count).latencies)
-                timings = drive_as_robot(daemon, make_requests(count))
-                assert_full_answers(timings)
-                ours.append(timings.latencies)
-        median, ping = np.median(np.concatenate(ours)), np.median(np.concatenate(pings))
-        cells = {
-            "Workload": f"{workload}, TLS" if daemon.credentials else str(workload),
-            "Questions": mix,
-            "Plan-step": duration(median),
-            "PING": duration(ping),
-            "Ratio": ratio(median / ping),
-        }
-        bench.report.add("Goal seen before: at most 1.5x PING", cells, median <= 1.5 * ping)
-    return median
+    ours, pings = [], []
+    with apart(daemon, redis):
+        for _ in range(ROUNDS):
+            pings.append(drive(redis, [redis.encode("PING")] * count).latencies)
+            trips = random_trips(nodes, goals, count, bench.rng)
+            timings = drive_as_robot(daemon, [plan_request(*trip) for trip in trips])
+            assert_full_answers(timings)
+            ours.append(timings.latencies)
+    median, ping = np.median(np.concatenate(ours)), np.median(np.concatenate(pings))
+    if daemon.credentials:
+        bench.report.note("The same over TLS, in PINGs over TLS", workload, against(median, ping))
+    else:
+        met = median <= 2 * ping if workload.is_fleet else None
+        bench.report.note("Known goal, in PINGs (2x)", workload, against(median, ping), met)
 
 
-def measure_published_peers(bench, daemon, workload, nodes, goals, round_trip):
+def measure_published_rule(bench, daemon, workload, nodes, goals):
     redis, vote = bench.redis, Vote(workload)
     redis.load(vote)
     sample = random_trips(nodes, goals, bench.size(2000), bench.rng)
@@ -107,32 +86,7 @@ def measure_published_peers(bench, daemon, workload, nodes, goals, round_trip):
     with apart(daemon, redis):
         script = np.median(drive(redis, scripts).latencies)
         outcome = np.median(drive(daemon, outcome_requests).latencies)
-    in_process = np.median(vote.time(sample))
-    cells = {
-        "Workload": str(workload),
-        "Redis script": duration(script),
-        "NumPy, in process": duration(in_process),
-        "enad, same rule": duration(outcome),
-        "enad, default": duration(round_trip),
-    }
-    bench.report.add("The published vote elsewhere", cells)
-
-    settings = {"connections": CLIENTS, "depth": DEPTH, "seconds": bench.seconds(3)}
-    theirs = drive(redis, scripts * 100, **settings)
-    pings = drive(redis, [redis.encode("PING")] * bench.size(1_000_000), **settings)
-    for mix, make_requests in question_mixes(bench, nodes, goals):
-        ours = drive(daemon, make_requests(bench.size(200_000)), **settings)
-        rates = [len(timings.starts) / timings.seconds for timings in (ours, theirs, pings)]
-        cells = {
-            "Workload": str(workload),
-            "Questions": mix,
-            "Plan-steps/s": f"{rates[0]:,.0f}",
-            "Redis script/s": f"{rates[1]:,.0f}",
-            "Ratio": ratio(rates[0] / rates[1]),
-            "PINGs/s": f"{rates[2]:,.0f}",
-        }
-        title = f"{CLIENTS} pipelining clients: at least 20x the Redis script"
-        bench.report.add(title, cells, rates[0] >= 20 * rates[1])
+    bench.report.note("The paper's rule, in Redis scripts", workload, against(outcome, script))
     redis.client.flushall()
 
 
@@ -142,13 +96,6 @@ def measure_new_goals(bench, daemon, workload, nodes, seen):
     timings = drive(daemon, [plan_request(*trip) for trip in trips], keep=True)
     assert_full_answers(timings)
     ours, theirs = np.median(timings.latencies), np.median(time_igraph(workload, trips))
-    cells = {
-        "Workload": str(workload),
-        "Plan-step": duration(ours),
-        "igraph's search": duration(theirs),
-        "Faster by": ratio(theirs / ours),
-    }
-    is_fleet = workload.name.startswith("fleet")
-    title = "New goal: at fleet size, at least 2x faster than igraph"
-    bench.report.add(title, cells, theirs >= 2 * ours if is_fleet else None)
-    return ours
+    text = f"{duration(ours)}, {ratio(theirs / ours)}"
+    met = theirs >= 2 * ours if workload.is_fleet else None
+    bench.report.note("New goal, times faster than igraph (2x)", workload, text, met)

@@ -5,12 +5,13 @@ import os
 import struct
 import subprocess
 import tempfile
+import time
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
-from harness import BUILD_DIR, frame, pb
+from harness import BUILD_DIR, ENACTL, frame, pb, run_program
 
 TOOLS = BUILD_DIR / "tests" / "bench"
 BATCH = 2000
@@ -45,6 +46,18 @@ def convert(runs, path, *arguments):
             [TOOLS / "convert", *map(str, arguments)], stdin=source, stdout=target, check=True
         )
     return path
+
+
+def time_command(daemon, *arguments, repeats=1):
+    seconds = []
+    for _ in range(repeats):
+        start = time.perf_counter()
+        result = run_program(
+            ENACTL, "--server", daemon.address, *arguments, timeout=LONGEST_SECONDS
+        )
+        seconds.append(time.perf_counter() - start)
+        assert result.returncode == 0, result.stderr
+    return np.median(seconds)
 
 
 def read_replies(path):

@@ -9,6 +9,8 @@ from scipy.sparse import csgraph
 from figures.taxi import read_trips
 
 STEPS = 32
+# As in runs.h: one run starts each second from the beginning of 2026.
+FIRST_START_US = 1_767_225_600_000_000
 SHIFTS, LOADS, ROBOTS = 3, 2, 200
 DOCKS, LINKS_PER_DOCK, DOCKED_SHARE = 4, 16, 0.8
 WAREHOUSE_JOBS, WAREHOUSE_DOCKS = 20_000, 8
@@ -32,6 +34,10 @@ class Workload:
 
     def __str__(self):
         return f"{self.name}, {'timed' if self.timed else 'untimed'}"
+
+    @property
+    def is_fleet(self):
+        return self.name.startswith("fleet")
 
     @property
     def episodes(self):

@@ -5,9 +5,9 @@ import sys
 from harness import BUILD_DIR, SOURCE_DIR, run_program
 
 
-def test_a_trial_run_prints_the_tables():
-    parts = "round-trips peers new-goals storing fleet disturbances tls clients calls".split()
-    options = ["--scale", 0.002, "--workload", "docks, timed", "--parts", *parts]
+def test_a_trial_run_prints_the_table():
+    parts = "plans clients paper storing fleet disturbances tls calls".split()
+    options = ["--scale", 0.002, "--workload", "even, timed", "--parts", *parts]
     result = run_program(
         sys.executable,
         "-m",
@@ -18,5 +18,5 @@ def test_a_trial_run_prints_the_tables():
         env={"ENAD_BUILD_DIR": str(BUILD_DIR)},
     )
     assert result.returncode == 0, result.stderr
-    for title in "Goal seen before", "New goal", "200 robots", "gRPC from Python", "Other calls":
-        assert f"### {title}" in result.stdout
+    for measure in "Known goal", "New goal", "200 robots", "The same by gRPC", "Forget one":
+        assert f"| {measure}" in result.stdout
