@@ -117,8 +117,13 @@ static void search(const struct topology *topology, const double *costs, double 
         struct label *end = settled + count;
         for (uint32_t i = 0; i < count; i++)
             end = relax(&topology->arrivals, costs, settled[i], cost_to_go, end);
-        for (const struct label *lowered = settled + count; lowered < end; lowered++)
+        for (const struct label *lowered = settled + count; lowered < end; lowered++) {
             frontier_push(&frontier, lowered->cost, lowered->node);
+            /* Its arrivals are read a few buckets from now. */
+            uint32_t place = topology->arrivals.first[lowered->node];
+            __builtin_prefetch(&costs[place]);
+            __builtin_prefetch(&topology->arrivals.members[place]);
+        }
         for (uint32_t i = 0; i < count && order; i++)
             id_array_add(order, settled[i].node);
     }
