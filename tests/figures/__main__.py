@@ -9,14 +9,16 @@ from experiments.report import percent
 from harness import temporary_daemon
 
 from . import changing_site, sample_maps
+from .closed_loop import report_closed_loop
 from .office_robot import measure_office_robot, replay_office_robot
 from .random_graph import MAX_EXCESS_STEPS, measure_random_graph
 from .taxi import measure_taxi
 from .trials import on_new_daemons, verdict
 
+DATA = "aarhus", "office-robot", "taxi", "maps"
 GRAPH_SEEDS = range(10)
 TAXI_SEEDS = range(3)
-MIN_TAXI_F1 = 0.67
+MIN_TAXI_F1 = 0.72
 
 
 def report_office_robot(data):
@@ -76,12 +78,12 @@ def report_random_graphs():
 
 def main():
     parser = argparse.ArgumentParser(prog="./dev figures", description=__doc__)
-    parser.add_argument("data", type=Path, metavar="DATA_DIR", help="office-robot/, taxi/, maps/")
+    parser.add_argument("data", type=Path, metavar="DATA_DIR", help=f"holds {', '.join(DATA)}")
     data = parser.parse_args().data
-    for name in "office-robot", "taxi", "maps":
+    for name in DATA:
         if not (data / name).is_dir():
             parser.error(f"{data / name} is missing: docs/quality.md says where to get it")
-    verdicts = [report_office_robot(data), report_office_replay(data)]
+    verdicts = [report_closed_loop(data), report_office_robot(data), report_office_replay(data)]
     verdicts += [report_taxi(data), report_random_graphs()]
     verdicts += [report() for report in changing_site.REPORTS]
     verdicts += [report(data / "maps") for report in sample_maps.REPORTS]

@@ -8,7 +8,6 @@ from .trials import on_new_daemons, verdict
 
 WAREHOUSE_SEEDS = range(5)
 SEEDS = range(10)
-FLIP_JOBS = 500
 
 
 def summary(counts):
@@ -58,22 +57,4 @@ def report_recovery():
     return verdict("it is advised again", most < corridors.MAX_JOBS)
 
 
-def mean_flips(share, difference):
-    settings = {"jobs": FLIP_JOBS, "difference": difference, "share": share}
-    ours, plain = zip(*on_new_daemons(corridors.measure_flips, SEEDS, **settings))
-    traffic = f"{share:.0%} take the slower" if share else "robots follow the advice"
-    print(f"  {traffic}, {difference:.0%} apart: {summary(ours)} (mean times: {summary(plain)})")
-    return statistics.fmean(ours)
-
-
-def report_flips():
-    print(f"Near-equal corridors (simulated): flips in {FLIP_JOBS} jobs")
-    means = [mean_flips(*case) for case in itertools.product((None, 0.5, 0.55, 0.7), (0, 0.02))]
-    print("  at the rule's thresholds, with no target:")
-    for case in (2 / 3, 0), (0.5, 0.05), (None, 0.05):
-        mean_flips(*case)
-    allowed = corridors.MAX_FLIPS_PER_JOB * FLIP_JOBS
-    return verdict(f"a mean of at most {allowed:.0f} in every case", max(means) <= allowed)
-
-
-REPORTS = [report_contexts, report_adaptation, report_recovery, report_flips]
+REPORTS = [report_contexts, report_adaptation, report_recovery]

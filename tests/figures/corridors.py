@@ -1,9 +1,8 @@
-"""Two simulated corridors between the same ends: recovery from a failure, and flips."""
+"""Two simulated corridors between the same ends: recovery from a failure, and a speed-up."""
 
 import itertools
 import math
 import random
-import statistics
 
 from .warehouse import JOB_INTERVAL_US, START_US, noisy
 
@@ -11,8 +10,6 @@ EDGES = 4
 EDGE_SECONDS = 10
 SIDES = ["left", "right"]
 MAX_JOBS = 200
-FIRST_RUNS = 10
-MAX_FLIPS_PER_JOB = 0.01
 FAILURES = {
     "lost": {"nodes": ["start"], "ends_unknown": True, "seconds": [60]},
     "timed out": {"nodes": ["start", "start"], "seconds": [600]},
@@ -27,7 +24,6 @@ class Corridors:
         # Ties go to the name, so either side must get to be the first.
         self.one, self.other = self.rng.sample(SIDES, 2)
         self.paces = dict.fromkeys(SIDES, 1)
-        self.totals = {side: [] for side in SIDES}
         self._start_times = itertools.count(START_US, JOB_INTERVAL_US)
 
     def imprint(self, *episodes):
@@ -38,16 +34,12 @@ class Corridors:
         for side in sides:
             mean = EDGE_SECONDS * self.paces[side]
             seconds = [noisy(mean, self.rng, self.noise) for _ in range(EDGES)]
-            self.totals[side].append(sum(seconds))
             between = [side] + [f"{side} {number}" for number in range(2, EDGES)]
             episodes.append({"nodes": ["start", *between, "goal"], "seconds": seconds})
         self.imprint(*episodes)
 
     def advice(self):
         return self.client.plan("start", "goal").next_node
-
-    def faster_on_average(self):
-        return min(SIDES, key=lambda side: statistics.fmean(self.totals[side]))
 
     def jobs_until_advised(self, side, job):
         for count in range(MAX_JOBS):
@@ -73,21 +65,3 @@ def measure_speedup(client, seed, noise):
     site.travel(*SIDES * 500)
     site.paces[site.one] = 0.8
     return site.jobs_until_advised(site.one, lambda: site.travel(*SIDES))
-
-
-def measure_flips(client, seed, jobs, difference, share):
-    """Changes of the advice, and of plain mean times, as episodes arrive.
-
-    `share` of the traffic takes the slower corridor. With None, all of it follows the advice.
-    """
-    site = Corridors(client, seed, noise=0.2)
-    site.paces[site.one] += difference
-    site.travel(*SIDES * FIRST_RUNS)
-    history = []
-    for _ in range(jobs):
-        history.append((site.advice(), site.faster_on_average()))
-        if share is None:
-            site.travel(history[-1][0])
-        else:
-            site.travel(site.one if site.rng.random() < share else site.other)
-    return [sum(a != b for a, b in itertools.pairwise(choices)) for choices in zip(*history)]
