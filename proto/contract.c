@@ -172,6 +172,7 @@ bool check_episode_within(const Enad__V1__Episode *episode, size_t max_bytes, GE
     if (episode->id > INT64_MAX)
         return FAIL(error, INVALID_ARGUMENT, "id was not made by enad: leave it 0");
     return check_date("start_time_us", episode->start_time_us, error) &&
+           check_date("believed_start_time_us", episode->believed_start_time_us, error) &&
            check_text("author", episode->author, MAX_NAME_BYTES, error) &&
            check_text("robot", episode->robot, MAX_NAME_BYTES, error) &&
            check_text("key", episode->key, MAX_NAME_BYTES, error) && check_visits(episode, error) &&

@@ -3,7 +3,8 @@
 #include "storage/blobs.h"
 
 #define FIELDS                                                                                     \
-    "sequence, id, start_time_us, annotation, key, author, nodes, actions, microseconds, robot"
+    "sequence, id, start_time_us, annotation, key, author, nodes, actions, microseconds, robot, "  \
+    "believed_start_us"
 
 Rows *episode_table_rows(struct sql *sql, uint64_t first, uint64_t last)
 {
@@ -17,10 +18,14 @@ bool episode_table_next(struct sql *sql, Rows *rows, ProtobufCAllocator *allocat
 {
     if (!sql_next(sql, rows))
         return false;
-    *record = (struct episode_record){
-        sql_unsigned(rows, 0),     sql_unsigned(rows, 1), sqlite3_column_int64(rows, 2),
-        sql_id(rows, 3),           sql_text(rows, 4),     .author = sql_text(rows, 5),
-        .robot = sql_text(rows, 9)};
+    *record = (struct episode_record){sql_unsigned(rows, 0),
+                                      sql_unsigned(rows, 1),
+                                      sqlite3_column_int64(rows, 2),
+                                      sql_id(rows, 3),
+                                      sql_text(rows, 4),
+                                      .author = sql_text(rows, 5),
+                                      .robot = sql_text(rows, 9),
+                                      .believed_us = sqlite3_column_int64(rows, 10)};
     if (!number_list_parse_ids(sql_text(rows, 6), allocator, &record->nodes) ||
         !number_list_parse_ids(sql_text(rows, 7), allocator, &record->action_names) ||
         !number_list_parse(sql_text(rows, 8), allocator, &record->microseconds))
@@ -30,11 +35,12 @@ bool episode_table_next(struct sql *sql, Rows *rows, ProtobufCAllocator *allocat
 
 void episode_table_insert(struct sql *sql, const struct episode_record *record)
 {
-    SQL_RUN(sql, "INSERT INTO episodes (" FIELDS ") VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+    SQL_RUN(sql, "INSERT INTO episodes (" FIELDS ") VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
             SQL_INT(record->sequence), SQL_INT(record->id), SQL_INT(record->start_us),
             SQL_NONZERO(record->annotation), SQL_TEXT(record->key), SQL_TEXT(record->author),
             SQL_IDS(record->nodes), SQL_IDS(record->action_names),
-            SQL_NUMBERS(record->microseconds), SQL_TEXT(record->robot));
+            SQL_NUMBERS(record->microseconds), SQL_TEXT(record->robot),
+            SQL_NONZERO(record->believed_us));
 }
 
 void episode_table_delete(struct sql *sql, uint64_t first, uint64_t last)

@@ -16,6 +16,8 @@ struct episode_record {
     struct id_list nodes;
     struct id_list action_names;
     struct number_list microseconds;
+    /* 0 if the start is believed. */
+    int64_t believed_us;
 };
 
 struct revision_record {

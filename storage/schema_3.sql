@@ -1,3 +1,17 @@
 -- From version 2 to 3. docs/storage.md explains it.
 
 ALTER TABLE episodes ADD COLUMN robot TEXT;
+
+-- The start that recency and retention go by. NULL: start_time_us. Of the episodes that are here
+-- already, those from over ten years ahead count as undated, unless this clock is unset itself.
+ALTER TABLE episodes ADD COLUMN believed_start_us INTEGER;
+UPDATE episodes SET believed_start_us = 1
+WHERE strftime('%Y', 'now') >= '2020'
+  AND start_time_us > strftime('%s', 'now', '+3650 days') * 1000000;
+-- Segments have gained a column for the stated start. They are built again.
+DELETE FROM w_segments;
+
+ALTER TABLE site ADD COLUMN clock_us INTEGER NOT NULL DEFAULT 0; -- at the latest imprint
+-- Batches of imprints that were on time less those that were ahead, and since when that is above 0.
+ALTER TABLE site ADD COLUMN on_time_balance INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE site ADD COLUMN on_time_since_us INTEGER NOT NULL DEFAULT 0;

@@ -19,6 +19,9 @@ static const struct {
     [COUNTER_CATALOG_CHECKSUM] = COUNTER("catalog_checksum"),
     [COUNTER_ALIASES_CHECKSUM] = COUNTER("aliases_checksum"),
     [COUNTER_ATTRIBUTES_CHECKSUM] = COUNTER("attributes_checksum"),
+    [COUNTER_CLOCK] = COUNTER("clock_us"),
+    [COUNTER_ON_TIME_BALANCE] = COUNTER("on_time_balance"),
+    [COUNTER_ON_TIME_SINCE] = COUNTER("on_time_since_us"),
 };
 
 uint64_t site_table_get(struct sql *sql, enum counter counter)

@@ -11,7 +11,7 @@ struct version {
     uint64_t number;
     /* The last sequence number given to an episode. */
     uint64_t imprints;
-    /* The latest start of an episode. */
+    /* The latest believed start of an episode, or 0. */
     int64_t newest_us;
     /* Rises when results can no longer be brought up to date, and must be derived anew. */
     uint64_t epoch;

@@ -19,7 +19,9 @@ enum column {
     /* Per episode. The sequence number counts imprints in this database, from 1. */
     COLUMN_SEQUENCE,
     COLUMN_ID,
+    /* The start that is believed, and by how much the stated one is later. */
     COLUMN_START,
+    COLUMN_CLOCK_ERROR,
     COLUMN_ANNOTATION,
     COLUMN_KEY_HASH,
     /* Where each episode's moves begin, and where the last one's end. */
@@ -132,6 +134,11 @@ static inline struct recency episode_recency(struct episode episode)
 {
     return (struct recency){(int64_t)episode_get(episode, COLUMN_START),
                             episode_get(episode, COLUMN_ID)};
+}
+
+static inline int64_t episode_stated_start(struct episode episode)
+{
+    return (int64_t)(episode_get(episode, COLUMN_START) + episode_get(episode, COLUMN_CLOCK_ERROR));
 }
 
 static inline bool is_newer(struct recency a, struct recency b)

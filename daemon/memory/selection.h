@@ -98,6 +98,15 @@ static inline struct window selection_window(const struct selection *selection)
     return (struct window){MAX(selection->since_us, oldest_us), selection->before_us};
 }
 
+/* Takes the dates out of the selection, for a caller that holds stated starts against them. */
+static inline struct window selection_take_dates(struct selection *selection)
+{
+    struct window dates = {selection->since_us, selection->before_us};
+    selection->since_us = INT64_MIN;
+    selection->before_us = INT64_MAX;
+    return dates;
+}
+
 static inline bool same_window(struct window a, struct window b)
 {
     return a.from_us == b.from_us && a.until_us == b.until_us;

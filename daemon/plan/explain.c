@@ -17,6 +17,7 @@ struct contributors {
     struct contributor {
         double weight;
         struct recency recency;
+        int64_t stated_us;
         uint32_t annotation;
     } terms[];
 };
@@ -78,8 +79,9 @@ static struct result *derive_contributors(const void *old, G_GNUC_UNUSED struct 
     contributors->count = evidence.term_count;
     for (size_t i = 0; i < evidence.term_count; i++) {
         struct term term = evidence.terms[i];
-        contributors->terms[i] = (struct contributor){
-            term.weight, term.recency, selection_annotation(&selection, term.episode)};
+        contributors->terms[i] =
+            (struct contributor){term.weight, term.recency, episode_stated_start(term.episode),
+                                 selection_annotation(&selection, term.episode)};
     }
     return result_new(contributors, bytes, g_free);
 }
@@ -91,7 +93,7 @@ static Enad__V1__Contributor *describe_term(const struct workspace *workspace,
 {
     Enad__V1__Contributor *contributor = NEW_MESSAGE(workspace->pool, Contributor, contributor);
     contributor->episode_id = term.recency.id;
-    contributor->start_time_us = term.recency.start_us;
+    contributor->start_time_us = term.stated_us;
     contributor->weight = term.weight;
     contributor->tags = catalog_tag_names(workspace->memory->catalog, term.annotation,
                                           workspace->pool, &contributor->n_tags);

@@ -21,6 +21,22 @@ static bool describe_memory(struct call *call, const struct workspace *workspace
     return true;
 }
 
+static void describe_wrong_clocks(const struct wrong_clocks *list, struct pool *pool,
+                                  Enad__V1__GetStatusResponse *result)
+{
+    result->wrong_clocks = POOL_ARRAY(pool, Enad__V1__WrongClock *, list->count);
+    for (const struct wrong_clock *clock = list->at; clock < list->at + list->count; clock++) {
+        Enad__V1__WrongClock *entry = NEW_MESSAGE(pool, WrongClock, wrong_clock);
+        entry->robot = pool_strdup(pool, clock->robot);
+        entry->author = pool_strdup(pool, clock->author);
+        entry->gateway = clock->is_gateway;
+        entry->episodes = clock->episodes;
+        entry->start_time_us = clock->stated_us;
+        entry->believed_start_time_us = clock->believed_us;
+        result->wrong_clocks[result->n_wrong_clocks++] = entry;
+    }
+}
+
 static void describe_daemon(struct call *call)
 {
     const struct service *service = call->service;
@@ -40,6 +56,7 @@ static void describe_daemon(struct call *call)
     result->database_bytes = store.database_bytes;
     result->resident_bytes = resident_bytes;
     result->episodes_replayed = store.episodes_replayed;
+    describe_wrong_clocks(&store.wrong_clocks, &call->pool, result);
     if (service->replication)
         result->replication = replication_describe(service->replication, &call->pool);
 }

@@ -5,6 +5,7 @@ writer_lib = static_library(
   'decisions/decision_block.c',
   'decisions/decision_search.c',
   'decisions/decisions.c',
+  'episodes/clocks.c',
   'episodes/comparison.c',
   'episodes/episodes.c',
   'episodes/forgetting.c',

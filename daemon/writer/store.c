@@ -62,6 +62,7 @@ static void report(struct store *store, GQueue *jobs)
         .max_decisions = decisions.max_kept,
         .database_bytes = sql_file_bytes(&writer->sql),
         .episodes_replayed = writer->episodes->replayed,
+        .wrong_clocks = writer->episodes->wrong_clocks,
         .decisions_lost = decisions.lost,
         .commits = store->commits,
         .inhibitions_unstored = writer->inhibitions->unstored,

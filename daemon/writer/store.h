@@ -4,6 +4,7 @@
 
 #include "daemon/base/histogram.h"
 #include "daemon/writer/backup.h"
+#include "daemon/writer/episodes/clocks.h"
 #include "daemon/writer/episodes/forgetting.h"
 #include "daemon/writer/sharing/sharing.h"
 #include "daemon/writer/writer.h"
@@ -29,6 +30,7 @@ struct store_status {
     uint64_t max_decisions;
     uint64_t database_bytes;
     uint64_t episodes_replayed;
+    struct wrong_clocks wrong_clocks;
     uint64_t decisions_lost;
     struct histogram commits;
     bool inhibitions_unstored;

@@ -262,6 +262,7 @@ struct memory *working_copy_publish(struct working_copy *working)
         memory->episode_count += segment->episode_count;
         memory->step_count += segment_move_count(segment) - segment->episode_count;
     }
+    working->version.newest_us = memory->version.newest_us;
     thin_out_fingerprints(working, memory);
     memory->fingerprints = fingerprints_ref(working->fingerprints);
     return memory;

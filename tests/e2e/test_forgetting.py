@@ -123,7 +123,7 @@ def test_retention_by_count_holds_when_start_times_are_equal(start_daemon):
 
 @pytest.mark.parametrize(
     "ages, kept",
-    [([30, 8, 6, 0], [6, 0]), ([400, 105, 100], [105, 100]), ([8, 6, -900], [6, -900])],
+    [([30, 8, 6, 0], [6, 0]), ([400, 105, 100], [105, 100]), ([8, 6, 0, -900], [6, 0, -900])],
     ids=["from now", "from the newest episode", "despite an episode from the future"],
 )
 def test_retention_by_age_is_off_until_set_and_acts_at_the_start(start_daemon, ages, kept):

@@ -148,7 +148,7 @@ def test_answers_are_the_same_amid_many_unrelated_episodes(start_daemon):
     site = RandomSite(seed=5)
     requests = requests_for(site, GUIDED * 3 + PUBLISHED, 200)
     alone, crowded = start_daemon(), start_daemon()
-    unrelated = [pb.Episode(nodes=["somewhere else"])] * 28_000
+    unrelated = [pb.Episode(nodes=["somewhere else"], start_time_us=10**15)] * 28_000
     for _ in range(5):
         episodes = [site.episode() for _ in range(30)]
         alone.client.imprint(*episodes)

@@ -19,6 +19,15 @@ static void print_replication(const Enad__V1__Replication *replication)
             phrase_count(replication->episodes_waiting, "episode"));
 }
 
+static void print_wrong_clock(const Enad__V1__WrongClock *clock)
+{
+    g_autofree char *who =
+        clock->gateway ? g_strdup("this gateway")
+                       : g_strdup_printf("robot '%s' with token '%s'", clock->robot, clock->author);
+    say("WRONG CLOCK:  %s, in %s; the last was dated %s", who,
+        phrase_count(clock->episodes, "episode"), phrase_time(clock->start_time_us));
+}
+
 bool run_status(Invocation *invocation, GError **error)
 {
     if (!parse_arguments(invocation, NULL, error))
@@ -45,6 +54,8 @@ bool run_status(Invocation *invocation, GError **error)
     say("Size:         %.1f MB on disk, %.1f MB resident", (double)status->database_bytes / 1e6,
         (double)status->resident_bytes / 1e6);
     say("At the start: %s replayed", phrase_count(status->episodes_replayed, "episode"));
+    for (size_t i = 0; i < status->n_wrong_clocks; i++)
+        print_wrong_clock(status->wrong_clocks[i]);
     if (status->replication)
         print_replication(status->replication);
     if (*status->storage_error)

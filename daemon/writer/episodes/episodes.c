@@ -77,7 +77,8 @@ void episodes_insert(struct writer *writer, struct episode_row *row,
     struct episode_record record = {
         .sequence = (uint64_t)header[COLUMN_SEQUENCE],
         .id = (uint64_t)header[COLUMN_ID],
-        .start_us = header[COLUMN_START],
+        .start_us = header[COLUMN_START] + header[COLUMN_CLOCK_ERROR],
+        .believed_us = header[COLUMN_CLOCK_ERROR] ? header[COLUMN_START] : 0,
         .annotation = (uint32_t)header[COLUMN_ANNOTATION],
         .key = episode->key,
         .author = episode->author,
@@ -87,6 +88,11 @@ void episodes_insert(struct writer *writer, struct episode_row *row,
         .microseconds = {row->microseconds, row->microseconds ? row_step_count(row) : 0},
     };
     episode_table_insert(&writer->sql, &record);
+    if (record.believed_us)
+        wrong_clocks_note(&writer->episodes->wrong_clocks, episode, record.start_us,
+                          record.believed_us);
+    int64_t *newest_us = &writer->working.version.newest_us;
+    *newest_us = *newest_us ? MAX(*newest_us, header[COLUMN_START]) : header[COLUMN_START];
     header[COLUMN_KEY_HASH] = hash_key(writer, episode->key);
     key_index_add(key_index(writer), (uint32_t)header[COLUMN_KEY_HASH], record.sequence);
     working_copy_draft_episode(&writer->working, writer->transaction.draft, row);
@@ -99,12 +105,14 @@ static bool next_row(struct writer *writer, Rows *rows, struct pool *pool,
     if (!episode_table_next(&writer->sql, rows, pool_allocator(pool), record))
         return false;
     uint32_t timed_steps = record->microseconds.count;
+    int64_t start_us = record->believed_us ? record->believed_us : record->start_us;
     *row = (struct episode_row){
         .header.of =
             {
                 [COLUMN_SEQUENCE] = (int64_t)record->sequence,
                 [COLUMN_ID] = (int64_t)record->id,
-                [COLUMN_START] = record->start_us,
+                [COLUMN_START] = start_us,
+                [COLUMN_CLOCK_ERROR] = (int64_t)((uint64_t)record->start_us - (uint64_t)start_us),
                 [COLUMN_ANNOTATION] = record->annotation,
                 [COLUMN_KEY_HASH] = hash_key(writer, record->key),
             },
@@ -188,6 +196,7 @@ Enad__V1__Episode *episodes_read(struct writer *writer, uint64_t sequence, struc
     episode->author = pool_strdup(pool, record.author);
     episode->robot = pool_strdup(pool, record.robot);
     episode->start_time_us = record.start_us;
+    episode->believed_start_time_us = record.believed_us;
     episode->nodes = name_all(catalog, TABLE_NODES, row.nodes, pool, &episode->n_nodes);
     episode->actions = name_all(catalog, TABLE_LABELS, row.labels, pool, &episode->n_actions);
     episode->ends_unknown = row.labels.count == row.nodes.count;

@@ -1,7 +1,7 @@
 /* Episodes to and from their table, and the index of their keys. */
 #pragma once
 
-#include "daemon/writer/writer.h"
+#include "daemon/writer/episodes/clocks.h"
 #include "storage/episode_tables.h"
 
 struct episodes {
@@ -13,6 +13,7 @@ struct episodes {
      * it. */
     uint64_t last_in_stored_w;
     uint64_t replayed;
+    struct wrong_clocks wrong_clocks;
 };
 
 struct episodes *episodes_new(struct sql *sql);

@@ -62,10 +62,17 @@ static uint64_t *present_ids(struct writer *writer, const uint64_t *ids, size_t 
     return present;
 }
 
+struct filter {
+    struct selection selection;
+    struct window dates;
+};
+
 static bool is_selected(struct episode episode, const void *data)
 {
-    const struct selection *selection = data;
-    return selection_depth(selection, episode) >= selection_layer_count(selection);
+    const struct filter *filter = data;
+    return window_holds(filter->dates, episode_stated_start(episode)) &&
+           selection_depth(&filter->selection, episode) >=
+               selection_layer_count(&filter->selection);
 }
 
 bool forgetting_apply_request(struct writer *writer, const Enad__V1__ForgetEpisodesRequest *request,
@@ -92,7 +99,9 @@ bool forgetting_apply_request(struct writer *writer, const Enad__V1__ForgetEpiso
         selection_unknown_tags(memory, context, NULL, pool, &response->n_unknown_tags);
     g_autoptr(GArray) chosen = sequences_new();
     uint64_t waiting = filters ? 0 : waiting_table_count_episodes(&writer->sql);
-    response->forgotten = find_chosen(memory, is_selected, &selection, chosen) + waiting;
+    struct window dates = selection_take_dates(&selection);
+    response->forgotten =
+        find_chosen(memory, is_selected, &(struct filter){selection, dates}, chosen) + waiting;
     return request->dry_run || response->forgotten == 0 ||
            forget(writer, chosen, waiting > 0, error);
 }

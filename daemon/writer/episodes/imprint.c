@@ -179,7 +179,17 @@ static bool make_rows(struct batch *batch, GError **error)
     return true;
 }
 
-static void insert_rows(struct batch *batch)
+/* Without `clocks`, another gateway has judged the episode. */
+static void date_row(struct clocks *clocks, const Enad__V1__Episode *episode, int64_t *header)
+{
+    int64_t stated_us = episode->start_time_us || !clocks ? episode->start_time_us : clocks->now_us;
+    int64_t believed_us =
+        clocks ? clocks_believe(clocks, episode, stated_us) : episode->believed_start_time_us;
+    header[COLUMN_START] = believed_us ? believed_us : stated_us;
+    header[COLUMN_CLOCK_ERROR] = stated_us - header[COLUMN_START];
+}
+
+static void insert_rows(struct batch *batch, struct clocks *clocks)
 {
     struct writer *writer = batch->writer;
     /* An ID that the client brings must not lie ahead of ours. */
@@ -187,7 +197,6 @@ static void insert_rows(struct batch *batch)
         if (batch->episodes[i]->id - writer->episodes->next_id < ID_RUN_LENGTH)
             writer->episodes->next_id = global_id_draw();
 
-    int64_t now_us = g_get_real_time();
     for (size_t i = 0; i < batch->count; i++) {
         const Enad__V1__Episode *episode = batch->episodes[i];
         if (!batch->is_new[i]) {
@@ -196,7 +205,7 @@ static void insert_rows(struct batch *batch)
         }
         batch->ids[i] = episode->id ? episode->id : writer->episodes->next_id++;
         int64_t *header = batch->rows[i].header.of;
-        header[COLUMN_START] = episode->start_time_us ? episode->start_time_us : now_us;
+        date_row(clocks, episode, header);
         header[COLUMN_ID] = (int64_t)batch->ids[i];
         header[COLUMN_SEQUENCE] = (int64_t)++writer->working.version.imprints;
         if (episode->n_poses)
@@ -226,7 +235,7 @@ uint64_t imprint_copy(struct writer *writer, Enad__V1__Episode *episode, GError 
         writer, &episode, 1, &scratch, &(uint64_t){0}, &(size_t){0}, .is_new = &(bool){true}};
     bool fits = check_poses(&batch, error) && make_rows(&batch, error);
     if (fits)
-        insert_rows(&batch);
+        insert_rows(&batch, NULL);
     pool_clear(&scratch);
     return fits ? writer->working.version.imprints : 0;
 }
@@ -255,7 +264,9 @@ bool imprint_batch(struct writer *writer, const Enad__V1__ImprintRequest *reques
     uint32_t first_code = catalog_sizes(writer->working.catalog).of[TABLE_CODES];
     if (!make_rows(&batch, error))
         return false;
-    insert_rows(&batch);
+    struct clocks clocks = clocks_begin(writer);
+    insert_rows(&batch, &clocks);
+    clocks_end(&clocks);
     announce(&batch, writer->working.version.imprints - response->added + 1, first_code);
     return true;
 }

@@ -19,6 +19,7 @@ struct page {
     struct pool *pool;
     Enad__V1__ListEpisodesResponse *response;
     struct selection selection;
+    struct window dates;
     bool filters_by_node;
     uint32_t node;
     size_t size;
@@ -44,6 +45,7 @@ static bool offer(struct page *page, struct episode episode)
     uint64_t sequence = episode_get(episode, COLUMN_SEQUENCE);
     bool searched_enough = page->moves_searched++ > MAX_MOVES_SEARCHED;
     if (!searched_enough && (selection_depth(&page->selection, episode) == 0 ||
+                             !window_holds(page->dates, episode_stated_start(episode)) ||
                              (page->filters_by_node && !visits_node(page, episode))))
         return true;
     if (searched_enough || response->n_episodes == page->size || page->bytes > MAX_PAGE_BYTES) {
@@ -101,6 +103,7 @@ void listing_fill_page(struct writer *writer, const Enad__V1__ListEpisodesReques
         .size = request->page_size ? request->page_size : DEFAULT_PAGE_SIZE,
     };
     selection_init(&page.selection, memory, request->context, NULL, pool);
+    page.dates = selection_take_dates(&page.selection);
     response->unknown_tags =
         selection_unknown_tags(memory, request->context, NULL, pool, &response->n_unknown_tags);
     response->episodes = POOL_ARRAY(pool, Enad__V1__Episode *, page.size);

@@ -66,6 +66,7 @@ SharedImprint *shared_imprints_read(struct writer *writer, uint64_t sequence, ui
 {
     SharedImprint *imprint = pool_message(pool, &enad__sharing__shared_imprint__descriptor);
     imprint->digest = digest;
+    imprint->judged = true;
     imprint->episode = episodes_read(writer, sequence, pool);
     if (!imprint->episode)
         return NULL;
@@ -124,6 +125,8 @@ static uint64_t store_episode(struct writer *writer, const SharedImprint *imprin
                               GError **error)
 {
     Enad__V1__Episode episode = *imprint->episode;
+    if (!imprint->judged)
+        episode.believed_start_time_us = clocks_believe_unjudged(episode.start_time_us);
     if (id_is_taken) {
         episode.id = spare_id(imprint->digest);
         if (episode_table_find_id(&writer->sql, episode.id))

@@ -183,7 +183,8 @@ START_TEST(the_catalog)
 START_TEST(episodes)
 {
     struct episode_record given = {5,    INT64_MAX, -1,           2,         "run'1",
-                                   "r7", "agv 7",   IDS(1, 2, 1), IDS(0, 4), NUMBERS(-1, 1500000)};
+                                   "r7", "agv 7",   IDS(1, 2, 1), IDS(0, 4), NUMBERS(-1, 1500000),
+                                   9};
     episode_table_insert(sql, &given);
     insert_episode(6, 60);
     reopen();

@@ -1,0 +1,120 @@
+#include "daemon/writer/episodes/clocks.h"
+
+#include "storage/site_tables.h"
+
+/* Clocks that are this close agree. */
+#define TOLERANCE_US (10 * G_TIME_SPAN_MINUTE)
+/* A simulation may run so far ahead at once, and further in strides. */
+#define SIMULATION_US (180 * G_TIME_SPAN_DAY)
+#define STRIDE_US (7 * G_TIME_SPAN_DAY)
+/* No simulation keeps to the real time for so long. */
+#define LIVE_US (10 * G_TIME_SPAN_MINUTE)
+/* No gateway is switched off for so long. */
+#define DECADE_US (3650 * G_TIME_SPAN_DAY)
+/* 2020. schema_3.sql has it too. */
+#define SET_CLOCK_US (1577836800 * G_TIME_SPAN_SECOND)
+
+enum {
+    MAX_BALANCE = 1000
+};
+
+struct clocks clocks_begin(struct writer *writer)
+{
+    int64_t now_us = g_get_real_time();
+    int64_t last_us = (int64_t)site_table_get(&writer->sql, COUNTER_CLOCK);
+    return (struct clocks){
+        .writer = writer,
+        .now_us = now_us,
+        .is_credible = now_us >= SET_CLOCK_US && (!last_us || now_us - last_us < DECADE_US),
+        .balance = (int64_t)site_table_get(&writer->sql, COUNTER_ON_TIME_BALANCE),
+        .on_time_since_us = (int64_t)site_table_get(&writer->sql, COUNTER_ON_TIME_SINCE),
+    };
+}
+
+void clocks_end(const struct clocks *clocks)
+{
+    struct sql *sql = &clocks->writer->sql;
+    if (!clocks->is_credible)
+        return;
+    int64_t balance = clocks->balance + (clocks->saw_ahead ? -1 : clocks->saw_on_time);
+    site_table_set(sql, COUNTER_CLOCK, (uint64_t)clocks->now_us);
+    site_table_set(sql, COUNTER_ON_TIME_BALANCE, (uint64_t)CLAMP(balance, 0, MAX_BALANCE));
+    if (clocks->balance == 0)
+        site_table_set(sql, COUNTER_ON_TIME_SINCE, (uint64_t)clocks->now_us);
+}
+
+static int64_t latest_believable(const struct clocks *clocks, int64_t newest_us)
+{
+    if (!clocks->is_credible)
+        return newest_us >= SET_CLOCK_US ? newest_us + DECADE_US : INT64_MAX;
+    if (clocks->balance > 0 && clocks->now_us - clocks->on_time_since_us >= LIVE_US)
+        return MAX(clocks->now_us, newest_us) + TOLERANCE_US;
+    return MAX(clocks->now_us + SIMULATION_US, newest_us + STRIDE_US);
+}
+
+static int64_t duration_of(const Enad__V1__Episode *episode)
+{
+    double seconds = 0;
+    for (size_t i = 0; i < episode->n_seconds; i++)
+        seconds += episode->seconds[i];
+    return MIN((int64_t)(seconds * G_USEC_PER_SEC), G_TIME_SPAN_DAY);
+}
+
+int64_t clocks_believe(struct clocks *clocks, const Enad__V1__Episode *episode, int64_t stated_us)
+{
+    /* 0 in an empty memory. */
+    int64_t newest_us = clocks->writer->working.version.newest_us;
+    int64_t lead_us = stated_us - clocks->now_us;
+    int64_t duration_us = duration_of(episode);
+    clocks->saw_ahead |= lead_us > TOLERANCE_US && lead_us <= SIMULATION_US;
+    clocks->saw_on_time |= lead_us <= TOLERANCE_US && lead_us + duration_us >= -TOLERANCE_US;
+    bool is_unset = stated_us < FIRST_REAL_DATE_US && newest_us >= SET_CLOCK_US;
+    if (!is_unset && stated_us <= latest_believable(clocks, newest_us))
+        return stated_us;
+    /* In a memory of old logs, or in a simulation, the present is not that of the clock. */
+    clocks->saw_on_time |= !newest_us;
+    bool follows_clock = clocks->is_credible && (clocks->balance > 0 || clocks->saw_on_time) &&
+                         newest_us <= clocks->now_us + TOLERANCE_US;
+    return follows_clock ? clocks->now_us - duration_us : newest_us;
+}
+
+int64_t clocks_believe_unjudged(int64_t stated_us)
+{
+    int64_t now_us = g_get_real_time();
+    return now_us >= SET_CLOCK_US && stated_us > now_us + DECADE_US ? 1 : stated_us;
+}
+
+static void log_wrong_clock(const struct wrong_clock *clock)
+{
+    g_autoptr(GDateTime) date = g_date_time_new_from_unix_utc(clock->stated_us / G_USEC_PER_SEC);
+    g_autofree char *text = date ? g_date_time_format_iso8601(date) : g_strdup("out of range");
+    g_autofree char *who = clock->is_gateway ? g_strdup("this gateway")
+                                             : g_strdup_printf("robot '%s' with token '%s'",
+                                                               clock->robot, clock->author);
+    g_warning("wrong clock: %s dated an episode %s; its time of arrival counts instead", who, text);
+}
+
+void wrong_clocks_note(struct wrong_clocks *list, const Enad__V1__Episode *episode,
+                       int64_t stated_us, int64_t believed_us)
+{
+    struct wrong_clock clock = {
+        .is_gateway = !episode->start_time_us, .stated_us = stated_us, .believed_us = believed_us};
+    if (!clock.is_gateway) {
+        g_strlcpy(clock.robot, episode->robot, sizeof(clock.robot));
+        g_strlcpy(clock.author, episode->author, sizeof(clock.author));
+    }
+    uint32_t place = 0;
+    while (place < list->count && !(list->at[place].is_gateway == clock.is_gateway &&
+                                    g_str_equal(list->at[place].robot, clock.robot) &&
+                                    g_str_equal(list->at[place].author, clock.author)))
+        place++;
+    bool is_new = place == list->count;
+    clock.episodes = is_new ? 1 : list->at[place].episodes + 1;
+    if (is_new && (place < MAX_WRONG_CLOCKS || g_get_monotonic_time() >= list->quiet_until)) {
+        log_wrong_clock(&clock);
+        list->quiet_until = g_get_monotonic_time() + G_TIME_SPAN_MINUTE;
+    }
+    list->count = MIN(list->count + is_new, MAX_WRONG_CLOCKS);
+    memmove(list->at + 1, list->at, MIN(place, MAX_WRONG_CLOCKS - 1) * sizeof(clock));
+    list->at[0] = clock;
+}
