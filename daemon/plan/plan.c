@@ -6,6 +6,11 @@
 #include "daemon/plan/tour.h"
 #include "proto/contract.h"
 
+enum {
+    MAX_LOGGED_CANDIDATES = 32,
+    MAX_LOGGED_OUTCOMES = 16,
+};
+
 /* Any other request reads more than its cached inputs hold. */
 static bool is_single_guided_step(const struct workspace *workspace,
                                   const Enad__V1__PlanStepRequest *request)
@@ -27,6 +32,21 @@ static bool decide(struct query *query, struct plan *plan)
     return request->visit_all ? plan_tour(query, plan) : advise(query, query->journey, plan);
 }
 
+static void shorten_candidates(Enad__V1__Decision *decision, struct pool *pool)
+{
+    size_t count = MIN(decision->n_candidates, MAX_LOGGED_CANDIDATES);
+    Enad__V1__Candidate *copies = POOL_ARRAY(pool, Enad__V1__Candidate, count);
+    Enad__V1__Candidate **list = POOL_ARRAY(pool, Enad__V1__Candidate *, count);
+    for (size_t i = 0; i < count; i++) {
+        copies[i] = *decision->candidates[i];
+        copies[i].n_outcomes = MIN(copies[i].n_outcomes, MAX_LOGGED_OUTCOMES);
+        list[i] = &copies[i];
+    }
+    decision->omitted_candidates = (uint32_t)(decision->n_candidates - count);
+    decision->candidates = list;
+    decision->n_candidates = count;
+}
+
 /* The log keeps no route. */
 static ProtobufCBinaryData encode_record(const struct plan *plan, struct pool *pool)
 {
@@ -34,6 +54,7 @@ static ProtobufCBinaryData encode_record(const struct plan *plan, struct pool *p
     Enad__V1__Decision decision = *plan->decision;
     response.n_route = response.n_path = 0;
     decision.response = &response;
+    shorten_candidates(&decision, pool);
     return pool_pack(pool, &decision.base);
 }
 

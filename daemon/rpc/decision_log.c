@@ -5,7 +5,6 @@
 
 enum {
     FLUSH_DELAY_MS = 500,
-    FULL_BLOCK_BYTES = 256 << 10,
     /* Beyond this the disk is not keeping up, and planning must not wait for it. */
     MAX_QUEUED_BYTES = 64 << 20,
 };
@@ -19,6 +18,9 @@ struct block_job {
 struct decision_log {
     struct service *service;
     uv_timer_t timer;
+    /* By the loop's clock. Until then a block stays open, so that its decisions share their sets.
+     */
+    uint64_t next_flush_ms;
     uint64_t next_id;
     /* NULL between blocks. */
     struct block_job *open;
@@ -47,9 +49,9 @@ void decision_log_close(struct decision_log *log)
     uv_close((uv_handle_t *)&log->timer, free_log);
 }
 
-static bool store_block(struct writer *writer, struct job *job, G_GNUC_UNUSED GError **error)
+static bool hand_over_block(struct writer *writer, struct job *job, G_GNUC_UNUSED GError **error)
 {
-    decisions_append(writer, &((struct block_job *)job)->block);
+    decisions_append(writer->decisions, &((struct block_job *)job)->block);
     return true;
 }
 
@@ -85,16 +87,19 @@ void decision_log_flush(struct decision_log *log)
 
 static void flush_on_time(uv_timer_t *timer)
 {
-    decision_log_flush(timer->data);
+    struct decision_log *log = timer->data;
+    log->next_flush_ms = uv_now(timer->loop) + DECISIONS_INTERVAL_MS;
+    decision_log_flush(log);
 }
 
 static void open_block(struct decision_log *log, const struct memory *memory)
 {
     log->open = g_new(struct block_job, 1);
-    *log->open =
-        (struct block_job){{.run = store_block, .done = finish_block, .writes = true}, .log = log};
+    *log->open = (struct block_job){{.run = hand_over_block, .done = finish_block}, .log = log};
     decision_block_init(&log->open->block, log->next_id, memory);
-    uv_timer_start(&log->timer, flush_on_time, FLUSH_DELAY_MS, 0);
+    uint64_t now_ms = uv_now(log->service->loop);
+    uv_timer_start(&log->timer, flush_on_time,
+                   MAX(log->next_flush_ms, now_ms + FLUSH_DELAY_MS) - now_ms, 0);
 }
 
 uint64_t decision_log_add(struct decision_log *log, const struct plan *plan,
@@ -105,7 +110,7 @@ uint64_t decision_log_add(struct decision_log *log, const struct plan *plan,
     if (!log->open)
         open_block(log, memory);
     decision_block_add(&log->open->block, plan->record, &plan->basis, g_get_real_time());
-    if (decision_block_bytes(&log->open->block) >= FULL_BLOCK_BYTES)
+    if (decision_block_bytes(&log->open->block) >= DECISIONS_FULL_BYTES)
         decision_log_flush(log);
     return log->next_id++;
 }

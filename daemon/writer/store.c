@@ -172,6 +172,13 @@ static bool has_backlog(const struct writer *writer)
     return writer->inhibitions->unstored || decisions_status(writer->decisions).held;
 }
 
+static int64_t backlog_due_us(const struct store *store)
+{
+    const struct writer *writer = &store->writer;
+    return MAX(store->next_retry,
+               writer->inhibitions->unstored ? 0 : decisions_due_us(writer->decisions));
+}
+
 /* Every transaction takes the inhibitions along. They go first, since they need little room. */
 static bool store_some_backlog(struct writer *writer)
 {
@@ -183,7 +190,7 @@ static bool store_some_backlog(struct writer *writer)
 
 static void retry_backlog(struct store *store)
 {
-    if (!has_backlog(&store->writer) || g_get_monotonic_time() < store->next_retry)
+    if (g_get_monotonic_time() < backlog_due_us(store))
         return;
     if (!store_some_backlog(&store->writer))
         store->next_retry = g_get_monotonic_time() + RETRY_US;
@@ -241,7 +248,7 @@ static int64_t do_upkeep(struct store *store)
         store->next_sharing_save = now + SHARING_SAVE_INTERVAL_US;
     }
     if (has_backlog(writer))
-        wait_us = MIN(wait_us, store->next_retry - now);
+        wait_us = MIN(wait_us, backlog_due_us(store) - now);
     if (writer->sql.log_is_long && now >= store->next_checkpoint)
         sql_checkpoint(&writer->sql);
     if (writer->sql.log_is_long)

@@ -1,5 +1,7 @@
 """Keeping decisions, and explaining them later."""
 
+import time
+
 from harness import pb, wait_until
 from support import refused, run, sqlite
 
@@ -62,3 +64,21 @@ def test_a_crash_never_leads_to_a_reused_decision_id(daemon):
         decision_ids += [reply.decision_id for reply in replies]
         daemon.restart(kill=True)
     assert len(set(decision_ids)) == 400
+
+
+def test_steady_plans_share_a_commit_and_a_hub_makes_no_large_record(daemon, client):
+    def stored(column):
+        return int(
+            sqlite(daemon.db, f"SELECT ifnull(sum({column}), 0) FROM decisions", "-readonly")
+        )
+
+    client.imprint(*({"nodes": ["hub", f"spoke {number}"]} for number in range(3000)))
+    client.plan("hub", "spoke 7")
+    wait_until(lambda: stored("count") == 1, "the first decision is stored")
+    for _ in range(3):
+        decision = client.explain(client.plan("hub", "spoke 7").decision_id).decision
+        time.sleep(0.3)
+    assert (len(decision.candidates), decision.omitted_candidates) == (32, 2968)
+    assert stored("count") == 1
+    daemon.restart()
+    assert stored("count") == 4 and stored("length(records)") < 4 * 4000

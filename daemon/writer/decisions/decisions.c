@@ -16,7 +16,7 @@ enum {
     MAX_HELD_BYTES = 16 << 20,
     /* What a held block takes beside its contents, roughly. */
     HELD_BLOCK_OVERHEAD = 512,
-    MAX_BLOCKS_STORED_AT_ONCE = 16,
+    MAX_BYTES_STORED_AT_ONCE = 1 << 20,
     MAX_SEARCH_US = 4000,
 };
 
@@ -36,6 +36,7 @@ struct decisions {
     GQueue held_blocks;
     uint64_t held_bytes;
     uint64_t held_count;
+    int64_t next_store_us;
     uint64_t lost;
 };
 
@@ -129,34 +130,40 @@ static uint32_t drop_oldest_held(struct decisions *decisions)
     return block->count;
 }
 
-void decisions_append(struct writer *writer, const struct decision_block *block)
+void decisions_append(struct decisions *decisions, const struct decision_block *block)
 {
-    const struct decision_block *last_held = g_queue_peek_tail(&writer->decisions->held_blocks);
-    writer->transaction.needs_no_disk = true;
-    if (!writer->transaction.diskless && !last_held) {
-        insert_block(writer, block);
-        return;
-    }
-    /* The first run of this job may have held it already. */
-    if (last_held && last_held->first_id >= block->first_id)
-        return;
-    g_queue_push_tail(&writer->decisions->held_blocks, decision_block_copy(block));
-    writer->decisions->held_bytes += held_size(block);
-    writer->decisions->held_count += block->count;
-    while (writer->decisions->held_bytes > MAX_HELD_BYTES)
-        writer->decisions->lost += drop_oldest_held(writer->decisions);
+    g_queue_push_tail(&decisions->held_blocks, decision_block_copy(block));
+    decisions->held_bytes += held_size(block);
+    decisions->held_count += block->count;
+    while (decisions->held_bytes > MAX_HELD_BYTES)
+        decisions->lost += drop_oldest_held(decisions);
+}
+
+int64_t decisions_due_us(const struct decisions *decisions)
+{
+    if (decisions->held_count == 0)
+        return INT64_MAX;
+    return decisions->held_bytes >= DECISIONS_FULL_BYTES ? 0 : decisions->next_store_us;
 }
 
 bool decisions_store_held(struct writer *writer)
 {
-    uint32_t count = MIN(writer->decisions->held_blocks.length, MAX_BLOCKS_STORED_AT_ONCE);
+    struct decisions *decisions = writer->decisions;
+    uint32_t count = 0;
+    size_t bytes = 0;
     transaction_begin(writer);
-    for (uint32_t i = 0; i < count; i++)
-        insert_block(writer, g_queue_peek_nth(&writer->decisions->held_blocks, i));
+    for (const GList *link = decisions->held_blocks.head; link && bytes < MAX_BYTES_STORED_AT_ONCE;
+         link = link->next, count++) {
+        insert_block(writer, link->data);
+        bytes += held_size(link->data);
+    }
     if (!transaction_commit(writer, NULL))
         return false;
     while (count-- > 0)
-        drop_oldest_held(writer->decisions);
+        drop_oldest_held(decisions);
+    if (decisions->held_count == 0)
+        decisions->next_store_us =
+            g_get_monotonic_time() + DECISIONS_INTERVAL_MS * G_TIME_SPAN_MILLISECOND;
     return true;
 }
 
@@ -184,12 +191,20 @@ static bool unpack_stored(struct writer *writer, struct block_header header, uin
     return valid;
 }
 
+static bool is_kept(const struct decisions *decisions, uint64_t ordinal)
+{
+    return ordinal + decisions->max_kept >= decisions->bounds.next + decisions->held_count;
+}
+
 static bool read_held(struct writer *writer, uint64_t id, struct pool *pool,
                       struct past_decision *past)
 {
+    uint64_t end = writer->decisions->bounds.next;
     for (const GList *link = writer->decisions->held_blocks.head; link; link = link->next) {
         const struct decision_block *block = link->data;
-        if (id - block->first_id >= block->count)
+        end += block->count;
+        if (id - block->first_id >= block->count ||
+            !is_kept(writer->decisions, end - block->count + (id - block->first_id)))
             continue;
         past->closures = closures_ref(block->closures);
         return decision_block_unpack(decision_block_contents(block), id - block->first_id,
@@ -205,8 +220,7 @@ static bool read_stored(struct writer *writer, uint64_t id, struct pool *pool,
     if (!decision_table_find_id(&writer->sql, id, &header))
         return false;
     uint64_t index = id - header.first_id;
-    return header.first_ordinal + index + writer->decisions->max_kept >=
-               writer->decisions->bounds.next &&
+    return is_kept(writer->decisions, header.first_ordinal + index) &&
            unpack_stored(writer, header, index, pool, past);
 }
 
