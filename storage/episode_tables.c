@@ -49,6 +49,8 @@ void episode_table_delete(struct sql *sql, uint64_t first, uint64_t last)
             SQL_INT(last));
     SQL_RUN(sql, "DELETE FROM revisions WHERE sequence BETWEEN ? AND ?", SQL_INT(first),
             SQL_INT(last));
+    SQL_RUN(sql, "DELETE FROM unfinished_lines WHERE sequence BETWEEN ? AND ?", SQL_INT(first),
+            SQL_INT(last));
     SQL_RUN(sql, "DELETE FROM trajectories WHERE sequence BETWEEN ? AND ?", SQL_INT(first),
             SQL_INT(last));
 }

@@ -32,7 +32,7 @@ Rows *episode_table_rows(struct sql *sql, uint64_t first, uint64_t last);
 bool episode_table_next(struct sql *sql, Rows *rows, ProtobufCAllocator *allocator,
                         struct episode_record *record);
 void episode_table_insert(struct sql *sql, const struct episode_record *record);
-/* With their revisions and trajectories. */
+/* With their revisions, trajectories and unfinished lines. */
 void episode_table_delete(struct sql *sql, uint64_t first, uint64_t last);
 
 /* These return 0 or false if there is no such episode. */

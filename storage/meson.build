@@ -29,6 +29,7 @@ storage_lib = static_library(
   'decision_table.c',
   'episode_tables.c',
   'file_copy.c',
+  'import_tables.c',
   'inhibition_table.c',
   'number_list.c',
   'schema.c',

@@ -15,3 +15,18 @@ ALTER TABLE site ADD COLUMN clock_us INTEGER NOT NULL DEFAULT 0; -- at the lates
 -- Batches of imprints that were on time less those that were ahead, and since when that is above 0.
 ALTER TABLE site ADD COLUMN on_time_balance INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE site ADD COLUMN on_time_since_us INTEGER NOT NULL DEFAULT 0;
+
+-- Episodes that an import made from the last line of a log, which had no line end.
+CREATE TABLE unfinished_lines (
+    sequence INTEGER PRIMARY KEY REFERENCES episodes,
+    log_bytes INTEGER NOT NULL,
+    digest INTEGER NOT NULL
+);
+
+-- What is left of episodes that were forgotten on request, so that an import can pass over them.
+CREATE TABLE forgotten_runs (
+    identity INTEGER NOT NULL, -- a hash of the key, or else of the ID
+    steps INTEGER NOT NULL,
+    digest INTEGER NOT NULL, -- of those steps
+    PRIMARY KEY (identity, steps, digest)
+) WITHOUT ROWID;

@@ -40,14 +40,18 @@ static const char *cause_of_no_steps(const Log *log)
 
 bool import_prepare(Import *import, Log *log, EnadClient *client, GError **error)
 {
-    *import = (Import){.log = log, .client = client};
+    *import = (Import){
+        .log = log, .client = client, .withdrawn = g_array_new(false, false, sizeof(uint64_t))};
     g_autoptr(Response) status = fetch_status(client, error);
     if (!status)
         return false;
     import->daemon_is_empty = status->get_status->episodes == 0;
     import->spool = spool_new(error);
-    if (!import->spool || !fetch_site(import, error))
+    if (!import->spool || !fetch_site(import, error) ||
+        !find_outgrown_episodes(client, log->text, import->withdrawn, error))
         return false;
+    import->spool->settings.dry_run = log->options->dry_run;
+    import->spool->settings.skip_forgotten = !log->options->restore_forgotten;
     if (!(log->shape == SHAPE_EPISODES ? merge_episode_rows : merge_step_rows)(import, error))
         return false;
     if (!log->bad_rows && !import->counts.new_steps && !import->counts.known_steps)
@@ -58,5 +62,6 @@ bool import_prepare(Import *import, Log *log, EnadClient *client, GError **error
 void import_clear(Import *import)
 {
     g_clear_pointer(&import->spool, spool_free);
+    g_clear_pointer(&import->withdrawn, g_array_unref);
     g_clear_pointer(&import->site, enad_response_free);
 }

@@ -23,4 +23,5 @@ client_sources += files(
   'store/additions.c',
   'store/spool.c',
   'store/stored.c',
+  'store/unfinished.c',
 )

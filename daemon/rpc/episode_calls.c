@@ -5,6 +5,7 @@
 #include "daemon/rpc/calls.h"
 #include "daemon/writer/episodes/episodes.h"
 #include "daemon/writer/episodes/forgetting.h"
+#include "daemon/writer/episodes/imports.h"
 #include "daemon/writer/episodes/imprint.h"
 #include "daemon/writer/episodes/listing.h"
 #include "daemon/writer/episodes/revisions.h"
@@ -27,6 +28,10 @@ static bool name_codes(Enad__V1__Episode *episode, struct pool *pool, GError **e
 static bool check_imprint(struct call *call, GError **error)
 {
     const Enad__V1__ImprintRequest *request = call->request;
+    if (request->n_withdrawn_ids && (request->n_episodes || request->dry_run))
+        return FAIL(error, INVALID_ARGUMENT, "withdrawn_ids cannot go with episodes or dry_run");
+    if (request->n_withdrawn_ids)
+        return check_count("withdrawn_ids", request->n_withdrawn_ids, MAX_BATCH_EPISODES, error);
     if (request->n_episodes == 0)
         return FAIL(error, INVALID_ARGUMENT, "episodes is empty");
     if (!check_count("episodes", request->n_episodes, MAX_BATCH_EPISODES, error))
@@ -46,7 +51,10 @@ static bool check_imprint(struct call *call, GError **error)
 
 static bool store_imprint(struct call *call, struct writer *writer, GError **error)
 {
-    return imprint_batch(writer, call->request, &call->pool, call->result, error);
+    const Enad__V1__ImprintRequest *request = call->request;
+    imports_withdraw(writer, request->withdrawn_ids, request->n_withdrawn_ids,
+                     call->role == ROLE(ADMIN) ? NULL : call->caller);
+    return imprint_batch(writer, request, &call->pool, call->result, error);
 }
 
 const struct call_type CALL_IMPRINT = {.role = ROLE(ROBOT),
@@ -82,7 +90,11 @@ static bool check_listing(struct call *call, GError **error)
 
 static bool fetch_listing(struct call *call, struct writer *writer, G_GNUC_UNUSED GError **error)
 {
-    listing_fill_page(writer, call->request, call->page_start, &call->pool, call->result);
+    const Enad__V1__ListEpisodesRequest *request = call->request;
+    if (request->unfinished_lines)
+        imports_list_unfinished(writer, &call->pool, call->result);
+    else
+        listing_fill_page(writer, request, call->page_start, &call->pool, call->result);
     return true;
 }
 

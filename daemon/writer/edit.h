@@ -3,13 +3,14 @@
 #pragma once
 
 #include "daemon/site/closures.h"
+#include "storage/import_tables.h"
 
 enum edit_kind {
     /* With `sequence`, `id` and `episode`. */
     EDIT_IMPRINT,
     /* With `sequence`, and the annotations `before` and `after`. */
     EDIT_RETAG,
-    /* With `sequence`, while the episode's row is still there. */
+    /* With `sequence`, while the episode's row is still there. With `run` if it is on request. */
     EDIT_FORGET,
     /* Of the trajectories that wait for another arena. */
     EDIT_FORGET_WAITING,
@@ -37,6 +38,7 @@ struct edit {
     uint64_t id;
     uint32_t before;
     uint32_t after;
+    struct forgotten_run run;
     const Enad__V1__Episode *episode;
     Enad__V1__NodeAttribute *attribute;
     const struct inhibition *inhibition;

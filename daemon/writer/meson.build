@@ -9,6 +9,7 @@ writer_lib = static_library(
   'episodes/comparison.c',
   'episodes/episodes.c',
   'episodes/forgetting.c',
+  'episodes/imports.c',
   'episodes/imprint.c',
   'episodes/key_index.c',
   'episodes/listing.c',

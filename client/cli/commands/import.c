@@ -48,11 +48,28 @@ static void print_summary_as_json(const Log *log, const ImportCounts *counts)
     print_counts_as_json(SHAPE_NAMES[log->shape], counts, others);
 }
 
+static void note_omissions(Import *import)
+{
+    if (import->withdrawn->len)
+        log_note(
+            import->log,
+            "its last line was half written at an earlier import: what came from that is replaced");
+    if (import->spool->skipped)
+        log_note(import->log, "left out, as forgotten: %s; --restore-forgotten brings them back",
+                 phrase_count(import->spool->skipped, "run"));
+}
+
 static bool store(Import *import, GError **error)
 {
+    bool dry_run = import->log->options->dry_run;
     size_t added = 0;
-    if (spool_send(import->spool, import->client, import->log, &added, error)) {
+    /* In a dry run, what is to be withdrawn would be in the way. */
+    if (dry_run && import->withdrawn->len)
+        return true;
+    if (withdraw_episodes(import->client, import->withdrawn, error) &&
+        spool_send(import->spool, import->client, import->log, &added, error)) {
         import->counts.new_episodes = added;
+        import->counts.new_steps -= import->spool->skipped_steps;
         return true;
     }
     g_prefix_error(error, "stopped after %s of %zu; the same command will resume: ",
@@ -71,8 +88,9 @@ static bool import_log(const Invocation *invocation, LogSession *session, Log *l
                     phrase_count(log->bad_rows, "bad row"));
     if (log->bad_rows && log->bad_rows == log->rows)
         return FAIL(error, INVALID_ARGUMENT, "every row is bad, so nothing was stored");
-    if (!session->dry_run && !store(&import, error))
+    if (!store(&import, error))
         return false;
+    note_omissions(&import);
     progress_hide(&session->progress);
     print_notes(session, log);
     if (invocation->json)
@@ -89,12 +107,15 @@ bool run_import(Invocation *invocation, GError **error)
     log_arguments_init(&arguments);
     const GOptionEntry options[] = {
         FLAG_OPTION("skip-bad-rows", &session.skip_bad_rows, "Report bad rows, and store the rest"),
+        FLAG_OPTION("restore-forgotten", &arguments.log.restore_forgotten,
+                    "Also import runs that were forgotten"),
         FLAG_OPTION("dry-run", &session.dry_run, "Show what would be added, and store nothing"),
         G_OPTION_ENTRY_NULL,
     };
     if (!parse_arguments(invocation, OPTION_TABLES(options, arguments.entries), error) ||
         !log_arguments_finish(&arguments, error))
         return false;
+    arguments.log.dry_run = session.dry_run;
     g_autoptr(Log) log = log_session_open(&session, invocation->operands[0], &arguments.log, error);
     if (log && import_log(invocation, &session, log, error))
         return true;

@@ -11,7 +11,7 @@ enum {
     TELLING_RUNS = 3,
 };
 
-static Digest digest_bytes(Digest digest, const void *bytes, size_t size)
+Digest digest_bytes(Digest digest, const void *bytes, size_t size)
 {
     XXH128_hash_t part = XXH3_128bits(bytes, size);
     uint64_t words[] = {GUINT64_TO_LE(digest.high), GUINT64_TO_LE(digest.low),

@@ -9,6 +9,7 @@ typedef struct {
     uint64_t low;
 } Digest;
 
+Digest digest_bytes(Digest digest, const void *bytes, size_t size);
 Digest digest_number(Digest digest, int64_t number);
 Digest digest_text(Digest digest, const char *text);
 Digest digest_texts(Digest digest, char *const *texts, size_t count);

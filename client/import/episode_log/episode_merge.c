@@ -76,7 +76,7 @@ static bool choose_slot(Merge *merge, GError **error)
     unsigned count = MIN(merge->runs->len, COMPARED_RUNS);
     for (;; merge->slot++) {
         g_auto(Stored) stored;
-        stored_init(&stored);
+        stored_init(&stored, merge->import->withdrawn);
         if (!fetch_pieces(merge, count, &stored, error))
             return false;
         Agreement agreement = {0};
@@ -129,11 +129,17 @@ static void subtract_piece(Merge *merge, Run *run, const Episode *piece)
     run->pieces++;
 }
 
+static bool add_run(Import *import, Run *run, GError **error)
+{
+    return import_add(import, g_steal_pointer(&run->rest), run->line == import->log->last_line,
+                      error);
+}
+
 static bool settle_by_keys(Merge *merge, GError **error)
 {
     for (bool any_left = true; any_left;) {
         g_auto(Stored) stored;
-        stored_init(&stored);
+        stored_init(&stored, merge->import->withdrawn);
         if (!fetch_pieces(merge, merge->runs->len, &stored, error))
             return false;
         any_left = false;
@@ -142,7 +148,7 @@ static bool settle_by_keys(Merge *merge, GError **error)
             const Episode *piece = run->rest ? stored_find(&stored, run->rest->key) : NULL;
             if (piece)
                 subtract_piece(merge, run, piece);
-            else if (run->rest && !import_add(merge->import, g_steal_pointer(&run->rest), error))
+            else if (run->rest && !add_run(merge->import, run, error))
                 return false;
             any_left |= run->rest != NULL;
         }
@@ -186,7 +192,7 @@ static bool settle_by_dry_run(Import *import, Run **runs, size_t count, GError *
         if (i < response->imprint->n_episode_ids && response->imprint->episode_ids[i]) {
             import->counts.known_steps += episode_step_count(&runs[i]->rest->episode);
             g_clear_pointer(&runs[i]->rest, g_free);
-        } else if (!import_add(import, g_steal_pointer(&runs[i]->rest), error)) {
+        } else if (!add_run(import, runs[i], error)) {
             return false;
         }
     }
@@ -197,7 +203,8 @@ static bool settle_batch(Merge *merge, GError **error)
 {
     g_autoptr(GPtrArray) exported = g_ptr_array_new();
     for (unsigned i = 0; i < merge->runs->len; i++)
-        if (run_at(merge, i)->rest->episode.id && !merge->import->daemon_is_empty)
+        if (run_at(merge, i)->rest->episode.id && !merge->import->daemon_is_empty &&
+            !is_withdrawn(merge->import->withdrawn, run_at(merge, i)->rest->episode.id))
             g_ptr_array_add(exported, run_at(merge, i));
     bool settled = (exported->len == 0 || settle_by_dry_run(merge->import, (Run **)exported->pdata,
                                                             exported->len, error)) &&

@@ -64,6 +64,8 @@ static bool count_row(Record *record, void *data)
     Log *log = reading->log;
     if (++log->rows % ROWS_PER_PROGRESS == 0)
         log_progress(log, "reading", record->end_offset, log->text->size);
+    if (record->end_offset == log->text->size)
+        log->last_line = record->line;
     if (!shape_fits(log->shape, record->present))
         record_fail(record, "lacks the %s that the other rows have",
                     log->shape == SHAPE_EPISODES ? "nodes"

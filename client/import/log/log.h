@@ -43,6 +43,8 @@ typedef struct {
     char **tag_columns;
     char **tag_times;
     char *source;
+    gboolean restore_forgotten;
+    bool dry_run;
     PoseOptions poses;
 } LogOptions;
 
@@ -74,6 +76,8 @@ typedef struct {
     int label_role;
 
     size_t rows;
+    /* Where the file's last row begins, once that has been read. */
+    size_t last_line;
     size_t bad_rows;
     /* Sentences on what had to be assumed. */
     GPtrArray *notes;

@@ -42,7 +42,8 @@ static void keep_if_owned(const Fetch *fetch, Episode *episode)
         return;
     *strrchr(episode->key, '~') = '\0';
     DatedRun run = {stored_add(fetch->stored, episode), track - 1, episode->start_time_us + span};
-    g_array_append_val(fetch->runs, run);
+    if (run.episode)
+        g_array_append_val(fetch->runs, run);
 }
 
 static bool keep_page(const Enad__V1__ListEpisodesResponse *page, void *data,

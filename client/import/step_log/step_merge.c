@@ -132,7 +132,7 @@ static void note_late_visits(const Merge *merge, const GArray *pieces)
 static bool mark_stored_rows(const Merge *merge, size_t row_count, Agreement *trial, GError **error)
 {
     g_auto(Stored) stored;
-    stored_init(&stored);
+    stored_init(&stored, merge->import->withdrawn);
     g_autoptr(GArray) pieces = g_array_new(false, false, sizeof(Piece));
     g_autoptr(GArray) dated_runs = g_array_new(false, false, sizeof(DatedRun));
     if (is_dated(merge) && !fetch_dated_runs(merge->timeline, merge->root, merge->import->client,
@@ -177,11 +177,21 @@ static bool choose_slot(Merge *merge, GError **error)
     }
 }
 
+/* The index of the row that comes last in the file. */
+static size_t find_last_row(const Timeline *timeline)
+{
+    size_t last = 0;
+    for (size_t i = 0; i < timeline->rows->len; i++)
+        last = timeline_row(timeline, i)->line >= timeline_row(timeline, last)->line ? i : last;
+    return last;
+}
+
 static bool add_new_episodes(const Merge *merge, GError **error)
 {
     const Timeline *timeline = merge->timeline;
     g_auto(Draft) draft;
     draft_init(&draft);
+    size_t last_row = find_last_row(timeline);
     for (size_t first = 0, next = 0; first < timeline->rows->len; first = next) {
         const Row *row = timeline_row(timeline, first);
         merge->import->counts.known_steps += row->is_stored && row->is_step;
@@ -194,7 +204,10 @@ static bool add_new_episodes(const Merge *merge, GError **error)
         if (is_dated(merge))
             stamp_key(owned->key, track_owner(timeline_track(timeline, row->track), merge->root),
                       timeline_row(timeline, next - 1)->time - row->time);
-        if (!import_add(merge->import, owned, error))
+        /* The row after an episode may say where its last step ended. */
+        bool has_last_row = last_row >= first && last_row <= next &&
+                            timeline_row(timeline, last_row)->track == row->track;
+        if (!import_add(merge->import, owned, has_last_row, error))
             return false;
     }
     return true;

@@ -29,12 +29,13 @@ static void note_look_alikes(Log *log, const Episode *episode)
         log_note_look_alike(log, ROLE_TAGS, episode->tags[i]);
 }
 
-bool import_add(Import *import, OwnedEpisode *episode, GError **error)
+bool import_add(Import *import, OwnedEpisode *episode, bool has_last_row, GError **error)
 {
     ImportCounts *counts = &import->counts;
     size_t steps = episode_step_count(&episode->episode);
     bool starts_a_new_log = steps && !counts->new_steps && !counts->known_steps &&
-                            import->is_known_by_its_start && !import->resembles_a_stored_log;
+                            import->is_known_by_its_start && !import->resembles_a_stored_log &&
+                            import->withdrawn->len == 0;
     if (starts_a_new_log && !note_cut_start(import, &episode->episode, error)) {
         g_free(episode);
         return false;
@@ -42,7 +43,9 @@ bool import_add(Import *import, OwnedEpisode *episode, GError **error)
     note_look_alikes(import->log, &episode->episode);
     counts->new_episodes++;
     counts->new_steps += steps;
-    return spool_add(import->spool, episode, error);
+    if (!has_last_row)
+        return spool_add(import->spool, episode, error);
+    return spool_add_last(import->spool, episode, unfinished_line_of(import->log->text), error);
 }
 
 bool import_weigh_agreement(Import *import, const Agreement *agreement, bool has_labels)

@@ -4,6 +4,7 @@
 #include "client/import/episode/identity.h"
 #include "client/import/store/spool.h"
 #include "client/import/store/stored.h"
+#include "client/import/store/unfinished.h"
 
 typedef struct {
     size_t new_episodes;
@@ -16,6 +17,8 @@ typedef struct {
     Log *log;
     EnadClient *client;
     Spool *spool;
+    /* The IDs of stored episodes that came from this log's last line while it was half written. */
+    GArray *withdrawn;
     /* With nothing stored, there is nothing to look up. */
     bool daemon_is_empty;
     /* The reply that holds the map or the arena, or NULL. */
@@ -26,8 +29,8 @@ typedef struct {
     bool resembles_a_stored_log;
 } Import;
 
-/* Queues a new episode, and takes it. */
-bool import_add(Import *import, OwnedEpisode *episode, GError **error);
+/* Queues a new episode, and takes it. `has_last_row` says that it rests on the log's last row. */
+bool import_add(Import *import, OwnedEpisode *episode, bool has_last_row, GError **error);
 
 /* Returns whether a log without dates is the stored one, and notes where that is a guess. */
 bool import_weigh_agreement(Import *import, const Agreement *agreement, bool has_labels);

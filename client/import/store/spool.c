@@ -17,6 +17,7 @@ Spool *spool_new(GError **error)
         .file = file,
         .episodes = g_ptr_array_new_with_free_func(g_free),
         .buffer = g_byte_array_new(),
+        .settings = ENAD__V1__IMPRINT_REQUEST__INIT,
     };
     return spool;
 }
@@ -37,7 +38,7 @@ static bool close_batch(Spool *spool, GError **error)
     g_autofree Episode **episodes = g_new(Episode *, spool->episodes->len);
     for (unsigned i = 0; i < spool->episodes->len; i++)
         episodes[i] = visits_from_names(spool->episodes->pdata[i], store);
-    Enad__V1__ImprintRequest imprint = ENAD__V1__IMPRINT_REQUEST__INIT;
+    Enad__V1__ImprintRequest imprint = spool->settings;
     imprint.episodes = episodes;
     imprint.n_episodes = spool->episodes->len;
     const Request *request = REQUEST(IMPRINT, imprint, &imprint);
@@ -60,6 +61,19 @@ bool spool_add(Spool *spool, OwnedEpisode *episode, GError **error)
     return spool->bytes < BATCH_BYTES || close_batch(spool, error);
 }
 
+bool spool_add_last(Spool *spool, OwnedEpisode *episode, Enad__V1__UnfinishedLine line,
+                    GError **error)
+{
+    if (line.log_bytes == 0)
+        return spool_add(spool, episode, error);
+    bool closed = close_batch(spool, error);
+    g_ptr_array_add(spool->episodes, episode);
+    spool->settings.unfinished_line = &line;
+    closed = closed && close_batch(spool, error);
+    spool->settings.unfinished_line = NULL;
+    return closed;
+}
+
 static bool send_batch(Spool *spool, EnadClient *client, GError **error)
 {
     size_t size = 0;
@@ -70,7 +84,7 @@ static bool send_batch(Spool *spool, EnadClient *client, GError **error)
     return check_result(client, enad_send_packed(client, spool->buffer->data, size), NULL, error);
 }
 
-static bool receive_batch(EnadClient *client, size_t *added, GError **error)
+static bool receive_batch(Spool *spool, EnadClient *client, size_t *added, GError **error)
 {
     g_autoptr(Response) response = NULL;
     EnadResult result = enad_receive(client, &response);
@@ -79,6 +93,8 @@ static bool receive_batch(EnadClient *client, size_t *added, GError **error)
     if (response->result_case != ENAD__V1__RESPONSE__RESULT_IMPRINT)
         return FAIL(error, UNSPECIFIED, "the daemon's reply is not that of an imprint");
     *added += response->imprint->added;
+    spool->skipped += response->imprint->skipped;
+    spool->skipped_steps += response->imprint->skipped_steps;
     return true;
 }
 
@@ -92,7 +108,7 @@ bool spool_send(Spool *spool, EnadClient *client, const Log *log, size_t *added,
         for (; sent < MIN(spool->batches, answered + BATCHES_IN_FLIGHT); sent++)
             if (!send_batch(spool, client, error))
                 return false;
-        if (!receive_batch(client, added, error))
+        if (!receive_batch(spool, client, added, error))
             return false;
         if (log)
             log_progress(log, "storing", answered + 1, spool->batches);

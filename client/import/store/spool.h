@@ -16,6 +16,11 @@ typedef struct {
     GPtrArray *episodes;
     size_t bytes;
     GByteArray *buffer;
+    /* What each batch's request has besides its episodes. */
+    Enad__V1__ImprintRequest settings;
+    /* The runs that the daemon has passed over as forgotten, and their steps. */
+    size_t skipped;
+    size_t skipped_steps;
 } Spool;
 
 Spool *spool_new(GError **error);
@@ -24,6 +29,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Spool, spool_free)
 
 /* Takes the episode, even on failure. */
 bool spool_add(Spool *spool, OwnedEpisode *episode, GError **error);
+
+/* The same for one that rests on the last line of a log. */
+bool spool_add_last(Spool *spool, OwnedEpisode *episode, Enad__V1__UnfinishedLine line,
+                    GError **error);
 
 /* Imprints everything. `added` counts the acknowledged new episodes, even on failure.
  * `log` only gets the progress, and may be NULL. */

@@ -1,13 +1,15 @@
 #include "client/import/store/stored.h"
 
 #include "client/import/episode/identity.h"
+#include "client/import/store/unfinished.h"
 
 enum {
     TELLING_STEPS = 32,
 };
 
-void stored_init(Stored *stored)
+void stored_init(Stored *stored, const GArray *withdrawn)
 {
+    stored->withdrawn = withdrawn;
     stored->by_key = g_hash_table_new(g_str_hash, g_str_equal);
     stored->episodes = g_ptr_array_new_with_free_func(g_free);
 }
@@ -20,6 +22,8 @@ void stored_clear(Stored *stored)
 
 const Episode *stored_add(Stored *stored, const Episode *episode)
 {
+    if (is_withdrawn(stored->withdrawn, episode->id))
+        return NULL;
     OwnedEpisode *copy = episode_copy(episode);
     g_ptr_array_add(stored->episodes, copy);
     g_hash_table_insert(stored->by_key, copy->key, &copy->episode);

@@ -7,13 +7,16 @@
 typedef struct {
     GHashTable *by_key;
     GPtrArray *episodes;
+    /* The IDs of those that count as gone. Borrowed. */
+    const GArray *withdrawn;
 } Stored;
 
-void stored_init(Stored *stored);
+void stored_init(Stored *stored, const GArray *withdrawn);
 void stored_clear(Stored *stored);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Stored, stored_clear)
 
 /* Returns the copy that it keeps. */
+/* Returns NULL for one that is withdrawn. */
 const Episode *stored_add(Stored *stored, const Episode *episode);
 
 /* Adds those of the keys that the daemon has. */

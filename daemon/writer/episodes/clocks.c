@@ -74,7 +74,7 @@ int64_t clocks_believe(struct clocks *clocks, const Enad__V1__Episode *episode, 
     /* In a memory of old logs, or in a simulation, the present is not that of the clock. */
     clocks->saw_on_time |= !newest_us;
     bool follows_clock = clocks->is_credible && (clocks->balance > 0 || clocks->saw_on_time) &&
-                         newest_us <= clocks->now_us + TOLERANCE_US;
+                         newest_us < clocks->now_us - TOLERANCE_US;
     return follows_clock ? clocks->now_us - duration_us : newest_us;
 }
 

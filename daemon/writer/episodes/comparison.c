@@ -3,6 +3,11 @@
 #include "proto/contract.h"
 #include "storage/checksum.h"
 
+enum {
+    /* Of the robot, in the stamp that ends the key of a dated run. */
+    KEY_STAMP_DIGITS = 16
+};
+
 int64_t *comparison_microseconds(const Enad__V1__Episode *episode, struct pool *pool)
 {
     if (episode->n_seconds == episode->n_untimed_steps)
@@ -102,4 +107,28 @@ uint64_t comparison_digest(const Enad__V1__Episode *episode, uint64_t id)
         digest = checksum(microseconds, steps * sizeof(*microseconds), digest);
     pool_clear(&scratch);
     return digest | 1;
+}
+
+uint64_t comparison_identity(const Enad__V1__Episode *episode)
+{
+    const char *key = episode->key;
+    const char *stamp = strrchr(key, '~');
+    bool is_stamped = stamp && strspn(stamp + 1, "0123456789abcdef") == KEY_STAMP_DIGITS &&
+                      stamp[KEY_STAMP_DIGITS + 1] == '+';
+    return checksum(key, is_stamped ? (size_t)(stamp - key) : strlen(key), *key ? 0 : episode->id) |
+           1;
+}
+
+uint64_t comparison_digest_beginning(const Enad__V1__Episode *episode, size_t steps)
+{
+    Enad__V1__Episode beginning = *episode;
+    beginning.key = "";
+    beginning.n_nodes = MIN(episode->n_nodes, steps + 1);
+    beginning.n_poses = MIN(episode->n_poses, steps + 1);
+    beginning.n_seconds = MIN(episode->n_seconds, steps);
+    beginning.ends_unknown = episode->ends_unknown && steps == episode_step_count(episode);
+    while (beginning.n_untimed_steps &&
+           beginning.untimed_steps[beginning.n_untimed_steps - 1] >= steps)
+        beginning.n_untimed_steps--;
+    return comparison_digest(&beginning, 0);
 }

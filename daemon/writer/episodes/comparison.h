@@ -14,3 +14,8 @@ bool comparison_same_annotation(const Enad__V1__Episode *a, const Enad__V1__Epis
 /* Of the key, or else the ID, and of the steps and their times. Never 0. Gateways must agree on it,
  * so it is part of the format. */
 uint64_t comparison_digest(const Enad__V1__Episode *episode, uint64_t id);
+
+/* Both are stored, and shared. The first is of the key, without the length that an import notes
+ * there, or else of the ID. The second is of the first so many steps and their times. */
+uint64_t comparison_identity(const Enad__V1__Episode *episode);
+uint64_t comparison_digest_beginning(const Enad__V1__Episode *episode, size_t steps);

@@ -2,6 +2,7 @@
 
 #include "daemon/memory/selection.h"
 #include "daemon/writer/episodes/episodes.h"
+#include "daemon/writer/episodes/imports.h"
 #include "daemon/writer/episodes/removal.h"
 #include "proto/contract.h"
 #include "storage/sharing/imprint_tables.h"
@@ -34,15 +35,27 @@ static uint64_t find_chosen(const struct memory *memory, choice_fn *is_chosen, c
     return count;
 }
 
-static bool forget(struct writer *writer, const GArray *sequences, bool also_waiting,
+enum motive {
+    MOTIVE_RETENTION,
+    /* An import must not bring these back. */
+    MOTIVE_REQUEST,
+    MOTIVE_FRESH_START,
+};
+
+static bool forget(struct writer *writer, const GArray *sequences, enum motive motive,
                    GError **error)
 {
     transaction_begin(writer);
-    if (also_waiting)
+    if (motive == MOTIVE_FRESH_START) {
+        forgotten_table_clear(&writer->sql);
         writer_announce(writer, (struct edit){.kind = EDIT_FORGET_WAITING});
-    for (uint32_t i = 0; i < sequences->len; i++)
-        writer_announce(
-            writer, (struct edit){EDIT_FORGET, .sequence = g_array_index(sequences, uint64_t, i)});
+    }
+    FOR_EACH_ELEMENT (uint64_t, sequence, sequences) {
+        struct edit edit = {EDIT_FORGET, .sequence = *sequence};
+        if (motive == MOTIVE_REQUEST)
+            edit.run = imports_note_forgotten(writer, *sequence);
+        writer_announce(writer, edit);
+    }
     removal_add(writer, (const uint64_t *)sequences->data, sequences->len);
     if (!transaction_commit(writer, error))
         return false;
@@ -102,8 +115,9 @@ bool forgetting_apply_request(struct writer *writer, const Enad__V1__ForgetEpiso
     struct window dates = selection_take_dates(&selection);
     response->forgotten =
         find_chosen(memory, is_selected, &(struct filter){selection, dates}, chosen) + waiting;
-    return request->dry_run || response->forgotten == 0 ||
-           forget(writer, chosen, waiting > 0, error);
+    return request->dry_run ||
+           (response->forgotten == 0 && (filters || forgotten_table_is_empty(&writer->sql))) ||
+           forget(writer, chosen, filters ? MOTIVE_REQUEST : MOTIVE_FRESH_START, error);
 }
 
 static bool is_older(struct episode episode, const void *oldest_kept)
@@ -165,5 +179,5 @@ bool forgetting_apply_retention(struct writer *writer, struct retention retentio
     g_autoptr(GArray) chosen = sequences_new();
     if (find_chosen(memory, is_older, &oldest_kept, chosen) == 0)
         return FAIL(error, CONFLICT, "the date would make nine in ten too old: check the clock");
-    return forget(writer, chosen, false, error);
+    return forget(writer, chosen, MOTIVE_RETENTION, error);
 }

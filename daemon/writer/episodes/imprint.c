@@ -7,6 +7,7 @@
 #include "daemon/memory/codes.h"
 #include "daemon/writer/episodes/comparison.h"
 #include "daemon/writer/episodes/episodes.h"
+#include "daemon/writer/episodes/imports.h"
 #include "daemon/writer/episodes/trajectories.h"
 #include "proto/contract.h"
 
@@ -228,6 +229,17 @@ static void announce(const struct batch *batch, uint64_t sequence, uint32_t code
                                           .episode = batch->episodes[i]});
 }
 
+static void skip_forgotten(struct batch *batch, Enad__V1__ImprintResponse *response)
+{
+    for (size_t i = 0; i < batch->count; i++) {
+        if (!batch->is_new[i] || !imports_is_forgotten(batch->writer, batch->episodes[i]))
+            continue;
+        batch->is_new[i] = false;
+        response->skipped++;
+        response->skipped_steps += episode_step_count(batch->episodes[i]);
+    }
+}
+
 uint64_t imprint_copy(struct writer *writer, Enad__V1__Episode *episode, GError **error)
 {
     struct pool scratch = {0};
@@ -255,6 +267,8 @@ bool imprint_batch(struct writer *writer, const Enad__V1__ImprintRequest *reques
     };
     if (!check_poses(&batch, error) || !find_repeats(&batch, error))
         return false;
+    if (request->skip_forgotten && !forgotten_table_is_empty(&writer->sql))
+        skip_forgotten(&batch, response);
     response->episode_ids = batch.ids;
     response->n_episode_ids = count;
     for (size_t i = 0; i < count; i++)
@@ -267,6 +281,10 @@ bool imprint_batch(struct writer *writer, const Enad__V1__ImprintRequest *reques
     struct clocks clocks = clocks_begin(writer);
     insert_rows(&batch, &clocks);
     clocks_end(&clocks);
-    announce(&batch, writer->working.version.imprints - response->added + 1, first_code);
+    uint64_t first = writer->working.version.imprints - response->added + 1;
+    const Enad__V1__UnfinishedLine *line = request->unfinished_line;
+    for (uint32_t i = 0; line && i < response->added; i++)
+        unfinished_table_insert(&writer->sql, first + i, line->log_bytes, line->digest);
+    announce(&batch, first, first_code);
     return true;
 }

@@ -45,6 +45,10 @@ bool episode_marks_follow(struct writer *writer, const GPtrArray *marks, GArray 
     g_autoptr(GHashTable) missing = g_hash_table_new(NULL, NULL);
     for (uint32_t i = 0; i < marks->len; i++) {
         const Mark *mark = marks->pdata[i];
+        if (mark->run_identity)
+            forgotten_table_insert(
+                &writer->sql,
+                (struct forgotten_run){mark->run_identity, mark->run_steps, mark->run_digest});
         uint64_t sequence = shared_imprints_find(writer, mark->digest, mark->episode_id, "");
         if (sequence)
             g_array_append_val(found, sequence);

@@ -31,11 +31,13 @@ void shared_imprints_drop(struct writer *writer, uint64_t sequence)
     ledger_note_all_stale(writer->ledger, imprint_table_delete(&writer->sql, sequence));
 }
 
-void shared_imprints_forget(struct writer *writer, uint64_t sequence)
+void shared_imprints_forget(struct writer *writer, uint64_t sequence, struct forgotten_run run)
 {
     marks_add(writer, MARK_OF(FORGOTTEN, .forgotten = true,
                               .digest = imprint_table_digest(&writer->sql, sequence),
-                              .episode_id = episode_table_id(&writer->sql, sequence)));
+                              .episode_id = episode_table_id(&writer->sql, sequence),
+                              .run_identity = run.identity, .run_steps = run.steps,
+                              .run_digest = run.digest));
     shared_imprints_drop(writer, sequence);
 }
 

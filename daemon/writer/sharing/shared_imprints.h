@@ -12,7 +12,7 @@ bool shared_imprints_add(struct writer *writer, uint64_t sequence, const Enad__V
                          uint64_t id);
 
 /* Call before the episode is removed. The first is for one that is forgotten at this gateway. */
-void shared_imprints_forget(struct writer *writer, uint64_t sequence);
+void shared_imprints_forget(struct writer *writer, uint64_t sequence, struct forgotten_run run);
 void shared_imprints_drop(struct writer *writer, uint64_t sequence);
 
 /* Takes in a valid imprint. If the episode has marks, its sequence number is added to `marked`. */

@@ -19,7 +19,7 @@ static void note_edit(struct writer *writer, const struct edit *edit)
         episode_marks_add(writer, edit->sequence, edit->before, edit->after);
         break;
     case EDIT_FORGET:
-        shared_imprints_forget(writer, edit->sequence);
+        shared_imprints_forget(writer, edit->sequence, edit->run);
         break;
     case EDIT_FORGET_WAITING:
         shared_imprints_forget_waiting(writer);

@@ -1,0 +1,31 @@
+/* What a later import must know of earlier ones: unfinished lines, and forgotten runs. */
+#pragma once
+
+#include "storage/sql.h"
+
+struct unfinished_record {
+    uint64_t episode_id;
+    uint64_t log_bytes;
+    uint64_t digest;
+};
+
+/* episode_table_delete deletes it again. */
+void unfinished_table_insert(struct sql *sql, uint64_t sequence, uint64_t log_bytes,
+                             uint64_t digest);
+/* The latest first. */
+Rows *unfinished_table_rows(struct sql *sql, uint32_t limit);
+bool unfinished_table_next(struct sql *sql, Rows *rows, struct unfinished_record *record);
+/* The sequence number of such an episode, or 0. A NULL author stands for any. */
+uint64_t unfinished_table_find(struct sql *sql, uint64_t episode_id, const char *author);
+
+struct forgotten_run {
+    uint64_t identity;
+    uint64_t steps;
+    uint64_t digest;
+};
+
+void forgotten_table_insert(struct sql *sql, struct forgotten_run run);
+Rows *forgotten_table_rows(struct sql *sql, uint64_t identity);
+bool forgotten_table_next(struct sql *sql, Rows *rows, struct forgotten_run *run);
+bool forgotten_table_is_empty(struct sql *sql);
+void forgotten_table_clear(struct sql *sql);
