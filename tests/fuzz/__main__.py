@@ -28,8 +28,8 @@ def fuzz(target, seconds, daemons):
         f"-artifact_prefix={home}/",
         "-max_len=8192",
         "-timeout=25",
-        # Its service outlives each input, so leaks are sought once, at the end.
-        f"-detect_leaks={int(target != 'wire')}",
+        # Their service outlives each input, so leaks are sought once, at the end.
+        f"-detect_leaks={int(target not in ('wire', 'tls'))}",
     ]
     # In memory, since the frames target makes a database for each input.
     with tempfile.TemporaryDirectory(dir="/dev/shm") as scratch, open(home / "log", "w") as log:

@@ -13,5 +13,6 @@ executable(
   link_args: has_fuzzer ? '-Wl,--undefined=LLVMFuzzerCustomMutator' : [],
 )
 executable('wire', 'wire.c', dependencies: [driver, net_dep])
+executable('tls', 'tls.c', dependencies: [driver, net_dep, client_dep])
 executable('readers', 'readers.c', dependencies: [driver, client_dep],
   link_args: '-Wl,--wrap=text_open_at_most')

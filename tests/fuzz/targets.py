@@ -4,13 +4,13 @@ from harness import BUILD_DIR, Enactl
 
 from .frame_seeds import ARENA, SITE_MAP, frame_seeds
 from .reader_seeds import EPISODES, MOVES, UNDATED, reader_seeds
-from .wire_seeds import wire_seeds
+from .wire_seeds import tls_seeds, wire_seeds
 
-SEEDS = {"frames": frame_seeds(), "wire": wire_seeds(), **reader_seeds()}
+SEEDS = {"frames": frame_seeds(), "wire": wire_seeds(), "tls": tls_seeds(), **reader_seeds()}
 
 
 def program(target):
-    return BUILD_DIR / "tests/fuzz" / (target if target in ("frames", "wire") else "readers")
+    return BUILD_DIR / "tests/fuzz" / (target if target in ("frames", "wire", "tls") else "readers")
 
 
 def settings(target, daemons):

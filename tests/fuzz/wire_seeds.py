@@ -1,5 +1,8 @@
 """What a client sends on a connection, after a byte that seeds how it is cut up."""
 
+import contextlib
+import ssl
+
 from harness import http2, pb
 from harness.grpc_client import HEALTH_CHECK, HEALTH_WATCH, METHODS, ReflectionRequest, path
 from harness.http2 import Kind, message, number_frame, request
@@ -47,3 +50,19 @@ def wire_seeds():
     seeds = [*frame_seeds(), *map(as_grpc, CONVERSATIONS.values())]
     seeds += [streams_with_a_small_window()] * 4
     return [bytes([number]) + seed for number, seed in enumerate(seeds)]
+
+
+def client_hello(version):
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+    context.maximum_version = version
+    context.set_alpn_protocols(["http/1.1", "h2"])
+    sent = ssl.MemoryBIO()
+    with contextlib.suppress(ssl.SSLWantReadError):
+        context.wrap_bio(ssl.MemoryBIO(), sent, server_hostname="localhost").do_handshake()
+    return sent.read()
+
+
+def tls_seeds():
+    """A first byte that is a multiple of 4 has the rest sent without TLS."""
+    hellos = map(client_hello, [ssl.TLSVersion.TLSv1_2, ssl.TLSVersion.TLSv1_3])
+    return [*wire_seeds(), *(b"\0" + hello for hello in hellos)]
