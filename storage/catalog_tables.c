@@ -7,24 +7,28 @@
 #define NAMES(table, salt)                                                                         \
     {                                                                                              \
         "SELECT id, name, NULL, 0, 0, 0, 0 FROM " table " ORDER BY id",                            \
-            "INSERT INTO " table " VALUES (?1, ?2)", salt                                          \
+            "INSERT INTO " table " VALUES (?1, ?2)", "DELETE FROM " table " WHERE id = ?", salt    \
     }
 
 /* Columns and parameters are in the order of the record's fields. */
 static const struct {
     const char *select;
     const char *insert;
+    const char *erase;
     uint64_t checksum_salt;
 } TABLES[CATALOG_TABLE_COUNT] = {
     [CATALOG_NODES] = NAMES("nodes", 0),
     [CATALOG_ACTION_NAMES] = NAMES("action_names", 1),
     [CATALOG_TAGS] = NAMES("tags", 2),
     [CATALOG_ANNOTATIONS] = {"SELECT id, NULL, tags, rating, 0, 0, 0 FROM annotations ORDER BY id",
-                             "INSERT INTO annotations VALUES (?1, ?3, ?4)", 3},
+                             "INSERT INTO annotations VALUES (?1, ?3, ?4)",
+                             "DELETE FROM annotations WHERE id = ?", 3},
     [CATALOG_CODES] = {"SELECT id, NULL, bits, 0, node, 0, 0 FROM codes ORDER BY id",
-                       "INSERT INTO codes VALUES (?1, ?5, ?3)", 5},
+                       "INSERT INTO codes VALUES (?1, ?5, ?3)", "DELETE FROM codes WHERE id = ?",
+                       5},
     [CATALOG_MOVES] = {"SELECT id, NULL, NULL, 0, node, action, outcome FROM moves ORDER BY id",
-                       "INSERT INTO moves VALUES (?1, ?5, ?6, ?7)", 8},
+                       "INSERT INTO moves VALUES (?1, ?5, ?6, ?7)",
+                       "DELETE FROM moves WHERE id = ?", 8},
 };
 
 Rows *catalog_table_rows(struct sql *sql, enum catalog_table table)
@@ -60,6 +64,11 @@ void catalog_table_insert(struct sql *sql, enum catalog_table table,
         SQL_NONZERO(record->node),    SQL_NONZERO(record->action_name),
         SQL_NONZERO(record->outcome), {0}};
     sql_run(sql, sql_query(sql, TABLES[table].insert, values));
+}
+
+void catalog_table_delete(struct sql *sql, enum catalog_table table, uint32_t id)
+{
+    sql_run(sql, sql_query(sql, TABLES[table].erase, (struct sql_value[]){SQL_INT(id), {0}}));
 }
 
 uint64_t catalog_table_checksum(enum catalog_table table, const struct catalog_record *record)

@@ -37,3 +37,5 @@ void catalog_table_insert(struct sql *sql, enum catalog_table table,
 
 /* Those of all records add up to COUNTER_CATALOG_CHECKSUM. */
 uint64_t catalog_table_checksum(enum catalog_table table, const struct catalog_record *record);
+
+void catalog_table_delete(struct sql *sql, enum catalog_table table, uint32_t id);

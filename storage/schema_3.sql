@@ -30,3 +30,6 @@ CREATE TABLE forgotten_runs (
     digest INTEGER NOT NULL, -- of those steps
     PRIMARY KEY (identity, steps, digest)
 ) WITHOUT ROWID;
+
+-- Runs of forgotten episodes that w_segments may still hold, until it is written again.
+CREATE TABLE w_gaps (first_sequence INTEGER PRIMARY KEY, last_sequence INTEGER NOT NULL);

@@ -53,3 +53,29 @@ void segment_table_damaged(struct sql *sql)
                "the stored W is damaged: with enad stopped, have it rebuilt with sqlite3 FILE "
                "'DELETE FROM w_segments', or restore a backup");
 }
+
+void gap_table_insert(struct sql *sql, uint64_t first, uint64_t last)
+{
+    SQL_RUN(sql, "INSERT INTO w_gaps VALUES (?, ?)", SQL_INT(first), SQL_INT(last));
+}
+
+void gap_table_list(struct sql *sql, GArray *sequences)
+{
+    g_autoptr(Rows) rows =
+        SQL_QUERY(sql, "SELECT first_sequence, min(last_sequence, imprints) FROM w_gaps, site "
+                       "WHERE first_sequence > 0 ORDER BY 1");
+    while (sql_next(sql, rows))
+        for (int64_t sequence = sqlite3_column_int64(rows, 0);
+             sequence <= sqlite3_column_int64(rows, 1); sequence++)
+            g_array_append_val(sequences, sequence);
+}
+
+bool gap_table_is_empty(struct sql *sql)
+{
+    return !SQL_RUN(sql, "SELECT 1 FROM w_gaps LIMIT 1");
+}
+
+void gap_table_clear(struct sql *sql)
+{
+    SQL_RUN(sql, "DELETE FROM w_gaps");
+}

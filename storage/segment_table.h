@@ -14,3 +14,9 @@ uint64_t segment_table_count(struct sql *sql);
 
 /* Like sql_damaged, but this damage needs no backup. */
 void segment_table_damaged(struct sql *sql);
+
+/* The ranges are inclusive. The second appends every sequence number in them, in order. */
+void gap_table_insert(struct sql *sql, uint64_t first, uint64_t last);
+void gap_table_list(struct sql *sql, GArray *sequences);
+bool gap_table_is_empty(struct sql *sql);
+void gap_table_clear(struct sql *sql);

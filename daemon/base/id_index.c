@@ -34,12 +34,12 @@ static void put(struct id_index *index, struct id_slot slot)
     index->used++;
 }
 
-static void rebuild(struct id_index *index, size_t entries, uint64_t bound)
+static void grow(struct id_index *index)
 {
     struct id_index old = *index;
-    *index = id_index_new(entries);
+    *index = id_index_new(old.used + 1);
     for (size_t i = 0; i <= old.mask; i++)
-        if (old.slots[i].id && old.slots[i].id < bound)
+        if (old.slots[i].id)
             put(index, old.slots[i]);
     id_index_clear(&old);
 }
@@ -52,11 +52,19 @@ bool id_index_is_full(const struct id_index *index)
 void id_index_add(struct id_index *index, uint64_t hash, uint32_t id)
 {
     if (id_index_is_full(index))
-        rebuild(index, index->used + 1, UINT64_MAX);
+        grow(index);
     put(index, (struct id_slot){hash, id});
 }
 
-void id_index_truncate(struct id_index *index, uint32_t bound)
+struct id_index id_index_select(const struct id_index *index,
+                                bool (*is_wanted)(const void *data, uint32_t id), const void *data)
 {
-    rebuild(index, index->used, bound);
+    size_t count = 0;
+    for (size_t i = 0; i <= index->mask; i++)
+        count += index->slots[i].id && is_wanted(data, index->slots[i].id);
+    struct id_index selected = id_index_new(count);
+    for (size_t i = 0; i <= index->mask; i++)
+        if (index->slots[i].id && is_wanted(data, index->slots[i].id))
+            put(&selected, index->slots[i]);
+    return selected;
 }

@@ -31,8 +31,9 @@ void id_index_add(struct id_index *index, uint64_t hash, uint32_t id);
 /* Whether the next entry would make it grow. */
 bool id_index_is_full(const struct id_index *index);
 
-/* Drops the IDs from `bound` on. */
-void id_index_truncate(struct id_index *index, uint32_t bound);
+/* A new index with the IDs that pass the test. */
+struct id_index id_index_select(const struct id_index *index,
+                                bool (*is_wanted)(const void *data, uint32_t id), const void *data);
 
 struct id_search {
     const struct id_index *index;

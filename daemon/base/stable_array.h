@@ -21,6 +21,11 @@ static inline void *stable_array_get(const struct stable_array *array, uint32_t 
     return array->pages[index / STABLE_ARRAY_PAGE_SLOTS][index % STABLE_ARRAY_PAGE_SLOTS];
 }
 
+static inline void stable_array_set(struct stable_array *array, uint32_t index, void *entry)
+{
+    array->pages[index / STABLE_ARRAY_PAGE_SLOTS][index % STABLE_ARRAY_PAGE_SLOTS] = entry;
+}
+
 static inline uint32_t stable_array_add(struct stable_array *array, void *entry)
 {
     g_assert(array->count < STABLE_ARRAY_CAPACITY);

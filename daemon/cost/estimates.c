@@ -12,8 +12,8 @@ enum {
     WHOLESALE_SHARE = 8,
 };
 
-/* The episodes of a busy action's sample, as places in the set of members. With more episodes the
- * sample comes from these and the new ones alone. */
+/* The episodes of a busy action's sample, by the lower halves of their sequence numbers. With more
+ * episodes the sample comes from these and the new ones alone. */
 struct sources {
     uint32_t count;
     uint32_t at[SAMPLE_MAX];
@@ -29,6 +29,7 @@ struct update {
     GArray *touched_actions;
     /* The episodes that have become members. */
     struct episode_set added;
+    bool has_added;
     /* Per node, the count of steps read when it was last left. */
     uint64_t *departures;
     uint64_t steps_read;
@@ -110,21 +111,36 @@ static void move_episode(struct episode episode, uint32_t old_depth, uint32_t de
         open_update(update);
     uint64_t sequence = episode_get(episode, COLUMN_SEQUENCE);
     (is_member ? episode_set_add : episode_set_remove)(update->new->members, sequence);
-    episode_set_add(update->added, sequence);
+    if (is_member)
+        episode_set_add(update->added, sequence);
+    update->has_added |= is_member;
     count_tries(update, episode, is_member ? +1 : -1);
 }
 
-/* Returns false if the action has no sources, or has lost one. */
+static uint64_t source_sequence(const struct estimates *estimates, uint32_t source)
+{
+    return estimates->members.first + (uint32_t)(source - estimates->members.first);
+}
+
+/* False if the action has none, or has lost one. */
+static bool has_its_sources(const struct estimates *estimates, uint32_t action)
+{
+    const struct sources *sources = PAGES_GET(&estimates->sources, struct sources, action);
+    for (uint32_t i = 0; i < sources->count; i++)
+        if (!episode_set_has(estimates->members, source_sequence(estimates, sources->at[i])))
+            return false;
+    return sources->count > 0;
+}
+
 static bool add_sources(const struct estimates *estimates, uint32_t action,
                         struct episode_set holders)
 {
+    if (!has_its_sources(estimates, action))
+        return false;
     const struct sources *sources = PAGES_GET(&estimates->sources, struct sources, action);
-    for (uint32_t i = 0; i < sources->count; i++) {
-        if (!episode_set_has(estimates->members, holders.first + sources->at[i]))
-            return false;
-        episode_set_add(holders, holders.first + sources->at[i]);
-    }
-    return sources->count > 0;
+    for (uint32_t i = 0; i < sources->count; i++)
+        episode_set_add(holders, source_sequence(estimates, sources->at[i]));
+    return true;
 }
 
 /* The holders come with the episodes that are newer than the sources. */
@@ -166,8 +182,7 @@ static void note_sources(struct update *update, const struct sample *sample)
     struct sources *sources = PAGES_EDIT(&new->sources, struct sources, sample->action);
     sources->count = is_busy ? sample->count : 0;
     for (uint32_t i = 0; i < sources->count; i++)
-        sources->at[i] =
-            (uint32_t)(episode_get(*sample->episodes[i], COLUMN_SEQUENCE) - new->members.first);
+        sources->at[i] = (uint32_t)episode_get(*sample->episodes[i], COLUMN_SEQUENCE);
 }
 
 static void learn(const struct sample *sample, void *data)
@@ -187,9 +202,19 @@ static void learn(const struct sample *sample, void *data)
     note_sources(update, sample);
 }
 
+/* Where episodes have only left, a sample that was not theirs stays as it is. */
+static void skip_unchanged_samples(struct update *update)
+{
+    GArray *actions = update->touched_actions;
+    for (uint32_t i = update->has_added ? 0 : actions->len; i-- > 0;)
+        if (has_its_sources(update->new, g_array_index(actions, uint32_t, i)))
+            g_array_remove_index_fast(actions, i);
+}
+
 static struct estimates *close_update(struct update *update)
 {
     struct estimates *new = update->new;
+    skip_unchanged_samples(update);
     sample_with(new, (struct sampling){update->memory, new->members, update->added, learn, update},
                 ids_of(update->touched_actions));
     new->bytes = episode_set_bytes(new->members) + new->action_count * sizeof(uint32_t) +

@@ -81,7 +81,7 @@ static void cast(struct ballot *ballot, struct episode episode, uint32_t depth,
             ballot->has_votes[origin] = true;
         }
     }
-    if (ballot->stretches != first_stretch && ballot->voters.words)
+    if (vote > 0 && ballot->stretches != first_stretch && ballot->voters.words)
         episode_set_add(ballot->voters,
                         sequence_at(segment_sequencer(episode.segment), episode.index));
 }
@@ -117,13 +117,18 @@ static void recount(struct ballot *ballot, struct version then)
     g_autoptr(GArray) changed = id_array_new();
     add_difference(changed, ballot->marks->blocked_moves, ballot->old->blocked_moves);
     add_difference(changed, ballot->old->blocked_moves, ballot->marks->blocked_moves);
-    g_autofree uint8_t *old_marks =
-        changed->len ? g_memdup2(ballot->marks->of, ballot->topology->move_count) : NULL;
+    bool has_forgotten = memory_has_forgotten_since(ballot->selection->memory, then.number);
+    g_autofree uint8_t *old_marks = changed->len || has_forgotten
+                                        ? g_memdup2(ballot->marks->of, ballot->topology->move_count)
+                                        : NULL;
     FOR_EACH_ID (move, old_marks ? ids_of(changed) : (struct ids){0})
         old_marks[move] ^= MARK_BLOCKED;
+    /* A move that only forgotten episodes made is no longer among those into the goal. */
+    FOR_EACH_ID (move, has_forgotten ? ballot->old->goal_moves : (struct ids){0})
+        old_marks[move] |= MARK_GOAL;
     ballot->old_marks = old_marks ? old_marks : ballot->marks->of;
     selection_for_each_change(ballot->selection, then, ballot->old->window, recast, ballot);
-    if (!old_marks || then.imprints == 0)
+    if (!changed->len || then.imprints == 0)
         return;
 
     struct episode_set voters = find_lasting_voters(ballot, ids_of(changed));
@@ -159,6 +164,7 @@ void votes_free(struct votes *votes)
     g_bytes_unref(votes->packed_counts);
     g_free(votes->voters.words);
     g_free((void *)votes->counts.nodes.at);
+    g_free((void *)votes->goal_moves.at);
     g_free((void *)votes->blocked_moves.at);
     g_free(votes);
 }
@@ -194,11 +200,14 @@ static struct votes *close_ballot(struct ballot *ballot)
     size_t blocked_bytes = ballot->marks->blocked_moves.count * sizeof(uint32_t);
     votes->blocked_moves = (struct ids){g_memdup2(ballot->marks->blocked_moves.at, blocked_bytes),
                                         ballot->marks->blocked_moves.count};
+    struct ids goal_moves = ballot->marks->goal_moves;
+    size_t goal_bytes = goal_moves.count * sizeof(uint32_t);
+    votes->goal_moves = (struct ids){g_memdup2(goal_moves.at, goal_bytes), goal_moves.count};
     votes->counts.nodes = list_voted_nodes(ballot);
     votes->window = selection_window(ballot->selection);
     votes->voters = ballot->voters;
     votes->counts.follows_goal_episodes = ballot->selection->has_goal_episodes;
-    votes->bytes = length + blocked_bytes + episode_set_bytes(votes->voters) +
+    votes->bytes = length + goal_bytes + blocked_bytes + episode_set_bytes(votes->voters) +
                    votes->counts.nodes.count * sizeof(uint32_t);
     return votes;
 }
@@ -213,6 +222,7 @@ struct votes *votes_update(const struct votes *old, struct version then,
         recount(&ballot, then);
     count_new(&ballot, then.imprints);
     if (old && !ballot.last_reading && ids_equal(old->blocked_moves, marks->blocked_moves) &&
+        ids_equal(old->goal_moves, marks->goal_moves) &&
         same_window(old->window, selection_window(selection)))
         return NULL;
     struct votes *votes = close_ballot(&ballot);

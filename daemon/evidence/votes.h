@@ -11,7 +11,8 @@ struct votes {
     GBytes *packed_counts;
     /* If many episodes visit the goals, it holds all that vote, and perhaps some that once did. */
     struct episode_set voters;
-    /* The blocked moves that the counts allow for. */
+    /* The goal moves and the blocked moves that the counts allow for. */
+    struct ids goal_moves;
     struct ids blocked_moves;
     struct window window;
     size_t bytes;

@@ -1,5 +1,6 @@
 /* All that a decision's citations depend on besides the episodes and the request. It is given in
- * moves, whose IDs never change their meaning, so it holds whatever happens to the site later. */
+ * moves, so it holds whatever happens to the site later. A move's ID goes to another only once all
+ * episodes that made it are forgotten, and later episodes play no part in a past decision. */
 #pragma once
 
 #include "daemon/base/ids.h"

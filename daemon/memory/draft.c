@@ -182,3 +182,13 @@ GPtrArray *draft_finish(struct draft *draft)
     g_free(draft);
     return segments;
 }
+
+struct segment *draft_remainder(const struct segment *segment)
+{
+    struct draft *draft = draft_new();
+    make_move_room(draft, segment_move_count(segment) - segment->forgotten_moves);
+    FOR_EACH_EPISODE (episode, segment)
+        draft_copy(draft, episode);
+    g_autoptr(GPtrArray) remainder = draft_finish(draft);
+    return remainder->len ? segment_ref(remainder->pdata[0]) : NULL;
+}

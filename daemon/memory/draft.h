@@ -18,5 +18,8 @@ struct draft_moves {
 
 void draft_copy(struct draft *draft, struct episode episode);
 
+/* Those of the segment's episodes that are not forgotten, or NULL. */
+struct segment *draft_remainder(const struct segment *segment);
+
 /* Frees the draft and returns its segments, perhaps none. All but the last are full. */
 GPtrArray *draft_finish(struct draft *draft);

@@ -6,6 +6,7 @@
 struct episode_set {
     /* NULL lets every episode through. */
     uint64_t *words;
+    /* A multiple of 64. */
     uint64_t first;
     /* Later episodes are not in it. */
     uint64_t count;
@@ -36,7 +37,8 @@ static inline void episode_set_add(struct episode_set set, uint64_t sequence)
 
 static inline void episode_set_remove(struct episode_set set, uint64_t sequence)
 {
-    set.words[(sequence - set.first) / 64] &= ~((uint64_t)1 << ((sequence - set.first) % 64));
+    if (sequence >= set.first)
+        set.words[(sequence - set.first) / 64] &= ~((uint64_t)1 << ((sequence - set.first) % 64));
 }
 
 static inline bool episode_set_has(struct episode_set set, uint64_t sequence)

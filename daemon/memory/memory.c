@@ -13,6 +13,8 @@ static void clear_memory(void *data)
     site_unref(memory->site);
     fingerprints_unref(memory->fingerprints);
     g_ptr_array_unref(memory->segments);
+    g_array_unref(memory->forgettings);
+    catalog_unref(memory->catalog);
 }
 
 void memory_unref(struct memory *memory)
@@ -104,9 +106,23 @@ bool memory_seek(const struct memory *memory, uint64_t sequence, struct episode 
             continue;
         *episode = (struct episode){
             segment, packed_lower_bound(&segment->columns[COLUMN_SEQUENCE], sequence)};
-        return true;
+        if (episode_find_kept(episode))
+            return true;
     }
     return false;
+}
+
+bool memory_has(const struct memory *memory, uint64_t sequence)
+{
+    struct episode episode;
+    return memory_seek(memory, sequence, &episode) &&
+           episode_get(episode, COLUMN_SEQUENCE) == sequence;
+}
+
+bool memory_has_forgotten_since(const struct memory *memory, uint64_t version)
+{
+    const GArray *list = memory->forgettings;
+    return list->len && g_array_index(list, struct forgetting, list->len - 1).version > version;
 }
 
 uint32_t memory_first_revision_after(const struct memory *memory, uint64_t version)

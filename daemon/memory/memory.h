@@ -15,6 +15,16 @@ struct version {
     int64_t newest_us;
     /* Rises when results can no longer be brought up to date, and must be derived anew. */
     uint64_t epoch;
+    /* Nor can those of a number below this: what was forgotten since is no longer at hand. */
+    uint64_t horizon;
+    /* How often unused names have been freed. That changes no answer, and not the number. */
+    uint64_t sweeps;
+};
+
+/* Copies of the episodes that one version forgot. */
+struct forgetting {
+    uint64_t version;
+    struct segment *episodes;
 };
 
 struct memory {
@@ -27,6 +37,8 @@ struct memory {
     struct fingerprints fingerprints;
     /* In sequence order. */
     GPtrArray *segments;
+    /* Of struct forgetting: all after the horizon, oldest first. */
+    GArray *forgettings;
     uint64_t episode_count;
     uint64_t step_count;
 };
@@ -48,6 +60,11 @@ bool memory_find_place(const struct memory *memory, const char *name, GArray *no
 
 /* Finds the first episode whose sequence number is at least `sequence`. */
 bool memory_seek(const struct memory *memory, uint64_t sequence, struct episode *episode);
+
+bool memory_has(const struct memory *memory, uint64_t sequence);
+
+/* For a version that is not below the horizon. */
+bool memory_has_forgotten_since(const struct memory *memory, uint64_t version);
 
 /* The ID of the first revision after `version`, or the one that the next will get. */
 uint32_t memory_first_revision_after(const struct memory *memory, uint64_t version);

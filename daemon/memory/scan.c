@@ -167,7 +167,8 @@ static void filter_pending(struct scan *scan, uint32_t room)
     while (end-- > scan->pending.end) {
         struct episode episode = {segment, (uint32_t)packed_get(&indexes, end)};
         uint64_t sequence = sequence_at(sequencer, episode.index);
-        bool passes = !filter.set.words || episode_set_has(filter.set, sequence);
+        bool passes = !episode_is_forgotten(episode) &&
+                      (!filter.set.words || episode_set_has(filter.set, sequence));
         if (members.words)
             passes &= episode_set_has(members, sequence);
         else if (filter.selection && passes)
@@ -203,8 +204,12 @@ uint64_t scan_count_makers(const struct memory *memory, struct ids moves)
     uint64_t count = 0;
     for (uint32_t i = 0; i < memory->segments->len; i++) {
         FOR_EACH_ID (move, moves) {
-            struct range list = segment_postings(memory->segments->pdata[i], move);
+            const struct segment *segment = memory->segments->pdata[i];
+            struct range list = segment_postings(segment, move);
             count += list.end - list.begin;
+            for (; segment->forgotten && list.begin < list.end; list.begin++)
+                count -= episode_is_forgotten((struct episode){
+                    segment, (uint32_t)segment_get(segment, COLUMN_POSTING, list.begin)});
         }
     }
     return count;

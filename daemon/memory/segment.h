@@ -4,6 +4,7 @@
 
 #include <stdbool.h>
 
+#include "daemon/base/ids.h"
 #include "daemon/base/packed.h"
 
 enum {
@@ -55,12 +56,19 @@ struct segment {
     GBytes *bytes;
     /* If not NULL, COLUMN_ANNOTATION is here, and that in `bytes` is out of date. */
     GBytes *annotations;
+    /* If not NULL, a bit for each episode that is forgotten, though the columns still have it. */
+    uint64_t *forgotten;
+    uint32_t forgotten_count;
+    uint32_t forgotten_moves;
+    /* With the forgotten. */
     uint32_t episode_count;
     /* The one field that changes, and for the writer alone: the database has these bytes. */
     bool stored;
     /* From the columns, but at hand. */
     uint64_t last_sequence;
+    /* These two leave out the forgotten. */
     struct recency newest;
+    int64_t earliest_us;
     /* How many moves between its first and its last the segment lacks. */
     uint32_t missing_moves;
     struct packed columns[COLUMN_COUNT];
@@ -85,6 +93,13 @@ void segment_unref(struct segment *segment);
 /* A segment that shares all else with this one. */
 struct segment *segment_with_annotations(const struct segment *segment,
                                          const uint32_t *annotations);
+
+/* The indexes of the episodes, not yet forgotten, that have any of these ascending sequence
+ * numbers. */
+GArray *segment_find_all(const struct segment *segment, const GArray *sequences);
+
+/* The same segment, in which the episodes with these indexes are forgotten too. */
+struct segment *segment_forget(const struct segment *segment, struct ids indexes);
 
 static inline uint64_t segment_get(const struct segment *segment, enum column column, size_t index)
 {
@@ -111,6 +126,24 @@ static inline bool segment_is_full(const struct segment *segment)
     return segment->episode_count == SEGMENT_MAX_EPISODES ||
            segment_move_count(segment) >= SEGMENT_FULL_MOVES;
 }
+
+static inline bool episode_is_forgotten(struct episode episode)
+{
+    const uint64_t *bits = episode.segment->forgotten;
+    return bits && bits[episode.index / 64] >> (episode.index % 64) & 1;
+}
+
+/* Moves on to the first episode from this one on that is not forgotten. Returns false at the end.
+ */
+static inline bool episode_find_kept(struct episode *episode)
+{
+    while (episode->index < episode->segment->episode_count && episode_is_forgotten(*episode))
+        episode->index++;
+    return episode->index < episode->segment->episode_count;
+}
+
+#define FOR_EACH_EPISODE(name, segment)                                                            \
+    for (struct episode name = {(segment), 0}; episode_find_kept(&(name)); (name).index++)
 
 static inline uint64_t episode_get(struct episode episode, enum column column)
 {
@@ -160,7 +193,7 @@ static inline struct recency segment_newest(const struct segment *segment)
 
 static inline int64_t segment_earliest_start(const struct segment *segment)
 {
-    return (int64_t)segment->columns[COLUMN_START].base;
+    return segment->earliest_us;
 }
 
 /* A large segment usually does, which puts each move at a known place in its index. */

@@ -217,13 +217,21 @@ static void compare_windows(const struct comparison *comparison, const struct se
     GHashTable *revised = comparison->then.past_annotations;
     if (!spans(segment, then.from_us, now.from_us) && !spans(segment, then.until_us, now.until_us))
         return;
-    for (struct episode episode = {segment, 0}; episode.index < segment->episode_count;
-         episode.index++) {
+    FOR_EACH_EPISODE (episode, segment) {
         int64_t start = (int64_t)episode_get(episode, COLUMN_START);
         if (window_holds(then, start) != window_holds(now, start) &&
             !(revised && g_hash_table_contains(
                              revised, GSIZE_TO_POINTER(episode_get(episode, COLUMN_SEQUENCE)))))
             compare(comparison, episode);
+    }
+}
+
+static void compare_forgotten(const struct comparison *comparison, const struct segment *copies)
+{
+    FOR_EACH_EPISODE (episode, copies) {
+        uint32_t old_depth = selection_depth(&comparison->then, episode);
+        if (old_depth && episode_get(episode, COLUMN_SEQUENCE) <= comparison->last_sequence)
+            comparison->change(episode, old_depth, 0, comparison->data);
     }
 }
 
@@ -240,6 +248,9 @@ void selection_for_each_change(const struct selection *selection, struct version
     comparison.then.since_us = window.from_us;
     comparison.then.before_us = window.until_us;
     comparison.then.max_age_us = 0;
+    FOR_EACH_ELEMENT (const struct forgetting, forgetting, memory->forgettings)
+        if (forgetting->version > then.number)
+            compare_forgotten(&comparison, forgetting->episodes);
     if (revised)
         g_hash_table_foreach(revised, compare_revised, &comparison);
     for (uint32_t i = 0; i < memory->segments->len; i++)

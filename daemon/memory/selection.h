@@ -159,7 +159,7 @@ static inline uint32_t selection_depth(const struct selection *selection, struct
 typedef void change_fn(struct episode episode, uint32_t old_depth, uint32_t depth, void *data);
 
 /* Calls `change` for each episode that a result of version `then`, made for that window, has in
- * other layers than now. */
+ * other layers than now. A forgotten one comes as a copy, and its moves may be in no use now. */
 void selection_for_each_change(const struct selection *selection, struct version then,
                                struct window window, change_fn *change, void *data);
 

@@ -34,13 +34,17 @@ struct name {
 };
 
 struct catalog {
-    /* Keeps the writer from replacing an index while another thread searches it. */
+    /* Keeps the writer from replacing an index or a name while another thread reads it. */
     GRWLock lock;
     /* Names and annotations are there by their hashes. */
     struct id_index index[TABLE_COUNT];
     struct stable_array entries[POINTER_TABLE_COUNT];
     GArray *actions;
     GArray *moves;
+    /* Per table, the vacant IDs, the lowest last. */
+    GArray *vacancies[TABLE_COUNT];
+    /* Of struct reuse. */
+    GArray *reuses;
     GByteArray *scratch;
 };
 
@@ -72,7 +76,8 @@ static uint32_t find_annotation(const struct catalog *catalog, const struct anno
 
 static struct name *name_at(const struct catalog *catalog, enum table table, uint32_t id)
 {
-    return stable_array_get(&catalog->entries[table], id);
+    struct name *name = stable_array_get(&catalog->entries[table], id);
+    return name ? name : stable_array_get(&catalog->entries[table], 0);
 }
 
 G_ALWAYS_INLINE static inline uint32_t find_name(const struct catalog *catalog, enum table table,
@@ -113,10 +118,13 @@ static struct annotation *annotation_fill(struct annotation *entry, struct ids t
 
 struct catalog *catalog_new(void)
 {
-    struct catalog *catalog = g_new0(struct catalog, 1);
+    struct catalog *catalog = g_atomic_rc_box_new0(struct catalog);
     g_rw_lock_init(&catalog->lock);
-    for (int table = 0; table < TABLE_COUNT; table++)
+    for (int table = 0; table < TABLE_COUNT; table++) {
         catalog->index[table] = id_index_new(0);
+        catalog->vacancies[table] = id_array_new();
+    }
+    catalog->reuses = g_array_new(false, false, sizeof(struct reuse));
     for (int table = 0; table < NAME_TABLE_COUNT; table++)
         stable_array_add(&catalog->entries[table], g_malloc0(sizeof(struct name) + 1));
     stable_array_add(&catalog->entries[TABLE_ANNOTATIONS],
@@ -129,17 +137,70 @@ struct catalog *catalog_new(void)
     return catalog;
 }
 
-void catalog_free(struct catalog *catalog)
+static void clear_catalog(void *data)
 {
+    struct catalog *catalog = data;
     for (int table = 0; table < POINTER_TABLE_COUNT; table++)
         stable_array_truncate(&catalog->entries[table], 0);
-    for (int table = 0; table < TABLE_COUNT; table++)
+    for (int table = 0; table < TABLE_COUNT; table++) {
         id_index_clear(&catalog->index[table]);
+        g_array_unref(catalog->vacancies[table]);
+    }
+    g_array_unref(catalog->reuses);
     g_array_unref(catalog->actions);
     g_array_unref(catalog->moves);
     g_byte_array_unref(catalog->scratch);
     g_rw_lock_clear(&catalog->lock);
-    g_free(catalog);
+}
+
+struct catalog *catalog_ref(struct catalog *catalog)
+{
+    return g_atomic_rc_box_acquire(catalog);
+}
+
+void catalog_unref(struct catalog *catalog)
+{
+    g_atomic_rc_box_release_full(catalog, clear_catalog);
+}
+
+/* Returns 0 if there is none. */
+static uint32_t take_vacancy(struct catalog *catalog, enum table table)
+{
+    GArray *vacancies = catalog->vacancies[table];
+    if (vacancies->len == 0)
+        return 0;
+    struct reuse reuse = {table, g_array_index(vacancies, uint32_t, vacancies->len - 1)};
+    g_array_set_size(vacancies, vacancies->len - 1);
+    g_array_append_val(catalog->reuses, reuse);
+    return reuse.id;
+}
+
+static uint32_t place_entry(struct catalog *catalog, enum table table, void *entry)
+{
+    uint32_t id = take_vacancy(catalog, table);
+    if (!id)
+        return stable_array_add(&catalog->entries[table], entry);
+    g_rw_lock_writer_lock(&catalog->lock);
+    stable_array_set(&catalog->entries[table], id, entry);
+    g_rw_lock_writer_unlock(&catalog->lock);
+    return id;
+}
+
+static GArray *array_of(const struct catalog *catalog, enum table table)
+{
+    return table == TABLE_ACTIONS ? catalog->actions : catalog->moves;
+}
+
+/* For an action or a move. */
+static uint32_t place_pair(struct catalog *catalog, enum table table, const void *pair)
+{
+    G_STATIC_ASSERT(sizeof(struct action) == sizeof(struct move));
+    GArray *array = array_of(catalog, table);
+    uint32_t id = take_vacancy(catalog, table);
+    if (!id)
+        return g_array_append_vals(array, pair, 1)->len - 1;
+    memcpy(array->data + id * sizeof(struct move), pair, sizeof(struct move));
+    return id;
 }
 
 uint32_t catalog_find(struct catalog *catalog, enum table table, const void *key)
@@ -190,8 +251,10 @@ char **catalog_tag_names(const struct catalog *catalog, uint32_t annotation, str
     return names;
 }
 
-uint32_t catalog_tag_uses(const struct catalog *catalog, uint32_t tag)
+uint32_t catalog_tag_uses(struct catalog *catalog, uint32_t tag)
 {
+    G_GNUC_UNUSED g_autoptr(GRWLockReaderLocker) locker =
+        g_rw_lock_reader_locker_new(&catalog->lock);
     return (uint32_t)g_atomic_int_get(&name_at(catalog, TABLE_TAGS, tag)->uses);
 }
 
@@ -212,7 +275,7 @@ uint32_t catalog_add_name(struct catalog *catalog, enum table table, const char 
     name->length = (uint32_t)length;
     memcpy(name->text, text, length + 1);
     return remember(catalog, table, hash_wide_bytes(text, length),
-                    stable_array_add(&catalog->entries[table], name));
+                    place_entry(catalog, table, name));
 }
 
 uint32_t catalog_add_annotation(struct catalog *catalog, struct ids tag_set, double rating)
@@ -225,7 +288,7 @@ uint32_t catalog_add_annotation(struct catalog *catalog, struct ids tag_set, dou
     uint32_t id = find_annotation(catalog, entry);
     if (id)
         return id;
-    id = stable_array_add(&catalog->entries[TABLE_ANNOTATIONS], g_memdup2(entry, bytes));
+    id = place_entry(catalog, TABLE_ANNOTATIONS, g_memdup2(entry, bytes));
     return remember(catalog, TABLE_ANNOTATIONS, hash_annotation(entry), id);
 }
 
@@ -240,8 +303,7 @@ static uint32_t add_action(struct catalog *catalog, struct action action)
     uint32_t id = id_index_find(&catalog->index[TABLE_ACTIONS], hash);
     if (id || action.node == NOWHERE)
         return id;
-    g_array_append_val(catalog->actions, action);
-    return remember(catalog, TABLE_ACTIONS, hash, catalog->actions->len - 1);
+    return remember(catalog, TABLE_ACTIONS, hash, place_pair(catalog, TABLE_ACTIONS, &action));
 }
 
 /* Apart, so that the usual case, a known move, saves no registers. */
@@ -254,7 +316,7 @@ G_NO_INLINE static uint32_t add_new_move(struct catalog *catalog, uint32_t from,
         id = catalog_add_move(catalog, from, catalog_add_name(catalog, TABLE_LABELS, name), to);
     } else {
         struct move move = {add_action(catalog, (struct action){from, label}), to};
-        id = g_array_append_val(catalog->moves, move)->len - 1;
+        id = place_pair(catalog, TABLE_MOVES, &move);
     }
     return remember(catalog, TABLE_MOVES, hash_move(from, label, to), id);
 }
@@ -278,36 +340,149 @@ const struct move *catalog_moves(const struct catalog *catalog)
 struct catalog_sizes catalog_sizes(const struct catalog *catalog)
 {
     struct catalog_sizes sizes = {{
-        [TABLE_ACTIONS] = catalog->actions->len,
-        [TABLE_MOVES] = catalog->moves->len,
-    }};
+                                      [TABLE_ACTIONS] = catalog->actions->len,
+                                      [TABLE_MOVES] = catalog->moves->len,
+                                  },
+                                  catalog->reuses->len};
     for (int table = 0; table < POINTER_TABLE_COUNT; table++)
         sizes.of[table] = catalog->entries[table].count;
     return sizes;
 }
 
+static uint32_t size_of(const struct catalog *catalog, enum table table)
+{
+    return table < POINTER_TABLE_COUNT ? catalog->entries[table].count
+                                       : array_of(catalog, table)->len;
+}
+
+uint32_t catalog_count(const struct catalog *catalog, enum table table)
+{
+    return size_of(catalog, table) - 1 - catalog->vacancies[table]->len;
+}
+
+bool catalog_is_vacant(const struct catalog *catalog, enum table table, uint32_t id)
+{
+    if (table < POINTER_TABLE_COUNT)
+        return !catalog_entry(catalog, table, id);
+    return table == TABLE_ACTIONS ? catalog_actions(catalog)[id].node == NOWHERE
+                                  : move_is_vacant(catalog_moves(catalog)[id]);
+}
+
+struct reuse catalog_reuse(const struct catalog *catalog, uint32_t index)
+{
+    return g_array_index(catalog->reuses, struct reuse, index);
+}
+
+bool catalog_skip_to(struct catalog *catalog, enum table table, uint32_t id)
+{
+    if (id < size_of(catalog, table) ||
+        id >= MIN(2 * LIMITS[table].limit, (uint32_t)STABLE_ARRAY_CAPACITY))
+        return false;
+    if (table >= POINTER_TABLE_COUNT)
+        g_array_set_size(array_of(catalog, table), id);
+    while (size_of(catalog, table) < id)
+        stable_array_add(&catalog->entries[table], NULL);
+    return true;
+}
+
+void catalog_offer_vacancies(struct catalog *catalog)
+{
+    for (int table = 0; table < TABLE_COUNT; table++)
+        for (uint32_t id = size_of(catalog, table) - 1; id > 0; id--)
+            if (catalog_is_vacant(catalog, table, id))
+                id_array_add(catalog->vacancies[table], id);
+}
+
+static bool is_marked(const void *marks, uint32_t id)
+{
+    return ((const bool *)marks)[id];
+}
+
+static void copy_entry(struct catalog *copy, const struct catalog *catalog, enum table table,
+                       uint32_t id)
+{
+    if (table >= POINTER_TABLE_COUNT) {
+        place_pair(copy, table, array_of(catalog, table)->data + id * sizeof(struct move));
+        return;
+    }
+    const void *entry = catalog_entry(catalog, table, id);
+    size_t bytes = table == TABLE_ANNOTATIONS
+                       ? MAX(annotation_bytes(entry), sizeof(struct annotation))
+                       : sizeof(struct name) + name_at(catalog, table, id)->length + 1;
+    stable_array_add(&copy->entries[table], g_memdup2(entry, bytes));
+}
+
+struct catalog *catalog_select(const struct catalog *catalog, const struct catalog_marks *marks)
+{
+    struct catalog *copy = catalog_new();
+    for (int table = 0; table < TABLE_COUNT; table++) {
+        if (table == TABLE_REVISIONS || table == TABLE_CODES)
+            continue;
+        for (uint32_t id = 1; id < size_of(catalog, table); id++)
+            if (marks->of[table][id] && catalog_skip_to(copy, table, id))
+                copy_entry(copy, catalog, table, id);
+        /* Arrays of an earlier version must never be longer than those of a later one. */
+        catalog_skip_to(copy, table, size_of(catalog, table));
+        id_index_clear(&copy->index[table]);
+        copy->index[table] = id_index_select(&catalog->index[table], is_marked, marks->of[table]);
+    }
+    catalog_offer_vacancies(copy);
+    return copy;
+}
+
 bool catalog_check_limits(const struct catalog *catalog, GError **error)
 {
-    struct catalog_sizes sizes = catalog_sizes(catalog);
     for (int table = 0; table < TABLE_COUNT; table++)
-        if (sizes.of[table] - 1 > LIMITS[table].limit)
+        if (catalog_count(catalog, table) > LIMITS[table].limit)
             return FAIL(error, LIMIT_EXCEEDED, "a database holds at most %u %s",
                         LIMITS[table].limit, LIMITS[table].what);
     return true;
 }
 
+static void vacate(struct catalog *catalog, struct reuse reuse)
+{
+    if (reuse.table < POINTER_TABLE_COUNT) {
+        g_free(catalog_entry(catalog, reuse.table, reuse.id));
+        stable_array_set(&catalog->entries[reuse.table], reuse.id, NULL);
+    } else {
+        memset(array_of(catalog, reuse.table)->data + reuse.id * sizeof(struct move), 0,
+               sizeof(struct move));
+    }
+    id_array_add(catalog->vacancies[reuse.table], reuse.id);
+}
+
+struct table_of {
+    const struct catalog *catalog;
+    enum table table;
+};
+
+static bool is_there(const void *data, uint32_t id)
+{
+    const struct table_of *of = data;
+    return id < size_of(of->catalog, of->table) && !catalog_is_vacant(of->catalog, of->table, id);
+}
+
 void catalog_truncate(struct catalog *catalog, struct catalog_sizes sizes)
 {
-    struct catalog_sizes now = catalog_sizes(catalog);
-    g_rw_lock_writer_lock(&catalog->lock);
+    uint32_t counts[TABLE_COUNT];
     for (int table = 0; table < TABLE_COUNT; table++)
-        if (now.of[table] > sizes.of[table])
-            id_index_truncate(&catalog->index[table], sizes.of[table]);
-    g_rw_lock_writer_unlock(&catalog->lock);
+        counts[table] = catalog_count(catalog, table);
+    g_rw_lock_writer_lock(&catalog->lock);
+    for (uint32_t i = catalog->reuses->len; i-- > sizes.reuses;)
+        vacate(catalog, catalog_reuse(catalog, i));
+    g_array_set_size(catalog->reuses, sizes.reuses);
     for (int table = 0; table < POINTER_TABLE_COUNT; table++)
         stable_array_truncate(&catalog->entries[table], sizes.of[table]);
     g_array_set_size(catalog->actions, sizes.of[TABLE_ACTIONS]);
     g_array_set_size(catalog->moves, sizes.of[TABLE_MOVES]);
+    for (int table = 0; table < TABLE_COUNT; table++) {
+        if (catalog_count(catalog, table) == counts[table])
+            continue;
+        struct id_index old = catalog->index[table];
+        catalog->index[table] = id_index_select(&old, is_there, &(struct table_of){catalog, table});
+        id_index_clear(&old);
+    }
+    g_rw_lock_writer_unlock(&catalog->lock);
 }
 
 bool catalog_keep_within_limits(struct catalog *catalog, struct catalog_sizes sizes, GError **error)

@@ -1,4 +1,5 @@
-/* Gives small, permanent numbers to everything that episodes are made of.
+/* Gives small numbers to everything that episodes are made of. An entry keeps its ID while anything
+ * uses it. After that the ID may become vacant, and go to another.
  *
  * Only the writer adds. Any thread may look up a name, or read an entry below the sizes of a
  * published memory. ID 0 of every table means "none". */
@@ -39,6 +40,11 @@ struct move {
     uint32_t to;
 };
 
+static inline bool move_is_vacant(struct move move)
+{
+    return move.action == 0 && move.to == NOWHERE;
+}
+
 /* What a context selects on. Episodes that agree in it share one entry. */
 struct annotation {
     /* NAN if there is none. */
@@ -57,11 +63,25 @@ struct revision {
 };
 
 struct catalog_sizes {
+    /* Bounds of the IDs. */
     uint32_t of[TABLE_COUNT];
+    /* How many vacant IDs have been given out again. */
+    uint32_t reuses;
+};
+
+struct reuse {
+    enum table table;
+    uint32_t id;
+};
+
+/* Per table, a flag for each ID. */
+struct catalog_marks {
+    bool *of[TABLE_COUNT];
 };
 
 struct catalog *catalog_new(void);
-void catalog_free(struct catalog *catalog);
+struct catalog *catalog_ref(struct catalog *catalog);
+void catalog_unref(struct catalog *catalog);
 
 /* For any thread. */
 uint32_t catalog_find(struct catalog *catalog, enum table table, const void *key);
@@ -72,7 +92,7 @@ const struct annotation *catalog_annotation(const struct catalog *catalog, uint3
 char **catalog_tag_names(const struct catalog *catalog, uint32_t annotation, struct pool *pool,
                          size_t *count);
 /* How many episodes have it in the newest memory. */
-uint32_t catalog_tag_uses(const struct catalog *catalog, uint32_t tag);
+uint32_t catalog_tag_uses(struct catalog *catalog, uint32_t tag);
 
 /* For the writer. Each returns the entry's ID, adding it if need be. */
 uint32_t catalog_add_name(struct catalog *catalog, enum table table, const char *text);
@@ -86,6 +106,19 @@ const struct action *catalog_actions(const struct catalog *catalog);
 const struct move *catalog_moves(const struct catalog *catalog);
 void catalog_count_tags(struct catalog *catalog, uint32_t annotation, int episodes);
 struct catalog_sizes catalog_sizes(const struct catalog *catalog);
+
+/* Without the vacant. */
+uint32_t catalog_count(const struct catalog *catalog, enum table table);
+bool catalog_is_vacant(const struct catalog *catalog, enum table table, uint32_t id);
+struct reuse catalog_reuse(const struct catalog *catalog, uint32_t index);
+
+/* For loading. The first makes this the table's next ID, and returns false if it cannot be. The
+ * second ends the loading, and lets the IDs that were passed over be given out. */
+bool catalog_skip_to(struct catalog *catalog, enum table table, uint32_t id);
+void catalog_offer_vacancies(struct catalog *catalog);
+
+/* A new catalog with the marked entries under their old IDs, but without revisions and codes. */
+struct catalog *catalog_select(const struct catalog *catalog, const struct catalog_marks *marks);
 
 /* Call after each episode: the tables have room for one beyond their limits, and no more. */
 bool catalog_check_limits(const struct catalog *catalog, GError **error);

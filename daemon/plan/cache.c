@@ -259,7 +259,8 @@ static void keep(struct cache *cache, struct cache_key key, struct edition editi
 static bool is_current(struct edition edition, const struct cache_request *request)
 {
     if (!edition.result || !request->key.recipe->has_sources)
-        return edition.result && edition.version.number == request->version.number;
+        return edition.result && edition.version.number == request->version.number &&
+               edition.version.sweeps == request->version.sweeps;
     return memcmp(&edition.sources, &request->sources, sizeof(edition.sources)) == 0;
 }
 
@@ -272,7 +273,8 @@ static bool is_later(struct edition edition, const struct cache_request *request
 static struct result *derive(struct edition old, const struct cache_request *request)
 {
     const struct recipe *recipe = request->key.recipe;
-    if (!old.result || is_later(old, request) || old.version.epoch != request->version.epoch)
+    if (!old.result || is_later(old, request) || old.version.epoch != request->version.epoch ||
+        (!recipe->has_sources && old.version.number < request->version.horizon))
         return recipe->derive(NULL, (struct version){0}, request->data);
     struct result *result = recipe->derive(old.result->value, old.version, request->data);
     return result ? result : g_atomic_rc_box_acquire(old.result);

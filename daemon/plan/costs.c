@@ -155,6 +155,8 @@ const struct result *costs_as_usual(const struct workspace *workspace, const str
 void costs_prepare(struct cache *cache, const struct memory *last, const struct memory *next)
 {
     if (last->version.epoch == next->version.epoch &&
+        last->version.number >= next->version.horizon &&
+        !memory_has_forgotten_since(next, last->version.number) &&
         next->step_count - last->step_count < LARGE_CHANGE_STEPS)
         return;
     g_autoptr(GPtrArray) keys = cache_list_in_use(cache, &ESTIMATES, MAX_PREPARED_CONTEXTS);

@@ -65,12 +65,11 @@ static struct evidence find_evidence(const struct inquiry *inquiry,
     return paper_evidence(&paper, &subject, G_MAXINT);
 }
 
-static struct result *derive_contributors(const void *old, G_GNUC_UNUSED struct version then,
-                                          const void *data)
+static struct result *derive_contributors(const void *old, struct version then, const void *data)
 {
-    if (old)
-        return NULL;
     const struct inquiry *inquiry = data;
+    if (old && !memory_has_forgotten_since(inquiry->workspace->memory, then.number))
+        return NULL;
     struct selection selection = select_as_then(inquiry);
     G_GNUC_UNUSED g_autoptr(GHashTable) annotations = selection.past_annotations;
     struct evidence evidence = find_evidence(inquiry, &selection);

@@ -25,6 +25,7 @@ static struct result *derive_endings(const void *earlier, struct version then, c
     const struct selection *selection = data;
     const struct memory *memory = selection->memory;
     bool revised =
+        memory_has_forgotten_since(memory, then.number) ||
         memory_first_revision_after(memory, then.number) < memory->sizes.of[TABLE_REVISIONS];
     const struct endings *old = revised || selection->max_age_us ? NULL : earlier;
     struct endings *endings = g_malloc0(sizeof(*endings) + selection->goal_id_count);

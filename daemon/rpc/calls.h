@@ -18,6 +18,8 @@ struct call {
     void *result;
     /* The version that `read` saw. It outlives the reply, which may point into it. */
     struct memory *memory;
+    /* Likewise the names that `store` saw. */
+    struct catalog *catalog;
     /* Passed from one stage to the next. */
     uint64_t page_start;
     struct past_decision past;

@@ -164,10 +164,11 @@ static bool list_tags(struct call *call, const struct workspace *workspace)
     result->tags = POOL_ARRAY(&call->pool, Enad__V1__TagCount *, MAX(first, end) - first);
     for (uint64_t tag = first; tag < end; tag++) {
         Enad__V1__TagCount *count = NEW_MESSAGE(&call->pool, TagCount, tag_count);
-        count->tag = catalog_name(memory->catalog, TABLE_TAGS, (uint32_t)tag);
         count->episodes = catalog_tag_uses(memory->catalog, (uint32_t)tag);
-        if (count->episodes)
-            result->tags[result->n_tags++] = count;
+        if (count->episodes == 0)
+            continue;
+        count->tag = catalog_name(memory->catalog, TABLE_TAGS, (uint32_t)tag);
+        result->tags[result->n_tags++] = count;
     }
     if (end < memory->sizes.of[TABLE_TAGS])
         result->next_page_token = pool_printf(&call->pool, "%" G_GUINT64_FORMAT, end);

@@ -84,6 +84,7 @@ static void decode(struct exchange *exchange, const uint8_t *bytes)
 void exchange_free(struct exchange *exchange)
 {
     g_clear_pointer(&exchange->call.memory, memory_unref);
+    g_clear_pointer(&exchange->call.catalog, catalog_unref);
     g_clear_pointer(&exchange->call.past.closures, closures_unref);
     g_clear_error(&exchange->job.error);
     pool_clear(&exchange->call.pool);
@@ -93,6 +94,8 @@ void exchange_free(struct exchange *exchange)
 static bool run_job(struct writer *writer, struct job *job, GError **error)
 {
     struct call *call = &((struct exchange *)job)->call;
+    if (!call->catalog)
+        call->catalog = catalog_ref(writer->working.catalog);
     return (!call->type->grows || budget_check(&call->service->budget, error)) &&
            call->type->store(call, writer, error);
 }

@@ -187,10 +187,11 @@ struct topology *topology_new(struct catalog *catalog, const uint32_t *move_uses
 bool topology_extends(const struct topology *topology, const struct topology *old)
 {
     for (uint32_t move = 0; move < old->move_count; move++)
-        if (topology->moves[move].action != old->moves[move].action ||
-            topology->moves[move].to != old->moves[move].to ||
-            topology->failures[move] != old->failures[move] ||
-            canonical_move(topology, move) != canonical_move(old, move))
+        if (!move_is_vacant(old->moves[move]) && !move_is_vacant(topology->moves[move]) &&
+            (topology->moves[move].action != old->moves[move].action ||
+             topology->moves[move].to != old->moves[move].to ||
+             topology->failures[move] != old->failures[move] ||
+             canonical_move(topology, move) != canonical_move(old, move)))
             return false;
     return true;
 }

@@ -31,8 +31,7 @@ struct store {
     struct store_hooks hooks;
     int64_t next_w_save;
     bool w_save_failed;
-    struct retention retention;
-    int64_t next_retention;
+    struct retainer retainer;
     /* When to try again to store what is in memory alone. */
     int64_t next_retry;
     int64_t next_sharing_save;
@@ -205,17 +204,10 @@ static void store_last_things(struct store *store)
     if (writer->inhibitions->unstored)
         g_warning("the latest changes to the inhibitions could not be stored, and are lost");
     sharing_save(writer);
+    /* No reader is left, and the last version would hold on to all that tidying replaces. */
+    g_clear_pointer(&store->memory, memory_unref);
+    tidying_finish(writer);
     save_w(store, true);
-}
-
-static void apply_retention(struct store *store, bool exact)
-{
-    g_autoptr(GError) error = NULL;
-    if (g_get_monotonic_time() < store->next_retention ||
-        forgetting_apply_retention(&store->writer, store->retention, exact, &error))
-        return;
-    g_warning("could not forget old episodes: %s", error->message);
-    store->next_retention = g_get_monotonic_time() + G_TIME_SPAN_MINUTE;
 }
 
 static void give_memory_back(struct store *store)
@@ -224,18 +216,32 @@ static void give_memory_back(struct store *store)
     malloc_trim(0);
 }
 
+/* Returns when there is more to do. Each version is handed on at once, so that the last can go. */
+static int64_t keep_forgetting(struct store *store)
+{
+    struct writer *writer = &store->writer;
+    int64_t next_us = retention_go_on(writer, &store->retainer, false);
+    if (writer->memory != store->memory)
+        report(store, &(GQueue)G_QUEUE_INIT);
+    int64_t due_us = writer->episodes->tidying.due_us;
+    int64_t next_tidying_us = tidying_go_on(writer);
+    if (writer->memory != store->memory || next_tidying_us != due_us) {
+        report(store, &(GQueue)G_QUEUE_INIT);
+        store->next_trim = MIN(store->next_trim, g_get_monotonic_time() + TRIM_DELAY_US);
+    }
+    return MIN(next_us, next_tidying_us);
+}
+
 /* Returns when there will be more to do, by the monotonic clock. */
 static int64_t do_upkeep(struct store *store)
 {
     struct writer *writer = &store->writer;
     retry_backlog(store);
     backups_drop_idle(store->backups);
-    apply_retention(store, false);
     int64_t wait_us = inhibitions_keep_time(writer);
     wait_us = MIN(wait_us, G_TIME_SPAN_HOUR);
     int64_t now = g_get_monotonic_time();
-    if (writer->memory != store->memory)
-        report(store, &(GQueue)G_QUEUE_INIT);
+    wait_us = MIN(wait_us, keep_forgetting(store) - now);
     if (writer->working.version.imprints - writer->episodes->last_in_stored_w < W_SAVE_MIN_EPISODES)
         store->next_w_save = now + W_SAVE_INTERVAL_US;
     bool overdue = now >= store->next_w_save;
@@ -297,8 +303,8 @@ struct store *store_open(struct store_options options, struct store_hooks hooks,
     g_mutex_init(&store->lock);
     g_cond_init(&store->changed);
     g_cond_init(&store->ran);
-    store->retention = options.retention;
-    apply_retention(store, true);
+    store->retainer.limits = options.retention;
+    retention_go_on(&store->writer, &store->retainer, true);
     inhibitions_keep_time(&store->writer);
     report(store, &(GQueue)G_QUEUE_INIT);
     return store;
@@ -318,7 +324,7 @@ void store_close(struct store *store)
     g_thread_join(store->thread);
     backups_free(store->backups);
     g_free(store->path);
-    memory_unref(store->memory);
+    retainer_clear(&store->retainer);
     writer_close(&store->writer);
     g_cond_clear(&store->changed);
     g_cond_clear(&store->ran);

@@ -5,7 +5,7 @@
 #include "daemon/base/histogram.h"
 #include "daemon/writer/backup.h"
 #include "daemon/writer/episodes/clocks.h"
-#include "daemon/writer/episodes/forgetting.h"
+#include "daemon/writer/episodes/retention.h"
 #include "daemon/writer/sharing/sharing.h"
 #include "daemon/writer/writer.h"
 

@@ -52,6 +52,12 @@ static uint32_t add(struct catalog *catalog, enum table table, const struct cata
     return catalog_sizes(catalog).of[TABLE_CODES] - 1;
 }
 
+/* Codes leave no gaps. */
+static bool skip_to(struct catalog *catalog, enum table table, uint32_t id)
+{
+    return table == TABLE_CODES ? id > 0 : catalog_skip_to(catalog, table, id);
+}
+
 void stored_catalog_load(struct sql *sql, struct catalog *catalog)
 {
     uint64_t sum = 0;
@@ -61,14 +67,33 @@ void stored_catalog_load(struct sql *sql, struct catalog *catalog)
         for (struct catalog_record record;
              catalog_table_next(sql, rows, pool_allocator(&scratch), &record);
              pool_clear(&scratch)) {
-            if (record.id == 0 || add(catalog, TABLES[table], &record) != record.id)
+            if (!skip_to(catalog, TABLES[table], record.id) ||
+                add(catalog, TABLES[table], &record) != record.id)
                 sql_damaged(sql, "a name, annotation or move is missing, repeated or invalid");
             sum += catalog_table_checksum(table, &record);
         }
     }
     pool_clear(&scratch);
+    catalog_offer_vacancies(catalog);
     if (sum != site_table_get(sql, COUNTER_CATALOG_CHECKSUM))
         sql_damaged(sql, "the names, annotations, codes or moves fail their checksum");
+}
+
+/* Both return what the checksum gains. */
+static uint64_t insert(struct sql *sql, const struct catalog *catalog, enum catalog_table table,
+                       uint32_t id)
+{
+    struct catalog_record record = describe(catalog, TABLES[table], id);
+    catalog_table_insert(sql, table, &record);
+    return catalog_table_checksum(table, &record);
+}
+
+static uint64_t erase(struct sql *sql, const struct catalog *catalog, enum catalog_table table,
+                      uint32_t id)
+{
+    struct catalog_record record = describe(catalog, TABLES[table], id);
+    catalog_table_delete(sql, table, id);
+    return -catalog_table_checksum(table, &record);
 }
 
 void stored_catalog_save(struct sql *sql, const struct catalog *catalog, struct catalog_sizes saved)
@@ -76,11 +101,28 @@ void stored_catalog_save(struct sql *sql, const struct catalog *catalog, struct 
     struct catalog_sizes sizes = catalog_sizes(catalog);
     uint64_t sum = 0;
     for (int table = 0; table < CATALOG_TABLE_COUNT; table++) {
-        for (uint32_t id = saved.of[TABLES[table]]; id < sizes.of[TABLES[table]]; id++) {
-            struct catalog_record record = describe(catalog, TABLES[table], id);
-            catalog_table_insert(sql, table, &record);
-            sum += catalog_table_checksum(table, &record);
-        }
+        for (uint32_t i = saved.reuses; i < sizes.reuses; i++)
+            if (catalog_reuse(catalog, i).table == TABLES[table])
+                sum += insert(sql, catalog, table, catalog_reuse(catalog, i).id);
+        for (uint32_t id = saved.of[TABLES[table]]; id < sizes.of[TABLES[table]]; id++)
+            sum += insert(sql, catalog, table, id);
     }
+    site_table_add(sql, COUNTER_CATALOG_CHECKSUM, sum);
+}
+
+void stored_catalog_replace(struct sql *sql, const struct catalog *old, const struct catalog *rest)
+{
+    struct catalog_sizes sizes = catalog_sizes(old);
+    uint32_t codes = catalog_count(rest, TABLE_CODES);
+    bool codes_move = codes != catalog_count(old, TABLE_CODES);
+    uint64_t sum = 0;
+    for (int table = 0; table < CATALOG_TABLE_COUNT; table++)
+        for (uint32_t id = 1; id < sizes.of[TABLES[table]]; id++)
+            if (table == CATALOG_CODES ? codes_move
+                                       : catalog_is_vacant(rest, TABLES[table], id) &&
+                                             !catalog_is_vacant(old, TABLES[table], id))
+                sum += erase(sql, old, table, id);
+    for (uint32_t id = 1; codes_move && id <= codes; id++)
+        sum += insert(sql, rest, CATALOG_CODES, id);
     site_table_add(sql, COUNTER_CATALOG_CHECKSUM, sum);
 }

@@ -8,3 +8,5 @@ void stored_catalog_load(struct sql *sql, struct catalog *catalog);
 /* Inserts the entries beyond `saved`. */
 void stored_catalog_save(struct sql *sql, const struct catalog *catalog,
                          struct catalog_sizes saved);
+/* Deletes the entries of `old` that are not in `rest`. */
+void stored_catalog_replace(struct sql *sql, const struct catalog *old, const struct catalog *rest);

@@ -13,7 +13,7 @@ static bool has_changed(const struct writer *writer)
     return writer->working.version.number != writer->memory->version.number;
 }
 
-static void publish(struct writer *writer)
+void transaction_publish(struct writer *writer)
 {
     memory_unref(writer->memory);
     writer->memory = working_copy_publish(&writer->working);
@@ -72,7 +72,7 @@ bool transaction_commit(struct writer *writer, GError **error)
     struct working_copy *working = &writer->working;
     if (has_changed(writer))
         save_version(writer);
-    g_autoptr(GArray) cuts = removal_prepare(writer);
+    g_autoptr(GArray) removed = g_steal_pointer(&writer->transaction.removed);
     if (writer->listener)
         writer->listener->before_commit(writer);
     bool committed = commit_or_roll_back(writer, error);
@@ -89,11 +89,11 @@ bool transaction_commit(struct writer *writer, GError **error)
     if (sql_has_written(&writer->sql))
         failure_log_note_success(&writer->failures);
     writer->inhibitions->unstored = false;
-    removal_finish(working, cuts);
     working_copy_add_draft(working, draft);
     working_copy_apply_revisions(working, writer->memory->sizes.of[TABLE_REVISIONS]);
+    removal_finish(writer, removed);
     if (has_changed(writer))
-        publish(writer);
+        transaction_publish(writer);
     return true;
 }
 
@@ -110,5 +110,5 @@ void transaction_end_diskless(struct writer *writer)
     if (!has_changed(writer))
         return;
     writer->inhibitions->unstored = true;
-    publish(writer);
+    transaction_publish(writer);
 }

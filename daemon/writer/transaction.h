@@ -27,3 +27,6 @@ bool transaction_commit(struct writer *writer, GError **error);
 /* Between these two, statements do nothing and changes are made to memory alone. */
 void transaction_begin_diskless(struct writer *writer);
 void transaction_end_diskless(struct writer *writer);
+
+/* Publishes a change to the working copy that changes no answer. */
+void transaction_publish(struct writer *writer);

@@ -6,11 +6,30 @@ enum {
     MERGE_RATIO = 3
 };
 
+/* How much of what was forgotten stays at hand, for results to take in as a change. */
+enum {
+    MAX_FORGETTINGS = 1024,
+    MAX_FORGOTTEN_MOVES = 1 << 19,
+};
+
+static void clear_forgetting(void *forgetting)
+{
+    segment_unref(((struct forgetting *)forgetting)->episodes);
+}
+
+static GArray *forgettings_new(void)
+{
+    GArray *forgettings = g_array_new(false, false, sizeof(struct forgetting));
+    g_array_set_clear_func(forgettings, clear_forgetting);
+    return forgettings;
+}
+
 void working_copy_init(struct working_copy *working)
 {
     *working = (struct working_copy){
         .catalog = catalog_new(),
         .segments = g_ptr_array_new_with_free_func((GDestroyNotify)segment_unref),
+        .forgettings = forgettings_new(),
         .inhibitions = g_ptr_array_new_with_free_func((GDestroyNotify)inhibition_unref),
         .site = {.attributes = attributes_new(), .aliases = g_hash_table_new(NULL, NULL)},
         .move_uses = g_array_new(false, true, sizeof(uint32_t)),
@@ -22,11 +41,12 @@ void working_copy_clear(struct working_copy *working)
     g_clear_pointer(&working->topology, topology_unref);
     g_clear_pointer(&working->closures, closures_unref);
     g_array_unref(working->move_uses);
+    g_array_unref(working->forgettings);
     site_unref(working->site);
     fingerprints_unref(working->fingerprints);
     g_ptr_array_unref(working->inhibitions);
     g_ptr_array_unref(working->segments);
-    catalog_free(working->catalog);
+    catalog_unref(working->catalog);
 }
 
 static uint32_t step_label(const struct episode_row *row, uint32_t step)
@@ -80,7 +100,7 @@ static uint32_t *move_uses(struct working_copy *working)
     return (uint32_t *)working->move_uses->data;
 }
 
-static void count_segment(struct working_copy *working, const struct segment *segment, int sign)
+static void count_segment(struct working_copy *working, const struct segment *segment)
 {
     uint32_t *uses = move_uses(working);
     for (uint32_t i = 0; i < segment->columns[COLUMN_INDEXED_MOVE].count; i++) {
@@ -88,31 +108,100 @@ static void count_segment(struct working_copy *working, const struct segment *se
         uint32_t episodes = (uint32_t)(segment_get(segment, COLUMN_FIRST_POSTING, i + 1) -
                                        segment_get(segment, COLUMN_FIRST_POSTING, i));
         working->topology_is_stale |= uses[move] == 0 && episodes > 0;
-        uses[move] += (uint32_t)sign * episodes;
+        uses[move] += episodes;
     }
     for (uint32_t i = 0; i < segment->episode_count; i++)
         catalog_count_tags(working->catalog, (uint32_t)segment_get(segment, COLUMN_ANNOTATION, i),
-                           sign);
+                           +1);
 }
 
 void working_copy_add_segment(struct working_copy *working, struct segment *segment)
 {
-    count_segment(working, segment, +1);
+    count_segment(working, segment);
     g_ptr_array_add(working->segments, segment_ref(segment));
+}
+
+/* `readers` has, per move, the sequence number of the last episode that was counted for it. */
+static void uncount_episode(struct working_copy *working, struct episode episode, uint64_t *readers)
+{
+    uint32_t *uses = move_uses(working);
+    uint64_t sequence = episode_get(episode, COLUMN_SEQUENCE);
+    for (struct range range = episode_moves(episode); range.begin < range.end; range.begin++) {
+        uint32_t move = episode_move_at(episode, range.begin);
+        uses[move] -= readers[move] != sequence;
+        readers[move] = sequence;
+        working->topology_is_stale |= uses[move] == 0;
+    }
+    catalog_count_tags(working->catalog, (uint32_t)episode_get(episode, COLUMN_ANNOTATION), -1);
+}
+
+/* Takes `copies` over. Without any, no earlier result can be brought up to date. */
+static void note_forgetting(struct working_copy *working, struct segment *copies)
+{
+    g_autoptr(GArray) old = g_steal_pointer(&working->forgettings);
+    working->forgettings = forgettings_new();
+    if (!copies) {
+        working->version.horizon = working->version.number;
+        return;
+    }
+    const struct forgetting *list = (const struct forgetting *)old->data;
+    uint32_t first = old->len;
+    for (uint64_t moves = segment_move_count(copies);
+         first > 0 && old->len - first < MAX_FORGETTINGS; first--)
+        if ((moves += segment_move_count(list[first - 1].episodes)) > MAX_FORGOTTEN_MOVES)
+            break;
+    if (first > 0)
+        working->version.horizon = list[first - 1].version;
+    for (uint32_t i = first; i < old->len; i++)
+        g_array_append_vals(working->forgettings,
+                            &(struct forgetting){list[i].version, segment_ref(list[i].episodes)},
+                            1);
+    g_array_append_vals(working->forgettings, &(struct forgetting){working->version.number, copies},
+                        1);
+}
+
+void working_copy_forget(struct working_copy *working, const GArray *sequences)
+{
+    g_autofree uint64_t *readers =
+        g_new0(uint64_t, catalog_sizes(working->catalog).of[TABLE_MOVES]);
+    struct draft *draft = draft_new();
+    uint64_t moves = 0;
+    for (uint32_t i = 0; i < working->segments->len; i++) {
+        struct segment *segment = working->segments->pdata[i];
+        g_autoptr(GArray) indexes = segment_find_all(segment, sequences);
+        FOR_EACH_ID (index, ids_of(indexes)) {
+            struct episode episode = {segment, index};
+            uncount_episode(working, episode, readers);
+            moves += episode_moves(episode).end - episode_moves(episode).begin;
+            if (moves <= MAX_FORGOTTEN_MOVES)
+                draft_copy(draft, episode);
+        }
+        if (indexes->len == 0)
+            continue;
+        working->segments->pdata[i] = segment_forget(segment, ids_of(indexes));
+        working->forgotten += indexes->len;
+        segment_unref(segment);
+    }
+    g_autoptr(GPtrArray) copies = draft_finish(draft);
+    bool has_all = copies->len == 1 && moves <= MAX_FORGOTTEN_MOVES;
+    note_forgetting(working, has_all ? segment_ref(copies->pdata[0]) : NULL);
 }
 
 void working_copy_shrink_segment(struct working_copy *working, uint32_t index,
                                  struct segment *remainder)
 {
-    if (remainder)
-        count_segment(working, remainder, +1);
-    const struct segment *whole = working->segments->pdata[index];
-    count_segment(working, whole, -1);
-    working->forgotten += whole->episode_count - (remainder ? remainder->episode_count : 0);
     g_ptr_array_remove_index(working->segments, index);
     if (remainder)
         g_ptr_array_insert(working->segments, (gint)index, remainder);
-    working_copy_note_new_layout(working);
+}
+
+void working_copy_replace_catalog(struct working_copy *working, struct catalog *catalog)
+{
+    catalog_unref(working->catalog);
+    working->catalog = catalog;
+    working->version.sweeps++;
+    working->topology_is_stale = true;
+    note_forgetting(working, NULL);
 }
 
 /* One that forgetting has left just short of full is not worth copying again. */
@@ -149,11 +238,9 @@ static void merge_tail(struct working_copy *working)
     if (start + 1 >= working->segments->len)
         return;
     struct draft *draft = draft_new();
-    for (uint32_t i = start; i < working->segments->len; i++) {
-        const struct segment *segment = working->segments->pdata[i];
-        for (uint32_t index = 0; index < segment->episode_count; index++)
-            draft_copy(draft, (struct episode){segment, index});
-    }
+    for (uint32_t i = start; i < working->segments->len; i++)
+        FOR_EACH_EPISODE (episode, working->segments->pdata[i])
+            draft_copy(draft, episode);
     g_ptr_array_set_size(working->segments, (gint)start);
     g_ptr_array_extend_and_steal(working->segments, draft_finish(draft));
 }
@@ -210,6 +297,7 @@ static void renew_topology(struct working_copy *working)
     struct topology *old = working->topology;
     working->topology = working_copy_try_site(working, &working->site);
     working->topology_is_stale = false;
+    working->topology_nodes = catalog_count(working->catalog, TABLE_NODES);
     working->version.epoch += old && !topology_extends(working->topology, old);
     g_clear_pointer(&old, topology_unref);
     /* An inhibited node may have just become known. */
@@ -218,9 +306,7 @@ static void renew_topology(struct working_copy *working)
 
 static bool is_remembered(const void *memory, uint64_t sequence)
 {
-    struct episode episode;
-    return memory_seek(memory, sequence, &episode) &&
-           episode_get(episode, COLUMN_SEQUENCE) == sequence;
+    return memory_has(memory, sequence);
 }
 
 /* That copies them all, so it waits until a good share may go. */
@@ -238,31 +324,32 @@ struct memory *working_copy_publish(struct working_copy *working)
 {
     struct catalog_sizes sizes = catalog_sizes(working->catalog);
     if (!working->topology || working->topology_is_stale ||
-        working->topology->node_count != sizes.of[TABLE_NODES])
+        working->topology_nodes != catalog_count(working->catalog, TABLE_NODES))
         renew_topology(working);
     if (!working->closures)
         working->closures = closures_new(working->inhibitions, working->catalog);
 
     struct memory *memory = g_atomic_rc_box_new(struct memory);
     *memory = (struct memory){
-        .version = {working->version.number, working->version.imprints,
-                    .epoch = working->version.epoch},
-        .catalog = working->catalog,
+        .version = working->version,
+        .catalog = catalog_ref(working->catalog),
+        .forgettings = g_array_ref(working->forgettings),
         .sizes = sizes,
         .topology = topology_ref(working->topology),
         .closures = closures_ref(working->closures),
         .site = site_ref(working->site),
         .segments = g_ptr_array_new_full(working->segments->len, (GDestroyNotify)segment_unref),
     };
+    int64_t newest_us = INT64_MIN;
     for (uint32_t i = 0; i < working->segments->len; i++) {
         struct segment *segment = working->segments->pdata[i];
         g_ptr_array_add(memory->segments, segment_ref(segment));
-        int64_t newest_us = segment_newest(segment).start_us;
-        memory->version.newest_us = i == 0 ? newest_us : MAX(memory->version.newest_us, newest_us);
-        memory->episode_count += segment->episode_count;
-        memory->step_count += segment_move_count(segment) - segment->episode_count;
+        uint32_t episodes = segment->episode_count - segment->forgotten_count;
+        newest_us = MAX(newest_us, segment_newest(segment).start_us);
+        memory->episode_count += episodes;
+        memory->step_count += segment_move_count(segment) - segment->forgotten_moves - episodes;
     }
-    working->version.newest_us = memory->version.newest_us;
+    working->version.newest_us = memory->version.newest_us = memory->episode_count ? newest_us : 0;
     thin_out_fingerprints(working, memory);
     memory->fingerprints = fingerprints_ref(working->fingerprints);
     return memory;

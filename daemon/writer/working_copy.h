@@ -8,6 +8,8 @@ struct working_copy {
     struct version version;
     struct catalog *catalog;
     GPtrArray *segments;
+    /* As in struct memory, which shares it. */
+    GArray *forgettings;
     /* Of struct inhibition, oldest first. Set `closures` to NULL after changing them. */
     GPtrArray *inhibitions;
     struct site site;
@@ -19,6 +21,7 @@ struct working_copy {
     /* Kept from one version to the next. */
     struct topology *topology;
     bool topology_is_stale;
+    uint32_t topology_nodes;
     struct closures *closures;
 };
 
@@ -55,9 +58,15 @@ void working_copy_apply_revisions(struct working_copy *working, uint32_t first);
 /* Call after replacing the map, the arena or the aliases. */
 void working_copy_note_new_layout(struct working_copy *working);
 
-/* Puts a part of a segment, or NULL, in its place. Takes `remainder` over. */
+/* Marks the episodes with these ascending sequence numbers as forgotten. */
+void working_copy_forget(struct working_copy *working, const GArray *sequences);
+
+/* Puts the segment's remainder, or NULL, in its place. Takes that over. */
 void working_copy_shrink_segment(struct working_copy *working, uint32_t index,
                                  struct segment *remainder);
+
+/* Takes over a catalog that lacks only what nothing uses. */
+void working_copy_replace_catalog(struct working_copy *working, struct catalog *catalog);
 
 /* The topology that memory would have with this site. */
 struct topology *working_copy_try_site(struct working_copy *working, const struct site *site);

@@ -1,5 +1,6 @@
 """Forgetting and retention."""
 
+import itertools
 import random
 import time
 
@@ -149,3 +150,104 @@ def test_bad_retention_options_are_refused(tmp_path, option):
 def test_a_maximum_age_is_refused_since_it_would_forget_the_newest(guarded):
     with refused(pb.ERROR_CODE_INVALID_ARGUMENT):
         guarded.call("forget_episodes", context={"max_age_seconds": 3600})
+
+
+def stored_names(daemon):
+    tables = "nodes", "action_names", "tags"
+    query = " UNION ".join(f"SELECT name FROM {table}" for table in tables)
+    return set(sqlite(daemon.db, query, "-readonly").split())
+
+
+def test_forgotten_names_leave_the_file_and_their_numbers_are_used_again(daemon):
+    def job(number):
+        return run(f"A bay{number} B", tags=[f"job{number}"], rating=number)
+
+    daemon.client.imprint(run("A B", tags=["keep"]))
+    for first in 0, 50, 100:
+        daemon.client.imprint(*map(job, range(first, first + 50)))
+        assert daemon.client.route("A", "B", context={"all": [f"job{first}"]})[1] == f"bay{first}"
+        assert forget(daemon.client, context={"none": ["keep"]}) == 50
+        wait_until(lambda: stored_names(daemon) == {"A", "B", "keep"}, "the names are freed")
+        if first == 50:
+            daemon.restart(kill=True)
+    daemon.client.imprint(job(7))
+    for table in "nodes", "action_names", "tags", "annotations", "moves":
+        assert int(sqlite(daemon.db, f"SELECT max(id) FROM {table}", "-readonly")) < 6
+    daemon.restart()
+    assert daemon.client.route("A", "bay7") == ["A", "bay7"]
+    assert not daemon.client.call("check").damage
+    assert b"job149" not in daemon.db.read_bytes()
+
+
+def test_a_refused_imprint_gives_vacant_numbers_back(daemon):
+    daemon.client.imprint(run("A X", tags=["x"]), run("A B", tags=["keep"]))
+    forget(daemon.client, context={"all": ["x"]})
+    daemon.restart()
+    (episode,) = daemon.client.episodes()
+    with refused(pb.ERROR_CODE_LIMIT_EXCEEDED):
+        daemon.client.call("annotate_episodes", episode_ids=[episode.id], add_tags=names(64))
+    daemon.client.imprint(run("A Y", tags=["y"]))
+    daemon.restart()
+    assert [list(each.tags) for each in daemon.client.episodes()] == [["keep"], ["y"]]
+
+
+@pytest.mark.parametrize("restart", [False, True])
+def test_a_decision_is_explained_as_it_stood_after_its_names_went_to_others(daemon, restart):
+    kept = daemon.client.imprint(run("A B G", tags=["day"]))
+    gone = daemon.client.imprint(run("A B C G", tags=["day", "odd"]))
+    decision = daemon.client.plan("A", "G", context={"any": ["day", "odd"]})
+    daemon.client.call("annotate_episodes", episode_ids=kept, remove_tags=["day"])
+    forget(daemon.client, episode_ids=gone)
+    wait_until(lambda: "C" not in stored_names(daemon), "the names are freed")
+    if restart:
+        daemon.restart()
+    for _ in range(2):
+        explanation = daemon.client.explain(decision.decision_id)
+        assert [list(each.tags) for each in explanation.contributors] == [["day"]]
+        assert (explanation.episode_ids, explanation.forgotten_episode_ids) == (kept, gone)
+        daemon.client.imprint(run("A B D G", tags=["day", "new"]))
+
+
+def test_a_crash_before_the_tidying_brings_nothing_back(daemon):
+    episode_ids = daemon.client.imprint(*[run("A B"), run("A C")] * 5)
+    daemon.restart()
+    forget(daemon.client, episode_ids=episode_ids[::2])
+    assert not daemon.client.call("check").damage
+    daemon.restart(kill=True)
+    assert (daemon.client.status().episodes, daemon.client.route("A", "B")) == (5, None)
+    wait_until(lambda: "B" not in stored_names(daemon), "the tidying is made up for")
+
+
+def test_estimates_and_votes_that_take_in_retention_equal_fresh_ones(start_daemon):
+    """So many that actions are busy, and that retention goes in steps."""
+    daemon, rng, nodes = start_daemon("--retain-episodes", 4000), random.Random(0), names(4)
+    hours = itertools.count(1)
+    requests = [
+        pb.PlanStepRequest(node=a, goals=[b], depart_us=10**15, dry_run=True)
+        for a, b in itertools.permutations(nodes, 2)
+    ]
+
+    def drive(count):
+        for _ in range(count):
+            seconds = [rng.uniform(5, 20) for _ in range(3)]
+            start_us = 10**15 + next(hours) * DAY_US // 200
+            yield {"nodes": rng.sample(nodes, 4), "seconds": seconds, "start_time_us": start_us}
+
+    daemon.client.imprint(*drive(4000))
+    for _ in range(4):
+        daemon.client.pipeline("plan_step", requests)
+        episode_ids = daemon.client.imprint(*drive(100))
+        wait_until(lambda: daemon.client.status().episodes == 4000, "retention acts")
+        forget(daemon.client, episode_ids=episode_ids[-3:])
+    updated = daemon.client.pipeline("plan_step", requests)
+    daemon.restart()
+    assert daemon.client.pipeline("plan_step", requests) == updated
+
+
+def test_retention_by_age_keeps_a_robot_whose_clock_is_unset(start_daemon):
+    client = start_daemon("--retain-days", 7).client
+    old_us = int(time.time() * 10**6) - 30 * DAY_US
+    client.imprint(run("A B", start_time_us=5), run("A C"), run("A B", start_time_us=6))
+    client.imprint(run("A D", start_time_us=old_us))
+    wait_until(lambda: client.route("A", "D") is None, "retention acts")
+    assert start_times(client)[:2] == [5, 6]

@@ -82,6 +82,17 @@ struct block_bytes decision_block_contents(const struct decision_block *block)
         {block->records->len, block->records->data}};
 }
 
+/* The highest moves may have been freed since. */
+static struct ids keep_below(struct ids moves, uint32_t bound, struct pool *pool)
+{
+    uint32_t *kept = POOL_ARRAY(pool, uint32_t, moves.count);
+    uint32_t count = 0;
+    FOR_EACH_ID (move, moves)
+        if (move < bound)
+            kept[count++] = move;
+    return (struct ids){kept, count};
+}
+
 static bool unpack_basis(ProtobufCBinaryData bytes, const struct record_header *header,
                          uint32_t move_count, struct pool *pool, struct basis *basis)
 {
@@ -95,9 +106,7 @@ static bool unpack_basis(ProtobufCBinaryData bytes, const struct record_header *
         if (place >= sets.count || sets.at[place] >= sets.count - place)
             return false;
         basis->moves[part] = set_at(sets, place);
-        FOR_EACH_ID (move, basis->moves[part])
-            if (move >= move_count)
-                return false;
+        basis->moves[part] = keep_below(basis->moves[part], move_count, pool);
     }
     return true;
 }

@@ -12,6 +12,7 @@ struct episodes *episodes_new(struct sql *sql)
 {
     struct episodes *episodes = g_new0(struct episodes, 1);
     episodes->next_id = global_id_draw();
+    episodes->tidying = tidying_begin();
     episodes->key_seed = site_table_get(sql, COUNTER_KEY_SEED);
     return episodes;
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "daemon/writer/episodes/clocks.h"
+#include "daemon/writer/episodes/tidying.h"
 #include "storage/episode_tables.h"
 
 struct episodes {
@@ -14,6 +15,7 @@ struct episodes {
     uint64_t last_in_stored_w;
     uint64_t replayed;
     struct wrong_clocks wrong_clocks;
+    struct tidying tidying;
 };
 
 struct episodes *episodes_new(struct sql *sql);

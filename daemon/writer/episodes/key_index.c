@@ -66,8 +66,7 @@ struct key_index *key_index_new(const GPtrArray *segments)
     struct key_index *index = g_new0(struct key_index, 1);
     make_room(index, episodes);
     for (uint32_t i = 0; i < segments->len; i++)
-        for (struct episode episode = {segments->pdata[i], 0};
-             episode.index < episode.segment->episode_count; episode.index++)
+        FOR_EACH_EPISODE (episode, segments->pdata[i])
             key_index_add(index, (uint32_t)episode_get(episode, COLUMN_KEY_HASH),
                           episode_get(episode, COLUMN_SEQUENCE));
     return index;

@@ -85,7 +85,7 @@ static void offer_all(struct page *page, uint64_t after)
 {
     for (struct episode episode; memory_seek(page->writer->memory, after + 1, &episode);
          after = segment_last_sequence(episode.segment))
-        for (; episode.index < episode.segment->episode_count; episode.index++)
+        for (; episode_find_kept(&episode); episode.index++)
             if (!offer(page, episode))
                 return;
 }

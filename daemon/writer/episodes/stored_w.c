@@ -27,9 +27,11 @@ static struct segment *open_segment(struct writer *writer, GBytes *bytes)
     return NULL;
 }
 
+/* `gaps` are the indexes of those of its episodes that have been forgotten. */
+typedef void visit_fn(struct writer *writer, struct segment *segment, struct ids gaps);
+
 /* Returns the number of episodes that the stored segments cover. */
-static uint64_t visit_segments(struct writer *writer,
-                               void (*visit)(struct writer *writer, struct segment *segment))
+static uint64_t visit_segments(struct writer *writer, const GArray *forgotten, visit_fn *visit)
 {
     struct sql *sql = &writer->sql;
     g_autoptr(Rows) rows = segment_table_rows(sql);
@@ -37,14 +39,16 @@ static uint64_t visit_segments(struct writer *writer,
     struct segment *segment;
     for (GBytes *bytes;
          (bytes = segment_table_next(sql, rows)) && (segment = open_segment(writer, bytes));) {
-        episodes += segment->episode_count;
-        visit(writer, segment);
+        g_autoptr(GArray) gaps = segment_find_all(segment, forgotten);
+        episodes += segment->episode_count - gaps->len;
+        visit(writer, segment, ids_of(gaps));
         segment_unref(segment);
     }
     return episodes;
 }
 
-static void keep_segment(struct writer *writer, struct segment *segment)
+static void keep_segment(struct writer *writer, struct segment *segment,
+                         G_GNUC_UNUSED struct ids gaps)
 {
     segment->stored = true;
     working_copy_add_segment(&writer->working, segment);
@@ -52,22 +56,34 @@ static void keep_segment(struct writer *writer, struct segment *segment)
 
 uint64_t stored_w_load(struct writer *writer)
 {
-    uint64_t covered = visit_segments(writer, keep_segment);
+    g_autoptr(GArray) forgotten = sequences_new();
+    gap_table_list(&writer->sql, forgotten);
+    uint64_t covered = visit_segments(writer, forgotten, keep_segment);
+    if (forgotten->len)
+        working_copy_forget(&writer->working, forgotten);
     writer->episodes->replayed = episodes_replay(writer, writer->episodes->last_in_stored_w);
     return covered + writer->episodes->replayed;
 }
 
-static void compare_with_episodes(struct writer *writer, struct segment *segment)
+static void compare_with_episodes(struct writer *writer, struct segment *segment, struct ids gaps)
 {
-    g_autoptr(GPtrArray) rebuilt = episodes_rebuild(writer, segment);
+    struct segment *marked = segment_forget(segment, gaps);
+    struct segment *rest = gaps.count ? draft_remainder(marked) : segment_ref(segment);
+    segment_unref(marked);
+    if (!rest)
+        return;
+    g_autoptr(GPtrArray) rebuilt = episodes_rebuild(writer, rest);
     if (rebuilt->len != 1 ||
-        !g_bytes_equal(((struct segment *)rebuilt->pdata[0])->bytes, segment->bytes))
+        !g_bytes_equal(((struct segment *)rebuilt->pdata[0])->bytes, rest->bytes))
         sql_damaged(&writer->sql, "the episodes do not match the stored W");
+    segment_unref(rest);
 }
 
 uint64_t stored_w_check(struct writer *writer)
 {
-    uint64_t covered = visit_segments(writer, compare_with_episodes);
+    g_autoptr(GArray) forgotten = sequences_new();
+    gap_table_list(&writer->sql, forgotten);
+    uint64_t covered = visit_segments(writer, forgotten, compare_with_episodes);
     return covered + episodes_replay(writer, writer->episodes->last_in_stored_w);
 }
 

@@ -15,7 +15,7 @@ uint64_t stored_w_check(struct writer *writer);
  * a transaction. */
 bool stored_w_save(struct writer *writer, bool all, GError **error);
 
-/* For forgetting, within its transaction. The first deletes the rows that have since been merged
+/* For tidying, within its transaction. The first deletes the rows that have since been merged
  * into segments not yet stored. The second stores a segment's remainder, or NULL, if the segment is
  * stored. */
 void stored_w_drop_outdated(struct writer *writer);

@@ -39,7 +39,7 @@ void episode_marks_add(struct writer *writer, uint64_t sequence, uint32_t before
         episode_marks_retag(writer, sequence);
 }
 
-bool episode_marks_follow(struct writer *writer, const GPtrArray *marks, GArray *marked)
+void episode_marks_follow(struct writer *writer, const GPtrArray *marks, GArray *marked)
 {
     g_autoptr(GArray) found = sequences_new();
     g_autoptr(GHashTable) missing = g_hash_table_new(NULL, NULL);
@@ -69,7 +69,6 @@ bool episode_marks_follow(struct writer *writer, const GPtrArray *marks, GArray 
     }
     if (forgotten->len)
         removal_add(writer, (const uint64_t *)forgotten->data, forgotten->len);
-    return forgotten->len;
 }
 
 static int by_name(const void *left, const void *right, void *catalog)

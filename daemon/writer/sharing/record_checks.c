@@ -90,7 +90,7 @@ static bool check_layout(const Mark *mark, GError **error)
     bool valid = map || space;
     site_map_unref(map);
     space_unref(space);
-    catalog_free(catalog);
+    catalog_unref(catalog);
     return valid;
 }
 

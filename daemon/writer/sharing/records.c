@@ -1,7 +1,6 @@
 #include "daemon/writer/sharing/records.h"
 
 #include "daemon/writer/episodes/episodes.h"
-#include "daemon/writer/episodes/removal.h"
 #include "daemon/writer/sharing/episode_marks.h"
 #include "daemon/writer/sharing/leases.h"
 #include "daemon/writer/sharing/shared_imprints.h"
@@ -67,9 +66,8 @@ static bool is_held(const struct ledger *ledger, uint64_t origin, uint64_t posit
     return spans_overlap(&ledger->held, span_of((struct change){origin, position}));
 }
 
-/* Marks go first: they may forget an episode of the same batch, or bring its arena. Returns whether
- * any episode is forgotten. */
-static bool take_marks(struct writer *writer, const GArray *records, GArray *marked)
+/* Marks go first: they may forget an episode of the same batch, or bring its arena. */
+static void take_marks(struct writer *writer, const GArray *records, GArray *marked)
 {
     g_autoptr(GPtrArray) on_episodes = g_ptr_array_new();
     g_autoptr(GPtrArray) on_site = g_ptr_array_new();
@@ -81,16 +79,15 @@ static bool take_marks(struct writer *writer, const GArray *records, GArray *mar
                 g_ptr_array_add(mark->digest ? on_episodes : on_site, mark);
         }
     }
-    bool forgot = episode_marks_follow(writer, on_episodes, marked);
+    episode_marks_follow(writer, on_episodes, marked);
     site_marks_follow(writer, on_site, marked);
-    return forgot;
 }
 
 static bool take_memory(struct writer *writer, const GArray *records, GError **error)
 {
     transaction_begin(writer);
     g_autoptr(GArray) marked = sequences_new();
-    bool forgot = take_marks(writer, records, marked);
+    take_marks(writer, records, marked);
     FOR_EACH_ELEMENT (struct record, record, records) {
         if (!record->changes)
             continue;
@@ -102,11 +99,7 @@ static bool take_memory(struct writer *writer, const GArray *records, GError **e
         ledger_hold(writer->ledger, record->span);
     }
     episode_marks_retag_all(writer, marked);
-    if (!transaction_commit(writer, error))
-        return false;
-    if (forgot)
-        removal_give_space_back(writer);
-    return true;
+    return transaction_commit(writer, error);
 }
 
 static bool take_closures(struct writer *writer, const GArray *records)

@@ -63,6 +63,12 @@ uint64_t shared_imprints_find(struct writer *writer, uint64_t digest, uint64_t i
     return pick(writer, found, digest);
 }
 
+static void copy_names(char **names, size_t count, struct pool *pool)
+{
+    for (size_t i = 0; i < count; i++)
+        names[i] = pool_strdup(pool, names[i]);
+}
+
 SharedImprint *shared_imprints_read(struct writer *writer, uint64_t sequence, uint64_t digest,
                                     struct pool *pool)
 {
@@ -76,6 +82,10 @@ SharedImprint *shared_imprints_read(struct writer *writer, uint64_t sequence, ui
     int64_t original = revision_table_original(&writer->sql, sequence);
     if (original >= 0)
         episodes_describe_annotation(writer, (uint32_t)original, pool, imprint->episode);
+    /* The record leaves this thread, and may outlive the catalog. */
+    copy_names(imprint->episode->nodes, imprint->episode->n_nodes, pool);
+    copy_names(imprint->episode->actions, imprint->episode->n_actions, pool);
+    copy_names(imprint->episode->tags, imprint->episode->n_tags, pool);
     g_autoptr(GArray) ids = g_array_new(false, false, sizeof(uint64_t));
     former_id_table_list(&writer->sql, sequence, MAX_LIST_ENTRIES, ids);
     imprint->former_ids = pool_copy_array(pool, ids);

@@ -90,8 +90,7 @@ static void share_episodes(struct writer *writer)
 {
     const GPtrArray *segments = writer->memory->segments;
     for (uint32_t i = 0; i < segments->len; i++) {
-        for (struct episode stored = {segments->pdata[i], 0};
-             stored.index < stored.segment->episode_count; stored.index++) {
+        FOR_EACH_EPISODE (stored, segments->pdata[i]) {
             uint64_t sequence = episode_get(stored, COLUMN_SEQUENCE);
             struct pool scratch = {0};
             const Enad__V1__Episode *episode = episodes_read(writer, sequence, &scratch);

@@ -204,6 +204,11 @@ START_TEST(keys_are_found_past_entries_of_the_index_that_are_out_of_date)
     ck_assert_uint_eq(writer.memory->episode_count, 2);
 }
 
+static bool is_below(const void *bound, uint32_t id)
+{
+    return id < *(const uint32_t *)bound;
+}
+
 START_TEST(the_id_index_agrees_with_a_list_through_collisions_growth_and_truncation)
 {
     enum {
@@ -221,7 +226,9 @@ START_TEST(the_id_index_agrees_with_a_list_through_collisions_growth_and_truncat
             id_index_add(&index, hashes[bound], bound);
         }
         bound = g_rand_int_range(random, 1, (int)bound + 1);
-        id_index_truncate(&index, bound);
+        struct id_index all = index;
+        index = id_index_select(&all, is_below, &bound);
+        id_index_clear(&all);
         uint32_t found = 0;
         uint32_t wrong = 0;
         bool seen[MAX_IDS] = {0};
