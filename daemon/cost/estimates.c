@@ -154,7 +154,7 @@ static void sample_with(const struct estimates *estimates, struct sampling sampl
         uint32_t action = actions.at[i];
         orders[i] =
             (struct sample_order){action, estimates_action_tries(estimates, topology, action)};
-        quiet += PAGES_GET(&estimates->sources, struct sources, action)->count == 0;
+        quiet += !has_its_sources(estimates, action);
     }
     bool is_wholesale = quiet > MAX(topology->action_count / WHOLESALE_SHARE, SAMPLE_MAX);
     FOR_EACH_ID (action, is_wholesale ? (struct ids){0} : actions)

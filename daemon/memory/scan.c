@@ -96,12 +96,16 @@ static uint32_t list_window(const struct scan *scan, struct range window, uint16
 {
     struct episode_set set = scan->filter.set;
     struct sequencer sequencer = segment_sequencer(scan->segment);
+    uint64_t gaps = scan->segment->last_sequence - sequencer.first + 1 - scan->segment->episode_count;
     uint32_t count = 0;
     for (uint32_t index = window.begin; index < window.end; index++) {
         if (set.words) {
             uint64_t next = episode_set_next(set, sequence_at(sequencer, index));
-            index = sequencer.gappy ? packed_search(sequencer.gappy, index, window.end, next)
-                                    : (uint32_t)MIN(next - sequencer.first, window.end);
+            /* It lies at most as many places before this one as the segment has gaps. */
+            uint64_t place = next - sequencer.first;
+            uint32_t last = (uint32_t)MIN(place, window.end);
+            uint32_t first = (uint32_t)CLAMP(place - MIN(place, gaps), index, last);
+            index = sequencer.gappy ? packed_search(sequencer.gappy, first, last, next) : last;
         }
         out[count] = (uint16_t)index;
         count += index < window.end;
