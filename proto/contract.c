@@ -198,6 +198,8 @@ bool check_inhibition(const Enad__V1__Inhibition *record, GError **error)
         return FAIL(error, INVALID_ARGUMENT, "no_transit is for a node, not an edge or a region");
     if (record->region && (*record->node || is_edge))
         return FAIL(error, INVALID_ARGUMENT, "give a node or a region, not both");
+    if (record->pins && record->pins->n_nodes == 0)
+        return FAIL(error, INVALID_ARGUMENT, "its pins lack a node");
     return (record->region ? check_region("region", record->region, error)
                            : check_name("node", record->node, error)) &&
            check_text("to_node", record->to_node, MAX_NAME_BYTES, error) &&

@@ -134,6 +134,13 @@ bool attribute_table_delete(struct sql *sql, const Enad__V1__NodeAttribute *attr
                    SQL_TEXT(attribute->name), SQL_TEXT(attribute->node));
 }
 
+bool attribute_table_has(struct sql *sql, const Enad__V1__NodeAttribute *attribute)
+{
+    g_autoptr(Rows) rows = SQL_QUERY(sql, "SELECT value FROM node_attributes WHERE name = ? AND node = ?",
+                                     SQL_TEXT(attribute->name), SQL_TEXT(attribute->node));
+    return sql_next(sql, rows) && sqlite3_column_double(rows, 0) == attribute->value;
+}
+
 int64_t attribute_table_count(struct sql *sql)
 {
     return SQL_RUN(sql, "SELECT count(*) FROM node_attributes");

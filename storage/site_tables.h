@@ -53,4 +53,6 @@ bool attribute_table_next(struct sql *sql, Rows *rows, Enad__V1__NodeAttribute *
 void attribute_table_write(struct sql *sql, const Enad__V1__NodeAttribute *attribute);
 /* Returns whether there was one. */
 bool attribute_table_delete(struct sql *sql, const Enad__V1__NodeAttribute *attribute);
+/* With that value. */
+bool attribute_table_has(struct sql *sql, const Enad__V1__NodeAttribute *attribute);
 int64_t attribute_table_count(struct sql *sql);

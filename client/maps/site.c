@@ -52,10 +52,9 @@ GBytes *pack_map(const SiteMap *map)
     return g_bytes_new_take(packed, enad__v1__site_map__pack(map, packed));
 }
 
-Response *send_map(EnadClient *client, SiteMap *map, bool dry_run, GError **error)
+Response *send_map(EnadClient *client, SiteMap *map, GError **error)
 {
     Enad__V1__LoadMapRequest load = ENAD__V1__LOAD_MAP_REQUEST__INIT;
     load.map = map;
-    load.dry_run = dry_run;
     return call_daemon(client, REQUEST(LOAD_MAP, load_map, &load), error);
 }

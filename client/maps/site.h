@@ -11,7 +11,7 @@ typedef Enad__V1__Permit Permit;
 /* Asks for the daemon's map. `reply` stays NULL if it has none. */
 bool fetch_map(EnadClient *client, Response **reply, GError **error);
 
-Response *send_map(EnadClient *client, SiteMap *map, bool dry_run, GError **error);
+Response *send_map(EnadClient *client, SiteMap *map, GError **error);
 
 /* NULL gives no bytes. */
 GBytes *pack_map(const SiteMap *map);

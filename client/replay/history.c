@@ -12,7 +12,7 @@ bool start_with_map(PrivateDaemon *daemon, SiteMap *map, GError **error)
 {
     if (!private_daemon_start(daemon, error))
         return false;
-    g_autoptr(Response) loaded = map ? send_map(daemon->client, map, false, error) : NULL;
+    g_autoptr(Response) loaded = map ? send_map(daemon->client, map, error) : NULL;
     return !map || loaded;
 }
 

@@ -1,5 +1,7 @@
 #include "daemon/memory/memory.h"
 
+#include "daemon/site/places.h"
+
 struct memory *memory_ref(struct memory *memory)
 {
     return g_atomic_rc_box_acquire(memory);
@@ -31,7 +33,8 @@ static uint32_t find_name(const struct memory *memory, enum table table, const c
 
 uint32_t memory_find_node(const struct memory *memory, const char *name)
 {
-    uint32_t node = canonical_node(memory->topology, find_name(memory, TABLE_NODES, name));
+    uint32_t node = canonical_node(
+        memory->topology, places_find(&memory->site, memory->catalog, places_key(&memory->site, name)));
     return memory->topology->known_nodes[node] ? node : NOWHERE;
 }
 
@@ -85,7 +88,9 @@ uint32_t memory_find_actions(const struct memory *memory, uint32_t node, const c
         FOR_EACH_ID (action, actions_at(topology, node)) {
             if (!answers_to(memory, action, likeness, label, end))
                 continue;
-            first = first ? first : action;
+            /* A former edge may have had the name of one of the map's. */
+            if (!first || (edge_of(topology, action) && !edge_of(topology, first)))
+                first = action;
             if (actions)
                 id_array_add(actions, action);
         }

@@ -75,7 +75,7 @@ GHashTable *memory_annotations_at(const struct memory *memory, uint64_t version)
 
 static inline char *node_name(const struct memory *memory, uint32_t node)
 {
-    return catalog_name(memory->catalog, TABLE_NODES, node);
+    return key_name(catalog_name(memory->catalog, TABLE_NODES, node));
 }
 
 static inline char *action_name(const struct memory *memory, uint32_t action)

@@ -312,7 +312,7 @@ G_NO_INLINE static uint32_t add_new_move(struct catalog *catalog, uint32_t from,
 {
     uint32_t id;
     if (!label && from != NOWHERE && to != NOWHERE) {
-        char *name = catalog_name(catalog, TABLE_NODES, to);
+        char *name = key_name(catalog_name(catalog, TABLE_NODES, to));
         id = catalog_add_move(catalog, from, catalog_add_name(catalog, TABLE_LABELS, name), to);
     } else {
         struct move move = {add_action(catalog, (struct action){from, label}), to};

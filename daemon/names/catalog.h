@@ -7,8 +7,10 @@
 
 #include "daemon/base/ids.h"
 #include "daemon/base/pool.h"
+#include "daemon/names/node_key.h"
 
 enum table {
+    /* By their keys. */
     TABLE_NODES,
     /* The names of actions. */
     TABLE_LABELS,

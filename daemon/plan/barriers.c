@@ -72,16 +72,31 @@ static bool is_in_scope(const Enad__V1__Scope *scope, const struct restrictions 
                        context_names_any(restrictions->context, scope->tags, scope->n_tags)));
 }
 
+/* The set of the nodes as the topology has them, but for those of `except`. */
+static struct ids canonical_set(const struct barriers *barriers, struct ids nodes, struct ids except)
+{
+    uint32_t *set = POOL_ARRAY(barriers->pool, uint32_t, nodes.count);
+    uint32_t count = 0;
+    FOR_EACH_ID (node, nodes) {
+        set[count] = canonical_node(barriers->topology, node);
+        count += set[count] != NOWHERE && !id_set_has(except, set[count]);
+    }
+    return ids_make_set(set, count);
+}
+
 static void list_closures(struct barriers *barriers, struct ids goals)
 {
     const struct closures *all = barriers->memory->closures;
+    const struct ids none = {0};
     barriers->closures = POOL_ARRAY(barriers->pool, struct closure, all->count);
     for (uint32_t i = 0; i < all->count; i++) {
         struct closure closure = all->at[i];
-        closure.node = canonical_node(barriers->topology, closure.node);
-        closure.to_node = canonical_node(barriers->topology, closure.to_node);
-        if (is_in_scope(closure.record->scope, barriers->restrictions) &&
-            !(closure.record->no_transit && id_set_has(goals, closure.node)))
+        if (!is_in_scope(closure.record->scope, barriers->restrictions))
+            continue;
+        closure.nodes = canonical_set(barriers, closure.nodes, closure.record->no_transit ? goals : none);
+        closure.to_nodes = canonical_set(barriers, closure.to_nodes, none);
+        closure.namesakes = canonical_set(barriers, closure.namesakes, none);
+        if (closure.nodes.count || closure.record->region)
             barriers->closures[barriers->closure_count++] = closure;
     }
 }
@@ -97,6 +112,14 @@ static size_t count_above(const struct barriers *barriers, const Enad__V1__Ceili
     return count;
 }
 
+static bool lies_within(struct obstacles regions, struct point point)
+{
+    for (size_t i = 0; i < regions.count; i++)
+        if (obstacle_gap(&regions.at[i], point) <= 0)
+            return true;
+    return false;
+}
+
 static bool obstructs(const struct barriers *barriers, struct obstacles regions, uint32_t move)
 {
     struct point from = barriers->topology->positions[move_origin(barriers->topology, move)];
@@ -106,17 +129,35 @@ static bool obstructs(const struct barriers *barriers, struct obstacles regions,
                           false);
 }
 
-/* A closure stays with an edge that a new map calls something else, as the edge's history does. */
+/* On a map a region holds on every floor, and stops whatever ends in it or crosses it. */
+static bool obstructs_on_map(const struct barriers *barriers, struct obstacles regions, uint32_t move)
+{
+    const struct point *positions = barriers->topology->map_positions;
+    uint32_t origin = move_origin(barriers->topology, move);
+    uint32_t end = barriers->topology->moves[move].to;
+    if (!positions || origin == end || isnan(positions[end].x))
+        return false;
+    return lies_within(regions, positions[end]) ||
+           (!isnan(positions[origin].x) &&
+            !line_is_clear(regions, 0, positions[origin], positions[end], false));
+}
+
 static bool closure_names_action(const struct barriers *barriers, const struct closure *closure,
                                  uint32_t action)
 {
+    const struct memory *memory = barriers->memory;
     const struct topology *topology = barriers->topology;
-    g_autoptr(GArray) named = id_array_new();
-    memory_find_actions(barriers->memory, closure->node, closure->record->action, named);
-    uint32_t label = catalog_find(barriers->memory->catalog, TABLE_LABELS, closure->record->action);
-    FOR_EACH_ID (move, topology->stored_labels ? moves_of(topology, action) : (struct ids){0})
+    uint32_t node = topology->actions[action].node;
+    uint32_t label = catalog_find(memory->catalog, TABLE_LABELS, closure->record->action);
+    /* Episodes may know an edge by another name than the map's. */
+    FOR_EACH_ID (move, label && topology->stored_labels ? moves_of(topology, action) : (struct ids){0})
         if (topology->stored_labels[move] == label)
             return true;
+    g_autoptr(GArray) named = id_array_new();
+    memory_find_actions(memory, node, closure->record->action, named);
+    /* The node that it is named after may have become two. */
+    FOR_EACH_ID (namesake, closure->namesakes.count > 1 ? closure->namesakes : (struct ids){0})
+        memory_find_actions(memory, node, node_name(memory, namesake), named);
     id_array_make_set(named);
     return id_set_has(ids_of(named), action);
 }
@@ -128,27 +169,34 @@ bool closure_stops_move(const struct barriers *barriers, const struct closure *c
     struct move parts = barriers->topology->moves[move];
     if (record->region) {
         struct obstacle region = obstacle_of_region(record->region);
-        return barriers->topology->positions &&
-               obstructs(barriers, (struct obstacles){&region, 1}, move);
+        struct obstacles regions = {&region, 1};
+        return (barriers->topology->positions && obstructs(barriers, regions, move)) ||
+               obstructs_on_map(barriers, regions, move);
     }
-    return closes_edge(record) && closure->node == move_origin(barriers->topology, move) &&
-           (!*record->to_node || (closure->to_node == parts.to && parts.to != NOWHERE)) &&
+    return closes_edge(record) && id_set_has(closure->nodes, move_origin(barriers->topology, move)) &&
+           (!*record->to_node || id_set_has(closure->to_nodes, parts.to)) &&
            (!*record->action || closure_names_action(barriers, closure, parts.action));
 }
 
-static void apply_closure(struct barriers *barriers, const struct closure *closure,
-                          struct moves *moves)
+static void close_edges(struct barriers *barriers, const struct closure *closure, uint32_t node,
+                        struct moves *moves)
 {
-    if (!closes_edge(closure->record)) {
-        close_node(barriers, closure->node, moves);
-        return;
-    }
-    FOR_EACH_ID (action, actions_at(barriers->topology, closure->node))
+    FOR_EACH_ID (action, actions_at(barriers->topology, node))
         FOR_EACH_ID (move, moves_of(barriers->topology, action))
             if (closure_stops_move(barriers, closure, move) && *closure->record->action)
                 block(barriers, move, true, moves);
             else if (closure_stops_move(barriers, closure, move))
                 block_by_end(barriers, move, moves);
+}
+
+static void apply_closure(struct barriers *barriers, const struct closure *closure,
+                          struct moves *moves)
+{
+    FOR_EACH_ID (node, closure->nodes)
+        if (closes_edge(closure->record))
+            close_edges(barriers, closure, node, moves);
+        else
+            close_node(barriers, node, moves);
 }
 
 /* The node or the action at this place in the map, or 0 if the vehicle may pass it. */
@@ -203,24 +251,18 @@ static void apply_map(struct barriers *barriers, const struct site_map *map, str
     }
 }
 
-static bool lies_within(struct obstacles regions, struct point point)
-{
-    for (size_t i = 0; i < regions.count; i++)
-        if (obstacle_gap(&regions.at[i], point) <= 0)
-            return true;
-    return false;
-}
-
 /* The walls come first. */
 static void list_obstacles(struct barriers *barriers)
 {
     const struct restrictions *restrictions = barriers->restrictions;
-    struct obstacles walls = barriers->memory->site.space->walls;
+    const struct space *space = barriers->memory->site.space;
+    struct obstacles walls = space ? space->walls : (struct obstacles){0};
     struct obstacle *all =
         POOL_ARRAY(barriers->pool, struct obstacle,
                    walls.count + barriers->closure_count + restrictions->region_count);
-    size_t count = walls.count;
-    memcpy(all, walls.at, count * sizeof(*all));
+    size_t count = 0;
+    for (; count < walls.count; count++)
+        all[count] = walls.at[count];
     for (uint32_t i = 0; i < barriers->closure_count; i++)
         if (barriers->closures[i].record->region)
             all[count++] = obstacle_of_region(barriers->closures[i].record->region);
@@ -233,7 +275,6 @@ static void list_obstacles(struct barriers *barriers)
 static void close_regions(struct barriers *barriers, struct moves *moves)
 {
     const struct space *space = barriers->memory->site.space;
-    list_obstacles(barriers);
     for (uint32_t i = 0; i < space->waypoints.count && barriers->regions.count; i++) {
         bool inside = lies_within(barriers->regions, space->waypoints.points[i]);
         FOR_EACH_ID (move, moves_into(barriers->topology,
@@ -242,6 +283,22 @@ static void close_regions(struct barriers *barriers, struct moves *moves)
             if (enters || inside)
                 block(barriers, move, enters, moves);
         }
+    }
+}
+
+static void close_regions_on_map(struct barriers *barriers, struct moves *moves)
+{
+    const struct topology *topology = barriers->topology;
+    for (uint32_t node = 1; node < topology->node_count && barriers->regions.count; node++) {
+        if (isnan(topology->map_positions[node].x))
+            continue;
+        if (lies_within(barriers->regions, topology->map_positions[node])) {
+            close_node(barriers, node, moves);
+            continue;
+        }
+        FOR_EACH_ID (move, moves_into(topology, node))
+            if (obstructs_on_map(barriers, barriers->regions, move))
+                block_by_end(barriers, move, moves);
     }
 }
 
@@ -264,8 +321,12 @@ static void apply_all(struct barriers *barriers, struct moves *moves)
         close_action(barriers, action, moves);
     if (barriers->memory->site.map && !barriers->restrictions->ignores_map)
         apply_map(barriers, barriers->memory->site.map, moves);
+    if (site_has_positions(&barriers->memory->site))
+        list_obstacles(barriers);
     if (barriers->memory->site.space)
         close_regions(barriers, moves);
+    if (topology->map_positions)
+        close_regions_on_map(barriers, moves);
 }
 
 struct barriers barriers_raise(const struct memory *memory, const struct restrictions *restrictions,
@@ -340,9 +401,10 @@ bool barriers_close_untried(const struct barriers *barriers, uint32_t from, uint
     for (uint32_t i = 0; i < barriers->closure_count; i++) {
         const struct closure *closure = &barriers->closures[i];
         const Enad__V1__Inhibition *record = closure->record;
-        if (closes_edge(record) && closure->node == from &&
-            (!*record->to_node || closure->to_node == to) &&
-            (!*record->action || memory_find_node(barriers->memory, record->action) == to))
+        if (closes_edge(record) && id_set_has(closure->nodes, from) &&
+            (!*record->to_node || id_set_has(closure->to_nodes, to)) &&
+            (!*record->action || id_set_has(closure->namesakes, to) ||
+             memory_find_node(barriers->memory, record->action) == to))
             return true;
     }
     return barriers_close_node(barriers, to);

@@ -37,7 +37,7 @@ struct barriers {
     struct ids shunned_moves;
     /* Differs between barriers whose vetoes do, and is 0 if only the site itself vetoes. */
     uint64_t signature;
-    /* With an arena: the walls and the closed regions, and the latter alone. */
+    /* Where nodes have positions: the walls and the closed regions, and the latter alone. */
     struct obstacles obstacles;
     struct obstacles regions;
 };
@@ -62,5 +62,5 @@ bool closure_stops_move(const struct barriers *barriers, const struct closure *c
 
 static inline bool closure_closes_node(const struct closure *closure, uint32_t node)
 {
-    return closure->node == node && node != NOWHERE && !closes_edge(closure->record);
+    return id_set_has(closure->nodes, node) && !closes_edge(closure->record);
 }

@@ -37,10 +37,16 @@ static Enad__V1__EdgeEstimate *describe_action(const struct workspace *workspace
 static void list_renamings(const struct workspace *workspace, Enad__V1__ListEdgesResponse *response)
 {
     const struct topology *topology = workspace->memory->topology;
-    size_t count = MIN(g_hash_table_size(workspace->memory->site.aliases), MAX_PAGE_SIZE);
+    size_t count = topology->canonical_nodes ? MIN(topology->node_count, MAX_PAGE_SIZE) : 0;
+    g_autoptr(GHashTable) listed = g_hash_table_new(g_str_hash, g_str_equal);
     response->renamings = POOL_ARRAY(workspace->pool, Enad__V1__Renaming *, count);
     for (uint32_t node = 1; node < topology->node_count && response->n_renamings < count; node++) {
-        if (canonical_node(topology, node) == node)
+        uint32_t place = canonical_node(topology, node);
+        char *name = topology->node_names[node];
+        /* A name that has passed to another place is no old name of this one. */
+        if (place == node || g_str_equal(name, topology->node_names[place]) ||
+            memory_find_node(workspace->memory, name) != (topology->known_nodes[place] ? place : NOWHERE) ||
+            !g_hash_table_add(listed, name))
             continue;
         Enad__V1__Renaming *renaming = NEW_MESSAGE(workspace->pool, Renaming, renaming);
         renaming->node = node_name(workspace->memory, node);

@@ -56,7 +56,10 @@ static struct evidence find_evidence(const struct inquiry *inquiry,
                                                .layer = layer,
                                                .through = decision->memory->imprints},
                           &marks, moves[BASIS_END], pool);
-    uint32_t end = catalog_find(memory->catalog, TABLE_NODES, decision->response->next_node);
+    /* Its name may have passed to another place since. */
+    uint32_t end = moves[BASIS_END].count
+                       ? memory->topology->moves[moves[BASIS_END].at[0]].to
+                       : catalog_find(memory->catalog, TABLE_NODES, decision->response->next_node);
     struct subject subject = {
         moves[BASIS_ACTION],  moves[BASIS_END],      canonical_node(memory->topology, end), layer,
         decision->code_peaks, decision->n_code_peaks};

@@ -76,9 +76,9 @@ static void complete(struct plan *plan, struct pool *pool)
 
 struct plan *plan_step(const struct workspace *workspace, Enad__V1__PlanStepRequest *request)
 {
-    if (request->n_avoid_regions && !workspace->memory->site.space) {
+    if (request->n_avoid_regions && !site_has_positions(&workspace->memory->site)) {
         (void)FAIL(workspace->error, INVALID_ARGUMENT,
-                   "avoid_regions needs an arena: define one first");
+                   "avoid_regions needs an arena, or a map with positions: define one first");
         return NULL;
     }
     if (workspace_is_on_loop(workspace) && !is_single_guided_step(workspace, request))

@@ -9,6 +9,7 @@
 #include "daemon/writer/episodes/imprint.h"
 #include "daemon/writer/episodes/listing.h"
 #include "daemon/writer/episodes/revisions.h"
+#include "daemon/writer/site/present_names.h"
 #include "proto/contract.h"
 
 static bool name_codes(Enad__V1__Episode *episode, struct pool *pool, GError **error)
@@ -71,6 +72,7 @@ static bool fetch_episode(struct call *call, struct writer *writer, GError **err
     if (!sequence)
         return FAIL(error, NOT_FOUND, "no episode has the ID %" PRIu64, request->episode_id);
     result->episode = episodes_read(writer, sequence, &call->pool);
+    present_names_leave(result->episode);
     return true;
 }
 

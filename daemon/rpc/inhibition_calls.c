@@ -36,7 +36,7 @@ static bool warn_if_unknown(struct call *call, const struct workspace *workspace
     Enad__V1__InhibitNodeResponse *result = call->result;
     char *names[] = {request->node, request->to_node};
     for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
-        if (*names[i] && memory_find_node(workspace->memory, names[i]) == NOWHERE) {
+        if (*names[i] && !memory_find_place(workspace->memory, names[i], NULL)) {
             if (workspace_is_on_loop(workspace))
                 return false;
             result->unknown_node = suggest_near_names(workspace->memory, names[i], &call->pool);

@@ -1,5 +1,7 @@
 #include "daemon/site/closures.h"
 
+#include "daemon/site/pins.h"
+
 struct inhibition *inhibition_new(const Enad__V1__Inhibition *record)
 {
     struct inhibition *inhibition = g_atomic_rc_box_new0(struct inhibition);
@@ -17,18 +19,54 @@ void inhibition_unref(struct inhibition *inhibition)
     g_atomic_rc_box_release_full(inhibition, clear_inhibition);
 }
 
-struct closures *closures_new(const GPtrArray *inhibitions, struct catalog *catalog)
+static void add_places(const struct site *site, struct catalog *catalog, char *const *keys,
+                       size_t count, GArray *nodes)
+{
+    for (size_t i = 0; i < count; i++) {
+        uint32_t node = places_find(site, catalog, keys[i]);
+        if (node != NOWHERE)
+            id_array_add(nodes, node);
+    }
+}
+
+/* Leaves the array empty. */
+static struct ids take_set(struct pool *pool, GArray *nodes)
+{
+    struct ids set = ids_make_set(pool_copy_array(pool, nodes), nodes->len);
+    g_array_set_size(nodes, 0);
+    return set;
+}
+
+static struct closure locate(struct inhibition *inhibition, const struct site *site,
+                             struct catalog *catalog, struct pool *pool)
+{
+    Enad__V1__Inhibition *record = inhibition->record;
+    struct closure closure = {inhibition, .record = record};
+    /* Those of 0.2.1 have no pins until a map is loaded. */
+    Enad__V1__Pins named = {.n_nodes = 1, .nodes = &record->node, .n_to_nodes = 1, .to_nodes = &record->to_node};
+    const Enad__V1__Pins *pins = record->pins ? record->pins : &named;
+    g_autoptr(GArray) nodes = id_array_new();
+    add_places(site, catalog, pins->nodes, pins->n_nodes, nodes);
+    pins_add_station(record, site, nodes);
+    closure.nodes = take_set(pool, nodes);
+    add_places(site, catalog, pins->to_nodes, pins->n_to_nodes, nodes);
+    if (pins->edge && !pins->n_to_nodes)
+        add_places(site, catalog, &pins->edge->to_node, 1, nodes);
+    closure.to_nodes = take_set(pool, nodes);
+    add_places(site, catalog, pins->namesakes, pins->n_namesakes, nodes);
+    closure.namesakes = take_set(pool, nodes);
+    return closure;
+}
+
+struct closures *closures_new(const GPtrArray *inhibitions, const struct site *site,
+                              struct catalog *catalog)
 {
     struct closures *closures =
         g_atomic_rc_box_alloc(sizeof(*closures) + inhibitions->len * sizeof(struct closure));
-    closures->count = inhibitions->len;
-    for (uint32_t i = 0; i < closures->count; i++) {
-        struct inhibition *inhibition = g_atomic_rc_box_acquire(inhibitions->pdata[i]);
-        Enad__V1__Inhibition *record = inhibition->record;
-        closures->at[i] =
-            (struct closure){inhibition, record, catalog_find(catalog, TABLE_NODES, record->node),
-                             catalog_find(catalog, TABLE_NODES, record->to_node)};
-    }
+    *closures = (struct closures){.count = inhibitions->len};
+    for (uint32_t i = 0; i < closures->count; i++)
+        closures->at[i] = locate(g_atomic_rc_box_acquire(inhibitions->pdata[i]), site, catalog,
+                                 &closures->storage);
     return closures;
 }
 
@@ -42,6 +80,7 @@ static void clear_closures(void *data)
     struct closures *closures = data;
     for (uint32_t i = 0; i < closures->count; i++)
         inhibition_unref(closures->at[i].inhibition);
+    pool_clear(&closures->storage);
 }
 
 void closures_unref(struct closures *closures)
@@ -61,7 +100,11 @@ Enad__V1__Inhibition **closures_list(const struct closures *closures, struct poo
                                      size_t *count)
 {
     Enad__V1__Inhibition **records = POOL_ARRAY(pool, Enad__V1__Inhibition *, closures->count);
-    for (*count = 0; *count < closures->count; (*count)++)
-        records[*count] = closures->at[*count].record;
+    Enad__V1__Inhibition *shown = POOL_ARRAY(pool, Enad__V1__Inhibition, closures->count);
+    for (*count = 0; *count < closures->count; (*count)++) {
+        shown[*count] = *closures->at[*count].record;
+        shown[*count].pins = NULL;
+        records[*count] = &shown[*count];
+    }
     return records;
 }

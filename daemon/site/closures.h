@@ -1,7 +1,7 @@
 /* The inhibitions in force at one version. Immutable. */
 #pragma once
 
-#include "daemon/names/catalog.h"
+#include "daemon/site/site.h"
 #include "enad.pb-c.h"
 
 /* One state of an inhibition; renewing it makes another. Reference-counted. */
@@ -21,12 +21,14 @@ struct inhibition {
 struct closure {
     struct inhibition *inhibition;
     Enad__V1__Inhibition *record;
-    /* NOWHERE while the catalog lacks them. They take no account of renaming. */
-    uint32_t node;
-    uint32_t to_node;
+    /* Sets: those of its pinned places that the catalog has. They take no account of renaming. */
+    struct ids nodes;
+    struct ids to_nodes;
+    struct ids namesakes;
 };
 
 struct closures {
+    struct pool storage;
     uint32_t count;
     struct closure at[];
 };
@@ -35,11 +37,12 @@ struct closures {
 struct inhibition *inhibition_new(const Enad__V1__Inhibition *record);
 void inhibition_unref(struct inhibition *inhibition);
 
-struct closures *closures_new(const GPtrArray *inhibitions, struct catalog *catalog);
+struct closures *closures_new(const GPtrArray *inhibitions, const struct site *site, struct catalog *catalog);
 struct closures *closures_ref(struct closures *closures);
 void closures_unref(struct closures *closures);
 
 bool closures_equal(const struct closures *a, const struct closures *b);
+/* As clients see them. */
 Enad__V1__Inhibition **closures_list(const struct closures *closures, struct pool *pool,
                                      size_t *count);
 

@@ -1,6 +1,7 @@
 #include "daemon/site/folding.h"
 
 #include "daemon/base/hash.h"
+#include "daemon/site/places.h"
 
 #define SEVERAL_NODES UINT32_MAX
 
@@ -23,9 +24,36 @@ static uint32_t first_for(GHashTable *table, void *key, uint32_t id)
     return first ? first : id;
 }
 
+static const char *node_name_of(struct catalog *catalog, uint32_t node)
+{
+    return key_name(catalog_name(catalog, TABLE_NODES, node));
+}
+
 static uint32_t label_named_after(struct catalog *catalog, uint32_t node)
 {
-    return catalog_find(catalog, TABLE_LABELS, catalog_name(catalog, TABLE_NODES, node));
+    return catalog_find(catalog, TABLE_LABELS, node_name_of(catalog, node));
+}
+
+/* The place that has the name now. */
+static uint32_t place_called(const struct topology *topology, struct catalog *catalog,
+                             const struct site *site, const char *name)
+{
+    return canonical_node(topology, places_find(site, catalog, places_key(site, name)));
+}
+
+/* From a label to a node of that name which stands for another, and still answers to it. */
+static GHashTable *index_old_names(const struct topology *topology, struct catalog *catalog,
+                                   const struct site *site)
+{
+    GHashTable *by_label = g_hash_table_new(NULL, NULL);
+    for (uint32_t node = 1; node < topology->node_count; node++) {
+        uint32_t place = canonical_node(topology, node);
+        if (place != node && place == place_called(topology, catalog, site, node_name_of(catalog, node)))
+            g_hash_table_insert(by_label, GUINT_TO_POINTER(label_named_after(catalog, node)),
+                                GUINT_TO_POINTER(node));
+    }
+    g_hash_table_remove(by_label, NULL);
+    return by_label;
 }
 
 /* Per action, the node that it is named after if that has been renamed. A name that is only the
@@ -33,12 +61,7 @@ static uint32_t label_named_after(struct catalog *catalog, uint32_t node)
 static uint32_t *find_renamed_namesakes(const struct topology *topology, struct catalog *catalog,
                                         const struct site *site, const bool *made)
 {
-    g_autoptr(GHashTable) by_label = g_hash_table_new(NULL, NULL);
-    GHashTableIter iterator;
-    g_hash_table_iter_init(&iterator, site->aliases);
-    for (void *node; g_hash_table_iter_next(&iterator, &node, NULL);)
-        g_hash_table_insert(
-            by_label, GUINT_TO_POINTER(label_named_after(catalog, GPOINTER_TO_UINT(node))), node);
+    g_autoptr(GHashTable) by_label = index_old_names(topology, catalog, site);
     g_autofree bool *led_elsewhere = g_new0(bool, topology->action_count);
     uint32_t *namesakes = g_new0(uint32_t, topology->action_count);
     /* Not the moves of forgotten episodes or former maps, which another gateway may never have
@@ -47,36 +70,92 @@ static uint32_t *find_renamed_namesakes(const struct topology *topology, struct 
     for (size_t i = 0; site->map && i < site->map->definition->n_edges; i++)
         counts[site->map->edges[i].move] = true;
     for (uint32_t id = 1; id < topology->move_count; id++) {
-        if (!counts[id])
-            continue;
         struct move move = topology->moves[id];
-        uint32_t namesake =
-            move.action ? look_up(by_label, GUINT_TO_POINTER(topology->actions[move.action].label))
-                        : NOWHERE;
-        if (namesake && canonical_node(topology, move.to) == canonical_node(topology, namesake))
+        if (!counts[id] || !move.action)
+            continue;
+        uint32_t label = topology->actions[move.action].label;
+        uint32_t namesake = look_up(by_label, GUINT_TO_POINTER(label));
+        if (canonical_node(topology, move.to) != move.to && label_named_after(catalog, move.to) == label)
+            namesakes[move.action] = move.to;
+        else if (namesake && canonical_node(topology, move.to) == canonical_node(topology, namesake))
             namesakes[move.action] = namesake;
         led_elsewhere[move.action] |= move.to != NOWHERE && move.to != move_origin(topology, id);
     }
     for (uint32_t action = 1; action < topology->action_count; action++)
-        if (!led_elsewhere[action])
+        if (!led_elsewhere[action] && !namesakes[action])
             namesakes[action] =
                 look_up(by_label, GUINT_TO_POINTER(topology->actions[action].label));
+    for (size_t i = 0; site->map && i < site->map->definition->n_edges; i++) {
+        const struct map_edge *edge = &site->map->edges[i];
+        if (!g_str_equal(edge_action_name(edge->record), edge->record->to_node))
+            namesakes[topology->moves[edge->move].action] = NOWHERE;
+    }
     return namesakes;
 }
 
-static void apply_aliases(struct topology *topology, struct catalog *catalog,
-                          const struct site *site, const bool *made)
+/* The action of the edge that joins a former edge's ends now, or 0. Among several, the one of the
+ * same name, or else the first by name. */
+static uint32_t find_heir(const struct topology *topology, struct catalog *catalog,
+                          const struct site *site, const FormerEdge *former)
 {
-    topology->canonical_nodes = g_new(uint32_t, topology->node_count);
-    for (uint32_t node = 0; node < topology->node_count; node++)
-        topology->canonical_nodes[node] = site_resolve(site, node);
+    const struct site_map *map = site->map;
+    uint32_t start = site_map_find_key(map, places_present_key(site, catalog, former->from_node));
+    const char *end = places_present_key(site, catalog, former->to_node);
+    const struct map_edge *heir = NULL;
+    FOR_EACH_ID (index, start == NOT_ON_MAP ? (struct ids){0} : groups_get(&map->exits, start)) {
+        const struct map_edge *edge = &map->edges[index];
+        if (!g_str_equal(map->keys[edge->to], end))
+            continue;
+        const char *name = edge_action_name(edge->record);
+        if (g_str_equal(name, former->name))
+            return topology->moves[edge->move].action;
+        if (!heir || strcmp(name, edge_action_name(heir->record)) < 0)
+            heir = edge;
+    }
+    return heir ? topology->moves[heir->move].action : 0;
+}
+
+/* Per action that was an edge of an earlier map: that of the edge it has become, or else itself. */
+static uint32_t *find_heirs(const struct topology *topology, struct catalog *catalog,
+                            const struct site *site)
+{
+    uint32_t *heirs = g_new0(uint32_t, topology->action_count);
+    for (uint32_t id = 1; id < topology->action_count && site->lineage && site->map; id++) {
+        struct action action = topology->actions[id];
+        const FormerEdge *former =
+            lineage_edge(site->lineage, catalog_name(catalog, TABLE_NODES, action.node),
+                         catalog_name(catalog, TABLE_LABELS, action.label));
+        uint32_t heir = former ? find_heir(topology, catalog, site, former) : 0;
+        heirs[id] = former && !heir ? id : heir;
+    }
+    return heirs;
+}
+
+static void restate_actions(struct topology *topology, struct catalog *catalog,
+                            const struct site *site, const bool *made, const uint32_t *heirs)
+{
     g_autofree uint32_t *namesakes = find_renamed_namesakes(topology, catalog, site, made);
     for (uint32_t id = 1; id < topology->action_count; id++) {
         struct action *action = &topology->actions[id];
         action->node = canonical_node(topology, action->node);
-        if (namesakes[id])
-            action->label = label_named_after(catalog, canonical_node(topology, namesakes[id]));
+        uint32_t label = label_named_after(catalog, canonical_node(topology, namesakes[id]));
+        action->label = label ? label : action->label;
     }
+    for (uint32_t id = 1; id < topology->move_count; id++) {
+        uint32_t action = topology->moves[id].action;
+        uint32_t namesake = namesakes[action];
+        if (heirs[action] ||
+            (namesake && canonical_node(topology, namesake) !=
+                             place_called(topology, catalog, site, node_name_of(catalog, namesake))))
+            topology->stored_labels[id] = 0;
+    }
+}
+
+static void join_places(struct topology *topology, struct catalog *catalog, const struct site *site,
+                        const bool *made)
+{
+    g_autofree uint32_t *heirs = find_heirs(topology, catalog, site);
+    restate_actions(topology, catalog, site, made, heirs);
 
     /* Two edges to different places stay two, even if a merge gives them one name. Other actions of
      * that name join the first in the map, whatever this database's numbers are. */
@@ -91,7 +170,9 @@ static void apply_aliases(struct topology *topology, struct catalog *catalog,
             first_for(firsts_by_end, pair(first, canonical_node(topology, move.to)), move.action);
     }
     for (uint32_t id = 1; id < topology->action_count; id++)
-        if (!actions[id])
+        if (!actions[id] && heirs[id])
+            actions[id] = heirs[id] == id ? id : actions[heirs[id]];
+        else if (!actions[id])
             actions[id] = first_for(
                 firsts, pair(topology->actions[id].node, topology->actions[id].label), id);
     for (struct move *move = topology->moves; move < topology->moves + topology->move_count; move++)
@@ -101,6 +182,7 @@ static void apply_aliases(struct topology *topology, struct catalog *catalog,
 struct matcher {
     struct topology *topology;
     struct catalog *catalog;
+    const struct site *site;
     /* From two nodes to the action of the edge between them that is first by name. */
     GHashTable *edges_by_nodes;
 };
@@ -128,8 +210,7 @@ static uint32_t match(const struct matcher *matcher, uint32_t action, uint32_t s
 {
     const struct topology *topology = matcher->topology;
     uint32_t node = topology->actions[action].node;
-    uint32_t namesake = canonical_node(
-        topology, catalog_find(matcher->catalog, TABLE_NODES, name_of(matcher, action)));
+    uint32_t namesake = place_called(topology, matcher->catalog, matcher->site, name_of(matcher, action));
     uint32_t by_name = look_up(matcher->edges_by_nodes, pair(node, namesake));
     uint32_t by_end = look_up(matcher->edges_by_nodes, pair(node, sole_end));
     const struct map_edge *edge = topology->edges[action];
@@ -141,10 +222,11 @@ static uint32_t match(const struct matcher *matcher, uint32_t action, uint32_t s
 }
 
 static void match_history(struct topology *topology, struct catalog *catalog,
-                          const struct site_map *map, const bool *made)
+                          const struct site *site, const bool *made)
 {
+    const struct site_map *map = site->map;
     g_autoptr(GHashTable) edges_by_nodes = g_hash_table_new(hash_number, NULL);
-    struct matcher matcher = {topology, catalog, edges_by_nodes};
+    struct matcher matcher = {topology, catalog, site, edges_by_nodes};
     topology->edges = g_new0(const struct map_edge *, topology->action_count);
     g_autofree bool *is_edge = g_new0(bool, topology->move_count);
     for (size_t i = 0; i < map->definition->n_edges; i++) {
@@ -186,16 +268,15 @@ static void choose_canonical_moves(struct topology *topology, bool *present)
 void fold_topology(struct topology *topology, struct catalog *catalog, const struct site *site,
                    bool *present)
 {
-    bool has_aliases = g_hash_table_size(site->aliases) > 0;
-    if (has_aliases || site->map) {
-        topology->stored_labels = g_new(uint32_t, topology->move_count);
-        for (uint32_t move = 0; move < topology->move_count; move++)
-            topology->stored_labels[move] = topology->actions[topology->moves[move].action].label;
-    }
-    if (has_aliases)
-        apply_aliases(topology, catalog, site, present);
+    topology->canonical_nodes = places_resolve_all(site, catalog);
+    if (!topology->canonical_nodes && !site->map)
+        return;
+    topology->stored_labels = g_new(uint32_t, topology->move_count);
+    for (uint32_t move = 0; move < topology->move_count; move++)
+        topology->stored_labels[move] = topology->actions[topology->moves[move].action].label;
+    if (topology->canonical_nodes || site->lineage)
+        join_places(topology, catalog, site, present);
     if (site->map)
-        match_history(topology, catalog, site->map, present);
-    if (has_aliases || site->map)
-        choose_canonical_moves(topology, present);
+        match_history(topology, catalog, site, present);
+    choose_canonical_moves(topology, present);
 }

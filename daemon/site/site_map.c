@@ -16,8 +16,7 @@ static const double MIN_LENGTH = 1e-3;
 struct builder {
     struct site_map *map;
     struct catalog *catalog;
-    /* From a name to its place in the definition's nodes. */
-    GHashTable *nodes;
+    const struct lineage *lineage;
     /* The actions that edges have so far. */
     GHashTable *actions;
 };
@@ -32,6 +31,26 @@ static bool check_permits(Enad__V1__Permit **permits, size_t count, GError **err
     return valid;
 }
 
+uint32_t map_node_spot(const Enad__V1__MapNode *node)
+{
+    if (!node->position)
+        return 0;
+    /* Every gateway must come to the same. */
+    char text[MAX_NAME_BYTES + 64];
+    g_snprintf(text, sizeof(text), "%lld %lld %s", llround(node->position->x * 100),
+               llround(node->position->y * 100), node->floor);
+    g_autofree char *digest = g_compute_checksum_for_string(G_CHECKSUM_SHA1, text, -1);
+    digest[KEY_DIGITS] = '\0';
+    return (uint32_t)g_ascii_strtoull(digest, NULL, 16);
+}
+
+uint32_t site_map_find_key(const struct site_map *map, const char *key)
+{
+    Enad__V1__MapNode **place = map ? g_hash_table_lookup(map->names, key_name(key)) : NULL;
+    uint32_t index = place ? (uint32_t)(place - map->definition->nodes) : NOT_ON_MAP;
+    return place && g_str_equal(map->keys[index], key) ? index : NOT_ON_MAP;
+}
+
 static bool add_node(struct builder *builder, uint32_t index, GError **error)
 {
     Enad__V1__MapNode **place = &builder->map->definition->nodes[index];
@@ -43,9 +62,17 @@ static bool add_node(struct builder *builder, uint32_t index, GError **error)
          !check_position("position", node->position->x, node->position->y, error)) ||
         !check_permits(node->permits, node->n_permits, error))
         return false;
-    if (!g_hash_table_insert(builder->nodes, node->name, place))
+    if (!g_hash_table_insert(builder->map->names, node->name, place))
         return FAIL(error, INVALID_ARGUMENT, "there are two nodes called '%s'", node->name);
-    builder->map->nodes[index] = catalog_add_name(builder->catalog, TABLE_NODES, node->name);
+    char *key = lineage_key(builder->lineage, node->name);
+    key = builder->map->keys[index] = key ? pool_strdup(&builder->map->storage, key) : node->name;
+    builder->map->nodes[index] = catalog_add_name(builder->catalog, TABLE_NODES, key);
+    /* Actions that were named after the place take its new name. */
+    if (builder->lineage)
+        catalog_add_name(builder->catalog, TABLE_LABELS, node->name);
+    void *spot = GUINT_TO_POINTER(map_node_spot(node));
+    if (spot && !g_hash_table_insert(builder->map->spots, spot, key))
+        g_hash_table_insert(builder->map->spots, spot, NULL);
     if (node->n_permits)
         id_array_add(builder->map->restricted_nodes, index);
     return true;
@@ -53,26 +80,26 @@ static bool add_node(struct builder *builder, uint32_t index, GError **error)
 
 /* Returns NULL and an error if the map has no such node. */
 static const Enad__V1__MapNode *find_node(const struct builder *builder, const char *name,
-                                          uint32_t *id, GError **error)
+                                          uint32_t *index, GError **error)
 {
     if (!check_name("the name of a node", name, error))
         return NULL;
-    Enad__V1__MapNode **place = g_hash_table_lookup(builder->nodes, name);
+    Enad__V1__MapNode **place = g_hash_table_lookup(builder->map->names, name);
     if (!place) {
         (void)FAIL(error, INVALID_ARGUMENT, "'%s' is not among the map's nodes", name);
         return NULL;
     }
-    *id = builder->map->nodes[place - builder->map->definition->nodes];
+    *index = (uint32_t)(place - builder->map->definition->nodes);
     return *place;
 }
 
 static bool add_edge(struct builder *builder, uint32_t index, GError **error)
 {
     const Enad__V1__MapEdge *edge = builder->map->definition->edges[index];
-    uint32_t from_id = NOWHERE;
-    uint32_t to_id = NOWHERE;
-    const Enad__V1__MapNode *from = find_node(builder, edge->from_node, &from_id, error);
-    const Enad__V1__MapNode *to = from ? find_node(builder, edge->to_node, &to_id, error) : NULL;
+    uint32_t start = 0;
+    uint32_t end = 0;
+    const Enad__V1__MapNode *from = find_node(builder, edge->from_node, &start, error);
+    const Enad__V1__MapNode *to = from ? find_node(builder, edge->to_node, &end, error) : NULL;
     if (!to || !check_text("name", edge->name, MAX_NAME_BYTES, error) ||
         !check_range("length", edge->length, 0, MAX_METRES, error) ||
         (edge->speed_limit != 0 &&
@@ -81,7 +108,7 @@ static bool add_edge(struct builder *builder, uint32_t index, GError **error)
         !check_permits(edge->permits, edge->n_permits, error))
         return false;
     uint32_t label = catalog_add_name(builder->catalog, TABLE_LABELS, edge_action_name(edge));
-    uint32_t move = catalog_add_move(builder->catalog, from_id, label, to_id);
+    uint32_t move = catalog_add_move(builder->catalog, builder->map->nodes[start], label, builder->map->nodes[end]);
     if (!g_hash_table_add(builder->actions,
                           GUINT_TO_POINTER(catalog_moves(builder->catalog)[move].action)))
         return FAIL(error, INVALID_ARGUMENT,
@@ -90,7 +117,7 @@ static bool add_edge(struct builder *builder, uint32_t index, GError **error)
     double length = edge->length > 0 ? MAX(edge->length, MIN_LENGTH) : 0;
     if (length == 0 && from->position && to->position && g_str_equal(from->floor, to->floor))
         length = MAX(point_distance(point_of(from->position), point_of(to->position)), MIN_LENGTH);
-    builder->map->edges[index] = (struct map_edge){edge, move, length};
+    builder->map->edges[index] = (struct map_edge){edge, move, length, start, end};
     if (edge->n_permits || edge->locked)
         id_array_add(builder->map->restricted_edges, index);
     return true;
@@ -105,9 +132,11 @@ static bool add_station(struct builder *builder, uint32_t index, GError **error)
     if (station->n_nodes == 0)
         return FAIL(error, INVALID_ARGUMENT, "station '%s' has no nodes", station->name);
     uint32_t *nodes = POOL_ARRAY(&map->storage, uint32_t, station->n_nodes);
-    for (size_t i = 0; i < station->n_nodes; i++)
+    for (size_t i = 0; i < station->n_nodes; i++) {
         if (!find_node(builder, station->nodes[i], &nodes[i], error))
             return false;
+        nodes[i] = map->nodes[nodes[i]];
+    }
     struct ids *set = POOL_ARRAY(&map->storage, struct ids, 1);
     *set = ids_make_set(nodes, station->n_nodes);
     return g_hash_table_insert(map->stations, station->name, set) ||
@@ -128,8 +157,18 @@ static bool add_all(struct builder *builder, const char *field, size_t count, si
     return true;
 }
 
-struct site_map *site_map_new(const Enad__V1__SiteMap *definition, struct catalog *catalog,
-                              GError **error)
+static struct site_map *group_exits(struct site_map *map)
+{
+    uint32_t count = (uint32_t)map->definition->n_edges;
+    g_autofree uint32_t *owners = g_new(uint32_t, count + 1);
+    for (uint32_t i = 0; i < count; i++)
+        owners[i] = map->edges[i].from;
+    groups_init(&map->exits, owners, count, (uint32_t)map->definition->n_nodes);
+    return map;
+}
+
+struct site_map *site_map_new(const Enad__V1__SiteMap *definition, const struct lineage *lineage,
+                              struct catalog *catalog, GError **error)
 {
     struct site_map *map = g_atomic_rc_box_new0(struct site_map);
     map->definition = pool_copy(&map->storage, &definition->base);
@@ -138,14 +177,16 @@ struct site_map *site_map_new(const Enad__V1__SiteMap *definition, struct catalo
     map->stations = g_hash_table_new(hash_text, g_str_equal);
     map->restricted_nodes = id_array_new();
     map->restricted_edges = id_array_new();
-    g_autoptr(GHashTable) nodes = g_hash_table_new(hash_text, g_str_equal);
+    map->keys = POOL_ARRAY(&map->storage, char *, definition->n_nodes);
+    map->names = g_hash_table_new(hash_text, g_str_equal);
+    map->spots = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) actions = g_hash_table_new(NULL, NULL);
-    struct builder builder = {map, catalog, nodes, actions};
+    struct builder builder = {map, catalog, lineage, actions};
     if (check_text("format", definition->format, MAX_NAME_BYTES, error) &&
         add_all(&builder, "nodes", definition->n_nodes, MAX_MAP_NODES, add_node, error) &&
         add_all(&builder, "edges", definition->n_edges, MAX_MAP_EDGES, add_edge, error) &&
         add_all(&builder, "stations", definition->n_stations, MAX_MAP_NODES, add_station, error))
-        return map;
+        return group_exits(map);
     site_map_unref(map);
     return NULL;
 }
@@ -159,6 +200,9 @@ static void clear_map(void *data)
 {
     struct site_map *map = data;
     g_hash_table_unref(map->stations);
+    g_hash_table_unref(map->names);
+    g_hash_table_unref(map->spots);
+    groups_clear(&map->exits);
     g_array_unref(map->restricted_nodes);
     g_array_unref(map->restricted_edges);
     pool_clear(&map->storage);

@@ -1,11 +1,17 @@
 #include "daemon/site/topology.h"
 #include "daemon/site/folding.h"
 
+static struct point *unknown_positions(const struct topology *topology)
+{
+    struct point *positions = g_new0(struct point, topology->node_count);
+    for (uint32_t node = 0; node < topology->node_count; node++)
+        positions[node] = (struct point){NAN, NAN};
+    return positions;
+}
+
 static void measure_in_space(struct topology *topology, const struct space *space)
 {
-    topology->positions = g_new0(struct point, topology->node_count);
-    for (uint32_t node = 0; node < topology->node_count; node++)
-        topology->positions[node] = (struct point){NAN, NAN};
+    topology->positions = unknown_positions(topology);
     for (uint32_t i = 0; i < space->waypoints.count; i++)
         topology->positions[canonical_node(topology, space->nodes[i])] = space->waypoints.points[i];
     topology->mean_length = space->waypoints.spacing;
@@ -24,8 +30,13 @@ static void measure_in_space(struct topology *topology, const struct space *spac
 
 static void measure_on_map(struct topology *topology, const struct site_map *map)
 {
-    for (size_t i = 0; i < map->definition->n_nodes; i++)
-        topology->known_nodes[canonical_node(topology, map->nodes[i])] = true;
+    topology->map_positions = g_hash_table_size(map->spots) ? unknown_positions(topology) : NULL;
+    for (size_t i = 0; i < map->definition->n_nodes; i++) {
+        uint32_t node = canonical_node(topology, map->nodes[i]);
+        topology->known_nodes[node] = true;
+        if (topology->map_positions && map->definition->nodes[i]->position)
+            topology->map_positions[node] = point_of(map->definition->nodes[i]->position);
+    }
     double total = 0;
     double measured = 0;
     for (size_t i = 0; i < map->definition->n_edges; i++) {
@@ -163,7 +174,7 @@ struct topology *topology_new(struct catalog *catalog, const uint32_t *move_uses
     group(topology, present);
     topology->node_names = g_new(char *, topology->node_count);
     for (uint32_t node = 0; node < topology->node_count; node++)
-        topology->node_names[node] = catalog_name(catalog, TABLE_NODES, node);
+        topology->node_names[node] = key_name(catalog_name(catalog, TABLE_NODES, node));
     topology->action_names = g_new(char *, actions);
     for (uint32_t action = 0; action < actions; action++)
         topology->action_names[action] =
@@ -220,6 +231,7 @@ static void clear_topology(void *data)
     g_free(topology->edges);
     g_clear_pointer(&topology->off_map_moves, g_array_unref);
     g_free(topology->positions);
+    g_free(topology->map_positions);
     g_free(topology->lengths);
     g_free(topology->illegal);
     groups_clear(&topology->actions_by_node);

@@ -38,12 +38,14 @@ struct topology {
     /* Per catalog entry, the one that stands for it. NULL where each stands for itself. */
     uint32_t *canonical_nodes;
     uint32_t *canonical_moves;
-    /* Per move, the name that its action was stored with. NULL if `canonical_moves` is. */
+    /* Per move, the name that its action was stored with, or 0 if a new map has taken it away. NULL if `canonical_moves` is. */
     uint32_t *stored_labels;
 
     /* NULL without a map. Per action, its edge or NULL; and the moves of those that have none. */
     const struct map_edge **edges;
     GArray *off_map_moves;
+    /* NULL unless the map has positions. Per node, NAN if it has none there. */
+    struct point *map_positions;
     /* NULL without an arena. Per node, NAN if it is no waypoint. */
     struct point *positions;
     /* NULL without either. Per action: its metres, or 0; and whether it is off the map or leads

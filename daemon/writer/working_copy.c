@@ -31,7 +31,7 @@ void working_copy_init(struct working_copy *working)
         .segments = g_ptr_array_new_with_free_func((GDestroyNotify)segment_unref),
         .forgettings = forgettings_new(),
         .inhibitions = g_ptr_array_new_with_free_func((GDestroyNotify)inhibition_unref),
-        .site = {.attributes = attributes_new(), .aliases = g_hash_table_new(NULL, NULL)},
+        .site = {.attributes = attributes_new(), .aliases = g_hash_table_new(NULL, NULL), .given_names = given_names_new()},
         .move_uses = g_array_new(false, true, sizeof(uint32_t)),
     };
 }
@@ -327,7 +327,7 @@ struct memory *working_copy_publish(struct working_copy *working)
         working->topology_nodes != catalog_count(working->catalog, TABLE_NODES))
         renew_topology(working);
     if (!working->closures)
-        working->closures = closures_new(working->inhibitions, working->catalog);
+        working->closures = closures_new(working->inhibitions, &working->site, working->catalog);
 
     struct memory *memory = g_atomic_rc_box_new(struct memory);
     *memory = (struct memory){

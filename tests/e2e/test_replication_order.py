@@ -4,7 +4,7 @@ import contextlib
 
 from harness import CallError, pb
 from harness.site import NAME, Site, apart, converge
-from oracle.random_maps import random_map
+from oracle.random_maps import random_graph, random_map
 from oracle.sites import TAGS, RandomSite
 
 POSES = [{"x": x, "y": y} for x in (1, 4, 8) for y in (1, 4)]
@@ -73,8 +73,11 @@ class Operator:
         client.call("set_node_attributes", **{field: [{**entry, "value": self.random.random()}]})
 
     def load_map(self, client):
-        site_map = random_map(self.site) if self.site.chance(0.4) else pb.SiteMap(format="none")
-        client.call("load_map", map=site_map)
+        site_map = pb.SiteMap(format="none")
+        if self.site.chance(0.4):
+            site_map = random_map(self.site, random_graph(self.site))
+        with contextlib.suppress(CallError):
+            client.call("load_map", map=site_map, match_by_name=self.site.chance(0.8))
 
     def set_time_zone(self, client):
         client.call("set_time_zone", name=self.random.choice(["UTC", "Asia/Tokyo", "-03:30"]))

@@ -44,8 +44,10 @@ bool run_export(Invocation *invocation, GError **error)
     Filters filters;
     filters_init(&filters);
     char *format = NULL;
+    gboolean as_imprinted = false;
     const GOptionEntry options[] = {
         TEXT_OPTION("format", &format, "FORMAT", "jsonl, or csv (default for a FILE named *.csv)"),
+        FLAG_OPTION("as-imprinted", &as_imprinted, "Keep names from before renamings and new maps"),
         G_OPTION_ENTRY_NULL,
     };
     int as_csv = 0;
@@ -53,6 +55,7 @@ bool run_export(Invocation *invocation, GError **error)
                          error) ||
         !parse_choice("--format", format, formats, G_N_ELEMENTS(formats), &as_csv, error))
         return false;
+    filters.present_names = !as_imprinted;
     const char *path = invocation->operands ? invocation->operands[0] : "-";
     g_autofree char *lower_path = g_ascii_strdown(path, -1);
     Export export = {.client = invocation->client,

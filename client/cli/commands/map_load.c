@@ -63,6 +63,7 @@ static void print_difference(const Enad__V1__LoadMapResponse *difference)
     size_t count = print_node_changes("Nodes added", difference->added_nodes);
     count += print_node_changes("Nodes removed", difference->removed_nodes);
     count += print_node_changes("Nodes changed", difference->changed_nodes);
+    count += print_node_changes("Places with a new name, which keep their history and closures", difference->renumbered_nodes);
     count += print_edge_changes("Edges added", difference->added_edges);
     count += print_edge_changes("Edges removed", difference->removed_edges);
     count += print_edge_changes("Edges changed", difference->changed_edges);
@@ -70,9 +71,10 @@ static void print_difference(const Enad__V1__LoadMapResponse *difference)
         say("No node or edge differs.");
 }
 
-static bool replace_map(Invocation *invocation, SiteMap *map, bool dry_run, GError **error)
+static bool replace_map(Invocation *invocation, Enad__V1__LoadMapRequest *request, GError **error)
 {
-    g_autoptr(Response) response = send_map(invocation->client, map, dry_run, error);
+    const SiteMap *map = request->map;
+    g_autoptr(Response) response = call_daemon(invocation->client, REQUEST(LOAD_MAP, load_map, request), error);
     if (!response)
         return false;
     const Enad__V1__LoadMapResponse *difference = response->load_map;
@@ -86,9 +88,30 @@ static bool replace_map(Invocation *invocation, SiteMap *map, bool dry_run, GErr
         print_edge_changes("Remembered moves that are off this map, and will not be advised",
                            difference->off_map_actions);
     }
-    say("%s", dry_run        ? "Dry run: nothing was changed."
+    say("%s", request->dry_run        ? "Dry run: nothing was changed."
               : map->n_nodes ? "Loaded."
                              : "There is no map now.");
+    return true;
+}
+
+/* Each entry of `same` is OLD=NEW. The result borrows from both lists, and cuts the former's texts. */
+static bool list_same_places(char **same, char **fresh, GPtrArray *places, GError **error)
+{
+    for (size_t i = 0; i < count_of(same) + count_of(fresh); i++) {
+        Enad__V1__Renaming *place = g_new(Enad__V1__Renaming, 1);
+        enad__v1__renaming__init(place);
+        g_ptr_array_add(places, place);
+        if (i >= count_of(same)) {
+            place->new_name = fresh[i - count_of(same)];
+            continue;
+        }
+        char *sign = strchr(same[i], '=');
+        if (!sign || sign == same[i] || !sign[1])
+            return USAGE_ERROR(error, "--same takes OLD=NEW, not '%s'", same[i]);
+        *sign = '\0';
+        place->node = same[i];
+        place->new_name = sign + 1;
+    }
     return true;
 }
 
@@ -98,12 +121,17 @@ static bool replace_map(Invocation *invocation, SiteMap *map, bool dry_run, GErr
 bool run_map_load(Invocation *invocation, GError **error)
 {
     MapOptions options = {.lift_seconds = DEFAULT_LIFT_SECONDS};
-    gboolean dry_run = false;
+    Enad__V1__LoadMapRequest request = ENAD__V1__LOAD_MAP_REQUEST__INIT;
+    char **same = NULL;
+    char **fresh = NULL;
     /* An edge list is spelt like a log. */
     LogArguments spelling;
     log_arguments_init(&spelling);
     const GOptionEntry entries[] = {
-        DRY_RUN_OPTION(&dry_run),
+        DRY_RUN_OPTION(&request.dry_run),
+        LIST_OPTION("same", &same, "OLD=NEW", "The old map's node OLD is this map's NEW"),
+        LIST_OPTION("new", &fresh, "NAME", "This node is a place that the old map lacks"),
+        FLAG_OPTION("by-name", &request.match_by_name, "Nodes of the same name are the same place, wherever they lie"),
         TEXT_OPTION("encoding", &options.encoding, "NAME", "The file's encoding (default: UTF-8)"),
         LIST_OPTION("column", &options.columns, "ROLE=NAME", "CSV: read this column"),
         LIST_OPTION("ignore-column", &options.ignored_columns, "NAME",
@@ -124,15 +152,22 @@ bool run_map_load(Invocation *invocation, GError **error)
                            MAX_STEP_SECONDS);
     options.separator = spelling.log.separator;
     options.decimal_mark = spelling.log.decimal_mark;
+    g_autoptr(GPtrArray) places = g_ptr_array_new_with_free_func(g_free);
+    if (!list_same_places(same, fresh, places, error))
+        return false;
+    request.same_places = (Enad__V1__Renaming **)places->pdata;
+    request.n_same_places = places->len;
     g_autoptr(MapBuilder) file = open_map_file(invocation->operands[0], &options, error);
-    return file && replace_map(invocation, &file->map, dry_run, error);
+    request.map = file ? &file->map : NULL;
+    return file && replace_map(invocation, &request, error);
 }
 
 bool run_map_clear(Invocation *invocation, GError **error)
 {
-    gboolean dry_run = false;
-    const GOptionEntry entries[] = {DRY_RUN_OPTION(&dry_run), G_OPTION_ENTRY_NULL};
+    Enad__V1__LoadMapRequest request = ENAD__V1__LOAD_MAP_REQUEST__INIT;
+    const GOptionEntry entries[] = {DRY_RUN_OPTION(&request.dry_run), G_OPTION_ENTRY_NULL};
     SiteMap no_map = ENAD__V1__SITE_MAP__INIT;
+    request.map = &no_map;
     return parse_arguments(invocation, OPTION_TABLES(entries), error) &&
-           replace_map(invocation, &no_map, dry_run, error);
+           replace_map(invocation, &request, error);
 }

@@ -41,6 +41,7 @@ bool filters_list(Filters *filters, EnadClient *client, char *page_token, size_t
     if (!query.context)
         return false;
     query.node = or_empty(filters->node);
+    query.present_names = filters->present_names;
     query.keys = filters->keys;
     query.n_keys = count_of(filters->keys);
     query.page_token = or_empty(page_token);

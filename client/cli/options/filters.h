@@ -8,6 +8,7 @@ typedef struct {
     ContextOptions tags;
     char *node;
     char **keys;
+    bool present_names;
     GOptionEntry entries[3];
 } Filters;
 

@@ -1,5 +1,6 @@
 #include "daemon/writer/episodes/comparison.h"
 
+#include "daemon/names/node_key.h"
 #include "proto/contract.h"
 #include "storage/checksum.h"
 
@@ -28,7 +29,7 @@ static const char *effective_action(const Enad__V1__Episode *episode, size_t ste
     if (episode->n_actions && *episode->actions[step])
         return episode->actions[step];
     const char *next = episode->nodes[step + 1];
-    return g_str_equal(next, episode->nodes[step]) ? "" : next;
+    return g_str_equal(next, episode->nodes[step]) ? "" : key_name(next);
 }
 
 static bool has_all_tags(const Enad__V1__Episode *episode, const Enad__V1__Episode *other)
@@ -61,7 +62,7 @@ const char *comparison_find_difference(const Enad__V1__Episode *first,
     if (first->n_nodes != repeat->n_nodes || first->ends_unknown != repeat->ends_unknown)
         return "nodes";
     for (size_t i = 0; i < first->n_nodes; i++)
-        if (!g_str_equal(first->nodes[i], repeat->nodes[i]))
+        if (!g_str_equal(key_name(first->nodes[i]), key_name(repeat->nodes[i])))
             return "nodes";
     if (first->n_poses != repeat->n_poses)
         return "poses";
@@ -93,7 +94,7 @@ uint64_t comparison_digest(const Enad__V1__Episode *episode, uint64_t id)
     size_t steps = episode_step_count(episode);
     uint64_t digest = add_text(*episode->key ? 0 : id, episode->key);
     for (size_t i = 0; i < episode->n_nodes; i++)
-        digest = add_text(digest, episode->nodes[i]);
+        digest = add_text(digest, key_name(episode->nodes[i]));
     for (size_t i = 0; i < episode->n_poses; i++) {
         /* The sum makes the two zeros one. */
         double pose[] = {episode->poses[i]->x + 0.0, episode->poses[i]->y + 0.0};

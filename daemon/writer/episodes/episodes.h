@@ -42,6 +42,7 @@ void episodes_with_key(struct writer *writer, const char *key, GArray *sequences
 uint64_t episodes_find_id(struct writer *writer, uint64_t id);
 
 /* Returns NULL after an SQL failure. */
+/* Its nodes are keys. */
 Enad__V1__Episode *episodes_read(struct writer *writer, uint64_t sequence, struct pool *pool);
 
 /* Sets the episode's tags and rating. */

@@ -5,10 +5,12 @@
 #include "daemon/base/global_id.h"
 #include "daemon/base/hash.h"
 #include "daemon/memory/codes.h"
+#include "daemon/site/places.h"
 #include "daemon/writer/episodes/comparison.h"
 #include "daemon/writer/episodes/episodes.h"
 #include "daemon/writer/episodes/imports.h"
 #include "daemon/writer/episodes/trajectories.h"
+#include "daemon/writer/site/present_names.h"
 #include "proto/contract.h"
 
 /* More IDs than one run of the daemon gives out. */
@@ -25,6 +27,8 @@ struct batch {
     bool *is_new;
     /* Those of the new ones are filled in. */
     struct episode_row *rows;
+    /* They come from another gateway, with keys for their nodes. */
+    bool has_keys;
 };
 
 /* Compares an episode with the one it repeats: a stored one, or else `first`. */
@@ -41,6 +45,11 @@ static bool check_repeat(struct batch *batch, size_t index, uint64_t sequence,
     if (original >= 0) {
         episodes_describe_annotation(batch->writer, (uint32_t)original, &scratch, stored);
         difference = comparison_find_difference(stored, repeat, &scratch);
+    }
+    /* An export has the present names. */
+    if (difference && stored && batch->writer->memory->topology->canonical_moves) {
+        present_names_apply(batch->writer, stored);
+        difference = comparison_find_difference(stored, repeat, &scratch) ? difference : NULL;
     }
     batch->ids[index] = first ? first->id : 0;
     pool_clear(&scratch);
@@ -135,8 +144,11 @@ static bool check_poses(const struct batch *batch, GError **error)
 static uint32_t *add_names(struct batch *batch, enum table table, char *const *names, size_t count)
 {
     uint32_t *ids = POOL_ARRAY(batch->pool, uint32_t, count);
+    const struct working_copy *working = &batch->writer->working;
+    bool needs_keys = table == TABLE_NODES && !batch->has_keys;
     for (size_t i = 0; i < count; i++)
-        ids[i] = catalog_add_name(batch->writer->working.catalog, table, names[i]);
+        ids[i] = catalog_add_name(working->catalog, table,
+                                  needs_keys ? places_key(&working->site, names[i]) : names[i]);
     return ids;
 }
 
@@ -244,7 +256,7 @@ uint64_t imprint_copy(struct writer *writer, Enad__V1__Episode *episode, GError 
 {
     struct pool scratch = {0};
     struct batch batch = {
-        writer, &episode, 1, &scratch, &(uint64_t){0}, &(size_t){0}, .is_new = &(bool){true}};
+        writer, &episode, 1, &scratch, &(uint64_t){0}, &(size_t){0}, .is_new = &(bool){true}, .has_keys = true};
     bool fits = check_poses(&batch, error) && make_rows(&batch, error);
     if (fits)
         insert_rows(&batch, NULL);

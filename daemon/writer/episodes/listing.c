@@ -4,6 +4,7 @@
 
 #include "daemon/memory/selection.h"
 #include "daemon/writer/episodes/episodes.h"
+#include "daemon/writer/site/present_names.h"
 #include "proto/contract.h"
 
 enum {
@@ -21,6 +22,7 @@ struct page {
     struct selection selection;
     struct window dates;
     bool filters_by_node;
+    bool present_names;
     uint32_t node;
     size_t size;
     size_t bytes;
@@ -55,6 +57,10 @@ static bool offer(struct page *page, struct episode episode)
     Enad__V1__Episode *stored = episodes_read(page->writer, sequence, page->pool);
     if (!stored)
         return false;
+    if (page->present_names)
+        present_names_apply(page->writer, stored);
+    else
+        present_names_leave(stored);
     response->episodes[response->n_episodes++] = stored;
     page->bytes += enad__v1__episode__get_packed_size(stored);
     return true;
@@ -98,6 +104,7 @@ void listing_fill_page(struct writer *writer, const Enad__V1__ListEpisodesReques
         .writer = writer,
         .pool = pool,
         .response = response,
+        .present_names = request->present_names,
         .filters_by_node = *request->node != '\0',
         .node = memory_find_node(memory, request->node),
         .size = request->page_size ? request->page_size : DEFAULT_PAGE_SIZE,

@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "daemon/site/pins.h"
 #include "daemon/writer/inhibitions/stored_inhibitions.h"
 #include "proto/contract.h"
 
@@ -29,7 +30,10 @@ static void note_change(struct writer *writer)
 static int64_t put_in_force(struct writer *writer, uint32_t index, const struct inhibition *state,
                             int64_t slack_us)
 {
-    struct inhibition *inhibition = inhibition_new(state->record);
+    struct pool scratch = {0};
+    struct inhibition *inhibition = inhibition_new(
+        pins_restate(state->record, &writer->working.site, writer->working.catalog, &scratch));
+    pool_clear(&scratch);
     Enad__V1__Inhibition *record = inhibition->record;
     inhibition->ttl_us = state->ttl_us;
     inhibition->deadline_us = state->ttl_us ? state->deadline_us : 0;
@@ -107,8 +111,9 @@ bool inhibitions_add(struct writer *writer, const Enad__V1__InhibitNodeRequest *
     uint32_t count = writer->working.inhibitions->len;
     if (!check_count("inhibitions in force", count + 1, MAX_INHIBITIONS, error))
         return false;
-    if (request->region && !writer->working.site.space)
-        return FAIL(error, INVALID_ARGUMENT, "a region needs an arena: define one first");
+    if (request->region && !site_has_positions(&writer->working.site))
+        return FAIL(error, INVALID_ARGUMENT,
+                    "a region needs an arena, or a map with positions: define one first");
     Enad__V1__Inhibition record = inhibitions_from_request(request);
     response->not_durable = allow_without_disk(writer);
     /* The second attempt keeps the ID, since the first may come back after a crash. */
@@ -139,6 +144,19 @@ static int64_t replace(struct writer *writer, uint32_t index, const struct inhib
     int64_t expires_us = put_in_force(writer, index + 1, state, slack_us);
     end(writer, index);
     return expires_us;
+}
+
+void inhibitions_follow_site(struct writer *writer)
+{
+    struct working_copy *working = &writer->working;
+    struct pool scratch = {0};
+    for (uint32_t index = 0; index < working->inhibitions->len; index++) {
+        const struct inhibition *state = in_force_at(writer, index);
+        if (!same_message(&pins_restate(state->record, &working->site, working->catalog, &scratch)->base,
+                          &state->record->base))
+            replace(writer, index, state, CLOCK_JUMP_US);
+    }
+    pool_clear(&scratch);
 }
 
 static bool find(const struct writer *writer, uint64_t id, uint32_t *index, GError **error)
@@ -199,13 +217,19 @@ bool inhibitions_renew(struct writer *writer, const Enad__V1__RenewRequest *requ
     return true;
 }
 
-static bool is_same_node(const struct working_copy *working, const char *name,
-                         const char *other_name)
+static uint32_t count_closures_of(const struct writer *writer, const char *name)
 {
-    uint32_t node = site_resolve(&working->site, catalog_find(working->catalog, TABLE_NODES, name));
-    uint32_t other =
-        site_resolve(&working->site, catalog_find(working->catalog, TABLE_NODES, other_name));
-    return node == NOWHERE ? g_str_equal(name, other_name) : node == other;
+    const struct working_copy *working = &writer->working;
+    g_autoptr(GPtrArray) keys = g_ptr_array_new();
+    places_list_synonyms(&working->site, working->catalog, name, keys);
+    uint32_t count = 0;
+    for (uint32_t index = 0; index < working->inhibitions->len; index++) {
+        const Enad__V1__Inhibition *other = in_force_at(writer, index)->record;
+        count += !closes_edge(other) &&
+                 g_ptr_array_find_with_equal_func(keys, places_key(&working->site, other->node),
+                                                  g_str_equal, NULL);
+    }
+    return count;
 }
 
 bool inhibitions_release(struct writer *writer, uint64_t id, struct pool *pool,
@@ -217,14 +241,12 @@ bool inhibitions_release(struct writer *writer, uint64_t id, struct pool *pool,
     if (!find(writer, id, &index, error))
         return false;
     response->released = pool_copy(pool, &in_force_at(writer, index)->record->base);
+    response->released->pins = NULL;
     response->node = response->released->node;
     writer_announce(writer, (struct edit){EDIT_RELEASE, .id = id});
     end(writer, index);
-    for (index = 0; index < writer->working.inhibitions->len && *response->node; index++) {
-        const Enad__V1__Inhibition *other = in_force_at(writer, index)->record;
-        response->remaining +=
-            !closes_edge(other) && is_same_node(&writer->working, other->node, response->node);
-    }
+    if (*response->node)
+        response->remaining = count_closures_of(writer, response->node);
     return true;
 }
 

@@ -20,6 +20,9 @@ bool inhibitions_renew(struct writer *writer, const Enad__V1__RenewRequest *requ
 bool inhibitions_release(struct writer *writer, uint64_t id, struct pool *pool,
                          Enad__V1__ReleaseResponse *response, GError **error);
 
+/* Likewise, before and after a new map: pins them, and gives them the names that it has. */
+void inhibitions_follow_site(struct writer *writer);
+
 /* Likewise, for what another gateway has done. The first takes the time to live, the deadline and
  * the record from `state`. Without a record it changes only an inhibition that is in force. */
 bool inhibitions_impose(struct writer *writer, uint64_t id, const struct inhibition *state,

@@ -74,7 +74,7 @@ struct closures *stored_inhibitions_read(struct writer *writer, struct number_li
         else
             sql_damaged(&writer->sql, "an inhibition is missing");
     }
-    return closures_new(found, writer->working.catalog);
+    return closures_new(found, &writer->working.site, writer->working.catalog);
 }
 
 /* Returns whether the row was missing. */

@@ -85,13 +85,13 @@ static bool check_layout(const Mark *mark, GError **error)
 {
     struct catalog *catalog = catalog_new();
     bool is_map = mark->kind_case == MARK_KIND(MAP);
-    struct site_map *map = is_map ? site_map_new(mark->map, catalog, error) : NULL;
+    struct site_map *map = is_map ? site_map_new(mark->map, NULL, catalog, error) : NULL;
     struct space *space = is_map ? NULL : space_new(mark->arena, catalog, error);
     bool valid = map || space;
     site_map_unref(map);
     space_unref(space);
     catalog_unref(catalog);
-    return valid;
+    return valid && (!mark->lineage || lineage_check(mark->lineage, error));
 }
 
 static bool check_mark_content(const Mark *mark, GError **error)
@@ -126,7 +126,7 @@ static bool check_mark(const Mark *mark, struct span span, GError **error)
     return check_counter("position", mark->position, span.first, span.last, error) &&
            check_counter("stamp", mark->stamp, 1, MAX_COUNTER, error) &&
            check_count("bytes in a mark", enad__sharing__mark__get_packed_size(mark),
-                       MAX_FRAME_BYTES + MAX_NAME_BYTES, error) &&
+                       2 * MAX_FRAME_BYTES + MAX_NAME_BYTES, error) &&
            check_mark_content(mark, error);
 }
 

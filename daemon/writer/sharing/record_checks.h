@@ -8,7 +8,7 @@
 enum {
     RECORD_FORMAT = 1,
     /* A full record, and then the largest map. */
-    MAX_CHANGES_BYTES = 32 << 20,
+    MAX_CHANGES_BYTES = 48 << 20,
 };
 
 /* Both return NULL and an error for anything that a gateway would not have sent. */

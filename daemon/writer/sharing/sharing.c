@@ -107,7 +107,7 @@ static void share_episodes(struct writer *writer)
 
 static void share_site(struct writer *writer)
 {
-    if (writer->working.site.map)
+    if (writer->working.site.map || writer->working.site.lineage)
         site_marks_add_map(writer);
     if (writer->working.site.space)
         site_marks_add_arena(writer);

@@ -14,7 +14,9 @@ void site_marks_add_map(struct writer *writer)
 {
     Enad__V1__SiteMap none = ENAD__V1__SITE_MAP__INIT;
     const struct site_map *map = writer->working.site.map;
-    marks_add(writer, MARK_OF(MAP, .map = map ? map->definition : &none));
+    const struct lineage *lineage = writer->working.site.lineage;
+    marks_add(writer, MARK_OF(MAP, .map = map ? map->definition : &none,
+                              .lineage = lineage ? lineage->definition : NULL));
 }
 
 void site_marks_add_arena(struct writer *writer)
@@ -119,7 +121,7 @@ void site_marks_follow(struct writer *writer, const GPtrArray *marks, GArray *ma
         g_autoptr(GError) error = NULL;
         renamed |= mark->kind_case == MARK_KIND(RENAME);
         if (mark->kind_case == MARK_KIND(MAP))
-            stored_map_set(writer, mark->map, &error);
+            stored_map_set(writer, mark->map, mark->lineage, &error);
         else if (mark->kind_case == MARK_KIND(ARENA))
             follow_arena(writer, mark->arena, marked, &error);
         else if (mark->kind_case == MARK_KIND(TIME_ZONE))

@@ -1,17 +1,23 @@
 #include "daemon/writer/site/map_difference.h"
 
+#include "daemon/base/hash.h"
+#include "daemon/site/places.h"
+
 enum {
     MAX_LISTED = 1000
 };
 
-/* The nodes, or the edges, of a map by their IDs in the catalog. */
+/* The nodes, or the edges, of a map by their names. */
 static GHashTable *index_map(const struct site_map *map, bool edges)
 {
-    GHashTable *index = g_hash_table_new(NULL, NULL);
+    GHashTable *index = g_hash_table_new_full(hash_text, g_str_equal, g_free, NULL);
     for (size_t i = 0; map && !edges && i < map->definition->n_nodes; i++)
-        g_hash_table_insert(index, GUINT_TO_POINTER(map->nodes[i]), map->definition->nodes[i]);
-    for (size_t i = 0; map && edges && i < map->definition->n_edges; i++)
-        g_hash_table_insert(index, GUINT_TO_POINTER(map->edges[i].move), map->definition->edges[i]);
+        g_hash_table_insert(index, g_strdup(map->definition->nodes[i]->name), map->definition->nodes[i]);
+    for (size_t i = 0; map && edges && i < map->definition->n_edges; i++) {
+        Enad__V1__MapEdge *edge = map->definition->edges[i];
+        /* No name has that byte. */
+        g_hash_table_insert(index, g_strjoin("\xff", edge->from_node, edge_action_name(edge), edge->to_node, NULL), edge);
+    }
     return index;
 }
 
@@ -69,15 +75,12 @@ static Enad__V1__EdgeChanges *list_edges(GPtrArray *edges, struct pool *pool)
     return copy;
 }
 
-static void compare_with_history(struct working_copy *working, struct site_map *map,
-                                 struct pool *pool, Enad__V1__LoadMapResponse *response)
+static void compare_with_history(struct working_copy *working, const struct site *site, struct pool *pool, Enad__V1__LoadMapResponse *response)
 {
-    struct site site = working->site;
-    site.map = map->definition->n_nodes ? map : NULL;
-    struct topology *topology = working_copy_try_site(working, &site);
+    struct topology *topology = working_copy_try_site(working, site);
     const uint32_t *uses = ids_of(working->move_uses).at;
     GPtrArray *off_map = g_ptr_array_new();
-    for (uint32_t action = 1; action < topology->action_count && site.map; action++) {
+    for (uint32_t action = 1; action < topology->action_count && site->map; action++) {
         uint32_t commonest = 0;
         FOR_EACH_ID (move, moves_of(topology, action))
             commonest = uses[move] > uses[commonest] ? move : commonest;
@@ -85,9 +88,8 @@ static void compare_with_history(struct working_copy *working, struct site_map *
         if (!commonest || topology->edges[action] || topology->lengths[action] > 0)
             continue;
         Enad__V1__MapEdge *edge = NEW_MESSAGE(pool, MapEdge, map_edge);
-        edge->from_node =
-            catalog_name(working->catalog, TABLE_NODES, topology->actions[action].node);
-        edge->to_node = catalog_name(working->catalog, TABLE_NODES, topology->moves[commonest].to);
+        edge->from_node = topology->node_names[topology->actions[action].node];
+        edge->to_node = topology->node_names[topology->moves[commonest].to];
         edge->name = catalog_name(working->catalog, TABLE_LABELS, topology->actions[action].label);
         g_ptr_array_add(off_map, edge);
     }
@@ -95,18 +97,32 @@ static void compare_with_history(struct working_copy *working, struct site_map *
     topology_unref(topology);
 }
 
-void map_difference(struct working_copy *working, struct site_map *map, struct pool *pool,
+static GPtrArray *select_renumbered(struct working_copy *working, const struct site *site)
+{
+    GPtrArray *nodes = g_ptr_array_new();
+    const struct site_map *old = working->site.map;
+    for (size_t i = 0; old && i < old->definition->n_nodes; i++) {
+        const char *key = places_present_key(site, working->catalog, old->keys[i]);
+        uint32_t index = site_map_find_key(site->map, key);
+        if (index != NOT_ON_MAP && !g_str_equal(key_name(key), key_name(old->keys[i])))
+            g_ptr_array_add(nodes, site->map->definition->nodes[index]);
+    }
+    return nodes;
+}
+
+void map_difference(struct working_copy *working, const struct site *site, struct pool *pool,
                     Enad__V1__LoadMapResponse *response)
 {
     g_autoptr(GHashTable) old_nodes = index_map(working->site.map, false);
     g_autoptr(GHashTable) old_edges = index_map(working->site.map, true);
-    g_autoptr(GHashTable) nodes = index_map(map, false);
-    g_autoptr(GHashTable) edges = index_map(map, true);
+    g_autoptr(GHashTable) nodes = index_map(site->map, false);
+    g_autoptr(GHashTable) edges = index_map(site->map, true);
     response->added_nodes = list_nodes(select_messages(nodes, old_nodes, false), pool);
     response->removed_nodes = list_nodes(select_messages(old_nodes, nodes, false), pool);
     response->changed_nodes = list_nodes(select_messages(nodes, old_nodes, true), pool);
     response->added_edges = list_edges(select_messages(edges, old_edges, false), pool);
     response->removed_edges = list_edges(select_messages(old_edges, edges, false), pool);
     response->changed_edges = list_edges(select_messages(edges, old_edges, true), pool);
-    compare_with_history(working, map, pool, response);
+    response->renumbered_nodes = list_nodes(select_renumbered(working, site), pool);
+    compare_with_history(working, site, pool, response);
 }

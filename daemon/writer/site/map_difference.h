@@ -4,5 +4,5 @@
 #include "daemon/writer/working_copy.h"
 
 /* The response points into neither map nor into the catalog. */
-void map_difference(struct working_copy *working, struct site_map *map, struct pool *pool,
+void map_difference(struct working_copy *working, const struct site *site, struct pool *pool,
                     Enad__V1__LoadMapResponse *response);

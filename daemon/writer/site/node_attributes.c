@@ -2,6 +2,8 @@
 
 #include <inttypes.h>
 
+#include "daemon/base/hash.h"
+#include "daemon/site/places.h"
 #include "proto/contract.h"
 #include "storage/checksum.h"
 #include "storage/site_tables.h"
@@ -53,48 +55,67 @@ void node_attributes_load(struct writer *writer)
         sql_damaged(&writer->sql, "the node attributes fail their checksum");
 }
 
-/* From each node that has other names to all of them. */
-static GHashTable *list_synonyms(const struct working_copy *working)
+/* From the present key of each place that has had others to all that it has had before. */
+static GHashTable *index_former_keys(const struct working_copy *working)
 {
-    GHashTable *synonyms = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref);
-    GHashTableIter iterator;
-    g_hash_table_iter_init(&iterator, working->site.aliases);
-    for (void *old; g_hash_table_iter_next(&iterator, &old, NULL);) {
-        uint32_t node = site_resolve(&working->site, GPOINTER_TO_UINT(old));
-        GArray *names = g_hash_table_lookup(synonyms, GUINT_TO_POINTER(node));
-        if (!names)
-            g_hash_table_insert(synonyms, GUINT_TO_POINTER(node),
-                                names = g_array_append_vals(id_array_new(), &node, 1));
-        id_array_add(names, GPOINTER_TO_UINT(old));
+    GHashTable *formers = g_hash_table_new_full(hash_text, g_str_equal, NULL, (GDestroyNotify)g_ptr_array_unref);
+    uint32_t count = catalog_sizes(working->catalog).of[TABLE_NODES];
+    for (uint32_t node = 1; node < count; node++) {
+        char *key = catalog_name(working->catalog, TABLE_NODES, node);
+        char *present = places_present_key(&working->site, working->catalog, key);
+        if (g_str_equal(key, present))
+            continue;
+        if (!g_hash_table_contains(formers, present))
+            g_hash_table_insert(formers, present, g_ptr_array_new());
+        g_ptr_array_add(g_hash_table_lookup(formers, present), key);
     }
-    return synonyms;
+    return formers;
 }
 
-static void delete_under_any_name(struct writer *writer, GHashTable *synonyms,
-                                  const Enad__V1__NodeAttribute *attribute)
+struct keys {
+    GHashTable *synonyms;
+    GHashTable *formers;
+};
+
+static void delete_row(struct writer *writer, Enad__V1__NodeAttribute row, char *key)
 {
-    struct catalog *catalog = writer->working.catalog;
-    uint32_t node =
-        site_resolve(&writer->working.site, catalog_find(catalog, TABLE_NODES, attribute->node));
-    const GArray *names = g_hash_table_lookup(synonyms, GUINT_TO_POINTER(node));
-    Enad__V1__NodeAttribute named = *attribute;
-    FOR_EACH_ID (name, names ? ids_of(names) : ((struct ids){&node, node != NOWHERE})) {
-        named.node = catalog_name(catalog, TABLE_NODES, name);
-        if (attribute_table_delete(&writer->sql, &named))
-            writer_announce(writer, (struct edit){EDIT_REMOVE_ATTRIBUTE, .attribute = &named});
+    row.node = key;
+    if (attribute_table_delete(&writer->sql, &row))
+        writer_announce(writer, (struct edit){EDIT_REMOVE_ATTRIBUTE, .attribute = &row});
+}
+
+/* A value goes to each node that renamings have joined, so that it holds if they are undone. */
+static void put_for_place(struct writer *writer, struct keys keys, Enad__V1__NodeAttribute row,
+                          bool removes)
+{
+    const struct working_copy *working = &writer->working;
+    void *place = places_present_key(&working->site, working->catalog, places_key(&working->site, row.node));
+    const GPtrArray *joined = g_hash_table_lookup(keys.synonyms, place);
+    const GPtrArray alone = {&place, 1};
+    joined = joined ? joined : &alone;
+    for (uint32_t i = 0; i < joined->len; i++) {
+        row.node = joined->pdata[i];
+        const GPtrArray *formers = g_hash_table_lookup(keys.formers, row.node);
+        for (uint32_t former = 0; formers && former < formers->len; former++)
+            delete_row(writer, row, formers->pdata[former]);
+        delete_row(writer, row, row.node);
+        if (removes)
+            continue;
+        attribute_table_write(&writer->sql, &row);
+        catalog_add_name(working->catalog, TABLE_NODES, row.node);
+        writer_announce(writer, (struct edit){EDIT_SET_ATTRIBUTE, .attribute = &row});
     }
 }
 
 static void write_rows(struct writer *writer, const Enad__V1__SetNodeAttributesRequest *request)
 {
-    g_autoptr(GHashTable) synonyms = list_synonyms(&writer->working);
+    const struct working_copy *working = &writer->working;
+    g_autoptr(GHashTable) synonyms = places_index_synonyms(&working->site, working->catalog);
+    g_autoptr(GHashTable) formers = index_former_keys(working);
     for (size_t i = 0; i < request->n_remove; i++)
-        delete_under_any_name(writer, synonyms, request->remove[i]);
-    for (size_t i = 0; i < request->n_set; i++) {
-        delete_under_any_name(writer, synonyms, request->set[i]);
-        attribute_table_write(&writer->sql, request->set[i]);
-        writer_announce(writer, (struct edit){EDIT_SET_ATTRIBUTE, .attribute = request->set[i]});
-    }
+        put_for_place(writer, (struct keys){synonyms, formers}, *request->remove[i], true);
+    for (size_t i = 0; i < request->n_set; i++)
+        put_for_place(writer, (struct keys){synonyms, formers}, *request->set[i], false);
 }
 
 void node_attributes_note_change(struct writer *writer)
@@ -132,8 +153,6 @@ bool node_attributes_set(struct writer *writer, const Enad__V1__SetNodeAttribute
     struct catalog_sizes before = catalog_sizes(catalog);
     sql_begin_part(sql);
     write_rows(writer, request);
-    for (size_t i = 0; i < request->n_set; i++)
-        catalog_add_name(catalog, TABLE_NODES, request->set[i]->node);
     bool fits =
         check_count("attributes", (size_t)attribute_table_count(sql), MAX_ATTRIBUTES, error) &&
         catalog_check_limits(catalog, error);
@@ -145,16 +164,30 @@ bool node_attributes_set(struct writer *writer, const Enad__V1__SetNodeAttribute
     return fits;
 }
 
+/* Gives the row its node's present name. Returns false if the place has it under its new name. */
+static bool restate(struct writer *writer, GHashTable *synonyms, Enad__V1__NodeAttribute *row)
+{
+    row->node = places_present_key(&writer->working.site, writer->working.catalog, row->node);
+    const GPtrArray *joined = g_hash_table_lookup(synonyms, row->node);
+    Enad__V1__NodeAttribute renamed = *row;
+    renamed.node = joined ? joined->pdata[0] : row->node;
+    bool is_copy = !g_str_equal(renamed.node, row->node) && attribute_table_has(&writer->sql, &renamed);
+    row->node = key_name(row->node);
+    return !is_copy;
+}
+
 void node_attributes_list(struct writer *writer, uint64_t offset, struct pool *pool,
                           Enad__V1__ListNodeAttributesResponse *response)
 {
+    g_autoptr(GHashTable) synonyms = places_index_synonyms(&writer->working.site, writer->working.catalog);
     g_autoptr(Rows) rows = attribute_table_rows(&writer->sql, offset);
     response->attributes = POOL_ARRAY(pool, Enad__V1__NodeAttribute *, MAX_PAGE_SIZE);
-    for (Enad__V1__NodeAttribute row; attribute_table_next(&writer->sql, rows, &row);) {
+    for (Enad__V1__NodeAttribute row; attribute_table_next(&writer->sql, rows, &row); offset++) {
         if (response->n_attributes == MAX_PAGE_SIZE) {
-            response->next_page_token = pool_printf(pool, "%" PRIu64, offset + MAX_PAGE_SIZE);
+            response->next_page_token = pool_printf(pool, "%" PRIu64, offset);
             return;
         }
-        response->attributes[response->n_attributes++] = pool_copy(pool, &row.base);
+        if (restate(writer, synonyms, &row))
+            response->attributes[response->n_attributes++] = pool_copy(pool, &row.base);
     }
 }

@@ -5,7 +5,7 @@ import copy
 from harness import pb
 
 from .episode import Episode, ends_by_action
-from .random_maps import STATION, UNVISITED_NODE, VEHICLE_TYPES, random_map, random_vehicle
+from .random_maps import STATION, UNVISITED_NODE, VEHICLE_TYPES, random_graph, random_map, random_vehicle
 from .sites import TAGS
 from .situation import select
 from .trial import without
@@ -111,10 +111,12 @@ class AgeLimits(Feature):
 class Maps(Feature):
     def __init__(self, trial):
         super().__init__(trial)
+        self.graph = random_graph(self.site)
         self.change()
 
     def change(self):
-        self.trial.load_map(random_map(self.site) if self.chance(0.85) else pb.SiteMap())
+        site_map = random_map(self.site, self.graph) if self.chance(0.85) else pb.SiteMap()
+        self.trial.load_map(site_map)
 
     def add_to(self, request):
         request.vehicle.CopyFrom(random_vehicle(self.site))

@@ -35,11 +35,18 @@ def random_edges(site, node, nodes):
     return {name: end for name, end in edges.items() if end in nodes}
 
 
-def random_map(site):
+def random_graph(site):
+    nodes = [node for node in site.nodes if site.chance(0.95)] + [UNVISITED_NODE]
+    return {node: random_edges(site, node, nodes) for node in nodes}
+
+
+def random_map(site, graph):
+    """Maps that number one site differently are the subject of test_places_model.py."""
+
     def sometimes(chance, low, high):
         return site.random.uniform(low, high) if site.chance(chance) else 0
 
-    nodes = [node for node in site.nodes if site.chance(0.95)] + [UNVISITED_NODE]
+    nodes = list(graph)
     site_map = pb.SiteMap(stations=[{"name": STATION, "nodes": site.random.sample(nodes, 2)}])
     placed_share = site.random.choice([0, 0.8, 1])
     for name in nodes:
@@ -47,7 +54,7 @@ def random_map(site):
         node = site_map.nodes.add(name=name, floor=floor, permits=random_permits(site, 0.05))
         if site.chance(placed_share):
             node.position.x, node.position.y = (site.random.uniform(-9, 9) for _ in "xy")
-        for edge_name, end in random_edges(site, name, nodes).items():
+        for edge_name, end in graph[name].items():
             site_map.edges.add(
                 from_node=name,
                 to_node=end,

@@ -1,0 +1,8 @@
+/* Turns the keys in a stored episode into names for a client. */
+#pragma once
+
+#include "daemon/writer/writer.h"
+
+/* Both change an episode from episodes_read. The first gives the names that it was imprinted with. */
+void present_names_leave(Enad__V1__Episode *episode);
+void present_names_apply(const struct writer *writer, Enad__V1__Episode *episode);
