@@ -10,8 +10,12 @@ struct memory *memory_ref(struct memory *memory)
 static void clear_memory(void *data)
 {
     struct memory *memory = data;
-    topology_unref(memory->topology);
     closures_unref(memory->closures);
+    if (memory->base) {
+        memory_unref(memory->base);
+        return;
+    }
+    topology_unref(memory->topology);
     site_unref(memory->site);
     fingerprints_unref(memory->fingerprints);
     g_ptr_array_unref(memory->segments);
@@ -22,6 +26,25 @@ static void clear_memory(void *data)
 void memory_unref(struct memory *memory)
 {
     g_atomic_rc_box_release_full(memory, clear_memory);
+}
+
+struct memory *memory_with_inhibitions(struct memory *base, const GPtrArray *inhibitions)
+{
+    g_autoptr(GPtrArray) all = g_ptr_array_new();
+    g_autoptr(GHashTable) ids = g_hash_table_new(g_int64_hash, g_int64_equal);
+    for (uint32_t i = 0; i < base->closures->count + inhibitions->len; i++) {
+        struct inhibition *inhibition = i < base->closures->count
+                                            ? base->closures->at[i].inhibition
+                                            : inhibitions->pdata[i - base->closures->count];
+        if (g_hash_table_add(ids, &inhibition->record->id))
+            g_ptr_array_add(all, inhibition);
+    }
+    if (all->len == base->closures->count)
+        return memory_ref(base);
+    struct memory *memory = g_atomic_rc_box_dup(sizeof(*base), base);
+    memory->base = memory_ref(base);
+    memory->closures = closures_new(all, &base->site, base->catalog);
+    return memory;
 }
 
 /* The catalog is shared with later versions, and with writes that may yet fail. */

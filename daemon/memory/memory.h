@@ -41,10 +41,15 @@ struct memory {
     GArray *forgettings;
     uint64_t episode_count;
     uint64_t step_count;
+    /* NULL, or the owner of all but the closures. */
+    struct memory *base;
 };
 
 struct memory *memory_ref(struct memory *memory);
 void memory_unref(struct memory *memory);
+
+/* The same version, with those of the inhibitions that it lacks in force too. */
+struct memory *memory_with_inhibitions(struct memory *base, const GPtrArray *inhibitions);
 
 /* These return 0 for a name that neither an episode nor the map has. */
 uint32_t memory_find_node(const struct memory *memory, const char *name);

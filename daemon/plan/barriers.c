@@ -359,7 +359,8 @@ void barriers_append_key(const struct barriers *barriers, GByteArray *key)
     if (restrictions->vehicle && barriers->memory->site.map)
         key_append_message(key, &restrictions->vehicle->base, barriers->pool);
     for (uint32_t i = 0; i < barriers->closure_count; i++)
-        if (barriers->closures[i].record->scope)
+        /* An early one has no version of memory to show for itself. */
+        if (barriers->closures[i].record->scope || barriers->closures[i].inhibition->is_early)
             key_append_ids(key,
                            (struct ids){(const uint32_t *)&barriers->closures[i].record->id, 2});
     for (size_t i = 0; i < restrictions->ceiling_count; i++)

@@ -1,4 +1,4 @@
-/* The table of calls. Each turns a request into a reply in up to four stages. */
+/* The table of calls. Each turns a request into a reply in up to five stages. */
 #pragma once
 
 #include "daemon/plan/plan.h"
@@ -24,6 +24,9 @@ struct call {
     uint64_t page_start;
     struct past_decision past;
     const struct plan *plan;
+    struct inhibition inhibition;
+    /* NULL, or as in its job. */
+    GPtrArray *early;
 };
 
 #define ROLE(name) ENAD__V1__ROLE__ROLE_##name
@@ -36,6 +39,8 @@ struct call_type {
     bool grows;
     /* On any thread: refuses a bad request. */
     bool (*check)(struct call *call, GError **error);
+    /* On the loop, as `store` is queued. */
+    void (*arrive)(struct call *call);
     /* On the writer thread. */
     bool (*store)(struct call *call, struct writer *writer, GError **error);
     /* Reads memory: on the loop, and if it gives up there, again on a worker. */

@@ -86,6 +86,7 @@ void exchange_free(struct exchange *exchange)
     g_clear_pointer(&exchange->call.memory, memory_unref);
     g_clear_pointer(&exchange->call.catalog, catalog_unref);
     g_clear_pointer(&exchange->call.past.closures, closures_unref);
+    g_clear_pointer(&exchange->call.early, g_ptr_array_unref);
     g_clear_error(&exchange->job.error);
     pool_clear(&exchange->call.pool);
     g_free(exchange);
@@ -137,7 +138,7 @@ void exchange_decode(struct exchange *exchange, const uint8_t *bytes, size_t len
 
 void exchange_run(struct exchange *exchange)
 {
-    const struct call *call = &exchange->call;
+    struct call *call = &exchange->call;
     exchange->stage = RUNNING;
     if (exchange->job.error || !call->type->store) {
         reading_begin(exchange);
@@ -145,7 +146,9 @@ void exchange_run(struct exchange *exchange)
     }
     if (call->type->reads_decisions)
         decision_log_flush(call->service->decisions);
-    exchange->job = (struct job){.run = run_job, .done = after_job, .writes = call->type->writes};
+    if (call->type->arrive)
+        call->type->arrive(call);
+    exchange->job = (struct job){.run = run_job, .done = after_job, .writes = call->type->writes, .early = call->early};
     service_submit(call->service, &exchange->job);
 }
 

@@ -12,9 +12,19 @@ static bool check_inhibit(struct call *call, GError **error)
            check_range("ttl_seconds", request->ttl_seconds, 0, MAX_TTL_SECONDS, error);
 }
 
+static void draft_inhibition(struct call *call)
+{
+    struct store *store = call->service->store;
+    call->inhibition = inhibitions_draft(call->request, store_new_inhibition_id(store), call->caller, &call->pool);
+    call->early = inhibitions_new_array();
+    struct memory *memory = store_stored_memory(store);
+    inhibitions_add_early(call->inhibition.record, memory, call->early);
+    memory_unref(memory);
+}
+
 static bool store_inhibition(struct call *call, struct writer *writer, GError **error)
 {
-    return inhibitions_add(writer, call->request, call->caller, call->result, error);
+    return inhibitions_add(writer, &call->inhibition, call->result, error);
 }
 
 static bool has_edge(const struct memory *memory, const Enad__V1__InhibitNodeRequest *request)
@@ -51,6 +61,7 @@ static bool warn_if_unknown(struct call *call, const struct workspace *workspace
 const struct call_type CALL_INHIBIT_NODE = {
     .role = ROLE(ROBOT),
     .check = check_inhibit,
+    .arrive = draft_inhibition,
     .store = store_inhibition,
     .read = warn_if_unknown,
     .writes = true,

@@ -31,6 +31,11 @@ static void finish_jobs(uv_async_t *async)
     }
 }
 
+static void show_early(uv_timer_t *timer)
+{
+    wake_loop(timer->data);
+}
+
 static void check_tokens(uv_timer_t *timer)
 {
     struct service *service = timer->data;
@@ -69,6 +74,8 @@ struct service *service_open(uv_loop_t *loop, struct service_options options, GE
     uv_async_init(loop, &service->jobs_finished, finish_jobs);
     service->jobs_finished.data = service;
     uv_unref((uv_handle_t *)&service->jobs_finished);
+    uv_timer_init(loop, &service->early_timer);
+    service->early_timer.data = service;
     uv_timer_init(loop, &service->token_timer);
     service->token_timer.data = service;
     uv_unref((uv_handle_t *)&service->token_timer);
@@ -91,6 +98,7 @@ bool service_close(struct service *service)
     decision_log_close(service->decisions);
     metrics_free(service->metrics);
     workers_close(service->workers);
+    uv_close((uv_handle_t *)&service->early_timer, NULL);
     uv_close((uv_handle_t *)&service->token_timer, NULL);
     uv_close((uv_handle_t *)&service->jobs_finished, NULL);
     uv_run(service->loop, UV_RUN_DEFAULT);
@@ -102,13 +110,17 @@ void service_submit(struct service *service, struct job *job)
 {
     service->jobs_out++;
     uv_ref((uv_handle_t *)&service->jobs_finished);
+    if (job->early && !uv_is_active((uv_handle_t *)&service->early_timer))
+            uv_timer_start(&service->early_timer, show_early, STORE_PATIENCE_MS, STORE_PATIENCE_MS);
     store_submit(service->store, job);
 }
 
 void service_job_done(struct service *service)
 {
-    if (--service->jobs_out == 0)
-        uv_unref((uv_handle_t *)&service->jobs_finished);
+    if (--service->jobs_out > 0)
+        return;
+    uv_unref((uv_handle_t *)&service->jobs_finished);
+    uv_timer_stop(&service->early_timer);
 }
 
 bool service_closures_differ(struct service *service, const struct closures *closures)

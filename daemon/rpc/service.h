@@ -33,6 +33,8 @@ struct service {
     /* Keeps the loop running only while the writer has jobs. */
     uv_async_t jobs_finished;
     uint32_t jobs_out;
+    /* Tells watchers of inhibitions that have begun to hold early. */
+    uv_timer_t early_timer;
     /* The first is being worked on. */
     GQueue slow_calls;
     struct budget budget;

@@ -52,6 +52,7 @@ static void describe_daemon(struct call *call)
     result->decisions_lost = decision_log_lost(service->decisions) + store.decisions_lost;
     result->storage_error = pool_strdup(&call->pool, store.failure);
     result->inhibitions_not_durable = store.inhibitions_unstored;
+    result->stalled_seconds = (double)store.stalled_us / G_USEC_PER_SEC;
     result->connections = service->connection_count;
     result->database_bytes = store.database_bytes;
     result->resident_bytes = resident_bytes;

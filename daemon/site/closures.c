@@ -88,10 +88,15 @@ void closures_unref(struct closures *closures)
     g_atomic_rc_box_release_full(closures, clear_closures);
 }
 
+static bool is_same(const struct inhibition *a, const struct inhibition *b)
+{
+    return a == b || ((a->is_early || b->is_early) && same_message(&a->record->base, &b->record->base));
+}
+
 bool closures_equal(const struct closures *a, const struct closures *b)
 {
     for (uint32_t i = 0; a != b && i < MIN(a->count, b->count); i++)
-        if (a->at[i].inhibition != b->at[i].inhibition)
+        if (!is_same(a->at[i].inhibition, b->at[i].inhibition))
             return false;
     return a->count == b->count;
 }

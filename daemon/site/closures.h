@@ -16,6 +16,10 @@ struct inhibition {
     int64_t deadline_us;
     /* The row holds the deadline of an earlier boot. */
     bool stale;
+    /* It stands in for one that is still waiting for the writer. */
+    bool is_early;
+    /* The writer's own: a client has just made or renewed it, and may not have had its reply. */
+    bool awaits_reply;
 };
 
 struct closure {

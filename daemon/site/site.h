@@ -15,7 +15,7 @@ struct site {
     GHashTable *attributes;
     /* From a node that has been renamed to the node of its new name, which may have been too. */
     GHashTable *aliases;
-    /* From a name that a renaming has given to its key, where that is not the name itself. */
+    /* From a name that a renaming has given to its key. */
     GHashTable *given_names;
     /* These may be NULL. */
     struct site_map *map;

@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "daemon/sync/reserve.h"
 #include "daemon/writer/sharing/record_checks.h"
 #include "proto/contract.h"
 
@@ -39,6 +40,9 @@ static bool choose_names(struct jetstream *stream, GError **error)
     const char *domain = account->Domain && *account->Domain ? account->Domain : "default";
     stream->name = g_strjoin("_", "enad", stream->site, domain, LANES[stream->lane].name, NULL);
     stream->subject = g_strjoin(".", "enad", stream->site, domain, LANES[stream->lane].name, NULL);
+    const char *memory = LANES[LANE_MEMORY].name;
+    stream->memory_name = g_strjoin("_", "enad", stream->site, domain, memory, NULL);
+    stream->reserve_subject = g_strjoin(".", "enad", stream->site, domain, memory, "reserve", NULL);
     return true;
 }
 
@@ -128,6 +132,8 @@ static bool find_anchor(struct jetstream *stream, GError **error)
     jsPubOptions options = {.ExpectNoMessage = true, .MaxWait = BRIEF_WAIT_MS};
     jsErrCode code = 0;
     natsStatus status = js_Publish(NULL, stream->context, subject, "", 0, &options, &code);
+    if (reserve_is_wanted(code))
+        reserve_give_up(stream, NULL);
     /* Another gateway may have been quicker. */
     return (code == JSStreamWrongLastSequenceErr || succeeded(stream, status, "publish", error)) &&
            read_anchor(stream, &stream->anchor_ns, error);
@@ -191,6 +197,8 @@ void jetstream_close(struct jetstream *stream)
     natsConnection_Destroy(stream->connection);
     g_free(stream->name);
     g_free(stream->subject);
+    g_free(stream->memory_name);
+    g_free(stream->reserve_subject);
     g_free(stream->api);
 }
 
@@ -231,10 +239,11 @@ static jsPubAck *publish(struct jetstream *stream, const char *kind, struct span
     jsPubOptions options = {.MsgId = id};
     jsPubAck *ack = NULL;
     stream->bytes_sent += bytes.len;
-    succeeded(
-        stream,
-        js_Publish(&ack, stream->context, subject, bytes.data, (int)bytes.len, &options, NULL),
-        "publish", error);
+    jsErrCode refusal = 0;
+    natsStatus status = js_Publish(&ack, stream->context, subject, bytes.data, (int)bytes.len, &options, &refusal);
+    if (reserve_is_wanted(refusal) && reserve_give_up(stream, NULL) && stream->lane == LANE_CLOSURES)
+        status = js_Publish(&ack, stream->context, subject, bytes.data, (int)bytes.len, &options, NULL);
+    succeeded(stream, status, "publish", error);
     return ack;
 }
 

@@ -2,7 +2,7 @@
  * it.
  *
  * Its subjects are enad.SITE.DOMAIN.LANE followed by .anchor, .record.ORIGIN.PAGE or
- * .part.ORIGIN.PAGE. The anchor is its first message, and so tells it from any earlier stream. */
+ * .part.ORIGIN.PAGE, and see reserve.h. The anchor is its first message, and so tells it from any earlier stream. */
 #pragma once
 
 #include "daemon/base/pool.h"
@@ -25,6 +25,9 @@ struct jetstream {
     enum lane lane;
     char *name;
     char *subject;
+    /* Those of the memory's stream, which holds the reserve. */
+    char *memory_name;
+    char *reserve_subject;
     /* Where requests to JetStream go. */
     char *api;
     int64_t anchor_ns;

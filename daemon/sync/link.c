@@ -12,7 +12,7 @@ enum {
     MEMORY_NICENESS = 10,
 };
 
-static void report_failure(struct link *link, const char *reason)
+void link_report_failure(struct link *link, const char *reason)
 {
     g_autofree char *text =
         g_strdup_printf("%s%s%s: %s", link->lane == LANE_MEMORY ? "memory" : "closures",
@@ -50,7 +50,7 @@ static void *run_link(void *data)
         session_run(link, &error);
         if (link->stopping)
             break;
-        report_failure(link, error->message);
+        link_report_failure(link, error->message);
         bool lasted = g_get_monotonic_time() - began > LAST_RETRY_US;
         delay_us = lasted ? FIRST_RETRY_US : MIN(2 * delay_us, LAST_RETRY_US);
         rest(link, delay_us);

@@ -10,6 +10,7 @@ if nats.found()
     'link.c',
     'reader.c',
     'replication.c',
+    'reserve.c',
     'session.c',
     'settings.c',
     dependencies: [writer_dep, nats],

@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "daemon/writer/inhibitions/stored_inhibitions.h"
 #include "proto/contract.h"
 
 enum {
@@ -126,6 +127,8 @@ bool reader_open(struct reader *reader, struct jetstream *stream, GAsyncQueue *a
         return false;
     reader->consumer = g_strdup(info->Name);
     reader->unread = info->NumPending;
+    reader->opened_ns = info->Created;
+    reader->opened_us = time_since_boot();
     return succeeded(reader, subscribe(reader), error) && ask_for_more(reader, error);
 }
 
@@ -181,13 +184,19 @@ static bool check(struct reader *reader, bool idle, GError **error)
     struct jetstream *stream = reader->stream;
     g_autoptr(jsConsumerInfo) info = NULL;
     jsOptions options = {.Prefix = stream->api, .Wait = BRIEF_WAIT_MS};
+    int64_t now_us = time_since_boot();
+    bool counts = idle || stream->lane == LANE_CLOSURES;
     if (!jetstream_check_anchor(stream, error) ||
-        (idle && !succeeded(reader,
+        (counts && !succeeded(reader,
                             js_GetConsumerInfo(&info, stream->context, stream->name,
                                                reader->consumer, &options, NULL),
                             error)))
         return false;
     reader->next_check = g_get_monotonic_time() + CHECK_INTERVAL_US;
+    if (counts) {
+        reader->counted_us = now_us;
+        reader->counted = info->Delivered.Consumer + info->NumPending;
+    }
     if (!idle)
         return true;
     /* What is on its way has until the next check. */
@@ -199,6 +208,11 @@ static bool check(struct reader *reader, bool idle, GError **error)
     reader->unread = info->NumWaiting ? 0 : info->NumPending;
     reader->expected = info->NumWaiting ? reader->expected : 0;
     return true;
+}
+
+int64_t reader_age_us(const struct reader *reader, const struct delivery *delivery)
+{
+    return (reader->opened_ns - delivery->bookmark.time_ns) / 1000;
 }
 
 bool reader_read(struct reader *reader, int64_t deadline, GArray *deliveries, GError **error)

@@ -30,6 +30,12 @@ struct reader {
     uint64_t received_at_check;
     uint64_t delivered_at_check;
     uint64_t unread;
+    /* When it was opened, by the broker's date and by the clock that counts from boot. */
+    int64_t opened_ns;
+    int64_t opened_us;
+    /* At that time, counted from boot, the stream ended with this many messages for the reader. */
+    int64_t counted_us;
+    uint64_t counted;
 };
 
 /* Call reader_close whether or not this succeeds, and before the stream is closed. */
@@ -39,6 +45,9 @@ void reader_close(struct reader *reader);
 
 /* Adds the messages that have come. Waits for the first until the deadline, or less. */
 bool reader_read(struct reader *reader, int64_t deadline, GArray *deliveries, GError **error);
+
+/* For how long the broker had had the message when the reader was opened, by its own clock. */
+int64_t reader_age_us(const struct reader *reader, const struct delivery *delivery);
 
 /* Ends the present or the next wait. For any thread, with or without a reader. */
 void reader_wake(GAsyncQueue *arrivals);

@@ -1,6 +1,8 @@
 #include "daemon/sync/session.h"
 
 #include "daemon/sync/reader.h"
+#include "daemon/sync/reserve.h"
+#include "daemon/writer/inhibitions/inhibitions.h"
 #include "daemon/writer/sharing/record_checks.h"
 #include "daemon/writer/sharing/records.h"
 #include "proto/contract.h"
@@ -10,6 +12,11 @@ enum {
     BATCH_BYTES = 1 << 20,
     /* Deleting old records must not crowd out anything else. */
     BETWEEN_DELETIONS_US = 1000,
+    /* What may be sent without making sure that the store still has room. */
+    UNCHECKED_BYTES = 16 << 10,
+    /* After an outage, the gateways that renew closures need this long to be back too. */
+    REGATHERING_US = 3 * G_USEC_PER_SEC,
+    MEMORY_CHECK_US = 2 * G_USEC_PER_SEC,
 };
 
 /* Any gateway can refill a stream, and one is enough. Each waits for a random part of this time
@@ -18,6 +25,10 @@ static const int64_t TURN_US[LANE_COUNT] = {
     [LANE_MEMORY] = G_USEC_PER_SEC,
     [LANE_CLOSURES] = 200 * 1000,
 };
+
+#define STORE_IS_FULL                                                                              \
+    "the broker's store is full, so only closures are shared: forget episodes, or raise its "      \
+    "max_file_store"
 
 /* What lasts as long as a connection. */
 struct session {
@@ -33,10 +44,16 @@ struct session {
     /* When to look for something to send or rewrite, if no news comes. */
     int64_t next_look;
     bool owes;
+    struct reserve reserve;
+    uint64_t unchecked_bytes;
+    /* Why episodes are being passed over, or NULL; and when to see whether that still holds. */
+    GError *lack_of_memory;
+    int64_t next_memory_check;
 
     /* The batch under way. */
     struct pool pool;
     GArray *records;
+    GPtrArray *early;
 
     /* Of the page being rewritten, if any. `last` is 0 until its new records have been sent. */
     struct clearing clearing;
@@ -63,6 +80,8 @@ static bool ask_writer(struct session *session, writer_task_fn *run, bool writes
     if (session->link->abandoned)
         return FAIL(error, UNSPECIFIED, "enad is stopping");
     struct writer_task task = {{.run = run_task, .writes = writes}, run, session};
+    if (session->early && session->early->len)
+        task.job.early = session->early;
     store_run(session->link->options.store, &task.job);
     if (task.job.error)
         g_propagate_error(error, task.job.error);
@@ -118,6 +137,7 @@ static void wait_for_turn(struct session *session, double least_turns)
 static void end_batch(struct session *session)
 {
     g_array_set_size(session->records, 0);
+    g_ptr_array_set_size(session->early, 0);
     pool_clear(&session->pool);
 }
 
@@ -133,8 +153,49 @@ static bool take_records(struct writer *writer, struct session *session, GError 
         if (spans_overlap(&link->stream->owed, record->span))
             wait_for_turn(session, 1);
     }
-    return (!grows || link->options.check_room(link->options.data, error)) &&
-           records_take(writer, link->stream, session->records, session->bookmark, error);
+    if (grows && !session->lack_of_memory)
+        link->options.check_room(link->options.data, &session->lack_of_memory);
+    return session->lack_of_memory
+               ? records_skim(writer, link->stream, session->records, error)
+               : records_take(writer, link->stream, session->records, session->bookmark, error);
+}
+
+/* A new session begins at the first episode that was passed over. */
+static bool end_if_room(G_GNUC_UNUSED struct writer *writer, struct session *session, GError **error)
+{
+    const struct link *link = session->link;
+    session->next_memory_check = g_get_monotonic_time() + MEMORY_CHECK_US;
+    return !link->options.check_room(link->options.data, NULL) ||
+           FAIL(error, UNSPECIFIED, "there is memory again for the episodes that were passed over");
+}
+
+/* The time on the broker counts only as far as the gateways' dates bear it out, so that one wrong
+ * clock opens nothing. */
+static void age_leases(const struct record *record, int64_t age_us)
+{
+    for (size_t i = 0; record->changes && i < record->changes->n_leases && age_us > 0; i++) {
+        Enad__Sharing__Lease *lease = record->changes->leases[i];
+        if (!lease->inhibition || !lease->ttl_us)
+            continue;
+        int64_t left_us = MAX(lease->ttl_us - age_us, lease->inhibition->expires_us - g_get_real_time());
+        lease->ttl_us = left_us > 0 ? MIN(lease->ttl_us, left_us) : -1;
+    }
+}
+
+/* What is read while catching up may have been released long ago. */
+static void list_early(struct session *session)
+{
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&session->link->store_lock);
+    if (!session->caught_up || session->link->abandoned)
+        return;
+    struct memory *memory = store_stored_memory(session->link->options.store);
+    FOR_EACH_ELEMENT (struct record, record, session->records)
+        for (size_t i = 0; record->changes && i < record->changes->n_leases; i++) {
+            const Enad__Sharing__Lease *lease = record->changes->leases[i];
+            if (lease->inhibition && lease->ttl_us >= 0)
+                inhibitions_add_early(lease->inhibition, memory, session->early);
+        }
+    memory_unref(memory);
 }
 
 static bool decode(struct session *session, natsMsg *message, struct record *record, GError **error)
@@ -174,11 +235,13 @@ static bool take_batch(struct session *session, const GArray *deliveries, uint32
         struct record record = {0};
         if (!decode(session, delivery.message, &record, error))
             return false;
+        age_leases(&record, reader_age_us(&session->reader, &delivery));
         g_array_append_val(session->records, record);
         has_changes |= record.changes != NULL;
         session->bookmark = delivery.bookmark;
         COUNT(link, bytes_received, (uint64_t)natsMsg_GetDataLength(delivery.message));
     }
+    list_early(session);
     if (!ask_writer(session, take_records, has_changes && link->lane == LANE_CLOSURES, error))
         return false;
     COUNT(link, records_received, session->records->len);
@@ -198,6 +261,9 @@ static bool receive(struct session *session, GError **error)
             return false;
     session->caught_up |= session->reader.unread == 0 ||
                           session->bookmark.sequence >= session->jetstream.last_sequence;
+    const struct reader *reader = &session->reader;
+    if (reader->received >= reader->counted && reader->counted_us > reader->opened_us + REGATHERING_US)
+        session->link->stream->heard_us = reader->counted_us;
     return true;
 }
 
@@ -218,12 +284,25 @@ static void read_owed(struct writer *writer, struct session *session, bool own, 
     }
 }
 
-static void read_stale_page(struct writer *writer, struct session *session)
+/* A rewrite needs all of the page, and so the episodes that were passed over. */
+static bool has_stale_page(const struct session *session)
+{
+    return !session->clearing.page.origin && !session->lack_of_memory &&
+           session->link->stream->stale.runs->len;
+}
+
+static struct span choose_stale_page(struct session *session)
 {
     struct stream *stream = session->link->stream;
     struct span first = spans_at(&stream->stale, 0);
     struct span page = page_of((struct change){first.origin, first.first});
     session->clearing = (struct clearing){.page = stream->rewriting = page};
+    return page;
+}
+
+static void read_stale_page(struct writer *writer, struct session *session)
+{
+    struct span page = choose_stale_page(session);
     FOR_EACH_ELEMENT (struct span, held, writer->ledger->held.runs)
         if (held->origin == page.origin)
             records_read(writer,
@@ -239,8 +318,30 @@ static bool find_work(struct writer *writer, struct session *session, G_GNUC_UNU
     session->owes = false;
     read_owed(writer, session, true, &room);
     read_owed(writer, session, false, &room);
-    if (!session->owes && !session->clearing.page.origin && session->link->stream->stale.runs->len)
+    if (!session->owes && has_stale_page(session))
         read_stale_page(writer, session);
+    return true;
+}
+
+/* In a full store the old page must go before the new one can be written, so it is owed again. */
+static bool owe_page(struct writer *writer, struct session *session, G_GNUC_UNUSED GError **error)
+{
+    struct span page = session->clearing.page;
+    FOR_EACH_ELEMENT (struct span, held, writer->ledger->held.runs) {
+        struct span part = {page.origin, MAX(page.first, held->first), MIN(page.last, held->last)};
+        if (held->origin == page.origin && part.first <= part.last)
+            spans_add(&session->link->stream->owed, part);
+    }
+    spans_remove(&session->sent, page);
+    session->link->sends_again = true;
+    return true;
+}
+
+static bool find_page_to_free(G_GNUC_UNUSED struct writer *writer, struct session *session,
+                              G_GNUC_UNUSED GError **error)
+{
+    if (has_stale_page(session))
+        choose_stale_page(session);
     return true;
 }
 
@@ -256,10 +357,18 @@ static bool end_rewrite(G_GNUC_UNUSED struct writer *writer, struct session *ses
 static bool publish(struct session *session, bool *repeated, GError **error)
 {
     FOR_EACH_ELEMENT (struct record, record, session->records) {
+        if (session->link->lane == LANE_MEMORY && session->unchecked_bytes > UNCHECKED_BYTES) {
+            session->unchecked_bytes = 0;
+            if (!reserve_check(&session->reserve, &session->jetstream, error))
+                return false;
+        }
+        if (session->reserve.store_is_full)
+            return FAIL(error, UNSPECIFIED, STORE_IS_FULL);
         session->jetstream.bytes_sent = 0;
         if (!jetstream_publish(&session->jetstream, record->span, record->changes, repeated, error))
             return false;
         spans_add(&session->sent, record->span);
+        session->unchecked_bytes += session->jetstream.bytes_sent;
         COUNT(session->link, records_sent, 1);
         COUNT(session->link, bytes_sent, session->jetstream.bytes_sent);
     }
@@ -276,8 +385,9 @@ static bool begin_rewrite(struct session *session, GError **error)
     if (clearing->last == 0)
         return ask_writer(session, end_rewrite, false, error);
     clearing->next = 1;
-    if (clearing->last <= session->bookmark.sequence)
-        return publish(session, NULL, error);
+    if (clearing->last <= session->bookmark.sequence && !session->lack_of_memory)
+        return session->reserve.store_is_full ? ask_writer(session, owe_page, false, error)
+                                              : publish(session, NULL, error);
     *clearing = (struct clearing){0};
     return true;
 }
@@ -292,6 +402,10 @@ static bool continue_rewrite(struct session *session, GError **error)
 static void report_progress(const struct session *session)
 {
     struct link *link = session->link;
+    if (session->reserve.store_is_full || session->lack_of_memory) {
+        link_report_failure(link, session->lack_of_memory ? session->lack_of_memory->message : STORE_IS_FULL);
+        return;
+    }
     G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&link->lock);
     link->status.connected = true;
     link->status.error[0] = '\0';
@@ -306,15 +420,46 @@ static bool send_owed(struct session *session, GError **error)
 {
     report_progress(session);
     bool repeated = false;
-    bool sent = publish(session, &repeated, error);
+    bool sent = publish(session, session->link->sends_again ? NULL : &repeated, error);
     if (repeated)
         wait_for_turn(session, 1);
     session->next_look = session->records->len ? 0 : session->owes ? session->turn : INT64_MAX;
     return sent;
 }
 
+static bool free_some(struct session *session, GError **error)
+{
+    const struct clearing *clearing = &session->clearing;
+    session->link->has_news = true;
+    if (!clearing->page.origin && !ask_writer(session, find_page_to_free, false, error))
+        return false;
+    if (!clearing->page.origin) {
+        session->next_look = session->reserve.next_check;
+        return true;
+    }
+    session->next_look = g_get_monotonic_time() + BETWEEN_DELETIONS_US;
+    return clearing->last ? continue_rewrite(session, error) : begin_rewrite(session, error);
+}
+
+static bool check_room(struct session *session, GError **error)
+{
+    int64_t now = g_get_monotonic_time();
+    if (session->lack_of_memory && now >= session->next_memory_check &&
+        !ask_writer(session, end_if_room, false, error))
+        return false;
+    /* A page that is half deleted is finished first. */
+    if (session->link->lane != LANE_MEMORY || now < session->reserve.next_check ||
+        (session->reserve.store_is_full && session->clearing.last))
+        return true;
+    return reserve_check(&session->reserve, &session->jetstream, error);
+}
+
 static bool send_some(struct session *session, GError **error)
 {
+    if (!check_room(session, error))
+        return false;
+    if (session->reserve.store_is_full)
+        return free_some(session, error);
     bool has_news = atomic_exchange(&session->link->has_news, false);
     if (!has_news && g_get_monotonic_time() < session->next_look)
         return true;
@@ -365,7 +510,7 @@ static void follow(struct session *session, GError **error)
 void session_run(struct link *link, GError **error)
 {
     struct session session = {link, .sent = spans_new(),
-                              .records = g_array_new(false, false, sizeof(struct record))};
+                              .records = g_array_new(false, false, sizeof(struct record)), .early = inhibitions_new_array()};
     if (ask_writer(&session, attach, false, error) &&
         jetstream_open(&session.jetstream, link->options.settings, link->site, link->domain,
                        link->lane, error) &&
@@ -379,6 +524,8 @@ void session_run(struct link *link, GError **error)
     jetstream_close(&session.jetstream);
     pool_clear(&session.pool);
     g_array_unref(session.records);
+    g_ptr_array_unref(session.early);
+    g_clear_error(&session.lack_of_memory);
     spans_clear(&session.sent);
 }
 

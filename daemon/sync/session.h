@@ -23,6 +23,8 @@ struct link {
     /* Held while the link uses the store. */
     GMutex store_lock;
     bool abandoned;
+    /* It has deleted records to make room, so the broker must not take their like for repeats. */
+    bool sends_again;
 
     /* Guards the rest. */
     GMutex lock;
@@ -36,3 +38,6 @@ void session_run(struct link *link, GError **error);
 
 /* Call after the last session, so that the writer no longer wakes the link. */
 void session_detach(struct link *link);
+
+/* Shows in the status, and logs it unless it has lately. */
+void link_report_failure(struct link *link, const char *reason);

@@ -51,4 +51,6 @@ struct edit_listener {
     void (*note_edit)(struct writer *writer, const struct edit *edit);
     void (*before_commit)(struct writer *writer);
     void (*after_transaction)(struct writer *writer, bool committed);
+    /* Another gateway was renewing it, and there has been no news since its time was up. */
+    bool (*may_have_been_renewed)(struct writer *writer, const struct inhibition *inhibition);
 };

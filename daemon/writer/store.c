@@ -19,6 +19,7 @@ enum {
     TRIM_DELAY_US = 5 * G_USEC_PER_SEC,
     /* A checkpoint waits for such a lull, so that it seldom holds up a reply. */
     CHECKPOINT_DELAY_US = 20 * 1000,
+    STALL_US = G_USEC_PER_SEC,
     RETRY_US = G_USEC_PER_SEC,
     SHARING_SAVE_INTERVAL_US = 30 * G_USEC_PER_SEC,
 };
@@ -49,6 +50,13 @@ struct store {
     bool closing;
     struct memory *memory;
     struct store_status status;
+    /* When the writer last turned to its queue, by the clock that counts from boot; 0 while idle. */
+    int64_t busy_since;
+    /* The unfinished jobs that have early inhibitions, and NULL or `memory` with those. */
+    GQueue early_jobs;
+    struct memory *early_memory;
+    /* Once shown, they stay until those jobs are done. */
+    bool shows_early;
 };
 
 /* Publishes the present version, and only then hands back the jobs. */
@@ -78,19 +86,24 @@ static void report(struct store *store, GQueue *jobs)
     struct memory *old = store->memory;
     store->memory = memory_ref(writer->memory);
     store->status = status;
+    struct memory *early = g_steal_pointer(&store->early_memory);
     while (jobs->length) {
         struct job *job = g_queue_pop_head_link(jobs)->data;
         job->finished = true;
+        if (job->early)
+            g_queue_remove(&store->early_jobs, job);
         any |= job->done != NULL;
         if (job->done)
             g_queue_push_tail_link(&store->finished, &job->link);
         else
             g_cond_broadcast(&store->ran);
     }
+    store->shows_early &= store->early_jobs.length > 0;
     g_mutex_unlock(&store->lock);
-    if (any)
+    if (any || early)
         store->hooks.wake(store->hooks.data);
     g_clear_pointer(&old, memory_unref);
+    g_clear_pointer(&early, memory_unref);
 }
 
 static struct job *take_next_write(struct store *store)
@@ -232,13 +245,21 @@ static int64_t keep_forgetting(struct store *store)
     return MIN(next_us, next_tidying_us);
 }
 
+/* A renewal that came in time may be among those that wait. */
+static int64_t time_of_work_done(struct store *store)
+{
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&store->lock);
+    const struct job *oldest = g_queue_peek_head(&store->waiting);
+    return oldest ? oldest->arrived_us : time_since_boot();
+}
+
 /* Returns when there will be more to do, by the monotonic clock. */
 static int64_t do_upkeep(struct store *store)
 {
     struct writer *writer = &store->writer;
     retry_backlog(store);
     backups_drop_idle(store->backups);
-    int64_t wait_us = inhibitions_keep_time(writer);
+    int64_t wait_us = inhibitions_keep_time(writer, time_of_work_done(store));
     wait_us = MIN(wait_us, G_TIME_SPAN_HOUR);
     int64_t now = g_get_monotonic_time();
     wait_us = MIN(wait_us, keep_forgetting(store) - now);
@@ -270,8 +291,10 @@ static void *run_writer(void *data)
     for (bool closing = false; !closing;) {
         int64_t deadline = do_upkeep(store);
         g_mutex_lock(&store->lock);
+        store->busy_since = 0;
         if (!store->waiting.length && !store->closing)
             g_cond_wait_until(&store->changed, &store->lock, deadline);
+        store->busy_since = time_since_boot();
         GList *link = g_queue_pop_head_link(&store->waiting);
         closing = store->closing && !link;
         g_mutex_unlock(&store->lock);
@@ -305,7 +328,7 @@ struct store *store_open(struct store_options options, struct store_hooks hooks,
     g_cond_init(&store->ran);
     store->retainer.limits = options.retention;
     retention_go_on(&store->writer, &store->retainer, true);
-    inhibitions_keep_time(&store->writer);
+    inhibitions_keep_time(&store->writer, time_since_boot());
     report(store, &(GQueue)G_QUEUE_INIT);
     return store;
 }
@@ -332,13 +355,30 @@ void store_close(struct store *store)
     g_free(store);
 }
 
+static bool is_behind(struct store *store)
+{
+    const struct job *oldest = g_queue_peek_head(&store->early_jobs);
+    if (!oldest)
+        return false;
+    int64_t since = MIN(oldest->arrived_us, store->busy_since ? store->busy_since : INT64_MAX);
+    return time_since_boot() - since >= STORE_PATIENCE_MS * G_TIME_SPAN_MILLISECOND;
+}
+
 void store_submit(struct store *store, struct job *job)
 {
     job->link = (GList){.data = job};
     g_mutex_lock(&store->lock);
+    job->arrived_us = time_since_boot();
     g_queue_push_tail_link(&store->waiting, &job->link);
+    if (job->early) {
+        g_queue_push_tail(&store->early_jobs, job);
+        g_clear_pointer(&store->early_memory, memory_unref);
+    }
+    bool has_news = job->early && is_behind(store);
     g_mutex_unlock(&store->lock);
     g_cond_signal(&store->changed);
+    if (has_news)
+        store->hooks.wake(store->hooks.data);
 }
 
 void store_run(struct store *store, struct job *job)
@@ -364,13 +404,34 @@ void store_finish_jobs(struct store *store)
 struct memory *store_memory(struct store *store)
 {
     G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&store->lock);
+    store->shows_early |= is_behind(store);
+    if (!store->early_memory && store->shows_early) {
+        g_autoptr(GPtrArray) early = g_ptr_array_new();
+        for (const GList *link = store->early_jobs.head; link; link = link->next)
+            g_ptr_array_extend(early, (GPtrArray *)((struct job *)link->data)->early, NULL, NULL);
+        store->early_memory = memory_with_inhibitions(store->memory, early);
+    }
+    return memory_ref(store->early_memory ? store->early_memory : store->memory);
+}
+
+struct memory *store_stored_memory(struct store *store)
+{
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&store->lock);
     return memory_ref(store->memory);
 }
 
 struct store_status store_status(struct store *store)
 {
     G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&store->lock);
-    return store->status;
+    struct store_status status = store->status;
+    int64_t busy_us = store->busy_since ? time_since_boot() - store->busy_since : 0;
+    status.stalled_us = busy_us >= STALL_US ? busy_us : 0;
+    return status;
+}
+
+uint64_t store_new_inhibition_id(struct store *store)
+{
+    return store->writer.inhibitions->next_id++;
 }
 
 const char *store_path(const struct store *store)

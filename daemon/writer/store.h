@@ -9,6 +9,12 @@
 #include "daemon/writer/sharing/sharing.h"
 #include "daemon/writer/writer.h"
 
+enum {
+    /* A job's early inhibitions hold once it, or the work ahead of it, has taken this long. Before
+     * that they would only make the planner work twice. */
+    STORE_PATIENCE_MS = 10
+};
+
 struct job {
     /* Runs on the writer thread. It may refuse with an error if it has changed nothing. SQL
      * failures are noticed without its help. If it sets `needs_no_disk` and the commit fails, it
@@ -17,6 +23,10 @@ struct job {
     /* Runs in store_finish_jobs. NULL for store_run. */
     void (*done)(struct job *job);
     bool writes;
+    /* Optional: the inhibitions that it will put in force. If it has to wait, they hold meanwhile. */
+    const GPtrArray *early;
+    /* By the clock that counts from boot. */
+    int64_t arrived_us;
     GError *error;
     /* What its run did. */
     bool changed_memory;
@@ -34,6 +44,8 @@ struct store_status {
     uint64_t decisions_lost;
     struct histogram commits;
     bool inhibitions_unstored;
+    /* For how long the writer has been at one piece of work; 0 if that is nothing unusual. */
+    int64_t stalled_us;
     struct sharing_status sharing;
     /* Empty while writes succeed. */
     char failure[256];
@@ -47,7 +59,7 @@ struct store_options {
     const char *site;
 };
 
-/* Both are called on the writer thread. */
+/* The first is called on the writer thread, and the second on any. */
 struct store_hooks {
     /* Before `next` is published in place of `last`. */
     void (*prepare)(void *data, const struct memory *last, const struct memory *next);
@@ -71,7 +83,10 @@ void store_run(struct store *store, struct job *job);
 
 /* For any thread. Returns a reference. */
 struct memory *store_memory(struct store *store);
+/* The same without early inhibitions. */
+struct memory *store_stored_memory(struct store *store);
 struct store_status store_status(struct store *store);
+uint64_t store_new_inhibition_id(struct store *store);
 const char *store_path(const struct store *store);
 /* The site that the database has joined, or NULL. */
 const char *store_site(const struct store *store);

@@ -50,13 +50,15 @@ def test_a_growing_log_of_visits(enactl, client, header):
     assert steps(client) == {("A", "B"): 3, ("B", "A"): 1, ("B", "C"): 1}
 
 
-def test_a_late_visit_adds_only_the_steps_around_it(enactl, client):
+def test_a_late_visit_replaces_the_step_that_it_splits(enactl, client):
     rows = ["A,1710439200", "C,1710439220", "D,1710439230"]
     load(enactl, "node,time", rows)
     late = rows + ["B,1710439210"]
-    assert "line 5: this visit falls inside a step" in load(enactl, "node,time", late).stderr
+    assert "late visits fall inside their steps: 1 episode" in load(enactl, "node,time", late).stderr
     assert not load(enactl, "node,time", late).stderr
-    assert steps(client) == Counter(map(tuple, ["AC", "CD", "AB", "BC"]))
+    assert steps(client) == Counter(map(tuple, ["AB", "BC", "CD"]))
+    client.inhibit("B")
+    assert client.route("A", "D") is None
 
 
 def test_shuffled_visits_end_up_with_every_step_once(enactl, client, seed):

@@ -46,7 +46,9 @@ static int fate(enum operation operation, int failure)
         cut_power();
     if (fault == FAULT_SLOW)
         g_usleep(SLOW_US);
-    if (fault == FAULT_NONE || fault == FAULT_SLOW)
+    while (fault == FAULT_HANG && switchboard->operations)
+        g_usleep(SLOW_US);
+    if (fault == FAULT_NONE || fault == FAULT_SLOW || fault == FAULT_HANG)
         return SQLITE_OK;
     errno = fault == FAULT_DISK_FULL ? ENOSPC : EIO;
     return fault == FAULT_DISK_FULL && operation == OPERATION_WRITE ? SQLITE_FULL : failure;

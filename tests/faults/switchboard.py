@@ -20,6 +20,7 @@ class Fault(enum.IntEnum):
     DISK_FULL = 2
     POWER_CUT = 3
     SLOW = 4
+    HANG = 5
 
 
 class Switches(ctypes.Structure):

@@ -19,6 +19,8 @@ enum fault {
     FAULT_DISK_FULL,
     FAULT_POWER_CUT,
     FAULT_SLOW,
+    /* Until it is disarmed. */
+    FAULT_HANG,
 };
 
 struct switchboard {

@@ -50,7 +50,10 @@ static void print_summary_as_json(const Log *log, const ImportCounts *counts)
 
 static void note_omissions(Import *import)
 {
-    if (import->withdrawn->len)
+    if (import->split_episodes)
+        log_note(import->log, "replaced, since late visits fall inside their steps: %s",
+                 phrase_count(import->split_episodes, "episode"));
+    if (import->withdrawn->len > import->split_episodes)
         log_note(
             import->log,
             "its last line was half written at an earlier import: what came from that is replaced");

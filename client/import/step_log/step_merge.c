@@ -117,15 +117,19 @@ static void mark_overlaps(const Merge *merge, const GArray *dated_runs, const GA
     }
 }
 
-static void note_late_visits(const Merge *merge, const GArray *pieces)
+/* The direct step must go, or it would lead past whatever closes the place between. */
+static void withdraw_if_split(const Merge *merge, const Piece *piece, Match match)
 {
-    for (unsigned i = 0; i < pieces->len; i++) {
-        const Piece *piece = &g_array_index(pieces, Piece, i);
-        if (piece->split_row && !piece->split_row->is_stored)
-            log_note(merge->import->log,
-                     "line %u: this visit falls inside a step of episode %" PRIu64
-                     ", which stays; to replace it, forget that episode and import again",
-                     piece->split_row[1].line, piece->episode->id);
+    if (!piece->split_row)
+        return;
+    if (match == MATCH_SAME) {
+        g_array_append_val(merge->import->withdrawn, piece->episode->id);
+        merge->import->split_episodes++;
+    } else {
+        log_note(merge->import->log,
+                 "line %u: this visit falls inside a step of episode %" PRIu64
+                 ", of which the log lacks the end; import the whole log to replace it",
+                 piece->split_row[1].line, piece->episode->id);
     }
 }
 
@@ -154,11 +158,32 @@ static bool mark_stored_rows(const Merge *merge, size_t row_count, Agreement *tr
             agreement_add(trial, match == MATCH_SAME);
         else if (match == MATCH_DIFFERS)
             reject_run(merge, piece);
+        if (!trial)
+            withdraw_if_split(merge, piece, match);
     }
     mark_overlaps(merge, dated_runs, pieces);
-    if (!trial)
-        note_late_visits(merge, pieces);
     return true;
+}
+
+static void unmark_rows(const Timeline *timeline)
+{
+    for (size_t i = 0; i < timeline->rows->len; i++) {
+        timeline_row(timeline, i)->is_stored = false;
+        timeline_row(timeline, i)->pieces = 0;
+    }
+}
+
+/* The rows of episodes that are withdrawn on the way are new again. */
+static bool mark_all_rows(const Merge *merge, GError **error)
+{
+    for (;;) {
+        size_t split_before = merge->import->split_episodes;
+        if (!mark_stored_rows(merge, merge->timeline->rows->len, NULL, error))
+            return false;
+        if (merge->import->split_episodes == split_before)
+            return true;
+        unmark_rows(merge->timeline);
+    }
 }
 
 static bool choose_slot(Merge *merge, GError **error)
@@ -168,10 +193,7 @@ static bool choose_slot(Merge *merge, GError **error)
         Agreement agreement = {0};
         if (!mark_stored_rows(merge, MIN(timeline->rows->len, COMPARED_ROWS), &agreement, error))
             return false;
-        for (size_t i = 0; i < timeline->rows->len; i++) {
-            timeline_row(timeline, i)->is_stored = false;
-            timeline_row(timeline, i)->pieces = 0;
-        }
+        unmark_rows(timeline);
         if (import_weigh_agreement(merge->import, &agreement, timeline->log->label_role != NO_ROLE))
             return true;
     }
@@ -221,7 +243,7 @@ bool merge_step_rows(Import *import, GError **error)
     Merge merge = {.import = import, .timeline = timeline};
     merge.root = root_digest(&merge);
     if (!import->daemon_is_empty && !((is_dated(&merge) || choose_slot(&merge, error)) &&
-                                      mark_stored_rows(&merge, timeline->rows->len, NULL, error)))
+                                      mark_all_rows(&merge, error)))
         return false;
     return add_new_episodes(&merge, error);
 }

@@ -23,6 +23,8 @@ typedef struct {
     bool daemon_is_empty;
     /* The reply that holds the map or the arena, or NULL. */
     Response *site;
+    /* How many of the withdrawn ones a late visit has split. */
+    size_t split_episodes;
     ImportCounts counts;
     /* The log has no dates or names for its runs, so only its beginning tells which log it is. */
     bool is_known_by_its_start;

@@ -92,10 +92,10 @@ static bool delete_oldest_if_surplus(struct writer *writer)
 static void insert_block(struct writer *writer, const struct decision_block *block)
 {
     const struct closures *closures = block->closures;
+    stored_inhibitions_add_missing(writer, closures);
     g_autofree int64_t *ids = g_new(int64_t, closures->count + 1);
     for (uint32_t i = 0; i < closures->count; i++)
         ids[i] = closures->at[i].inhibition->row;
-    stored_inhibitions_add_missing(writer, closures);
     struct bounds *bounds = &writer->decisions->bounds;
     struct block_header header = {bounds->next,
                                   block->first_id,

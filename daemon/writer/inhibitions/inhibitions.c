@@ -12,6 +12,10 @@ enum {
     MAX_SHARED_INHIBITIONS = 2 * MAX_INHIBITIONS,
     /* A smaller difference between the clocks is drift, and not worth a write. */
     CLOCK_JUMP_US = 2 * G_USEC_PER_SEC,
+    /* A reply that took this long, or half of the time to live, starts that time again. */
+    LATE_REPLY_US = G_USEC_PER_SEC,
+    /* How long the news of an expiry may take, and how often to look for it after that. */
+    NEWS_US = 250 * 1000,
 };
 
 static struct inhibition *in_force_at(const struct writer *writer, uint32_t index)
@@ -105,28 +109,54 @@ static uint32_t find_place(const struct writer *writer, const Enad__V1__Inhibiti
     return index;
 }
 
-bool inhibitions_add(struct writer *writer, const Enad__V1__InhibitNodeRequest *request,
-                     char *author, Enad__V1__InhibitNodeResponse *response, GError **error)
+static bool check_new(const Enad__V1__Inhibition *record, uint32_t count, const struct site *site,
+                      GError **error)
 {
-    uint32_t count = writer->working.inhibitions->len;
-    if (!check_count("inhibitions in force", count + 1, MAX_INHIBITIONS, error))
-        return false;
-    if (request->region && !site_has_positions(&writer->working.site))
-        return FAIL(error, INVALID_ARGUMENT,
-                    "a region needs an arena, or a map with positions: define one first");
-    Enad__V1__Inhibition record = inhibitions_from_request(request);
-    response->not_durable = allow_without_disk(writer);
-    /* The second attempt keeps the ID, since the first may come back after a crash. */
-    if (!response->inhibition_id)
-        response->inhibition_id = writer->inhibitions->next_id++;
-    record.id = response->inhibition_id;
-    record.author = author;
-    record.owner = *request->owner ? request->owner : author;
-    record.created_us = g_get_real_time();
-    struct inhibition state = {.record = &record};
+    return check_count("inhibitions in force", count + 1, MAX_INHIBITIONS, error) &&
+           (!record->region || site_has_positions(site) ||
+            FAIL(error, INVALID_ARGUMENT,
+                 "a region needs an arena, or a map with positions: define one first"));
+}
+
+struct inhibition inhibitions_draft(const Enad__V1__InhibitNodeRequest *request, uint64_t id,
+                                    char *author, struct pool *pool)
+{
+    struct inhibition state = {.record = POOL_ARRAY(pool, Enad__V1__Inhibition, 1)};
+    Enad__V1__Inhibition *record = state.record;
+    *record = inhibitions_from_request(request);
+    record->id = id;
+    record->author = author;
+    record->owner = *request->owner ? request->owner : author;
+    record->created_us = g_get_real_time();
     set_ttl(&state, request->ttl_seconds);
-    response->expires_us = put_in_force(writer, find_place(writer, &record), &state, 0);
-    writer_announce(writer, (struct edit){EDIT_INHIBIT, .inhibition = &state});
+    record->expires_us = state.ttl_us ? record->created_us + state.ttl_us : 0;
+    return state;
+}
+
+void inhibitions_add_early(const Enad__V1__Inhibition *record, const struct memory *memory,
+                           GPtrArray *early)
+{
+    if (!check_new(record, memory->closures->count, &memory->site, NULL))
+        return;
+    struct pool scratch = {0};
+    struct inhibition *inhibition =
+        inhibition_new(pins_restate(record, &memory->site, memory->catalog, &scratch));
+    pool_clear(&scratch);
+    inhibition->is_early = true;
+    g_ptr_array_add(early, inhibition);
+}
+
+bool inhibitions_add(struct writer *writer, const struct inhibition *draft,
+                     Enad__V1__InhibitNodeResponse *response, GError **error)
+{
+    if (!check_new(draft->record, writer->working.inhibitions->len, &writer->working.site, error))
+        return false;
+    response->not_durable = allow_without_disk(writer);
+    response->inhibition_id = draft->record->id;
+    uint32_t index = find_place(writer, draft->record);
+    response->expires_us = put_in_force(writer, index, draft, CLOCK_JUMP_US);
+    in_force_at(writer, index)->awaits_reply = true;
+    writer_announce(writer, (struct edit){EDIT_INHIBIT, .inhibition = draft});
     return true;
 }
 
@@ -184,7 +214,10 @@ bool inhibitions_impose(struct writer *writer, uint64_t id, const struct inhibit
         if (!next.ttl_us == !state->ttl_us &&
             (!next.ttl_us || next.deadline_us == state->deadline_us))
             return true;
-        next.record = state->record ? state->record : next.record;
+        Enad__V1__Inhibition record = *(state->record ? state->record : next.record);
+        record.renewed |= next.record->renewed;
+        record.unconfirmed &= next.record->unconfirmed && state->ttl_us && state->deadline_us <= time_since_boot();
+        next.record = &record;
         next.ttl_us = state->ttl_us;
         next.deadline_us = state->deadline_us;
         replace(writer, index, &next, slack_us);
@@ -203,6 +236,19 @@ void inhibitions_lift(struct writer *writer, uint64_t id)
         end(writer, index);
 }
 
+/* Returns when it expires. */
+static int64_t prolong(struct writer *writer, uint32_t index, double seconds, bool by_renewal)
+{
+    struct inhibition state = *in_force_at(writer, index);
+    Enad__V1__Inhibition record = *state.record;
+    record.renewed |= by_renewal;
+    record.unconfirmed = false;
+    state.record = &record;
+    set_ttl(&state, seconds);
+    writer_announce(writer, (struct edit){EDIT_INHIBIT, .inhibition = &state});
+    return replace(writer, index, &state, 0);
+}
+
 bool inhibitions_renew(struct writer *writer, const Enad__V1__RenewRequest *request,
                        Enad__V1__RenewResponse *response, GError **error)
 {
@@ -210,10 +256,8 @@ bool inhibitions_renew(struct writer *writer, const Enad__V1__RenewRequest *requ
     uint32_t index;
     if (!find(writer, request->inhibition_id, &index, error))
         return false;
-    struct inhibition state = *in_force_at(writer, index);
-    set_ttl(&state, request->ttl_seconds);
-    writer_announce(writer, (struct edit){EDIT_INHIBIT, .inhibition = &state});
-    response->expires_us = replace(writer, index, &state, 0);
+    response->expires_us = prolong(writer, index, request->ttl_seconds, true);
+    in_force_at(writer, index)->awaits_reply = true;
     return true;
 }
 
@@ -253,29 +297,65 @@ bool inhibitions_release(struct writer *writer, uint64_t id, struct pool *pool,
 struct moment {
     int64_t since_boot;
     int64_t date;
+    /* All requests that came before this have been seen to. */
+    int64_t done_until;
 };
 
-static bool is_due(const struct inhibition *inhibition, struct moment now)
-{
-    return inhibition->ttl_us && inhibition->deadline_us <= now.since_boot;
-}
+enum chore {
+    NO_CHORE,
+    RESTART,
+    EXPIRE,
+    DOUBT,
+    REDATE,
+};
 
 static bool is_misdated(const struct inhibition *inhibition, struct moment now)
 {
     int64_t skew =
         (inhibition->record->expires_us - now.date) - (inhibition->deadline_us - now.since_boot);
-    return inhibition->stale || (inhibition->ttl_us && llabs(skew) > CLOCK_JUMP_US);
+    return inhibition->stale || llabs(skew) > CLOCK_JUMP_US;
 }
 
-static void follow_clocks(struct writer *writer, struct moment now)
+static enum chore find_chore(struct writer *writer, const struct inhibition *inhibition, struct moment now)
+{
+    if (!inhibition->ttl_us)
+        return NO_CHORE;
+    /* A client cannot renew while it waits for its reply. */
+    int64_t waited_us = now.since_boot - (inhibition->deadline_us - inhibition->ttl_us);
+    if (inhibition->awaits_reply && waited_us > MIN(LATE_REPLY_US, inhibition->ttl_us / 2))
+        return RESTART;
+    if (inhibition->deadline_us > now.done_until)
+        return is_misdated(inhibition, now) ? REDATE : NO_CHORE;
+    if (!inhibition->record->renewed || !writer->listener ||
+        !writer->listener->may_have_been_renewed(writer, inhibition))
+        return EXPIRE;
+    bool is_overdue = now.since_boot >= inhibition->deadline_us + NEWS_US;
+    return is_overdue && !inhibition->record->unconfirmed ? DOUBT : NO_CHORE;
+}
+
+static void doubt(struct writer *writer, uint32_t index)
+{
+    struct inhibition state = *in_force_at(writer, index);
+    Enad__V1__Inhibition record = *state.record;
+    record.unconfirmed = true;
+    state.record = &record;
+    replace(writer, index, &state, CLOCK_JUMP_US);
+}
+
+static void do_chores(struct writer *writer, struct moment now)
 {
     for (uint32_t index = writer->working.inhibitions->len; index-- > 0;) {
-        if (is_due(in_force_at(writer, index), now)) {
-            writer_announce(
-                writer, (struct edit){EDIT_EXPIRE, .id = in_force_at(writer, index)->record->id});
+        const struct inhibition *inhibition = in_force_at(writer, index);
+        enum chore chore = find_chore(writer, inhibition, now);
+        if (chore == RESTART) {
+            prolong(writer, index, (double)inhibition->ttl_us / G_USEC_PER_SEC, false);
+        } else if (chore == EXPIRE) {
+            writer_announce(writer, (struct edit){EDIT_EXPIRE, .id = inhibition->record->id});
             end(writer, index);
-        } else if (is_misdated(in_force_at(writer, index), now)) {
-            replace(writer, index, in_force_at(writer, index), 0);
+        } else if (chore == DOUBT) {
+            doubt(writer, index);
+        } else if (chore == REDATE) {
+            replace(writer, index, inhibition, 0);
         }
     }
 }
@@ -283,27 +363,31 @@ static void follow_clocks(struct writer *writer, struct moment now)
 static void catch_up(struct writer *writer, struct moment now)
 {
     transaction_begin(writer);
-    follow_clocks(writer, now);
+    do_chores(writer, now);
     if (transaction_commit(writer, NULL))
         return;
     /* Time runs out on a broken disk too. */
     transaction_begin_diskless(writer);
-    follow_clocks(writer, now);
+    do_chores(writer, now);
     transaction_end_diskless(writer);
 }
 
-int64_t inhibitions_keep_time(struct writer *writer)
+int64_t inhibitions_keep_time(struct writer *writer, int64_t done_until)
 {
     const GPtrArray *in_force = writer->working.inhibitions;
-    struct moment now = {time_since_boot(), g_get_real_time()};
+    struct moment now = {time_since_boot(), g_get_real_time(), done_until};
     bool behind = false;
-    for (uint32_t index = 0; index < in_force->len; index++)
-        behind |= is_due(in_force->pdata[index], now) || is_misdated(in_force->pdata[index], now);
+    for (uint32_t index = 0; index < in_force->len && !behind; index++)
+        behind = find_chore(writer, in_force->pdata[index], now) != NO_CHORE;
     if (behind)
         catch_up(writer, now);
     int64_t next = INT64_MAX;
-    for (uint32_t index = 0; index < in_force->len; index++)
-        if (in_force_at(writer, index)->ttl_us)
-            next = MIN(next, in_force_at(writer, index)->deadline_us);
+    for (uint32_t index = 0; index < in_force->len; index++) {
+        struct inhibition *inhibition = in_force->pdata[index];
+        inhibition->awaits_reply = false;
+        if (inhibition->ttl_us)
+            next = MIN(next, inhibition->deadline_us > done_until ? inhibition->deadline_us
+                                                                  : now.since_boot + NEWS_US);
+    }
     return next == INT64_MAX ? next : next - time_since_boot();
 }

@@ -131,8 +131,10 @@ void stored_inhibitions_catch_up(struct writer *writer)
 void stored_inhibitions_add_missing(struct writer *writer, const struct closures *closures)
 {
     for (uint32_t i = 0; i < closures->count; i++) {
-        const struct inhibition *inhibition = closures->at[i].inhibition;
-        if (may_be_missing(writer, inhibition) && insert(writer, inhibition))
+        struct inhibition *inhibition = closures->at[i].inhibition;
+        if (!inhibition->row)
+            inhibition->row = inhibition->first_row = ++writer->inhibitions->last_row;
+        if ((inhibition->is_early || may_be_missing(writer, inhibition)) && insert(writer, inhibition))
             stored_inhibitions_end(writer, inhibition->row, writer->working.version.number);
     }
 }

@@ -4,7 +4,8 @@
 #include "daemon/writer/writer.h"
 
 struct inhibitions {
-    uint64_t next_id;
+    /* For any thread. */
+    _Atomic uint64_t next_id;
     /* Those in force are in the order of their dates, and not of their arrival. */
     bool are_sorted;
     /* Those in force are not those that the table says. */
@@ -34,7 +35,7 @@ void stored_inhibitions_end(struct writer *writer, int64_t row, uint64_t version
 /* Brings the table in line with what has changed in memory alone. */
 void stored_inhibitions_catch_up(struct writer *writer);
 
-/* Adds those that began and ended without the disk, for a decision that was made under them. */
+/* Adds those that were early, or began and ended without the disk, for a decision that was made under them. */
 void stored_inhibitions_add_missing(struct writer *writer, const struct closures *closures);
 
 /* Deletes rows that had ended by `version`. */

@@ -156,6 +156,28 @@ void leases_end(struct ledger *ledger, uint64_t inhibition_id, bool by_release)
             end(ledger, lease, by_release || lease->granted_here);
 }
 
+static bool has_heard_since(const struct ledger *ledger, int64_t time_us)
+{
+    bool any = false;
+    for (const struct stream *stream = ledger->streams; stream; stream = stream->next) {
+        if (stream->lane != LANE_CLOSURES || !stream->wake)
+            continue;
+        if (stream->heard_us < time_us)
+            return false;
+        any = true;
+    }
+    return any;
+}
+
+bool leases_may_have_been_renewed(struct writer *writer, const struct inhibition *inhibition)
+{
+    const GArray *list = list_of(writer->ledger->leases, inhibition->record->id);
+    FOR_EACH_ELEMENT (struct lease, lease, list)
+        if (lease->lives && !lease->granted_here)
+            return !has_heard_since(writer->ledger, inhibition->deadline_us);
+    return false;
+}
+
 static bool is_overruled_on_disk(struct sql *sql, const struct lease *lease)
 {
     struct lease stored;
@@ -167,13 +189,16 @@ static bool is_overruled_on_disk(struct sql *sql, const struct lease *lease)
 static void merge(struct writer *writer, Enad__Sharing__Lease *news)
 {
     struct leases *leases = writer->ledger->leases;
+    /* One that is in force waits for a renewal that may follow. */
+    bool is_over = news->ttl_us < 0 && !inhibitions_find(writer, news->inhibition_id);
+    int64_t ttl_us = news->ttl_us < 0 ? 1 : news->ttl_us;
     struct lease lease = {
         .inhibition_id = news->inhibition_id,
         .grantor = news->grantor,
         .rank = {news->stamp, {news->origin, news->position}},
-        .lives = news->inhibition != NULL,
-        .ttl_us = news->ttl_us,
-        .deadline_us = time_since_boot() + news->ttl_us,
+        .lives = news->inhibition && !is_over,
+        .ttl_us = ttl_us,
+        .deadline_us = time_since_boot() + ttl_us,
     };
     const struct lease *known = find(leases, lease.inhibition_id, lease.grantor);
     if (!known && is_overruled_on_disk(&writer->sql, &lease))

@@ -17,10 +17,15 @@ void leases_note_saved(struct leases *leases);
 void leases_grant(struct ledger *ledger, const struct inhibition *state);
 void leases_end(struct ledger *ledger, uint64_t inhibition_id, bool by_release);
 
+/* As in edit.h. */
+bool leases_may_have_been_renewed(struct writer *writer, const struct inhibition *inhibition);
+
 /* Shares the inhibitions of a database that is joining. */
 void leases_adopt(struct writer *writer);
 
-/* Call within a transaction. If that fails, call it again without the disk, with the same
+/* A lease whose time ran out on the broker has a negative `ttl_us`.
+ *
+ * Call within a transaction. If that fails, call it again without the disk, with the same
  * `changes`: it has marked the leases that the disk showed to be out of date. */
 void leases_take(struct writer *writer, Enad__Sharing__Changes *changes);
 

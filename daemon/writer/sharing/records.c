@@ -83,13 +83,13 @@ static void take_marks(struct writer *writer, const GArray *records, GArray *mar
     site_marks_follow(writer, on_site, marked);
 }
 
-static bool take_memory(struct writer *writer, const GArray *records, GError **error)
+static bool take_memory(struct writer *writer, const GArray *records, bool skims, GError **error)
 {
     transaction_begin(writer);
     g_autoptr(GArray) marked = sequences_new();
     take_marks(writer, records, marked);
     FOR_EACH_ELEMENT (struct record, record, records) {
-        if (!record->changes)
+        if (!record->changes || (skims && record->changes->n_imprints))
             continue;
         for (size_t i = 0; i < record->changes->n_imprints && !writer->sql.failure; i++) {
             const SharedImprint *imprint = record->changes->imprints[i];
@@ -114,12 +114,23 @@ static bool take_closures(struct writer *writer, const GArray *records)
     return true;
 }
 
+bool records_skim(struct writer *writer, struct stream *stream, const GArray *records, GError **error)
+{
+    writer->ledger->source = stream;
+    bool taken = take_memory(writer, records, true, error);
+    writer->ledger->source = NULL;
+    FOR_EACH_ELEMENT (struct record, record, records)
+        if (taken && !record->refusal)
+            spans_remove(&stream->owed, record->span);
+    return taken;
+}
+
 bool records_take(struct writer *writer, struct stream *stream, const GArray *records,
                   struct bookmark bookmark, GError **error)
 {
     struct ledger *ledger = writer->ledger;
     ledger->source = stream;
-    bool taken = stream->lane == LANE_MEMORY ? take_memory(writer, records, error)
+    bool taken = stream->lane == LANE_MEMORY ? take_memory(writer, records, false, error)
                                              : take_closures(writer, records);
     ledger->source = NULL;
     if (!taken || bookmark.sequence == stream->bookmark.sequence)
