@@ -157,6 +157,7 @@ static void add_status(GString *page, const Enad__V1__GetStatusResponse *status)
         {"connections", status->connections, "Open client connections."},
         {"resident_memory_bytes", status->resident_bytes, "The daemon's resident memory."},
         {"database_bytes", status->database_bytes, "Size of the database."},
+        {"storage_stalled", status->stalled_seconds > 0, "1 if writes have waited over a second."},
         {"storage_failing", *status->storage_error != '\0', "1 if the latest write failed."},
     };
     add_counts(page, counts, G_N_ELEMENTS(counts));

@@ -58,7 +58,7 @@ def test_a_closure_holds_while_the_disk_hangs(start_daemon, board, is_behind_a_w
     closer.call("renew", inhibition_id=early.id, ttl_seconds=60)
     assert not client.status().stalled_seconds
     daemon.restart()
-    assert daemon.client.explain(decision.decision_id).inhibitions == [early]
+    assert list(daemon.client.explain(decision.decision_id).inhibitions) == [early]
     assert closed(daemon) == {"B": False} and not daemon.client.call("check").damage
 
 
@@ -109,7 +109,7 @@ def test_a_renewed_closure_outlasts_a_lost_link(site):
 def test_a_closure_whose_maker_is_gone_expires_for_good(site, tmp_path):
     a, b = site.add(), site.add()
     converge(a, b)
-    a.client.call("renew", inhibition_id=a.client.inhibit("B", ttl_seconds=9), ttl_seconds=2)
+    a.client.call("renew", inhibition_id=a.client.inhibit("B", ttl_seconds=2), ttl_seconds=2)
     a.client.inhibit("C", ttl_seconds=600)
     wait_until(lambda: "C" in closed(b), "both have come")
     a.kill()

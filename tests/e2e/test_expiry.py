@@ -32,6 +32,7 @@ def test_a_renewal_counts_from_now_and_survives_a_crash(daemon):
     (expected,) = daemon.client.inhibitions()
     earliest = time.time()
     expected.expires_us = renew(daemon.client, inhibition_id, 2 * HOUR)
+    expected.renewed = True
     assert earliest - 0.001 <= expected.expires_us / 1e6 - 2 * HOUR <= time.time()
     daemon.restart(kill=True)
     assert daemon.client.inhibitions() == [expected] and expected.owner == "ops"

@@ -69,7 +69,7 @@ def test_shuffled_visits_end_up_with_every_step_once(enactl, client, seed):
     for count in [*sorted(rng.sample(range(1, 60), 4)), 60, 60]:
         load(enactl, "node,time", rows[:count])
     stored = steps(client)
-    assert {stored[f"n{i}", f"n{i + 1}"] for i in range(59)} == {1}
+    assert stored == {(f"n{i}", f"n{i + 1}"): 1 for i in range(59)}
 
 
 @pytest.mark.parametrize("column", ["key", "id", "time", "other"])

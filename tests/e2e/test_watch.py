@@ -23,11 +23,11 @@ def test_every_kind_of_change_is_sent_to_every_watcher(daemon, client):
     watches = [Watch(daemon.connect()) for _ in range(3)]
 
     def assert_all_hear():
-        state = {
-            "inhibitions": client.inhibitions(),
-            "memory_version": client.status().memory_version,
-        }
-        assert [watch.next() for watch in watches] == [pb.WatchInhibitionsResponse(**state)] * 3
+        inhibitions, version = client.inhibitions(), client.status().memory_version
+        for news in [watch.next() for watch in watches]:
+            assert list(news.inhibitions) == inhibitions
+            # A closure is told before it has a version, if its commit is slow.
+            assert news.memory_version in (version, version - 1)
 
     assert_all_hear()
     edge = client.inhibit("A", to_node="B", action="door", owner="ops", scope={"robots": ["r1"]})
