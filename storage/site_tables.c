@@ -136,8 +136,9 @@ bool attribute_table_delete(struct sql *sql, const Enad__V1__NodeAttribute *attr
 
 bool attribute_table_has(struct sql *sql, const Enad__V1__NodeAttribute *attribute)
 {
-    g_autoptr(Rows) rows = SQL_QUERY(sql, "SELECT value FROM node_attributes WHERE name = ? AND node = ?",
-                                     SQL_TEXT(attribute->name), SQL_TEXT(attribute->node));
+    g_autoptr(Rows) rows =
+        SQL_QUERY(sql, "SELECT value FROM node_attributes WHERE name = ? AND node = ?",
+                  SQL_TEXT(attribute->name), SQL_TEXT(attribute->node));
     return sql_next(sql, rows) && sqlite3_column_double(rows, 0) == attribute->value;
 }
 

@@ -56,8 +56,8 @@ static uint32_t find_name(const struct memory *memory, enum table table, const c
 
 uint32_t memory_find_node(const struct memory *memory, const char *name)
 {
-    uint32_t node = canonical_node(
-        memory->topology, places_find(&memory->site, memory->catalog, places_key(&memory->site, name)));
+    uint32_t node = canonical_node(memory->topology, places_find(&memory->site, memory->catalog,
+                                                                 places_key(&memory->site, name)));
     return memory->topology->known_nodes[node] ? node : NOWHERE;
 }
 

@@ -73,7 +73,8 @@ static bool is_in_scope(const Enad__V1__Scope *scope, const struct restrictions 
 }
 
 /* The set of the nodes as the topology has them, but for those of `except`. */
-static struct ids canonical_set(const struct barriers *barriers, struct ids nodes, struct ids except)
+static struct ids canonical_set(const struct barriers *barriers, struct ids nodes,
+                                struct ids except)
 {
     uint32_t *set = POOL_ARRAY(barriers->pool, uint32_t, nodes.count);
     uint32_t count = 0;
@@ -93,7 +94,8 @@ static void list_closures(struct barriers *barriers, struct ids goals)
         struct closure closure = all->at[i];
         if (!is_in_scope(closure.record->scope, barriers->restrictions))
             continue;
-        closure.nodes = canonical_set(barriers, closure.nodes, closure.record->no_transit ? goals : none);
+        closure.nodes =
+            canonical_set(barriers, closure.nodes, closure.record->no_transit ? goals : none);
         closure.to_nodes = canonical_set(barriers, closure.to_nodes, none);
         closure.namesakes = canonical_set(barriers, closure.namesakes, none);
         if (closure.nodes.count || closure.record->region)
@@ -130,7 +132,8 @@ static bool obstructs(const struct barriers *barriers, struct obstacles regions,
 }
 
 /* On a map a region holds on every floor, and stops whatever ends in it or crosses it. */
-static bool obstructs_on_map(const struct barriers *barriers, struct obstacles regions, uint32_t move)
+static bool obstructs_on_map(const struct barriers *barriers, struct obstacles regions,
+                             uint32_t move)
 {
     const struct point *positions = barriers->topology->map_positions;
     uint32_t origin = move_origin(barriers->topology, move);
@@ -150,7 +153,8 @@ static bool closure_names_action(const struct barriers *barriers, const struct c
     uint32_t node = topology->actions[action].node;
     uint32_t label = catalog_find(memory->catalog, TABLE_LABELS, closure->record->action);
     /* Episodes may know an edge by another name than the map's. */
-    FOR_EACH_ID (move, label && topology->stored_labels ? moves_of(topology, action) : (struct ids){0})
+    FOR_EACH_ID (move,
+                 label && topology->stored_labels ? moves_of(topology, action) : (struct ids){0})
         if (topology->stored_labels[move] == label)
             return true;
     g_autoptr(GArray) named = id_array_new();
@@ -173,7 +177,8 @@ bool closure_stops_move(const struct barriers *barriers, const struct closure *c
         return (barriers->topology->positions && obstructs(barriers, regions, move)) ||
                obstructs_on_map(barriers, regions, move);
     }
-    return closes_edge(record) && id_set_has(closure->nodes, move_origin(barriers->topology, move)) &&
+    return closes_edge(record) &&
+           id_set_has(closure->nodes, move_origin(barriers->topology, move)) &&
            (!*record->to_node || id_set_has(closure->to_nodes, parts.to)) &&
            (!*record->action || closure_names_action(barriers, closure, parts.action));
 }

@@ -45,7 +45,8 @@ static void list_renamings(const struct workspace *workspace, Enad__V1__ListEdge
         char *name = topology->node_names[node];
         /* A name that has passed to another place is no old name of this one. */
         if (place == node || g_str_equal(name, topology->node_names[place]) ||
-            memory_find_node(workspace->memory, name) != (topology->known_nodes[place] ? place : NOWHERE) ||
+            memory_find_node(workspace->memory, name) !=
+                (topology->known_nodes[place] ? place : NOWHERE) ||
             !g_hash_table_add(listed, name))
             continue;
         Enad__V1__Renaming *renaming = NEW_MESSAGE(workspace->pool, Renaming, renaming);

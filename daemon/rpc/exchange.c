@@ -148,7 +148,8 @@ void exchange_run(struct exchange *exchange)
         decision_log_flush(call->service->decisions);
     if (call->type->arrive)
         call->type->arrive(call);
-    exchange->job = (struct job){.run = run_job, .done = after_job, .writes = call->type->writes, .early = call->early};
+    exchange->job = (struct job){
+        .run = run_job, .done = after_job, .writes = call->type->writes, .early = call->early};
     service_submit(call->service, &exchange->job);
 }
 

@@ -15,7 +15,8 @@ static bool check_inhibit(struct call *call, GError **error)
 static void draft_inhibition(struct call *call)
 {
     struct store *store = call->service->store;
-    call->inhibition = inhibitions_draft(call->request, store_new_inhibition_id(store), call->caller, &call->pool);
+    call->inhibition =
+        inhibitions_draft(call->request, store_new_inhibition_id(store), call->caller, &call->pool);
     call->early = inhibitions_new_array();
     struct memory *memory = store_stored_memory(store);
     inhibitions_add_early(call->inhibition.record, memory, call->early);

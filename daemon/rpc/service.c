@@ -111,7 +111,7 @@ void service_submit(struct service *service, struct job *job)
     service->jobs_out++;
     uv_ref((uv_handle_t *)&service->jobs_finished);
     if (job->early && !uv_is_active((uv_handle_t *)&service->early_timer))
-            uv_timer_start(&service->early_timer, show_early, STORE_PATIENCE_MS, STORE_PATIENCE_MS);
+        uv_timer_start(&service->early_timer, show_early, STORE_PATIENCE_MS, STORE_PATIENCE_MS);
     store_submit(service->store, job);
 }
 

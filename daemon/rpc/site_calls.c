@@ -107,7 +107,8 @@ static bool store_map(struct call *call, struct writer *writer, GError **error)
     if (!request->map)
         return FAIL(error, INVALID_ARGUMENT, "map is missing");
     for (size_t i = 0; i < request->n_same_places; i++)
-        if (!check_text("an old name in same_places", request->same_places[i]->node, MAX_NAME_BYTES, error) ||
+        if (!check_text("an old name in same_places", request->same_places[i]->node, MAX_NAME_BYTES,
+                        error) ||
             !check_name("a new name in same_places", request->same_places[i]->new_name, error))
             return false;
     return stored_map_replace(writer, request, &call->pool, call->result, error);

@@ -43,7 +43,8 @@ static struct closure locate(struct inhibition *inhibition, const struct site *s
     Enad__V1__Inhibition *record = inhibition->record;
     struct closure closure = {inhibition, .record = record};
     /* Those of 0.2.1 have no pins until a map is loaded. */
-    Enad__V1__Pins named = {.n_nodes = 1, .nodes = &record->node, .n_to_nodes = 1, .to_nodes = &record->to_node};
+    Enad__V1__Pins named = {
+        .n_nodes = 1, .nodes = &record->node, .n_to_nodes = 1, .to_nodes = &record->to_node};
     const Enad__V1__Pins *pins = record->pins ? record->pins : &named;
     g_autoptr(GArray) nodes = id_array_new();
     add_places(site, catalog, pins->nodes, pins->n_nodes, nodes);
@@ -90,7 +91,8 @@ void closures_unref(struct closures *closures)
 
 static bool is_same(const struct inhibition *a, const struct inhibition *b)
 {
-    return a == b || ((a->is_early || b->is_early) && same_message(&a->record->base, &b->record->base));
+    return a == b ||
+           ((a->is_early || b->is_early) && same_message(&a->record->base, &b->record->base));
 }
 
 bool closures_equal(const struct closures *a, const struct closures *b)

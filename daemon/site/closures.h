@@ -41,7 +41,8 @@ struct closures {
 struct inhibition *inhibition_new(const Enad__V1__Inhibition *record);
 void inhibition_unref(struct inhibition *inhibition);
 
-struct closures *closures_new(const GPtrArray *inhibitions, const struct site *site, struct catalog *catalog);
+struct closures *closures_new(const GPtrArray *inhibitions, const struct site *site,
+                              struct catalog *catalog);
 struct closures *closures_ref(struct closures *closures);
 void closures_unref(struct closures *closures);
 

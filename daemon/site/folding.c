@@ -48,7 +48,8 @@ static GHashTable *index_old_names(const struct topology *topology, struct catal
     GHashTable *by_label = g_hash_table_new(NULL, NULL);
     for (uint32_t node = 1; node < topology->node_count; node++) {
         uint32_t place = canonical_node(topology, node);
-        if (place != node && place == place_called(topology, catalog, site, node_name_of(catalog, node)))
+        if (place != node &&
+            place == place_called(topology, catalog, site, node_name_of(catalog, node)))
             g_hash_table_insert(by_label, GUINT_TO_POINTER(label_named_after(catalog, node)),
                                 GUINT_TO_POINTER(node));
     }
@@ -75,9 +76,11 @@ static uint32_t *find_renamed_namesakes(const struct topology *topology, struct 
             continue;
         uint32_t label = topology->actions[move.action].label;
         uint32_t namesake = look_up(by_label, GUINT_TO_POINTER(label));
-        if (canonical_node(topology, move.to) != move.to && label_named_after(catalog, move.to) == label)
+        if (canonical_node(topology, move.to) != move.to &&
+            label_named_after(catalog, move.to) == label)
             namesakes[move.action] = move.to;
-        else if (namesake && canonical_node(topology, move.to) == canonical_node(topology, namesake))
+        else if (namesake &&
+                 canonical_node(topology, move.to) == canonical_node(topology, namesake))
             namesakes[move.action] = namesake;
         led_elsewhere[move.action] |= move.to != NOWHERE && move.to != move_origin(topology, id);
     }
@@ -144,9 +147,9 @@ static void restate_actions(struct topology *topology, struct catalog *catalog,
     for (uint32_t id = 1; id < topology->move_count; id++) {
         uint32_t action = topology->moves[id].action;
         uint32_t namesake = namesakes[action];
-        if (heirs[action] ||
-            (namesake && canonical_node(topology, namesake) !=
-                             place_called(topology, catalog, site, node_name_of(catalog, namesake))))
+        if (heirs[action] || (namesake && canonical_node(topology, namesake) !=
+                                              place_called(topology, catalog, site,
+                                                           node_name_of(catalog, namesake))))
             topology->stored_labels[id] = 0;
     }
 }
@@ -210,7 +213,8 @@ static uint32_t match(const struct matcher *matcher, uint32_t action, uint32_t s
 {
     const struct topology *topology = matcher->topology;
     uint32_t node = topology->actions[action].node;
-    uint32_t namesake = place_called(topology, matcher->catalog, matcher->site, name_of(matcher, action));
+    uint32_t namesake =
+        place_called(topology, matcher->catalog, matcher->site, name_of(matcher, action));
     uint32_t by_name = look_up(matcher->edges_by_nodes, pair(node, namesake));
     uint32_t by_end = look_up(matcher->edges_by_nodes, pair(node, sole_end));
     const struct map_edge *edge = topology->edges[action];

@@ -8,7 +8,8 @@ struct pinning {
 
 void pins_add_station(const Enad__V1__Inhibition *record, const struct site *site, GArray *nodes)
 {
-    const char *name = record->pins && record->pins->n_nodes ? key_name(record->pins->nodes[0]) : record->node;
+    const char *name =
+        record->pins && record->pins->n_nodes ? key_name(record->pins->nodes[0]) : record->node;
     const struct ids *station = site->map ? g_hash_table_lookup(site->map->stations, name) : NULL;
     if (station && !g_hash_table_contains(site->map->names, name))
         g_array_append_vals(nodes, station->at, station->count);
@@ -40,7 +41,8 @@ static struct ids exits_of(const struct pinning *pinning, const char *key)
     return index == NOT_ON_MAP ? (struct ids){0} : groups_get(&pinning->site->map->exits, index);
 }
 
-static bool ends_at_namesake(const struct pinning *pinning, const Enad__V1__Pins *pins, const char *end)
+static bool ends_at_namesake(const struct pinning *pinning, const Enad__V1__Pins *pins,
+                             const char *end)
 {
     for (size_t i = 0; i < pins->n_namesakes; i++)
         if (g_str_equal(present_key(pinning, pins->namesakes[i]), present_key(pinning, end)))
@@ -78,7 +80,8 @@ static FormerEdge *pin_edge(const struct pinning *pinning, const Enad__V1__Pins 
 }
 
 /* Whether the name of the edge's end leads to it, as it does unless another edge has that name. */
-static bool answers_to_end(const struct pinning *pinning, const Enad__V1__Pins *pins, const char *name)
+static bool answers_to_end(const struct pinning *pinning, const Enad__V1__Pins *pins,
+                           const char *name)
 {
     const struct map_edge *edge = find_edge(pinning, pins, name);
     return pins->n_namesakes &&
@@ -98,7 +101,8 @@ static Enad__V1__Pins *pin(const struct pinning *pinning, const Enad__V1__Inhibi
         pins->namesakes = pin_name(pinning, record->action, (struct ids){0}, &pins->n_namesakes);
     }
     /* The edge may come with a later map. */
-    if (!pins->edge && pins->n_namesakes && g_str_equal(key_name(pins->namesakes[0]), record->action))
+    if (!pins->edge && pins->n_namesakes &&
+        g_str_equal(key_name(pins->namesakes[0]), record->action))
         pins->edge = pin_edge(pinning, pins, record->action);
     if (pins->edge && !ends_at_namesake(pinning, pins, pins->edge->to_node))
         pins->n_namesakes = 0;

@@ -5,7 +5,8 @@
 char *places_key(const struct site *site, const char *name)
 {
     char *key = lineage_key(site->lineage, name);
-    if (!key && g_hash_table_size(site->given_names) && site_map_find_key(site->map, name) == NOT_ON_MAP)
+    if (!key && g_hash_table_size(site->given_names) &&
+        site_map_find_key(site->map, name) == NOT_ON_MAP)
         key = g_hash_table_lookup(site->given_names, name);
     return key ? key : (char *)name;
 }

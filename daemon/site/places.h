@@ -23,5 +23,6 @@ uint32_t *places_resolve_all(const struct site *site, struct catalog *catalog);
 void places_list_synonyms(const struct site *site, struct catalog *catalog, const char *name,
                           GPtrArray *keys);
 
-/* For many names: from each such present key to all of its place, the one that stands for it first. */
+/* For many names: from each such present key to all of its place, the one that stands for it first.
+ */
 GHashTable *places_index_synonyms(const struct site *site, struct catalog *catalog);

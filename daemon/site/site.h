@@ -40,8 +40,10 @@ static inline GHashTable *given_names_new(void)
 static inline struct site site_ref(struct site site)
 {
     return (struct site){g_hash_table_ref(site.attributes),
-                         g_hash_table_ref(site.aliases), g_hash_table_ref(site.given_names),
-                         site_map_ref(site.map), lineage_ref(site.lineage),
+                         g_hash_table_ref(site.aliases),
+                         g_hash_table_ref(site.given_names),
+                         site_map_ref(site.map),
+                         lineage_ref(site.lineage),
                          space_ref(site.space),
                          site.time_zone ? g_time_zone_ref(site.time_zone) : NULL,
                          site.time_zone_name ? g_ref_string_acquire(site.time_zone_name) : NULL};

@@ -108,7 +108,8 @@ static bool add_edge(struct builder *builder, uint32_t index, GError **error)
         !check_permits(edge->permits, edge->n_permits, error))
         return false;
     uint32_t label = catalog_add_name(builder->catalog, TABLE_LABELS, edge_action_name(edge));
-    uint32_t move = catalog_add_move(builder->catalog, builder->map->nodes[start], label, builder->map->nodes[end]);
+    uint32_t move = catalog_add_move(builder->catalog, builder->map->nodes[start], label,
+                                     builder->map->nodes[end]);
     if (!g_hash_table_add(builder->actions,
                           GUINT_TO_POINTER(catalog_moves(builder->catalog)[move].action)))
         return FAIL(error, INVALID_ARGUMENT,

@@ -38,7 +38,8 @@ struct topology {
     /* Per catalog entry, the one that stands for it. NULL where each stands for itself. */
     uint32_t *canonical_nodes;
     uint32_t *canonical_moves;
-    /* Per move, the name that its action was stored with, or 0 if a new map has taken it away. NULL if `canonical_moves` is. */
+    /* Per move, the name that its action was stored with, or 0 if a new map has taken it away. NULL
+     * if `canonical_moves` is. */
     uint32_t *stored_labels;
 
     /* NULL without a map. Per action, its edge or NULL; and the moves of those that have none. */

@@ -240,9 +240,12 @@ static jsPubAck *publish(struct jetstream *stream, const char *kind, struct span
     jsPubAck *ack = NULL;
     stream->bytes_sent += bytes.len;
     jsErrCode refusal = 0;
-    natsStatus status = js_Publish(&ack, stream->context, subject, bytes.data, (int)bytes.len, &options, &refusal);
-    if (reserve_is_wanted(refusal) && reserve_give_up(stream, NULL) && stream->lane == LANE_CLOSURES)
-        status = js_Publish(&ack, stream->context, subject, bytes.data, (int)bytes.len, &options, NULL);
+    natsStatus status =
+        js_Publish(&ack, stream->context, subject, bytes.data, (int)bytes.len, &options, &refusal);
+    if (reserve_is_wanted(refusal) && reserve_give_up(stream, NULL) &&
+        stream->lane == LANE_CLOSURES)
+        status =
+            js_Publish(&ack, stream->context, subject, bytes.data, (int)bytes.len, &options, NULL);
     succeeded(stream, status, "publish", error);
     return ack;
 }

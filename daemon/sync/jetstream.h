@@ -2,7 +2,8 @@
  * it.
  *
  * Its subjects are enad.SITE.DOMAIN.LANE followed by .anchor, .record.ORIGIN.PAGE or
- * .part.ORIGIN.PAGE, and see reserve.h. The anchor is its first message, and so tells it from any earlier stream. */
+ * .part.ORIGIN.PAGE, and see reserve.h. The anchor is its first message, and so tells it from any
+ * earlier stream. */
 #pragma once
 
 #include "daemon/base/pool.h"

@@ -188,9 +188,9 @@ static bool check(struct reader *reader, bool idle, GError **error)
     bool counts = idle || stream->lane == LANE_CLOSURES;
     if (!jetstream_check_anchor(stream, error) ||
         (counts && !succeeded(reader,
-                            js_GetConsumerInfo(&info, stream->context, stream->name,
-                                               reader->consumer, &options, NULL),
-                            error)))
+                              js_GetConsumerInfo(&info, stream->context, stream->name,
+                                                 reader->consumer, &options, NULL),
+                              error)))
         return false;
     reader->next_check = g_get_monotonic_time() + CHECK_INTERVAL_US;
     if (counts) {

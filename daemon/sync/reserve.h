@@ -1,8 +1,9 @@
 /* Keeps room for closures on a broker whose store may fill up.
  *
- * A full store refuses every stream alike. So the memory's stream holds some filler, .reserve.N, and
- * after it a seal, .reserve.seal. Whoever meets a full store deletes both. Closures then have the
- * room, since episodes are sent only while the seal is there, and every gateway sees the trouble. */
+ * A full store refuses every stream alike. So the memory's stream holds some filler, .reserve.N,
+ * and after it a seal, .reserve.seal. Whoever meets a full store deletes both. Closures then have
+ * the room, since episodes are sent only while the seal is there, and every gateway sees the
+ * trouble. */
 #pragma once
 
 #include "daemon/sync/jetstream.h"

@@ -161,7 +161,8 @@ static bool take_records(struct writer *writer, struct session *session, GError 
 }
 
 /* A new session begins at the first episode that was passed over. */
-static bool end_if_room(G_GNUC_UNUSED struct writer *writer, struct session *session, GError **error)
+static bool end_if_room(G_GNUC_UNUSED struct writer *writer, struct session *session,
+                        GError **error)
 {
     const struct link *link = session->link;
     session->next_memory_check = g_get_monotonic_time() + MEMORY_CHECK_US;
@@ -177,7 +178,8 @@ static void age_leases(const struct record *record, int64_t age_us)
         Enad__Sharing__Lease *lease = record->changes->leases[i];
         if (!lease->inhibition || !lease->ttl_us)
             continue;
-        int64_t left_us = MAX(lease->ttl_us - age_us, lease->inhibition->expires_us - g_get_real_time());
+        int64_t left_us =
+            MAX(lease->ttl_us - age_us, lease->inhibition->expires_us - g_get_real_time());
         lease->ttl_us = left_us > 0 ? MIN(lease->ttl_us, left_us) : -1;
     }
 }
@@ -262,7 +264,8 @@ static bool receive(struct session *session, GError **error)
     session->caught_up |= session->reader.unread == 0 ||
                           session->bookmark.sequence >= session->jetstream.last_sequence;
     const struct reader *reader = &session->reader;
-    if (reader->received >= reader->counted && reader->counted_us > reader->opened_us + REGATHERING_US)
+    if (reader->received >= reader->counted &&
+        reader->counted_us > reader->opened_us + REGATHERING_US)
         session->link->stream->heard_us = reader->counted_us;
     return true;
 }
@@ -403,7 +406,8 @@ static void report_progress(const struct session *session)
 {
     struct link *link = session->link;
     if (session->reserve.store_is_full || session->lack_of_memory) {
-        link_report_failure(link, session->lack_of_memory ? session->lack_of_memory->message : STORE_IS_FULL);
+        link_report_failure(link, session->lack_of_memory ? session->lack_of_memory->message
+                                                          : STORE_IS_FULL);
         return;
     }
     G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&link->lock);
@@ -510,7 +514,8 @@ static void follow(struct session *session, GError **error)
 void session_run(struct link *link, GError **error)
 {
     struct session session = {link, .sent = spans_new(),
-                              .records = g_array_new(false, false, sizeof(struct record)), .early = inhibitions_new_array()};
+                              .records = g_array_new(false, false, sizeof(struct record)),
+                              .early = inhibitions_new_array()};
     if (ask_writer(&session, attach, false, error) &&
         jetstream_open(&session.jetstream, link->options.settings, link->site, link->domain,
                        link->lane, error) &&

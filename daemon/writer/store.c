@@ -50,7 +50,8 @@ struct store {
     bool closing;
     struct memory *memory;
     struct store_status status;
-    /* When the writer last turned to its queue, by the clock that counts from boot; 0 while idle. */
+    /* When the writer last turned to its queue, by the clock that counts from boot; 0 while idle.
+     */
     int64_t busy_since;
     /* The unfinished jobs that have early inhibitions, and NULL or `memory` with those. */
     GQueue early_jobs;

@@ -23,7 +23,8 @@ struct job {
     /* Runs in store_finish_jobs. NULL for store_run. */
     void (*done)(struct job *job);
     bool writes;
-    /* Optional: the inhibitions that it will put in force. If it has to wait, they hold meanwhile. */
+    /* Optional: the inhibitions that it will put in force. If it has to wait, they hold meanwhile.
+     */
     const GPtrArray *early;
     /* By the clock that counts from boot. */
     int64_t arrived_us;

@@ -31,7 +31,9 @@ void working_copy_init(struct working_copy *working)
         .segments = g_ptr_array_new_with_free_func((GDestroyNotify)segment_unref),
         .forgettings = forgettings_new(),
         .inhibitions = g_ptr_array_new_with_free_func((GDestroyNotify)inhibition_unref),
-        .site = {.attributes = attributes_new(), .aliases = g_hash_table_new(NULL, NULL), .given_names = given_names_new()},
+        .site = {.attributes = attributes_new(),
+                 .aliases = g_hash_table_new(NULL, NULL),
+                 .given_names = given_names_new()},
         .move_uses = g_array_new(false, true, sizeof(uint32_t)),
     };
 }

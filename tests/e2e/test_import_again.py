@@ -54,7 +54,9 @@ def test_a_late_visit_replaces_the_step_that_it_splits(enactl, client):
     rows = ["A,1710439200", "C,1710439220", "D,1710439230"]
     load(enactl, "node,time", rows)
     late = rows + ["B,1710439210"]
-    assert "late visits fall inside their steps: 1 episode" in load(enactl, "node,time", late).stderr
+    assert (
+        "late visits fall inside their steps: 1 episode" in load(enactl, "node,time", late).stderr
+    )
     assert not load(enactl, "node,time", late).stderr
     assert steps(client) == Counter(map(tuple, ["AB", "BC", "CD"]))
     client.inhibit("B")

@@ -93,6 +93,19 @@ def test_all_that_is_known_follows_two_nodes_that_swap_ids(client, numbers):
     assert not client.call("check").damage
 
 
+def test_places_outlast_the_freeing_of_names(daemon):
+    load(daemon.client, diamond(1, north="1", south="2"))
+    daemon.client.imprint(run("west 1 east"))
+    daemon.client.inhibit("2")
+    load(daemon.client, diamond(1, north="2", south="1"))
+    daemon.client.call("forget_episodes", episode_ids=daemon.client.imprint(run("X Y")))
+    for _ in range(2):
+        daemon.restart()
+        daemon.client.imprint(run("P Q"))
+        assert via(daemon.client) == "2" and tries(daemon.client)["west", "e1", "2"] == 1
+    assert not daemon.client.call("check").damage
+
+
 def test_a_cleared_map_is_still_the_one_that_the_next_is_matched_with(client):
     load(client, diamond(north="1", south="2"))
     client.inhibit("1")

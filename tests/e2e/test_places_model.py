@@ -123,7 +123,7 @@ class World:
             client.release(self.take_one(self.closures))
         if self.random.random() < 0.2:
             client.call("forget_episodes", episode_ids=[self.take_one(self.trips)])
-        if self.random.random() < 0.1:
+        if self.random.random() < 0.15:
             gateway.restart(kill=self.random.random() < 0.5)
         self.settle()
 
@@ -135,7 +135,9 @@ class World:
         naming = self.naming
         places = {naming.shown(place): place for place in PLACES}
         driven = collections.Counter(itertools.chain(*self.trips.values()))
-        edges = {(places[e.from_node], places[e.to_node]): e for e in client.call("list_edges").edges}
+        edges = {
+            (places[e.from_node], places[e.to_node]): e for e in client.call("list_edges").edges
+        }
         assert {way: (edges[way].action, edges[way].tries) for way in naming.edges} == {
             way: (naming.action(way), driven[way]) for way in naming.edges
         }

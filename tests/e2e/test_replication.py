@@ -211,9 +211,9 @@ def test_renamings_that_would_make_a_circle_give_way_to_the_later(pair):
     with apart(a, b):
         a.client.call("rename_node", node="A", new_name="B", merge=True)
         b.client.call("rename_node", node="B", new_name="A", merge=True)
-    assert {edge.to_node for edge in converge(a, b)["edges"]} == {"A"}
+    assert {end for _, _, end, *_ in converge(a, b)["edges"]} == {"A"}
     a.client.call("rename_node", node="B")
-    assert {edge.to_node for edge in converge(a, b)["edges"]} == {"A", "B"}
+    assert {end for _, _, end, *_ in converge(a, b)["edges"]} == {"A", "B"}
 
 
 def test_trajectories_follow_the_later_arena_or_wait_for_one_that_fits(pair):

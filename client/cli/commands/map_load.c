@@ -63,7 +63,8 @@ static void print_difference(const Enad__V1__LoadMapResponse *difference)
     size_t count = print_node_changes("Nodes added", difference->added_nodes);
     count += print_node_changes("Nodes removed", difference->removed_nodes);
     count += print_node_changes("Nodes changed", difference->changed_nodes);
-    count += print_node_changes("Places with a new name, which keep their history and closures", difference->renumbered_nodes);
+    count += print_node_changes("Places with a new name, which keep their history and closures",
+                                difference->renumbered_nodes);
     count += print_edge_changes("Edges added", difference->added_edges);
     count += print_edge_changes("Edges removed", difference->removed_edges);
     count += print_edge_changes("Edges changed", difference->changed_edges);
@@ -74,7 +75,8 @@ static void print_difference(const Enad__V1__LoadMapResponse *difference)
 static bool replace_map(Invocation *invocation, Enad__V1__LoadMapRequest *request, GError **error)
 {
     const SiteMap *map = request->map;
-    g_autoptr(Response) response = call_daemon(invocation->client, REQUEST(LOAD_MAP, load_map, request), error);
+    g_autoptr(Response) response =
+        call_daemon(invocation->client, REQUEST(LOAD_MAP, load_map, request), error);
     if (!response)
         return false;
     const Enad__V1__LoadMapResponse *difference = response->load_map;
@@ -88,13 +90,14 @@ static bool replace_map(Invocation *invocation, Enad__V1__LoadMapRequest *reques
         print_edge_changes("Remembered moves that are off this map, and will not be advised",
                            difference->off_map_actions);
     }
-    say("%s", request->dry_run        ? "Dry run: nothing was changed."
-              : map->n_nodes ? "Loaded."
-                             : "There is no map now.");
+    say("%s", request->dry_run ? "Dry run: nothing was changed."
+              : map->n_nodes   ? "Loaded."
+                               : "There is no map now.");
     return true;
 }
 
-/* Each entry of `same` is OLD=NEW. The result borrows from both lists, and cuts the former's texts. */
+/* Each entry of `same` is OLD=NEW. The result borrows from both lists, and cuts the former's texts.
+ */
 static bool list_same_places(char **same, char **fresh, GPtrArray *places, GError **error)
 {
     for (size_t i = 0; i < count_of(same) + count_of(fresh); i++) {
@@ -131,7 +134,8 @@ bool run_map_load(Invocation *invocation, GError **error)
         DRY_RUN_OPTION(&request.dry_run),
         LIST_OPTION("same", &same, "OLD=NEW", "The old map's node OLD is this map's NEW"),
         LIST_OPTION("new", &fresh, "NAME", "This node is a place that the old map lacks"),
-        FLAG_OPTION("by-name", &request.match_by_name, "Nodes of the same name are the same place, wherever they lie"),
+        FLAG_OPTION("by-name", &request.match_by_name,
+                    "Nodes of the same name are the same place, wherever they lie"),
         TEXT_OPTION("encoding", &options.encoding, "NAME", "The file's encoding (default: UTF-8)"),
         LIST_OPTION("column", &options.columns, "ROLE=NAME", "CSV: read this column"),
         LIST_OPTION("ignore-column", &options.ignored_columns, "NAME",

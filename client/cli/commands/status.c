@@ -59,7 +59,8 @@ bool run_status(Invocation *invocation, GError **error)
     if (status->replication)
         print_replication(status->replication);
     if (status->stalled_seconds > 0)
-        say("STALLED:      writes have waited %s for the disk or a long job", phrase_seconds(status->stalled_seconds));
+        say("STALLED:      writes have waited %s for the disk or a long job",
+            phrase_seconds(status->stalled_seconds));
     if (*status->storage_error)
         say("CANNOT WRITE: %s", status->storage_error);
     return true;

@@ -41,8 +41,10 @@ void print_inhibitions(Enad__V1__Inhibition *const *inhibitions, size_t count)
         const Enad__V1__Inhibition *one = inhibitions[i];
         table_add(&table, phrase_id(one->id), phrase_closed(one), phrase_scope(one->scope),
                   phrase_time(one->created_us),
-                  one->unconfirmed ? "unconfirmed" : one->expires_us ? phrase_time(one->expires_us) : "released", one->owner,
-                  one->author, one->reason, NULL);
+                  one->unconfirmed  ? "unconfirmed"
+                  : one->expires_us ? phrase_time(one->expires_us)
+                                    : "released",
+                  one->owner, one->author, one->reason, NULL);
     }
     table_print(&table);
 }

@@ -124,7 +124,8 @@ static bool may_forget(EnadClient *client, uint64_t id)
     request.n_episode_ids = 1;
     request.dry_run = true;
     g_autoptr(GError) refusal = NULL;
-    g_autoptr(Response) response = call_daemon(client, REQUEST(FORGET_EPISODES, forget_episodes, &request), &refusal);
+    g_autoptr(Response) response =
+        call_daemon(client, REQUEST(FORGET_EPISODES, forget_episodes, &request), &refusal);
     return response;
 }
 
@@ -133,7 +134,8 @@ static void withdraw_if_split(const Merge *merge, const Piece *piece, Match matc
 {
     if (!piece->split_row)
         return;
-    if (match == MATCH_SAME && (merge->import->split_episodes || may_forget(merge->import->client, piece->episode->id))) {
+    if (match == MATCH_SAME &&
+        (merge->import->split_episodes || may_forget(merge->import->client, piece->episode->id))) {
         g_array_append_val(merge->import->withdrawn, piece->episode->id);
         merge->import->split_episodes++;
     } else {
@@ -253,8 +255,8 @@ bool merge_step_rows(Import *import, GError **error)
         return false;
     Merge merge = {.import = import, .timeline = timeline};
     merge.root = root_digest(&merge);
-    if (!import->daemon_is_empty && !((is_dated(&merge) || choose_slot(&merge, error)) &&
-                                      mark_all_rows(&merge, error)))
+    if (!import->daemon_is_empty &&
+        !((is_dated(&merge) || choose_slot(&merge, error)) && mark_all_rows(&merge, error)))
         return false;
     return add_new_episodes(&merge, error);
 }

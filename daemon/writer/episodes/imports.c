@@ -33,7 +33,7 @@ void imports_withdraw(struct writer *writer, const uint64_t *ids, size_t count, 
 {
     for (size_t i = 0; i < count; i++) {
         uint64_t sequence = author ? unfinished_table_find(&writer->sql, ids[i], author)
- : episodes_find_id(writer, ids[i]);
+                                   : episodes_find_id(writer, ids[i]);
         if (!sequence)
             continue;
         writer_announce(writer, (struct edit){EDIT_FORGET, .sequence = sequence});

@@ -255,8 +255,14 @@ static void skip_forgotten(struct batch *batch, Enad__V1__ImprintResponse *respo
 uint64_t imprint_copy(struct writer *writer, Enad__V1__Episode *episode, GError **error)
 {
     struct pool scratch = {0};
-    struct batch batch = {
-        writer, &episode, 1, &scratch, &(uint64_t){0}, &(size_t){0}, .is_new = &(bool){true}, .has_keys = true};
+    struct batch batch = {writer,
+                          &episode,
+                          1,
+                          &scratch,
+                          &(uint64_t){0},
+                          &(size_t){0},
+                          .is_new = &(bool){true},
+                          .has_keys = true};
     bool fits = check_poses(&batch, error) && make_rows(&batch, error);
     if (fits)
         insert_rows(&batch, NULL);

@@ -21,7 +21,7 @@ static void mark_nodes(struct sweep *sweep, const uint32_t *nodes, size_t count)
 /* Actions that are named after a node follow it to its new name. */
 static void mark_named(struct sweep *sweep, uint32_t node)
 {
-    const char *name = catalog_name(sweep->catalog, TABLE_NODES, node);
+    const char *name = key_name(catalog_name(sweep->catalog, TABLE_NODES, node));
     sweep->used.of[TABLE_NODES][node] = true;
     sweep->used.of[TABLE_LABELS][catalog_find(sweep->catalog, TABLE_LABELS, name)] = true;
 }

@@ -182,8 +182,9 @@ void inhibitions_follow_site(struct writer *writer)
     struct pool scratch = {0};
     for (uint32_t index = 0; index < working->inhibitions->len; index++) {
         const struct inhibition *state = in_force_at(writer, index);
-        if (!same_message(&pins_restate(state->record, &working->site, working->catalog, &scratch)->base,
-                          &state->record->base))
+        if (!same_message(
+                &pins_restate(state->record, &working->site, working->catalog, &scratch)->base,
+                &state->record->base))
             replace(writer, index, state, CLOCK_JUMP_US);
     }
     pool_clear(&scratch);
@@ -216,7 +217,8 @@ bool inhibitions_impose(struct writer *writer, uint64_t id, const struct inhibit
             return true;
         Enad__V1__Inhibition record = *(state->record ? state->record : next.record);
         record.renewed |= next.record->renewed;
-        record.unconfirmed &= next.record->unconfirmed && state->ttl_us && state->deadline_us <= time_since_boot();
+        record.unconfirmed &=
+            next.record->unconfirmed && state->ttl_us && state->deadline_us <= time_since_boot();
         next.record = &record;
         next.ttl_us = state->ttl_us;
         next.deadline_us = state->deadline_us;
@@ -316,7 +318,8 @@ static bool is_misdated(const struct inhibition *inhibition, struct moment now)
     return inhibition->stale || llabs(skew) > CLOCK_JUMP_US;
 }
 
-static enum chore find_chore(struct writer *writer, const struct inhibition *inhibition, struct moment now)
+static enum chore find_chore(struct writer *writer, const struct inhibition *inhibition,
+                             struct moment now)
 {
     if (!inhibition->ttl_us)
         return NO_CHORE;

@@ -13,7 +13,8 @@ Enad__V1__Inhibition inhibitions_from_request(const Enad__V1__InhibitNodeRequest
 struct inhibition inhibitions_draft(const Enad__V1__InhibitNodeRequest *request, uint64_t id,
                                     char *author, struct pool *pool);
 
-/* For any thread. Adds a stand-in for a job's `early`, unless the writer would refuse the record. */
+/* For any thread. Adds a stand-in for a job's `early`, unless the writer would refuse the record.
+ */
 void inhibitions_add_early(const Enad__V1__Inhibition *record, const struct memory *memory,
                            GPtrArray *early);
 
@@ -26,7 +27,8 @@ static inline GPtrArray *inhibitions_new_array(void)
 void inhibitions_sort(struct writer *writer);
 
 /* Call these within a transaction. */
-bool inhibitions_add(struct writer *writer, const struct inhibition *draft, Enad__V1__InhibitNodeResponse *response, GError **error);
+bool inhibitions_add(struct writer *writer, const struct inhibition *draft,
+                     Enad__V1__InhibitNodeResponse *response, GError **error);
 bool inhibitions_renew(struct writer *writer, const Enad__V1__RenewRequest *request,
                        Enad__V1__RenewResponse *response, GError **error);
 bool inhibitions_release(struct writer *writer, uint64_t id, struct pool *pool,
@@ -41,6 +43,7 @@ bool inhibitions_impose(struct writer *writer, uint64_t id, const struct inhibit
                         GError **error);
 void inhibitions_lift(struct writer *writer, uint64_t id);
 
-/* Ends those whose time was up at `done_until`, when the oldest job that still waits arrived, and corrects the dates of the others if the clock has been set, in a
- * transaction of its own. Returns the microseconds until the next is due, or INT64_MAX. */
+/* Ends those whose time was up at `done_until`, when the oldest job that still waits arrived, and
+ * corrects the dates of the others if the clock has been set, in a transaction of its own. Returns
+ * the microseconds until the next is due, or INT64_MAX. */
 int64_t inhibitions_keep_time(struct writer *writer, int64_t done_until);

@@ -134,7 +134,8 @@ void stored_inhibitions_add_missing(struct writer *writer, const struct closures
         struct inhibition *inhibition = closures->at[i].inhibition;
         if (!inhibition->row)
             inhibition->row = inhibition->first_row = ++writer->inhibitions->last_row;
-        if ((inhibition->is_early || may_be_missing(writer, inhibition)) && insert(writer, inhibition))
+        if ((inhibition->is_early || may_be_missing(writer, inhibition)) &&
+            insert(writer, inhibition))
             stored_inhibitions_end(writer, inhibition->row, writer->working.version.number);
     }
 }

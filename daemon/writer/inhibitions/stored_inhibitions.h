@@ -35,7 +35,8 @@ void stored_inhibitions_end(struct writer *writer, int64_t row, uint64_t version
 /* Brings the table in line with what has changed in memory alone. */
 void stored_inhibitions_catch_up(struct writer *writer);
 
-/* Adds those that were early, or began and ended without the disk, for a decision that was made under them. */
+/* Adds those that were early, or began and ended without the disk, for a decision that was made
+ * under them. */
 void stored_inhibitions_add_missing(struct writer *writer, const struct closures *closures);
 
 /* Deletes rows that had ended by `version`. */

@@ -114,7 +114,8 @@ static bool take_closures(struct writer *writer, const GArray *records)
     return true;
 }
 
-bool records_skim(struct writer *writer, struct stream *stream, const GArray *records, GError **error)
+bool records_skim(struct writer *writer, struct stream *stream, const GArray *records,
+                  GError **error)
 {
     writer->ledger->source = stream;
     bool taken = take_memory(writer, records, true, error);

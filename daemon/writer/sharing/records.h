@@ -17,7 +17,8 @@ void records_read(struct writer *writer, struct span span, int64_t *room, struct
                   GArray *records);
 
 /* For want of memory, takes in all but the episodes, and leaves the bookmark where it is. */
-bool records_skim(struct writer *writer, struct stream *stream, const GArray *records, GError **error);
+bool records_skim(struct writer *writer, struct stream *stream, const GArray *records,
+                  GError **error);
 
 /* Takes in checked records and moves the stream's bookmark. For the closures, call it within a
  * transaction, and again without the disk if that fails. For the memory it makes its own. */

@@ -70,7 +70,8 @@ static void after_transaction(struct writer *writer, bool committed)
 
 static void start_listening(struct writer *writer, const char *site)
 {
-    static const struct edit_listener LISTENER = {note_edit, before_commit, after_transaction, leases_may_have_been_renewed};
+    static const struct edit_listener LISTENER = {note_edit, before_commit, after_transaction,
+                                                  leases_may_have_been_renewed};
     writer->listener = &LISTENER;
     writer->ledger = ledger_new(site);
     inhibitions_sort(writer);

@@ -25,7 +25,8 @@ static void index_given_names(struct site *site, struct catalog *catalog)
         int order = 1;
         if (rival) {
             void *other = GUINT_TO_POINTER(catalog_find(catalog, TABLE_NODES, rival));
-            order = g_hash_table_contains(site->aliases, other) - g_hash_table_contains(site->aliases, node);
+            order = g_hash_table_contains(site->aliases, other) -
+                    g_hash_table_contains(site->aliases, node);
             order = order ? order : strcmp(key, rival);
         }
         if (order > 0) {
@@ -81,8 +82,8 @@ static void note_new_aliases(struct writer *writer)
     writer->working.version.number++;
 }
 
-/* Whether a later renaming, at a gateway that was apart, gave the same name to another node. `given`
- * has the keys of the names so far, and `left` those that were renamed again. */
+/* Whether a later renaming, at a gateway that was apart, gave the same name to another node.
+ * `given` has the keys of the names so far, and `left` those that were renamed again. */
 static bool loses_name(char *key, GHashTable *given, GHashTable *left)
 {
     if (key_spot(key) != GIVEN_SPOT || g_hash_table_contains(left, key))
@@ -115,7 +116,8 @@ bool aliases_replace(struct writer *writer, const GPtrArray *renames, GError **e
         if (!fits || g_hash_table_contains(aliases, GUINT_TO_POINTER(alias.node)) ||
             site_resolve(&(struct site){.aliases = aliases}, alias.new_node) == alias.node)
             continue;
-        g_hash_table_insert(aliases, GUINT_TO_POINTER(alias.node), GUINT_TO_POINTER(alias.new_node));
+        g_hash_table_insert(aliases, GUINT_TO_POINTER(alias.node),
+                            GUINT_TO_POINTER(alias.new_node));
         alias_table_insert(&writer->sql, alias);
     }
     note_new_aliases(writer);
@@ -169,7 +171,8 @@ static bool add_alias(struct writer *writer, const Enad__V1__RenameNodeRequest *
     const char *key = merges ? places_key(site, request->new_name)
                              : choose_key(writer, node, request->new_name, other, pool);
     if (!merges && lineage_successor(site->lineage, key))
-        return FAIL(error, CONFLICT, "an earlier map used '%s': choose another name, or load a map that has it",
+        return FAIL(error, CONFLICT,
+                    "an earlier map used '%s': choose another name, or load a map that has it",
                     request->new_name);
     uint32_t target = add_new_name(writer->working.catalog, key, error);
     if (target == NOWHERE)
@@ -179,7 +182,8 @@ static bool add_alias(struct writer *writer, const Enad__V1__RenameNodeRequest *
     if (!merges)
         remove_aliases(writer, key);
     if (!merges && other == NOWHERE)
-        alias_table_delete(&writer->sql, catalog_find(writer->working.catalog, TABLE_NODES, request->new_name));
+        alias_table_delete(&writer->sql,
+                           catalog_find(writer->working.catalog, TABLE_NODES, request->new_name));
     if (target != node)
         alias_table_insert(&writer->sql, (struct alias_record){node, target});
     return true;

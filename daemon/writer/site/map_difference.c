@@ -12,11 +12,14 @@ static GHashTable *index_map(const struct site_map *map, bool edges)
 {
     GHashTable *index = g_hash_table_new_full(hash_text, g_str_equal, g_free, NULL);
     for (size_t i = 0; map && !edges && i < map->definition->n_nodes; i++)
-        g_hash_table_insert(index, g_strdup(map->definition->nodes[i]->name), map->definition->nodes[i]);
+        g_hash_table_insert(index, g_strdup(map->definition->nodes[i]->name),
+                            map->definition->nodes[i]);
     for (size_t i = 0; map && edges && i < map->definition->n_edges; i++) {
         Enad__V1__MapEdge *edge = map->definition->edges[i];
         /* No name has that byte. */
-        g_hash_table_insert(index, g_strjoin("\xff", edge->from_node, edge_action_name(edge), edge->to_node, NULL), edge);
+        g_hash_table_insert(
+            index, g_strjoin("\xff", edge->from_node, edge_action_name(edge), edge->to_node, NULL),
+            edge);
     }
     return index;
 }
@@ -75,7 +78,8 @@ static Enad__V1__EdgeChanges *list_edges(GPtrArray *edges, struct pool *pool)
     return copy;
 }
 
-static void compare_with_history(struct working_copy *working, const struct site *site, struct pool *pool, Enad__V1__LoadMapResponse *response)
+static void compare_with_history(struct working_copy *working, const struct site *site,
+                                 struct pool *pool, Enad__V1__LoadMapResponse *response)
 {
     struct topology *topology = working_copy_try_site(working, site);
     const uint32_t *uses = ids_of(working->move_uses).at;

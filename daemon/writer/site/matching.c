@@ -219,15 +219,18 @@ static void find_pairs(const struct matcher *matcher, double within, GArray *pai
 {
     g_autoptr(GPtrArray) poses = g_ptr_array_new();
     g_autoptr(GArray) olds = id_array_new();
-    Enad__V1__Region box = {.min_x = INFINITY, .min_y = INFINITY, .max_x = -INFINITY, .max_y = -INFINITY};
+    Enad__V1__Region box = {
+        .min_x = INFINITY, .min_y = INFINITY, .max_x = -INFINITY, .max_y = -INFINITY};
     for (uint32_t old = 0; old < matcher->result->olds->len; old++) {
         Enad__V1__Pose *pose = old_node(matcher, old)->position;
         if (!pose || !is_free(matcher, old))
             continue;
         g_ptr_array_add(poses, pose);
         id_array_add(olds, old);
-        box = (Enad__V1__Region){.min_x = MIN(box.min_x, pose->x), .min_y = MIN(box.min_y, pose->y),
-                                 .max_x = MAX(box.max_x, pose->x + 1), .max_y = MAX(box.max_y, pose->y + 1)};
+        box = (Enad__V1__Region){.min_x = MIN(box.min_x, pose->x),
+                                 .min_y = MIN(box.min_y, pose->y),
+                                 .max_x = MAX(box.max_x, pose->x + 1),
+                                 .max_y = MAX(box.max_y, pose->y + 1)};
     }
     if (olds->len == 0)
         return;
@@ -271,7 +274,8 @@ static void join_clear_pairs(struct matcher *matcher, const GArray *pairs, bool 
     FOR_EACH_ELEMENT (struct pair, pair, pairs) {
         struct best old = of_old[pair->old];
         struct best node = of_new[pair->node];
-        if (pair->score && pair->score == old.score && pair->score == node.score && !old.ties && !node.ties)
+        if (pair->score && pair->score == old.score && pair->score == node.score && !old.ties &&
+            !node.ties)
             join(matcher, pair->old, pair->node);
     }
 }

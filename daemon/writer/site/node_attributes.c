@@ -58,7 +58,8 @@ void node_attributes_load(struct writer *writer)
 /* From the present key of each place that has had others to all that it has had before. */
 static GHashTable *index_former_keys(const struct working_copy *working)
 {
-    GHashTable *formers = g_hash_table_new_full(hash_text, g_str_equal, NULL, (GDestroyNotify)g_ptr_array_unref);
+    GHashTable *formers =
+        g_hash_table_new_full(hash_text, g_str_equal, NULL, (GDestroyNotify)g_ptr_array_unref);
     uint32_t count = catalog_sizes(working->catalog).of[TABLE_NODES];
     for (uint32_t node = 1; node < count; node++) {
         char *key = catalog_name(working->catalog, TABLE_NODES, node);
@@ -89,7 +90,8 @@ static void put_for_place(struct writer *writer, struct keys keys, Enad__V1__Nod
                           bool removes)
 {
     const struct working_copy *working = &writer->working;
-    void *place = places_present_key(&working->site, working->catalog, places_key(&working->site, row.node));
+    void *place =
+        places_present_key(&working->site, working->catalog, places_key(&working->site, row.node));
     const GPtrArray *joined = g_hash_table_lookup(keys.synonyms, place);
     const GPtrArray alone = {&place, 1};
     joined = joined ? joined : &alone;
@@ -171,7 +173,8 @@ static bool restate(struct writer *writer, GHashTable *synonyms, Enad__V1__NodeA
     const GPtrArray *joined = g_hash_table_lookup(synonyms, row->node);
     Enad__V1__NodeAttribute renamed = *row;
     renamed.node = joined ? joined->pdata[0] : row->node;
-    bool is_copy = !g_str_equal(renamed.node, row->node) && attribute_table_has(&writer->sql, &renamed);
+    bool is_copy =
+        !g_str_equal(renamed.node, row->node) && attribute_table_has(&writer->sql, &renamed);
     row->node = key_name(row->node);
     return !is_copy;
 }
@@ -179,7 +182,8 @@ static bool restate(struct writer *writer, GHashTable *synonyms, Enad__V1__NodeA
 void node_attributes_list(struct writer *writer, uint64_t offset, struct pool *pool,
                           Enad__V1__ListNodeAttributesResponse *response)
 {
-    g_autoptr(GHashTable) synonyms = places_index_synonyms(&writer->working.site, writer->working.catalog);
+    g_autoptr(GHashTable) synonyms =
+        places_index_synonyms(&writer->working.site, writer->working.catalog);
     g_autoptr(Rows) rows = attribute_table_rows(&writer->sql, offset);
     response->attributes = POOL_ARRAY(pool, Enad__V1__NodeAttribute *, MAX_PAGE_SIZE);
     for (Enad__V1__NodeAttribute row; attribute_table_next(&writer->sql, rows, &row); offset++) {

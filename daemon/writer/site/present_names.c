@@ -18,7 +18,8 @@ void present_names_apply(const struct writer *writer, Enad__V1__Episode *episode
     const struct topology *topology = writer->memory->topology;
     struct catalog *catalog = writer->working.catalog;
     /* The names of coded nodes follow from their codes. */
-    for (size_t i = 0; i < episode->n_nodes && topology->canonical_moves && !episode->n_codes; i++) {
+    for (size_t i = 0; i < episode->n_nodes && topology->canonical_moves && !episode->n_codes;
+         i++) {
         uint32_t node = node_at(writer, episode, i);
         if (i < episode->n_actions && *episode->actions[i]) {
             uint32_t label = catalog_find(catalog, TABLE_LABELS, episode->actions[i]);

@@ -3,6 +3,7 @@
 
 #include "daemon/writer/writer.h"
 
-/* Both change an episode from episodes_read. The first gives the names that it was imprinted with. */
+/* Both change an episode from episodes_read. The first gives the names that it was imprinted with.
+ */
 void present_names_leave(Enad__V1__Episode *episode);
 void present_names_apply(const struct writer *writer, Enad__V1__Episode *episode);

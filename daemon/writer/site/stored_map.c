@@ -10,11 +10,12 @@ void stored_map_load(struct writer *writer)
 {
     struct site *site = &writer->working.site;
     struct pool scratch = {0};
-    site->lineage = lineage_new(
-        document_table_read(&writer->sql, &enad__v1__lineage__descriptor, pool_allocator(&scratch)));
+    site->lineage = lineage_new(document_table_read(&writer->sql, &enad__v1__lineage__descriptor,
+                                                    pool_allocator(&scratch)));
     const Enad__V1__SiteMap *definition = document_table_read(
         &writer->sql, &enad__v1__site_map__descriptor, pool_allocator(&scratch));
-    if (definition && !(site->map = site_map_new(definition, site->lineage, writer->working.catalog, NULL)))
+    if (definition &&
+        !(site->map = site_map_new(definition, site->lineage, writer->working.catalog, NULL)))
         sql_damaged(&writer->sql, "the map is malformed");
     pool_clear(&scratch);
 }
@@ -60,13 +61,14 @@ static bool check_lineage(const Enad__V1__Lineage *lineage, GError **error)
         if (!check_text("the name of a renumbered node", key_name(lineage->keys[i]),
                         MAX_NAME_BYTES - KEY_PREFIX_BYTES, error))
             return false;
-    return check_count("bytes of notes on earlier maps", enad__v1__lineage__get_packed_size(lineage),
-                       MAX_FRAME_BYTES, error);
+    return check_count("bytes of notes on earlier maps",
+                       enad__v1__lineage__get_packed_size(lineage), MAX_FRAME_BYTES, error);
 }
 
 /* NULL after a failure. The result is the pool's. */
-static Enad__V1__Lineage *trace(struct working_copy *working, const Enad__V1__LoadMapRequest *request,
-                                struct pool *pool, GError **error)
+static Enad__V1__Lineage *trace(struct working_copy *working,
+                                const Enad__V1__LoadMapRequest *request, struct pool *pool,
+                                GError **error)
 {
     struct catalog *names = catalog_new();
     struct site_map *draft = site_map_new(request->map, NULL, names, error);
@@ -75,7 +77,9 @@ static Enad__V1__Lineage *trace(struct working_copy *working, const Enad__V1__Lo
         struct matching matching;
         struct pool scratch = {0};
         if (matching_find(&matching, &working->site, working->catalog, draft, request, error))
-            lineage = pool_copy(pool, &succession_trace(&working->site, working->catalog, draft, &matching, &scratch)->base);
+            lineage = pool_copy(pool, &succession_trace(&working->site, working->catalog, draft,
+                                                        &matching, &scratch)
+                                           ->base);
         pool_clear(&scratch);
         matching_clear(&matching);
     }
@@ -92,10 +96,11 @@ static bool check_given_names(const struct site *site, struct catalog *catalog, 
         uint32_t place = places[site->map->nodes[i]];
         const char *name = key_name(catalog_name(catalog, TABLE_NODES, place));
         if (places[places_find(site, catalog, places_key(site, name))] != place)
-            return FAIL(error, CONFLICT,
-                        "the new map's '%s' has been renamed to '%s', which the map has for another "
-                        "place: rename it again or undo that, and then load the map",
-                        site->map->definition->nodes[i]->name, name);
+            return FAIL(
+                error, CONFLICT,
+                "the new map's '%s' has been renamed to '%s', which the map has for another "
+                "place: rename it again or undo that, and then load the map",
+                site->map->definition->nodes[i]->name, name);
     }
     return true;
 }

@@ -11,13 +11,15 @@ struct succession {
     const struct matching *matching;
     struct pool *pool;
     uint32_t count;
-    /* Per new node: the key that its name has had, whether that was another place's, and its key. */
+    /* Per new node: the key that its name has had, whether that was another place's, and its key.
+     */
     char **named;
     bool *reused;
     char **keys;
     /* From the key that a place has had until now to the index of its new node, plus 1. */
     GHashTable *heirs;
-    /* Of FormerEdge, oldest first: those of the lineage and of the old map. And the same as a set. */
+    /* Of FormerEdge, oldest first: those of the lineage and of the old map. And the same as a set.
+     */
     GPtrArray *edges;
     GHashTable *edge_set;
 };
@@ -36,8 +38,8 @@ static uint32_t heir_of(const struct succession *succession, const char *key)
 }
 
 /* Whether a renaming would join the node's name with another place of either map. */
-static bool joins_stranger(const struct succession *succession, uint32_t node, const GPtrArray *joined,
-                           GHashTable *old_keys)
+static bool joins_stranger(const struct succession *succession, uint32_t node,
+                           const GPtrArray *joined, GHashTable *old_keys)
 {
     const char *own = old_key(succession, node);
     if (own && g_ptr_array_find_with_equal_func((GPtrArray *)joined, own, g_str_equal, NULL))
@@ -130,7 +132,8 @@ static bool needs_new_key(const struct succession *succession, uint32_t node)
     FOR_EACH_ID (index, groups_get(&succession->draft->exits, node)) {
         const struct map_edge *edge = &succession->draft->edges[index];
         const FormerEdge *former = find_old_edge(succession, succession->named[node], edge);
-        if (succession->reused[edge->to] || (former && heir_of(succession, former->to_node) != edge->to))
+        if (succession->reused[edge->to] ||
+            (former && heir_of(succession, former->to_node) != edge->to))
             return true;
     }
     return succession->reused[node] || has_renumbered_parallels(succession, node);
@@ -143,7 +146,8 @@ static uint32_t find_edition(const struct succession *succession)
     ProtobufCBinaryData map = pool_pack(succession->pool, &succession->draft->definition->base);
     uint64_t sum = checksum(succession->matching->old_of, succession->count * sizeof(uint32_t), 0);
     sum = checksum(map.data, map.len, sum);
-    ProtobufCBinaryData past = lineage ? pool_pack(succession->pool, &lineage->definition->base) : map;
+    ProtobufCBinaryData past =
+        lineage ? pool_pack(succession->pool, &lineage->definition->base) : map;
     return (uint32_t)checksum(past.data, past.len, sum);
 }
 
@@ -174,7 +178,8 @@ static GPtrArray *list_keys(const struct succession *succession)
     const struct lineage *lineage = succession->site->lineage;
     GPtrArray *keys = g_ptr_array_new();
     for (size_t i = 0; lineage && i < lineage->definition->n_keys; i++)
-        if (!g_hash_table_contains(succession->draft->names, key_name(lineage->definition->keys[i])))
+        if (!g_hash_table_contains(succession->draft->names,
+                                   key_name(lineage->definition->keys[i])))
             g_ptr_array_add(keys, lineage->definition->keys[i]);
     for (uint32_t node = 0; node < succession->count; node++)
         if (key_has_prefix(succession->keys[node]))
@@ -199,7 +204,8 @@ static GPtrArray *list_absent_nodes(const struct succession *succession)
     return absent;
 }
 
-static void add_former(const struct succession *succession, char *key, char *present, GPtrArray *formers)
+static void add_former(const struct succession *succession, char *key, char *present,
+                       GPtrArray *formers)
 {
     if (!key || g_str_equal(key, present))
         return;
@@ -216,11 +222,13 @@ static GPtrArray *list_former_nodes(const struct succession *succession)
     for (size_t i = 0; lineage && i < lineage->definition->n_former_nodes; i++) {
         const Enad__V1__Renaming *former = lineage->definition->former_nodes[i];
         uint32_t heir = heir_of(succession, former->node);
-        add_former(succession, former->node, heir == UNMATCHED ? former->new_name : succession->keys[heir], formers);
+        add_former(succession, former->node,
+                   heir == UNMATCHED ? former->new_name : succession->keys[heir], formers);
     }
     for (uint32_t node = 0; node < succession->count; node++) {
         add_former(succession, old_key(succession, node), succession->keys[node], formers);
-        if (!succession->reused[node] && g_strcmp0(old_key(succession, node), succession->named[node]) != 0)
+        if (!succession->reused[node] &&
+            g_strcmp0(old_key(succession, node), succession->named[node]) != 0)
             add_former(succession, succession->named[node], succession->keys[node], formers);
     }
     return formers;
@@ -244,7 +252,8 @@ static GPtrArray *list_former_edges(const struct succession *succession)
 /* It must fit in a record. The oldest edges go first, since their tries show where they led. */
 static void trim(Enad__V1__Lineage *lineage)
 {
-    while (lineage->n_former_edges && enad__v1__lineage__get_packed_size(lineage) > MAX_FRAME_BYTES) {
+    while (lineage->n_former_edges &&
+           enad__v1__lineage__get_packed_size(lineage) > MAX_FRAME_BYTES) {
         size_t dropped = lineage->n_former_edges / 4 + 1;
         lineage->former_edges += dropped;
         lineage->n_former_edges -= dropped;
@@ -259,17 +268,29 @@ Enad__V1__Lineage *succession_trace(const struct site *site, struct catalog *cat
     g_autoptr(GHashTable) heirs = g_hash_table_new(hash_text, g_str_equal);
     g_autoptr(GPtrArray) edges = g_ptr_array_new();
     g_autoptr(GHashTable) edge_set = former_edge_set_new();
-    struct succession succession = {site, catalog, draft, matching, pool, count,
-                                    POOL_ARRAY(pool, char *, count), POOL_ZEROS(pool, bool, count),
-                                    POOL_ARRAY(pool, char *, count), heirs, edges, edge_set};
+    struct succession succession = {site,
+                                    catalog,
+                                    draft,
+                                    matching,
+                                    pool,
+                                    count,
+                                    POOL_ARRAY(pool, char *, count),
+                                    POOL_ZEROS(pool, bool, count),
+                                    POOL_ARRAY(pool, char *, count),
+                                    heirs,
+                                    edges,
+                                    edge_set};
     find_reused_names(&succession);
     list_old_edges(&succession);
     choose_keys(&succession);
     Enad__V1__Lineage *lineage = NEW_MESSAGE(pool, Lineage, lineage);
     lineage->keys = into_pool(pool, list_keys(&succession), &lineage->n_keys);
-    lineage->absent_nodes = into_pool(pool, list_absent_nodes(&succession), &lineage->n_absent_nodes);
-    lineage->former_nodes = into_pool(pool, list_former_nodes(&succession), &lineage->n_former_nodes);
-    lineage->former_edges = into_pool(pool, list_former_edges(&succession), &lineage->n_former_edges);
+    lineage->absent_nodes =
+        into_pool(pool, list_absent_nodes(&succession), &lineage->n_absent_nodes);
+    lineage->former_nodes =
+        into_pool(pool, list_former_nodes(&succession), &lineage->n_former_nodes);
+    lineage->former_edges =
+        into_pool(pool, list_former_edges(&succession), &lineage->n_former_edges);
     trim(lineage);
     return lineage;
 }

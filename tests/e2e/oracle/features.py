@@ -5,7 +5,14 @@ import copy
 from harness import pb
 
 from .episode import Episode, ends_by_action
-from .random_maps import STATION, UNVISITED_NODE, VEHICLE_TYPES, random_graph, random_map, random_vehicle
+from .random_maps import (
+    STATION,
+    UNVISITED_NODE,
+    VEHICLE_TYPES,
+    random_graph,
+    random_map,
+    random_vehicle,
+)
 from .sites import TAGS
 from .situation import select
 from .trial import without
