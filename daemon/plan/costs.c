@@ -17,7 +17,8 @@ static struct result *derive_estimates(const void *old, struct version then, con
 {
     /* Odd, and so never 0. */
     static atomic_uint last_stamp = 1;
-    struct estimates *new = estimates_update(old, then, selection, last_stamp += 2);
+    struct estimates *new =
+        estimates_update(old, then, selection, atomic_fetch_add(&last_stamp, 2));
     return new ? result_new(new, new->bytes, (GDestroyNotify)estimates_free) : NULL;
 }
 
