@@ -106,7 +106,8 @@ uint32_t memory_find_actions(const struct memory *memory, uint32_t node, const c
     uint32_t label = find_name(memory, TABLE_LABELS, name);
     uint32_t end = topology->canonical_moves ? memory_find_node(memory, name) : NOWHERE;
     uint32_t first = 0;
-    for (int likeness = OWN_NAME; likeness <= (end ? NAME_OF_END : OWN_NAME) && !first;
+    for (int likeness = OWN_NAME; likeness <= (end ? NAME_OF_END : OWN_NAME) &&
+                                  (!first || (topology->edges && !edge_of(topology, first)));
          likeness++) {
         FOR_EACH_ID (action, actions_at(topology, node)) {
             if (!answers_to(memory, action, likeness, label, end))

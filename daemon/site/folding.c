@@ -118,19 +118,38 @@ static uint32_t find_heir(const struct topology *topology, struct catalog *catal
     return heir ? topology->moves[heir->move].action : 0;
 }
 
+/* Whether the move is named after its end, and a new map has given either end another key. */
+static bool is_outdated_namesake(const struct site *site, const FormerEdge *move)
+{
+    return g_str_equal(move->name, key_name(move->to_node)) &&
+           (lineage_successor(site->lineage, move->from_node) ||
+            lineage_successor(site->lineage, move->to_node));
+}
+
 /* Per action that was an edge of an earlier map: that of the edge it has become, or else itself. */
 static uint32_t *find_heirs(const struct topology *topology, struct catalog *catalog,
-                            const struct site *site)
+                            const struct site *site, const bool *made)
 {
     uint32_t *heirs = g_new0(uint32_t, topology->action_count);
-    for (uint32_t id = 1; id < topology->action_count && site->lineage && site->map; id++) {
-        struct action action = topology->actions[id];
-        const FormerEdge *former =
-            lineage_edge(site->lineage, catalog_name(catalog, TABLE_NODES, action.node),
-                         catalog_name(catalog, TABLE_LABELS, action.label));
-        uint32_t heir = former ? find_heir(topology, catalog, site, former) : 0;
-        heirs[id] = former && !heir ? id : heir;
+    if (!site->lineage || !site->map)
+        return heirs;
+    for (uint32_t id = 1; id < topology->move_count; id++) {
+        uint32_t action = topology->moves[id].action;
+        FormerEdge move = {
+            .from_node = catalog_name(catalog, TABLE_NODES, topology->actions[action].node),
+            .name = catalog_name(catalog, TABLE_LABELS, topology->actions[action].label),
+            .to_node = catalog_name(catalog, TABLE_NODES, topology->moves[id].to),
+        };
+        const FormerEdge *former = lineage_edge(site->lineage, move.from_node, move.name);
+        if (!former && made[id] && is_outdated_namesake(site, &move))
+            former = &move;
+        if (!former || !action || heirs[action])
+            continue;
+        uint32_t heir = find_heir(topology, catalog, site, former);
+        heirs[action] = heir ? heir : action;
     }
+    for (size_t i = 0; i < site->map->definition->n_edges; i++)
+        heirs[topology->moves[site->map->edges[i].move].action] = 0;
     return heirs;
 }
 
@@ -155,9 +174,8 @@ static void restate_actions(struct topology *topology, struct catalog *catalog,
 }
 
 static void join_places(struct topology *topology, struct catalog *catalog, const struct site *site,
-                        const bool *made)
+                        const bool *made, const uint32_t *heirs)
 {
-    g_autofree uint32_t *heirs = find_heirs(topology, catalog, site);
     restate_actions(topology, catalog, site, made, heirs);
 
     /* Two edges to different places stay two, even if a merge gives them one name. Other actions of
@@ -226,7 +244,7 @@ static uint32_t match(const struct matcher *matcher, uint32_t action, uint32_t s
 }
 
 static void match_history(struct topology *topology, struct catalog *catalog,
-                          const struct site *site, const bool *made)
+                          const struct site *site, const bool *made, const uint32_t *heirs)
 {
     const struct site_map *map = site->map;
     g_autoptr(GHashTable) edges_by_nodes = g_hash_table_new(hash_number, NULL);
@@ -245,7 +263,8 @@ static void match_history(struct topology *topology, struct catalog *catalog,
             *sole_end = *sole_end == NOWHERE || *sole_end == move.to ? move.to : SEVERAL_NODES;
     }
     for (uint32_t action = 1; action < topology->action_count; action++)
-        matches[action] = match(&matcher, action, matches[action]);
+        matches[action] =
+            heirs[action] == action ? action : match(&matcher, action, matches[action]);
     for (uint32_t id = 1; id < topology->move_count; id++)
         if (!is_edge[id])
             topology->moves[id].action = matches[topology->moves[id].action];
@@ -278,9 +297,10 @@ void fold_topology(struct topology *topology, struct catalog *catalog, const str
     topology->stored_labels = g_new(uint32_t, topology->move_count);
     for (uint32_t move = 0; move < topology->move_count; move++)
         topology->stored_labels[move] = topology->actions[topology->moves[move].action].label;
+    g_autofree uint32_t *heirs = find_heirs(topology, catalog, site, present);
     if (topology->canonical_nodes || site->lineage)
-        join_places(topology, catalog, site, present);
+        join_places(topology, catalog, site, present, heirs);
     if (site->map)
-        match_history(topology, catalog, site, present);
+        match_history(topology, catalog, site, present, heirs);
     choose_canonical_moves(topology, present);
 }

@@ -1,4 +1,4 @@
-"""A closure neither waits for a disk nor lapses with a link, and a full broker keeps room for it."""
+"""A closure neither waits for a disk, nor lapses with a link, nor stops at a full broker."""
 
 import contextlib
 import secrets

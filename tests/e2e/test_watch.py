@@ -2,7 +2,7 @@
 
 import socket
 
-from harness import pb, wait_until
+from harness import wait_until
 from support import run
 
 

@@ -126,6 +126,17 @@ static bool has_renumbered_parallels(const struct succession *succession, uint32
     return false;
 }
 
+/* Whether episodes without names for their actions may have used the edge's name for another way.
+ */
+static bool has_name_of_other_node(const struct succession *succession, const struct map_edge *edge)
+{
+    const struct site *site = succession->site;
+    const char *key = places_key(site, edge_action_name(edge->record));
+    return (site_map_find_key(site->map, key) != NOT_ON_MAP ||
+            lineage_is_absent(site->lineage, key) || lineage_successor(site->lineage, key)) &&
+           (heir_of(succession, key) != edge->to || key_has_prefix(key));
+}
+
 /* An action is stored by its start and its name, which may be that of its end. */
 static bool needs_new_key(const struct succession *succession, uint32_t node)
 {
@@ -133,7 +144,8 @@ static bool needs_new_key(const struct succession *succession, uint32_t node)
         const struct map_edge *edge = &succession->draft->edges[index];
         const FormerEdge *former = find_old_edge(succession, succession->named[node], edge);
         if (succession->reused[edge->to] ||
-            (former && heir_of(succession, former->to_node) != edge->to))
+            (former ? heir_of(succession, former->to_node) != edge->to
+                    : old_key(succession, node) && has_name_of_other_node(succession, edge)))
             return true;
     }
     return succession->reused[node] || has_renumbered_parallels(succession, node);
