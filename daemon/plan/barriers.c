@@ -158,10 +158,16 @@ static bool closure_names_action(const struct barriers *barriers, const struct c
         if (topology->stored_labels[move] == label)
             return true;
     g_autoptr(GArray) named = id_array_new();
-    memory_find_actions(memory, node, closure->record->action, named);
-    /* The node that it is named after may have become two. */
-    FOR_EACH_ID (namesake, closure->namesakes.count > 1 ? closure->namesakes : (struct ids){0})
-        memory_find_actions(memory, node, node_name(memory, namesake), named);
+    uint32_t first = memory_find_actions(memory, node, closure->record->action, named);
+    /* The name may come from a renaming that has been undone. */
+    const Enad__V1__Pins *pins = closure->record->pins;
+    if (pins && pins->n_namesakes > 1) {
+        if (!edge_of(topology, first) && edge_of(topology, action))
+            return id_set_has(closure->namesakes, topology->targets[action]);
+        FOR_EACH_ID (namesake,
+                     closure->namesakes.count > 1 || !first ? closure->namesakes : (struct ids){0})
+            memory_find_actions(memory, node, node_name(memory, namesake), named);
+    }
     id_array_make_set(named);
     return id_set_has(ids_of(named), action);
 }

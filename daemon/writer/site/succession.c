@@ -137,13 +137,26 @@ static bool has_name_of_other_node(const struct succession *succession, const st
            (heir_of(succession, key) != edge->to || key_has_prefix(key));
 }
 
+/* The other way round: an edge that is gone had the name of this one's end. */
+static bool ends_at_old_name(const struct succession *succession, const struct map_edge *edge)
+{
+    FormerEdge wanted = {.from_node = succession->named[edge->from], .name = edge->record->to_node};
+    const FormerEdge *former = g_hash_table_lookup(succession->edge_set, &wanted);
+    if (!former || heir_of(succession, former->to_node) == edge->to)
+        return false;
+    FOR_EACH_ID (index, groups_get(&succession->draft->exits, edge->from))
+        if (g_str_equal(edge_action_name(succession->draft->edges[index].record), wanted.name))
+            return false;
+    return true;
+}
+
 /* An action is stored by its start and its name, which may be that of its end. */
 static bool needs_new_key(const struct succession *succession, uint32_t node)
 {
     FOR_EACH_ID (index, groups_get(&succession->draft->exits, node)) {
         const struct map_edge *edge = &succession->draft->edges[index];
         const FormerEdge *former = find_old_edge(succession, succession->named[node], edge);
-        if (succession->reused[edge->to] ||
+        if (succession->reused[edge->to] || ends_at_old_name(succession, edge) ||
             (former ? heir_of(succession, former->to_node) != edge->to
                     : old_key(succession, node) && has_name_of_other_node(succession, edge)))
             return true;
