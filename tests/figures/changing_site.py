@@ -49,11 +49,14 @@ def report_recovery():
     print("One failure (simulated): jobs until the edge is advised again")
     most = 0
     for failure, successes in itertools.product(corridors.FAILURES, (1, 20)):
-        counts = on_new_daemons(
-            corridors.measure_recovery, SEEDS, failure=failure, successes=successes
+        tried, settled = zip(
+            *on_new_daemons(corridors.measure_recovery, SEEDS, failure=failure, successes=successes)
         )
-        most = max(most, *counts)
-        print(f"  {failure} after {successes} good runs: {summary(counts)}")
+        most = max(most, *tried)
+        print(
+            f"  {failure} after {successes} good runs: {summary(tried)};"
+            f" without a trial: {summary(settled)}"
+        )
     return verdict("it is advised again", most < corridors.MAX_JOBS)
 
 

@@ -87,7 +87,7 @@ def measure_adaptation(client, size, seed, slowdown):
     usual = warehouse.conditions[shift]
     while True:
         trip = warehouse.random_trip()
-        route = client.route(*trip)
+        route = client.route(*trip, depart_us=warehouse.now_us)
         slowed = list(itertools.pairwise(route))[1 : 1 + SLOWED_EDGES]
         changed = usual | {edge: (usual[edge][0] * slowdown, usual[edge][1]) for edge in slowed}
         warehouse.conditions[shift] = changed
@@ -100,7 +100,7 @@ def measure_adaptation(client, size, seed, slowdown):
 
     traversals, steady, needed = Counter(), 0, 0
     for _ in range(MAX_JOBS):
-        route = client.route(*trip)
+        route = client.route(*trip, depart_us=warehouse.now_us)
         client.imprint(warehouse.run(route, shift))
         traversals.update(itertools.pairwise(route))
         steady += 1

@@ -29,7 +29,7 @@ class Warehouse:
 
     def __init__(self, width, depth, seed):
         self.rng = rng = random.Random(seed)
-        self._start_times = itertools.count(START_US, JOB_INTERVAL_US)
+        self.now_us = START_US
         grid = networkx.grid_2d_graph(width, depth)
         gaps = [((width // 2 - 1, y), (width // 2, y)) for y in range(depth)]
         doors = gaps[::DOOR_SPACING]
@@ -77,7 +77,8 @@ class Warehouse:
                 actions.append(edge[1])
                 times.append(noisy(seconds, self.rng))
         steps = {"nodes": nodes, "actions": actions, "seconds": times}
-        return {**steps, "tags": [shift], "start_time_us": next(self._start_times)}
+        self.now_us += JOB_INTERVAL_US
+        return {**steps, "tags": [shift], "start_time_us": self.now_us - JOB_INTERVAL_US}
 
     def logged_job(self, shift):
         def blurred(edge):
