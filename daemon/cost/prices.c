@@ -206,7 +206,7 @@ double *prices_as_usual(const struct prices *prices, const struct knowledge *kno
 {
     double *list = copy_price_list(prices, knowledge->topology->action_count);
     for (uint32_t action = 1; action < knowledge->topology->action_count; action++)
-        if (prices->traits[action] & TRAIT_TROUBLED)
+        if (prices->traits[action] & TRAIT_DISRUPTED)
             list[action] = quote_action(knowledge, &prices->conditions, action, NULL).usual_price;
     return list;
 }

@@ -34,7 +34,7 @@ struct prices *prices_update(const struct prices *old, const struct knowledge *k
                              int64_t depart_us, uint8_t hour_of_week);
 void prices_free(struct prices *prices);
 
-/* Other prices for every action, which the caller frees: as if nothing were troubled, and for a
+/* Other prices for every action, which the caller frees: as if nothing were disrupted, and for a
  * trial. */
 double *prices_as_usual(const struct prices *prices, const struct knowledge *knowledge);
 double *prices_on_trial(const struct prices *prices, const struct knowledge *knowledge,

@@ -9,8 +9,8 @@ enum {
 
 /* Every step must cost something. */
 static const double MIN_SECONDS = 0.001;
-/* An action is troubled above this many times its usual price. */
-static const double TROUBLE_RATIO = 1.25;
+/* An action is disrupted above this many times its usual price. */
+static const double DISRUPTION_RATIO = 1.25;
 
 /* Where an action's tries end, as shares of them all. */
 struct outcomes {
@@ -143,7 +143,7 @@ static void quote_by_passages(struct full_quote *full, const struct knowledge *k
     const double *parts = full->prediction.parts;
     double tries = 1 + estimate_of(knowledge->layers[full->layer], action)->extra_tries;
     /* A robot that keeps to its route tries again after a failure that leaves it where it was. */
-    double repeats = summary->failures ? (double)summary->standing_failures * summary->give_ups /
+    double repeats = summary->failures ? (double)summary->unforgiven_failures * summary->give_ups /
                                              summary->failures / MAX(successes_of(summary), 1)
                                        : 0;
     double repeat_seconds =
@@ -200,6 +200,6 @@ struct full_quote quote_action(const struct knowledge *knowledge,
     full.traits |= (outcomes.onward_moves > 1 ? TRAIT_FORKS : 0) |
                    (full.failure_price > 0 ? TRAIT_FAILS : 0) |
                    (is_unmeasured(knowledge, &full, scale, action) ? TRAIT_UNMEASURED : 0) |
-                   (full.quote.price > TROUBLE_RATIO * full.usual_price ? TRAIT_TROUBLED : 0);
+                   (full.quote.price > DISRUPTION_RATIO * full.usual_price ? TRAIT_DISRUPTED : 0);
     return full;
 }

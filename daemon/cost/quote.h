@@ -13,7 +13,7 @@ enum trait {
     /* Nothing says how long it takes, so the vote may set its price. */
     TRAIT_UNMEASURED = 8,
     /* It is much dearer than usual. */
-    TRAIT_TROUBLED = 16,
+    TRAIT_DISRUPTED = 16,
     /* Its price changes with the scale of the site. */
     TRAIT_SCALES = 32,
     /* It is priced from the preferred episodes. */

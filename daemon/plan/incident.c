@@ -76,12 +76,12 @@ static void read_sample(const struct sample *sample, void *data)
     }
 }
 
-static void read_samples(struct inquiry *inquiry, struct ids troubled)
+static void read_samples(struct inquiry *inquiry, struct ids disrupted)
 {
     const struct query *query = inquiry->query;
     g_autoptr(GArray) all = id_array_new();
     id_array_add(all, inquiry->worded);
-    FOR_EACH_ID (action, ((struct ids){troubled.at, MIN(troubled.count, MAX_READ_ACTIONS)}))
+    FOR_EACH_ID (action, ((struct ids){disrupted.at, MIN(disrupted.count, MAX_READ_ACTIONS)}))
         g_array_append_vals(all, (uint32_t[]){action, query->memory->topology->reverses[action]},
                             2);
     id_array_make_set(all);
@@ -120,7 +120,7 @@ static enum price_part largest_passing_part(const struct prediction *prediction)
     return largest;
 }
 
-/* The action whose own passages say that this one is troubled. */
+/* The action whose own passages say that this one is disrupted. */
 static uint32_t find_witness(const struct query *query, uint32_t action)
 {
     struct full_quote full = costs_quote(&query->costs, action);

@@ -142,10 +142,10 @@ bool leg_as_usual(const struct leg *leg, struct leg *other)
 {
     const struct query *query = leg->query;
     const struct topology *topology = query->memory->topology;
-    bool is_troubled = query->costs.prices->any_traits & TRAIT_TROUBLED;
+    bool is_disrupted = query->costs.prices->any_traits & TRAIT_DISRUPTED;
     const struct result *prices =
-        is_troubled ? costs_as_usual(query->workspace, &query->costs) : NULL;
-    if (is_troubled && !prices)
+        is_disrupted ? costs_as_usual(query->workspace, &query->costs) : NULL;
+    if (is_disrupted && !prices)
         return false;
     *other = *leg;
     struct network *network = &other->policy.network;

@@ -25,7 +25,8 @@ struct leg {
 /* It lasts as long as the workspace's results. The journey's start and some goal must be known. */
 bool leg_open(struct leg *leg, const struct query *query, struct journey journey);
 
-/* The same leg under other conditions: at a trial's prices, and with nothing closed or troubled. */
+/* The same leg under other conditions: at a trial's prices, and with nothing closed or disrupted.
+ */
 bool leg_on_trial(const struct leg *leg, struct leg *other);
 bool leg_as_usual(const struct leg *leg, struct leg *other);
 

@@ -41,7 +41,7 @@ static char *word_closure(const struct leg *leg, const struct option *step, bool
                        veto_word(&leg->barriers, veto));
 }
 
-/* If another action would win with nothing closed or troubled, what stands in its way decided. */
+/* If another action would win with nothing closed or disrupted, what stands in its way decided. */
 static bool find_obstacle(const struct contest *contest, Enad__V1__Decision *decision,
                           struct finding *finding)
 {
@@ -49,7 +49,7 @@ static bool find_obstacle(const struct contest *contest, Enad__V1__Decision *dec
     const struct prices *prices = leg->query->costs.prices;
     struct leg usual;
     if (contest->options->len == 1 ||
-        !(leg->barriers.signature || prices->any_traits & TRAIT_TROUBLED))
+        !(leg->barriers.signature || prices->any_traits & TRAIT_DISRUPTED))
         return true;
     if (!leg_as_usual(leg, &usual))
         return false;
@@ -59,7 +59,7 @@ static bool find_obstacle(const struct contest *contest, Enad__V1__Decision *dec
     if (!first || first->action == contest->winner->action)
         return true;
     g_autoptr(GArray) steps = options_new();
-    g_autoptr(GArray) troubled = id_array_new();
+    g_autoptr(GArray) disrupted = id_array_new();
     policy_follow(&usual.policy, first, steps);
     const struct option *loser = find_option(contest->options, first->action);
     FOR_EACH_OPTION (step, steps) {
@@ -69,14 +69,14 @@ static bool find_obstacle(const struct contest *contest, Enad__V1__Decision *dec
                 {DECIDED_BY(CLOSURE), word_closure(leg, step, step->action == first->action)}};
             return true;
         }
-        if (prices->traits[step->action] & TRAIT_TROUBLED)
-            id_array_add(troubled, step->action);
+        if (prices->traits[step->action] & TRAIT_DISRUPTED)
+            id_array_add(disrupted, step->action);
     }
-    if (troubled->len && workspace_is_on_loop(leg->query->workspace))
+    if (disrupted->len && workspace_is_on_loop(leg->query->workspace))
         return false;
-    if (troubled->len)
+    if (disrupted->len)
         *finding =
-            (struct finding){loser, describe_incidents(leg->query, ids_of(troubled), decision)};
+            (struct finding){loser, describe_incidents(leg->query, ids_of(disrupted), decision)};
     return true;
 }
 
@@ -170,8 +170,12 @@ static struct finding find_rival(const struct contest *contest, const struct opt
         if (contest->places[follow_rival(contest, ranked[i], way)])
             return (struct finding){ranked[i], judge_way(contest, ranked[i], way, decision)};
     for (uint32_t i = 1; i < count; i++)
-        if (follow_stubbornly(contest, ranked[i], way))
-            return (struct finding){ranked[i], judge_way(contest, ranked[i], way, decision)};
+        if (follow_stubbornly(contest, ranked[i], way)) {
+            struct verdict verdict = judge_way(contest, ranked[i], way, decision);
+            verdict.clause = pool_printf(contest->leg->query->pool, "leads back here, or else %s",
+                                         verdict.clause);
+            return (struct finding){ranked[i], verdict};
+        }
     if (contest->options->len == 1)
         return (struct finding){.verdict.decided_by = DECIDED_BY(NO_ALTERNATIVE)};
     char *clause = count > 1

@@ -11,7 +11,7 @@ static const double BLOCKAGE_HOURS = 1.5;
  * that stays bad is therefore retried ever more seldom. */
 static const double LASTING_SHARE = 0.5;
 
-/* Fresh news weighs 1 / its error, against 1 for "as usual". Most trouble holds up both ways. */
+/* Fresh news weighs 1 / its error, against 1 for "as usual". Most jams hold up both ways. */
 static const double OWN_ERROR = 0.03;
 static const double REVERSE_ERROR = 0.2;
 /* However the news adds up, a passage takes at least this share of its time at that hour. */
@@ -83,10 +83,10 @@ static struct news failures_this_hour(const struct known_action *action, unsigne
     return (struct news){share, action->summary->passages};
 }
 
-/* Trouble in the other direction is no news to one that has been fine since it began. */
-static bool is_since_trouble_began(int64_t time_us, int64_t trouble_last_us, double trouble_hours)
+/* A spell in the other direction is no news to one that has been fine since it began. */
+static bool is_since_spell_began(int64_t time_us, int64_t spell_last_us, double spell_hours)
 {
-    return hours_between(time_us, trouble_last_us) <= trouble_hours;
+    return hours_between(time_us, spell_last_us) <= spell_hours;
 }
 
 /* An untimed action is as much slower than its guess as its reverse is. */
@@ -108,7 +108,7 @@ static void predict_time(const struct known_action *action, const struct known_a
     const struct timing *own = &action->summary->timing;
     const struct timing *back = &reverse->summary->timing;
     if (own->usual > 0 && !own->is_in_spell &&
-        is_since_trouble_began(own->last_us, back->last_us, back->spell_hours))
+        is_since_spell_began(own->last_us, back->last_us, back->spell_hours))
         back = &NO_SUMMARY.timing;
     struct blend days = blend_news(news_of_days(own, departure, OWN_ERROR),
                                    news_of_days(back, departure, REVERSE_ERROR));
@@ -147,7 +147,7 @@ static double predict_failures(const struct known_action *action,
     const struct summary *own = action->summary;
     const struct summary *back = reverse->summary;
     double successes = MAX(successes_of(own), 1);
-    double usual_odds = own->standing_failures / successes;
+    double usual_odds = own->unforgiven_failures / successes;
 
     unsigned slot = rhythm_slot(departure->hour_of_week);
     struct blend hour =
@@ -156,7 +156,7 @@ static double predict_failures(const struct known_action *action,
 
     double blockage_odds = odds_of_blockage(own, departure);
     if (!own->passages || own->is_blocked ||
-        !is_since_trouble_began(own->last_us, back->last_us, back->blocked_hours))
+        !is_since_spell_began(own->last_us, back->last_us, back->blocked_hours))
         blockage_odds = fmax(blockage_odds, odds_of_blockage(back, departure));
 
     double step = departure->scale.typical_step;

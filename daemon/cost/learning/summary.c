@@ -61,11 +61,11 @@ static void learn_times(struct summary *summary, const struct passage *passages,
 }
 
 /* Leaves out the failures that the rhythm foresees, and the longest runs of the rest. */
-static uint16_t standing_failures(const struct passage *passages, uint32_t count,
-                                  const struct rhythm *rhythm, uint32_t incidents)
+static uint16_t unforgiven_failures(const struct passage *passages, uint32_t count,
+                                    const struct rhythm *rhythm, uint32_t incidents)
 {
     uint32_t longest[FORGIVEN_INCIDENTS] = {0};
-    uint32_t standing = 0;
+    uint32_t unforgiven = 0;
     uint32_t run = 0;
     for (uint32_t i = 0; i <= count; i++) {
         if (i < count && passage_failed(&passages[i])) {
@@ -78,10 +78,10 @@ static uint16_t standing_failures(const struct passage *passages, uint32_t count
             longest[rank] = MAX(run, longest[rank]);
             run = shorter;
         }
-        standing += run;
+        unforgiven += run;
         run = 0;
     }
-    return standing;
+    return unforgiven;
 }
 
 static void learn_blockage(struct summary *summary, const struct passage *passages, uint32_t count)
@@ -121,7 +121,7 @@ static void learn_failures(struct summary *summary, const struct passage *passag
     summary->has_rhythm |= rhythm_fit(&sightings, rhythm->failure);
     summary->failure_seconds = timed ? (float)(seconds / timed) : 0;
     uint32_t incidents = successes_of(summary) / SUCCESSES_TO_FORGIVE + on_map;
-    summary->standing_failures = standing_failures(passages, count, rhythm, incidents);
+    summary->unforgiven_failures = unforgiven_failures(passages, count, rhythm, incidents);
     learn_blockage(summary, passages, count);
 }
 

@@ -19,7 +19,7 @@ struct summary {
     uint16_t passages;
     uint16_t failures;
     /* The failures but for the rhythm's and those of the worst incidents, which are over. */
-    uint16_t standing_failures;
+    uint16_t unforgiven_failures;
     /* Of the failures. In the others the robot got through in the end. */
     uint16_t losses;
     uint16_t give_ups;

@@ -23,7 +23,7 @@ static const double SPELL_PASSAGES = 3;
 static const double LASTING_SPELL_HOURS = 2.5;
 /* So is a change that is found after so long without a passage. */
 static const double LASTING_GAP_HOURS = 72;
-/* Trouble only ever slows, so a quick spell is believed sooner. */
+/* A jam only ever slows, so a quick spell is believed sooner. */
 static const double LASTING_QUICK_GAP_HOURS = 6;
 /* A longer spell is no rush hour, and says nothing of what is usual. */
 static const double LONG_SPELL_HOURS = 6;

@@ -206,7 +206,7 @@ class Summary:
         self.failure_seconds = mean_or_zero([p.seconds for p in sample if p.failed and p.seconds])
         self.failure_rhythm = rhythm_of(sightings_of([(each, each.failed) for each in sample]))
         self.learn_times([each for each in sample if each.moved_on])
-        self.learn_standing_failures(sample, on_map)
+        self.learn_unforgiven_failures(sample, on_map)
         self.learn_blockage(sample)
         self.has_times = any(each.seconds for each in sample)
         self.tries_to_succeed = statistics.fmean([p.tries for p in sample if not p.failed] or [1])
@@ -231,14 +231,14 @@ class Summary:
             [(p.seconds - usual) * (p.tries > max(fewest, 32)) for p in timed]
         )
 
-    def learn_standing_failures(self, sample: Sequence[Passage], on_map: bool) -> None:
+    def learn_unforgiven_failures(self, sample: Sequence[Passage], on_map: bool) -> None:
         incidents = [
             sum(self.failure_rhythm[slot_of(each.hour_of_week)] < 0.5 for each in run)
             for failed, run in itertools.groupby(sample, lambda each: each.failed)
             if failed
         ]
         forgiven = min(self.successes // 4 + on_map, 2)
-        self.standing_failures = sum(sorted(incidents, reverse=True)[forgiven:])
+        self.unforgiven_failures = sum(sorted(incidents, reverse=True)[forgiven:])
 
     def learn_blockage(self, sample: Sequence[Passage]) -> None:
         run = list(itertools.takewhile(lambda each: not each.moved_on, reversed(sample)))

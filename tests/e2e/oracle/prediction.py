@@ -115,7 +115,7 @@ class Prediction:
         slot = slot_of(departure.hour_of_week)
         share = sum(blend(*((each.failure_rhythm[slot], each.passages) for each in (own, back))))
         successes = max(own.successes, 1)
-        usual_odds, hour_odds = own.standing_failures / successes, share / (1 - share)
+        usual_odds, hour_odds = own.unforgiven_failures / successes, share / (1 - share)
         blocked_odds = blockage_odds(own, back, departure)
         cost = failure_cost(action, back, usual, scale.typical_step)
         self.parts |= {

@@ -79,7 +79,7 @@ class Prices:
             tries = 1 / (estimate.lost + onward)
             return Quote((guess + penalty) / onward, tries * guess, tries, onward)
         prediction = Prediction(known, self.known.get(self.memory.reverse(action)), self.departure)
-        repeats = summary.standing_failures / max(summary.successes, 1)
+        repeats = summary.unforgiven_failures / max(summary.successes, 1)
         repeats *= summary.give_ups / max(summary.failures, 1)
         return Quote(
             prediction.price,
