@@ -57,7 +57,7 @@ static void open_update(struct update *update)
         .topology_serial = topology->serial,
         .members = episode_set_grown(update->memory, old->members),
         .tries = PAGES_COPY(&old->tries, uint32_t, topology->move_count),
-        .actions = PAGES_COPY(&old->actions, struct estimate, actions),
+        .actions = PAGES_COPY(&old->actions, struct summary, actions),
         .rhythms = PAGES_COPY(&old->rhythms, struct rhythm, actions),
         .sources = PAGES_COPY(&old->sources, struct sources, actions),
         .stamps = g_new0(uint32_t, actions),
@@ -192,11 +192,7 @@ static void learn(const struct sample *sample, void *data)
     struct rhythm rhythm;
     struct summary summary = summarize(sample->passages, sample->count,
                                        edge_of(update->memory->topology, sample->action), &rhythm);
-    uint32_t extra_tries = 0;
-    for (uint32_t i = 0; i < sample->count; i++)
-        extra_tries += passage_failed(&sample->passages[i]) ? 0 : sample->passages[i].tries - 1;
-    *PAGES_EDIT(&new->actions, struct estimate, sample->action) =
-        (struct estimate){summary, (double)extra_tries / MAX(successes_of(&summary), 1)};
+    *PAGES_EDIT(&new->actions, struct summary, sample->action) = summary;
     if (summary.has_rhythm)
         *PAGES_EDIT(&new->rhythms, struct rhythm, sample->action) = rhythm;
     note_sources(update, sample);

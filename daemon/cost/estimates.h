@@ -7,12 +7,6 @@
 #include "daemon/cost/sample.h"
 #include "daemon/memory/selection.h"
 
-struct estimate {
-    struct summary summary;
-    /* Beyond the first, in the mean successful passage. */
-    double extra_tries;
-};
-
 struct estimates {
     uint64_t topology_serial;
     uint32_t action_count;
@@ -20,7 +14,7 @@ struct estimates {
     struct episode_set members;
     /* Per move, how often it was made. */
     struct pages tries;
-    /* Per action: a struct estimate, a struct rhythm if it has one, and if it is busy, the episodes
+    /* Per action: a struct summary, a struct rhythm if it has one, and if it is busy, the episodes
      * that its sample comes from. */
     struct pages actions;
     struct pages rhythms;
@@ -44,9 +38,9 @@ void estimates_free(struct estimates *estimates);
 void estimates_sample(const struct estimates *estimates, const struct memory *memory,
                       struct ids actions, void (*take)(const struct sample *, void *), void *data);
 
-static inline const struct estimate *estimate_of(const struct estimates *estimates, uint32_t action)
+static inline const struct summary *summary_of(const struct estimates *estimates, uint32_t action)
 {
-    return PAGES_GET(&estimates->actions, struct estimate, action);
+    return PAGES_GET(&estimates->actions, struct summary, action);
 }
 
 static inline uint32_t estimates_tries(const struct estimates *estimates, uint32_t move)

@@ -34,8 +34,8 @@ static enum layer pricing_layer(const struct knowledge *knowledge, uint32_t acti
 {
     const struct estimates *const *layers = knowledge->layers;
     return has_enough_preferred(knowledge, action) &&
-                   (has_times(&estimate_of(layers[LAYER_PREFERRED], action)->summary) ||
-                    !has_times(&estimate_of(layers[LAYER_ACTIVE], action)->summary))
+                   (has_times(summary_of(layers[LAYER_PREFERRED], action)) ||
+                    !has_times(summary_of(layers[LAYER_ACTIVE], action)))
                ? LAYER_PREFERRED
                : LAYER_ACTIVE;
 }
@@ -46,7 +46,7 @@ static struct known_action know_in_layer(const struct knowledge *knowledge, enum
     const struct topology *topology = knowledge->topology;
     const struct estimates *estimates = knowledge->layers[layer];
     const struct map_edge *edge = edge_of(topology, action);
-    struct known_action known = {&estimate_of(estimates, action)->summary,
+    struct known_action known = {summary_of(estimates, action),
                                  .length = topology->lengths ? topology->lengths[action] : 0};
     /* The table of a rhythm that has ended is still there. */
     if (known.summary->has_rhythm)
@@ -74,7 +74,7 @@ static const struct map_edge *open_edge(const struct knowledge *knowledge, uint3
 
 bool is_taken(const struct knowledge *knowledge, uint32_t action)
 {
-    return estimate_of(knowledge->layers[LAYER_ACTIVE], action)->summary.passages > 0 ||
+    return summary_of(knowledge->layers[LAYER_ACTIVE], action)->passages > 0 ||
            open_edge(knowledge, action);
 }
 
@@ -141,7 +141,7 @@ static void quote_by_passages(struct full_quote *full, const struct knowledge *k
         predict(&full->known, back && is_taken(knowledge, back) ? &reverse : NULL, departure);
     const struct summary *summary = full->known.summary;
     const double *parts = full->prediction.parts;
-    double tries = 1 + estimate_of(knowledge->layers[full->layer], action)->extra_tries;
+    double tries = 1 + summary->extra_tries;
     /* A robot that keeps to its route tries again after a failure that leaves it where it was. */
     double repeats = summary->failures ? (double)summary->unforgiven_failures * summary->give_ups /
                                              summary->failures / MAX(successes_of(summary), 1)

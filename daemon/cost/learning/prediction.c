@@ -99,6 +99,13 @@ static double usual_seconds(const struct known_action *action, const struct know
     return guessed_seconds(action, scale) * (back > 0 ? back / guessed_seconds(reverse, scale) : 1);
 }
 
+/* A jam slows each retry too. Returns what that adds, beyond what their mean shows already. */
+static double delay_of_retries(const struct summary *summary, double delay)
+{
+    double unhindered = MIN(summary->retries, summary->extra_tries * summary->timing.usual);
+    return MAX(unhindered * (1 + delay) - summary->retries, 0);
+}
+
 static void predict_time(const struct known_action *action, const struct known_action *reverse,
                          const struct departure *departure, double usual, double *parts)
 {
@@ -119,6 +126,8 @@ static void predict_time(const struct known_action *action, const struct known_a
     double delay = days.own + days.reverse + now.own + now.reverse;
     if (delay < MIN_TIME_SHARE - 1)
         scale *= (MIN_TIME_SHARE - 1) / delay;
+    else if (delay > 0)
+        scale += delay_of_retries(action->summary, delay) / delay;
     parts[PART_USUAL] = usual + action->summary->retries * (own->usual > 0 ? 1 : usual);
     parts[PART_THIS_HOUR] = usual * hour.own;
     parts[PART_THESE_DAYS] = scale * days.own;

@@ -132,8 +132,11 @@ struct summary summarize(const struct passage *passages, uint32_t count, bool on
     *rhythm = (struct rhythm){0};
     struct summary summary = {.passages = count,
                               .last_us = count ? passages[count - 1].time_us : 0};
-    for (uint32_t i = 0; i < count; i++)
+    for (uint32_t i = 0; i < count; i++) {
         summary.failures += passage_failed(&passages[i]);
+        summary.extra_tries += passage_failed(&passages[i]) ? 0 : passages[i].tries - 1;
+    }
+    summary.extra_tries /= MAX(successes_of(&summary), 1);
     learn_times(&summary, passages, count, rhythm);
     if (summary.failures)
         learn_failures(&summary, passages, count, on_map, rhythm);

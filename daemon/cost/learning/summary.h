@@ -8,6 +8,8 @@ struct summary {
     /* Of the passages that needed one try, if there are any. */
     struct timing timing;
     int64_t last_us;
+    /* Beyond the first, in the mean success. */
+    double extra_tries;
     /* What retries add to a passage on average: seconds if it is timed, and otherwise tries. */
     float retries;
     /* The seconds that blockages which a robot sat out add to a passage on average. */

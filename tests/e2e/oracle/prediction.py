@@ -58,7 +58,10 @@ def blend(*news: tuple[float, float]) -> list[float]:
     return [value * weight / (1 + sum(each for _, each in news)) for value, weight in news]
 
 
-def time_parts(own: Timing, back: Timing, usual: float, departure: Departure) -> dict[str, float]:
+def time_parts(
+    summary: Summary, back: Timing, usual: float, departure: Departure
+) -> dict[str, float]:
+    own = summary.timing
     slot = slot_of(departure.hour_of_week)
     hour = blend((own.rhythm[slot], own.sightings), (back.rhythm[slot], back.sightings))
     was_fine_since = hours_between(own.last_us, back.last_us) <= back.spell_hours
@@ -72,6 +75,9 @@ def time_parts(own: Timing, back: Timing, usual: float, departure: Departure) ->
     days = blend(*((t.days_delay, weight(t, 24 + t.spell_hours / 2, e)) for t, e in sources))
     now = blend(*((t.now_delay, weight(t, 0.7, e)) for t, e in sources))
     scale = usual * (1 + sum(hour)) * 0.95 / max(-sum(days + now), 0.95)
+    if (delay := sum(days + now)) > 0:
+        unhindered = min(summary.retries, (summary.tries_to_succeed - 1) * own.usual)
+        scale += max(unhindered * (1 + delay) - summary.retries, 0) / delay
     return {
         "this hour": usual * hour[0],
         "these days": scale * days[0],
@@ -109,7 +115,7 @@ class Prediction:
             back.timing.usual / scale.guess(reverse) or 1
         )
         self.parts = {"usual": usual + own.retries * (1 if own.timing.usual else usual)}
-        self.parts |= time_parts(own.timing, back.timing, usual, departure)
+        self.parts |= time_parts(own, back.timing, usual, departure)
         self.seconds = math.fsum(self.parts.values()) + own.wait_seconds
 
         slot = slot_of(departure.hour_of_week)

@@ -230,6 +230,18 @@ START_TEST(a_hundred_retries_are_one_bad_passage)
     ck_assert_double_eq_tol(ask(DIRECT).seconds, (3 * 10 + 160) / 4.0, 1e-5);
 }
 
+START_TEST(a_jam_slows_the_retries_too)
+{
+    for (int i = 0; i < 10; i++) {
+        imprint(DIRECT, took(10), 1);
+        imprint(DIRECT, (struct passage){.seconds = 50, .tries = 5}, 1);
+    }
+    ck_assert_double_eq_tol(ask(DIRECT).seconds, 30, 1e-5);
+    imprint(DIRECT, took(20), 1);
+    /* Usually 10.9 s, and 18.6 s of retries. Six minutes on, 0.84 of a delay of 0.83 is left. */
+    ck_assert_double_eq_tol(ask(DIRECT).seconds, (10.9 + 18.6) * (1 + 0.84 * 0.83), 0.2);
+}
+
 START_TEST(random_slips_cost_their_mean_whichever_came_last)
 {
     double seconds_a_try = _i ? 10 : 0;
@@ -330,6 +342,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_memory_that_nobody_feeds_offers_no_trial);
     tcase_add_loop_test(tests, a_weekday_rush_is_foreseen, 0, troubles);
     tcase_add_test(tests, a_hundred_retries_are_one_bad_passage);
+    tcase_add_test(tests, a_jam_slows_the_retries_too);
     tcase_add_loop_test(tests, random_slips_cost_their_mean_whichever_came_last, 0, 2);
     tcase_add_loop_test(tests, a_jump_is_dropped_after_a_few_failures, 0, 2);
     tcase_add_test(tests, an_untravelled_edge_is_priced_at_the_sites_pace);
