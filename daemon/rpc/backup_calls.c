@@ -14,6 +14,8 @@ const struct call_type CALL_BACKUP = {.role = ROLE(ADMIN), .read = copy_part, .n
 
 static bool check_everything(struct call *call, const struct workspace *workspace)
 {
+    /* It reads the file alone, for long. Holding a version would keep all that tidying replaces. */
+    g_clear_pointer(&call->memory, memory_unref);
     check_database(store_path(call->service->store), workspace->cancelled, &call->pool,
                    call->result, workspace->error);
     return true;

@@ -93,8 +93,10 @@ static bool receive_batch(Spool *spool, EnadClient *client, size_t *added, GErro
     if (response->result_case != ENAD__V1__RESPONSE__RESULT_IMPRINT)
         return FAIL(error, UNSPECIFIED, "the daemon's reply is not that of an imprint");
     *added += response->imprint->added;
-    spool->skipped += response->imprint->skipped;
-    spool->skipped_steps += response->imprint->skipped_steps;
+    if (response->imprint->skipped) {
+        spool->skipped += response->imprint->skipped->episodes;
+        spool->skipped_steps += response->imprint->skipped->steps;
+    }
     return true;
 }
 

@@ -247,8 +247,10 @@ static void skip_forgotten(struct batch *batch, Enad__V1__ImprintResponse *respo
         if (!batch->is_new[i] || !imports_is_forgotten(batch->writer, batch->episodes[i]))
             continue;
         batch->is_new[i] = false;
-        response->skipped++;
-        response->skipped_steps += episode_step_count(batch->episodes[i]);
+        if (!response->skipped)
+            response->skipped = NEW_MESSAGE(batch->pool, Skipped, skipped);
+        response->skipped->episodes++;
+        response->skipped->steps += episode_step_count(batch->episodes[i]);
     }
 }
 
