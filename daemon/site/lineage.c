@@ -99,3 +99,13 @@ bool lineage_is_absent(const struct lineage *lineage, const char *key)
 {
     return lineage && g_hash_table_contains(lineage->absent_nodes, key);
 }
+
+GPtrArray *lineage_list_given_keys(const struct lineage *lineage)
+{
+    GPtrArray *keys = g_ptr_array_new();
+    for (size_t i = 0; lineage && i < lineage->definition->n_keys; i++)
+        g_ptr_array_add(keys, lineage->definition->keys[i]);
+    for (size_t i = 0; lineage && i < lineage->definition->n_former_nodes; i++)
+        g_ptr_array_add(keys, lineage->definition->former_nodes[i]->new_name);
+    return keys;
+}

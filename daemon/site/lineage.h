@@ -30,5 +30,9 @@ const FormerEdge *lineage_edge(const struct lineage *lineage, const char *key, c
 
 bool lineage_is_absent(const struct lineage *lineage, const char *key);
 
+/* The keys that it gives to names and to former keys. The catalog must keep them even off the map,
+ * or each gateway would call such a place by whichever former key it happened to meet first. */
+GPtrArray *lineage_list_given_keys(const struct lineage *lineage);
+
 /* An empty set of FormerEdges by their start and name. */
 GHashTable *former_edge_set_new(void);

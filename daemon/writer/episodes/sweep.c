@@ -32,6 +32,9 @@ static void mark_site(struct sweep *sweep, const struct site *site)
         mark_named(sweep, site->map->nodes[i]);
     for (size_t i = 0; site->map && i < site->map->definition->n_edges; i++)
         sweep->used.of[TABLE_MOVES][site->map->edges[i].move] = true;
+    g_autoptr(GPtrArray) keys = lineage_list_given_keys(site->lineage);
+    for (uint32_t i = 0; i < keys->len; i++)
+        mark_named(sweep, catalog_find(sweep->catalog, TABLE_NODES, keys->pdata[i]));
     if (site->space)
         mark_nodes(sweep, site->space->nodes, site->space->waypoints.count);
     GHashTableIter iterator;
