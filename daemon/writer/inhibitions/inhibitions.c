@@ -212,7 +212,8 @@ bool inhibitions_impose(struct writer *writer, uint64_t id, const struct inhibit
     uint32_t index;
     if (find(writer, id, &index, NULL)) {
         struct inhibition next = *in_force_at(writer, index);
-        if (!next.ttl_us == !state->ttl_us &&
+        bool is_first_renewal = state->record && state->record->renewed && !next.record->renewed;
+        if (!is_first_renewal && !next.ttl_us == !state->ttl_us &&
             (!next.ttl_us || next.deadline_us == state->deadline_us))
             return true;
         Enad__V1__Inhibition record = *(state->record ? state->record : next.record);
