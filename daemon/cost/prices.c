@@ -59,6 +59,7 @@ static struct prices *copy_prices(const struct prices *old, const struct knowled
 
 static GArray *list_relearnt(const struct prices *old, const struct prices *new, uint32_t actions)
 {
+    g_assert(new->stamps[LAYER_ACTIVE]);
     GArray *relearnt = id_array_new();
     for (uint32_t action = 1; action < actions; action++)
         if (!old->traits ||

@@ -62,6 +62,7 @@ static void cast(struct ballot *ballot, struct episode episode, uint32_t depth,
         return;
     if (!ballot->last_reading)
         open_ballot(ballot);
+    g_assert(ballot->counts[depth - 1]);
     const struct topology *topology = ballot->topology;
     const struct packed moves = episode.segment->columns[COLUMN_MOVE];
     uint32_t first_stretch = ballot->stretches;

@@ -96,7 +96,8 @@ static uint32_t list_window(const struct scan *scan, struct range window, uint16
 {
     struct episode_set set = scan->filter.set;
     struct sequencer sequencer = segment_sequencer(scan->segment);
-    uint64_t gaps = scan->segment->last_sequence - sequencer.first + 1 - scan->segment->episode_count;
+    uint64_t gaps =
+        scan->segment->last_sequence - sequencer.first + 1 - scan->segment->episode_count;
     uint32_t count = 0;
     for (uint32_t index = window.begin; index < window.end; index++) {
         if (set.words) {

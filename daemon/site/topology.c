@@ -106,6 +106,7 @@ static uint32_t find_target(const struct topology *topology, uint32_t action)
         uint32_t end = topology->moves[move].to;
         if (end == NOWHERE || end == topology->actions[action].node)
             continue;
+        g_assert(end < topology->node_count);
         if (g_str_equal(topology->node_names[end], topology->action_names[action]))
             return end;
         has_several |= only != NOWHERE && only != end;

@@ -68,8 +68,9 @@ START_TEST(the_loop_gives_the_workers_answer_once_its_inputs_are_cached)
     struct cache *cache = cache_new(1 << 20, 0);
     g_autoptr(GPtrArray) results = results_new();
     Enad__V1__PlanStepRequest *request = sample_plan_request(&stages->pool, "A", "G");
+    atomic_bool cancelled = false;
     struct workspace loop = {stages->memory, cache,   CACHE_LOOK_UP,
-                             &stages->pool,  results, .cancelled = &(atomic_bool){false}};
+                             &stages->pool,  results, .cancelled = &cancelled};
     struct workspace worker = loop;
     worker.mode = CACHE_UPDATE;
     ck_assert(!plan_step(&loop, request));
@@ -78,7 +79,7 @@ START_TEST(the_loop_gives_the_workers_answer_once_its_inputs_are_cached)
     ck_assert_str_eq(plan->response->subgoal, "C");
     ck_assert_double_eq(plan->response->expected_steps, 3);
     ck_assert(same_message(&plan_step(&loop, request)->decision->base, &plan->decision->base));
-    worker.cancelled = &(atomic_bool){true};
+    cancelled = true;
     ck_assert(!plan_step(&worker, request));
     cache_free(cache);
 }
