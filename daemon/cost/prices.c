@@ -212,20 +212,30 @@ double *prices_as_usual(const struct prices *prices, const struct knowledge *kno
     return list;
 }
 
+static double price_on_trial(const struct prices *prices, const struct knowledge *knowledge,
+                             uint32_t action, struct arrivals arrivals)
+{
+    const struct conditions *conditions = &prices->conditions;
+    struct known_action known = know_action(knowledge, action);
+    struct prediction prediction = {.price = quote_of(prices, action)->price};
+    uint8_t traits = prices->traits[action];
+    /* Where the votes rule, a trial can only show that a failure is over. */
+    bool can_teach = !(traits & TRAIT_UNMEASURED) || known.summary->failures ||
+                     conditions->departure.scale.is_measured;
+    if (!can_teach || isinf(prediction.price) || is_priced_by_counts(conditions, known.summary))
+        return prediction.price;
+    /* Otherwise no part of its price depends on the hour. */
+    if (known.summary->has_rhythm || traits & TRAIT_FAILS)
+        prediction = quote_action(knowledge, conditions, action, NULL).prediction;
+    return trial_price(&known, &prediction, conditions->departure.scale, arrivals);
+}
+
 double *prices_on_trial(const struct prices *prices, const struct knowledge *knowledge,
                         struct arrivals arrivals)
 {
     double *list = copy_price_list(prices, knowledge->topology->action_count);
-    for (uint32_t action = 1; action < knowledge->topology->action_count; action++) {
-        if (!(prices->traits[action] & TRAIT_TAKEN))
-            continue;
-        struct full_quote full = quote_action(knowledge, &prices->conditions, action, NULL);
-        /* Where the votes rule, a trial can only show that a failure is over. */
-        bool can_teach = !(full.traits & TRAIT_UNMEASURED) || full.known.summary->failures ||
-                         prices->conditions.departure.scale.is_measured;
-        if (full.prediction.price > 0 && can_teach)
-            list[action] = trial_price(&full.known, &full.prediction,
-                                       prices->conditions.departure.scale, arrivals);
-    }
+    for (uint32_t action = 1; action < knowledge->topology->action_count; action++)
+        if (prices->traits[action] & TRAIT_TAKEN)
+            list[action] = price_on_trial(prices, knowledge, action, arrivals);
     return list;
 }

@@ -187,7 +187,7 @@ struct full_quote quote_action(const struct knowledge *knowledge,
                   (full.layer == LAYER_PREFERRED ? TRAIT_PREFERRED : 0);
     if (outcomes.onward_moves == 0)
         full.lasting_seconds = full.guess;
-    else if (conditions->is_random && !has_times(full.known.summary))
+    else if (is_priced_by_counts(conditions, full.known.summary))
         quote_by_counts(&full, outcomes, scale);
     else
         quote_by_passages(&full, knowledge, &conditions->departure, action);

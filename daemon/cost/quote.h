@@ -77,6 +77,12 @@ static inline bool has_times(const struct summary *summary)
     return summary->timing.usual > 0 || summary->failure_seconds > 0;
 }
 
+static inline bool is_priced_by_counts(const struct conditions *conditions,
+                                       const struct summary *summary)
+{
+    return conditions->is_random && !has_times(summary);
+}
+
 /* `chances` may be NULL. Otherwise it gets, for each of the action's moves, its share among those
  * that lead on. */
 struct full_quote quote_action(const struct knowledge *knowledge,

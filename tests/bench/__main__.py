@@ -96,7 +96,7 @@ def measure_workload(bench, workload, nodes, parts):
 
 
 def measure_tls(bench, workload, nodes, goals):
-    credentials = Credentials(bench.path("credentials"))
+    credentials = Credentials(bench.path(f"credentials of {workload}"))
     with Daemon(bench.fresh_database("site")) as daemon:
         storing.imprint(bench, daemon, workload)
     with Daemon(daemon.db, credentials=credentials) as daemon, Redis(credentials) as redis:
