@@ -77,13 +77,13 @@ def loaded_edges(site):
 def report_loading(maps):
     print("Sample maps, loaded by enactl")
     all_whole = True
-    with temporary_daemon() as daemon:
-        for name, read_edges in SAMPLES.items():
+    for name, read_edges in SAMPLES.items():
+        with temporary_daemon() as daemon:
             Enactl(daemon)("map", "load", maps / name)
-            written = Counter(read_edges(maps / name))
             loaded = Counter(loaded_edges(daemon.client.call("get_map").map))
-            all_whole &= loaded == written
-            print(f"  {name}: {(loaded & written).total()} of {written.total()} edges")
+        written = Counter(read_edges(maps / name))
+        all_whole &= loaded == written
+        print(f"  {name}: {(loaded & written).total()} of {written.total()} edges")
     return verdict("no edge lost or invented", all_whole)
 
 
