@@ -104,8 +104,8 @@ static bool adopt_route(const struct advice *advice, uint32_t given_steps)
     return true;
 }
 
-static void describe_guided_step(const struct advice *advice, struct route_reader *reader,
-                                 uint32_t index)
+static void describe_cheapest_step(const struct advice *advice, struct route_reader *reader,
+                                   uint32_t index)
 {
     const struct leg *leg = advice->leg;
     const struct query *query = leg->query;
@@ -138,7 +138,7 @@ static bool is_quick_to_cite(const struct advice *advice, uint32_t action)
             vote_of(&advice->leg->votes->counts, LAYER_ACTIVE, action));
 }
 
-static bool follow_guided_rule(const struct advice *advice, const struct option *winner)
+static bool follow_cheapest_route(const struct advice *advice, const struct option *winner)
 {
     const struct leg *leg = advice->leg;
     const struct query *query = leg->query;
@@ -149,7 +149,7 @@ static bool follow_guided_rule(const struct advice *advice, const struct option 
                                                   advice->plan->route, query->pool);
     uint32_t described = 0;
     while (described < count_described_steps(advice) && !*query->workspace->cancelled)
-        describe_guided_step(advice, &reader, described++);
+        describe_cheapest_step(advice, &reader, described++);
     route_reader_clear(&reader);
     struct contest contest = {leg,           advice->available, advice->options,      winner,
                               advice->steps, reader.places,     advice->without_trial};
@@ -266,13 +266,13 @@ static bool may_try(const struct query *query)
            !query->selection.has_goal_episodes && costs_allow_trial(&query->costs, query->memory);
 }
 
-static bool apply_guided_rule(const struct advice *advice)
+static bool apply_cost_rule(const struct advice *advice)
 {
     const struct option *winner = find_route(advice);
     if (!winner)
         return refuse(advice);
     if (!may_try(advice->leg->query))
-        return follow_guided_rule(advice, winner);
+        return follow_cheapest_route(advice, winner);
     struct leg leg;
     if (!leg_on_trial(advice->leg, &leg))
         return false;
@@ -281,8 +281,8 @@ static bool apply_guided_rule(const struct advice *advice)
     struct advice trial = {&leg, advice->plan, advice->available, options, steps, winner->action};
     const struct option *hope = find_route(&trial);
     advice->plan->response->trial = hope && !same_route(steps, advice->steps);
-    return advice->plan->response->trial ? follow_guided_rule(&trial, hope)
-                                         : follow_guided_rule(advice, winner);
+    return advice->plan->response->trial ? follow_cheapest_route(&trial, hope)
+                                         : follow_cheapest_route(advice, winner);
 }
 
 static bool apply_paper_rule(const struct advice *advice)
@@ -323,7 +323,7 @@ static bool advise_on_leg(const struct leg *leg, struct plan *plan)
     g_autoptr(GArray) options = options_new();
     g_autoptr(GArray) steps = g_array_sized_new(false, false, sizeof(struct option), 128);
     struct advice advice = {leg, plan, is_limited ? &available : NULL, options, .steps = steps};
-    return is_guided(query->rule) ? apply_guided_rule(&advice) : apply_paper_rule(&advice);
+    return is_cost_rule(query->rule) ? apply_cost_rule(&advice) : apply_paper_rule(&advice);
 }
 
 bool advise(const struct query *query, struct journey journey, struct plan *plan)

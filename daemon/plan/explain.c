@@ -51,7 +51,7 @@ static struct evidence find_evidence(const struct inquiry *inquiry,
     struct marks marks = marks_new(memory->topology, moves[BASIS_GOAL], moves[BASIS_BLOCKED], pool);
     enum layer layer = decision->cites_preferred ? LAYER_PREFERRED : LAYER_ACTIVE;
     Enad__V1__Rule rule = decision->rule ? decision->rule : decision->request->rule;
-    if (is_guided(rule))
+    if (is_cost_rule(rule))
         return votes_list((struct scan_filter){memory, moves[BASIS_ACTION], .selection = selection,
                                                .layer = layer,
                                                .through = decision->memory->imprints},
@@ -160,7 +160,7 @@ static void list_voters(const struct contributors *all, Enad__V1__ExplainRespons
     const Enad__V1__Decision *decision = response->decision;
     if (decision->response->decided_by != DECIDED_BY(VOTES) || *decision->response->subgoal ||
         all->count > MAX_PAGE_SIZE || decision->n_candidates < 2 ||
-        (is_guided(decision->rule) && decision->candidates[1]->vote == 0))
+        (is_cost_rule(decision->rule) && decision->candidates[1]->vote == 0))
         return;
     struct contributor *voters = POOL_ARRAY(pool, struct contributor, all->count + 1);
     memcpy(voters, all->terms, all->count * sizeof(*voters));

@@ -12,12 +12,12 @@ enum {
 };
 
 /* Any other request reads more than its cached inputs hold. */
-static bool is_single_guided_step(const struct workspace *workspace,
-                                  const Enad__V1__PlanStepRequest *request)
+static bool is_single_cheapest_step(const struct workspace *workspace,
+                                    const Enad__V1__PlanStepRequest *request)
 {
-    return is_guided(rule_for(workspace, request)) && !request->want_route && !request->visit_all &&
-           !request->pose && !request->goal_episodes && !request->node_code &&
-           !request->n_goal_codes;
+    return is_cost_rule(rule_for(workspace, request)) && !request->want_route &&
+           !request->visit_all && !request->pose && !request->goal_episodes &&
+           !request->node_code && !request->n_goal_codes;
 }
 
 static bool decide(struct query *query, struct plan *plan)
@@ -81,7 +81,7 @@ struct plan *plan_step(const struct workspace *workspace, Enad__V1__PlanStepRequ
                    "avoid_regions needs an arena, or a map with positions: define one first");
         return NULL;
     }
-    if (workspace_is_on_loop(workspace) && !is_single_guided_step(workspace, request))
+    if (workspace_is_on_loop(workspace) && !is_single_cheapest_step(workspace, request))
         return NULL;
     struct plan *plan = plan_new(workspace, request);
     struct query query;

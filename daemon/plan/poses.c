@@ -138,7 +138,7 @@ static void deliver_path(const struct trip *trip, const GArray *corners,
             pose_new(pool, path_at(path, (uint32_t)response->n_path));
 }
 
-static bool apply_guided_rule(const struct trip *trip, struct plan *plan)
+static bool apply_cost_rule(const struct trip *trip, struct plan *plan)
 {
     const struct query *query = trip->query;
     struct point from = point_of(query->request->pose);
@@ -269,8 +269,8 @@ bool plan_poses(const struct query *query, struct plan *plan)
                         space,
                         {barriers.obstacles, space->definition->clearance},
                         scratch};
-    if (is_guided(query->rule))
-        return apply_guided_rule(&trip, plan);
+    if (is_cost_rule(query->rule))
+        return apply_cost_rule(&trip, plan);
     apply_paper_rule(&trip, plan);
     return true;
 }

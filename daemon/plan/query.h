@@ -59,7 +59,8 @@ struct paper_rule paper_rule_of(const Enad__V1__PlanStepRequest *request, Enad__
 Enad__V1__Rule rule_for(const struct workspace *workspace,
                         const Enad__V1__PlanStepRequest *request);
 
-static inline bool is_guided(Enad__V1__Rule rule)
+/* Ours, which the API calls RULE_GUIDED, and not one of the paper's. */
+static inline bool is_cost_rule(Enad__V1__Rule rule)
 {
     return rule <= ENAD__V1__RULE__RULE_GUIDED;
 }

@@ -1,4 +1,4 @@
-/* Finds what really decided a choice of the guided rule: where along its way the runner-up loses,
+/* Finds what really decided a choice of the cost rule: where along its way the runner-up loses,
  * why, and on which episodes that rests. */
 #pragma once
 

@@ -62,7 +62,7 @@ static void keep_safe_targets(const struct network *network, struct journey *jou
 static bool plan_next_leg(const struct query *query, const struct network *network,
                           struct journey journey, struct plan *leg)
 {
-    if (is_guided(query->rule) && journey.goal_count > 1)
+    if (is_cost_rule(query->rule) && journey.goal_count > 1)
         keep_safe_targets(network, &journey, query->pool);
     return !*query->workspace->cancelled && advise(query, journey, leg);
 }
@@ -93,7 +93,7 @@ static bool plan_legs(const struct query *query, struct journey journey, struct 
     if (!plan_next_leg(query, &network, journey, plan))
         return false;
     /* A published rule's single step says nothing about where the leg will end. */
-    if (!is_guided(query->rule) && !query->request->want_route)
+    if (!is_cost_rule(query->rule) && !query->request->want_route)
         return true;
     for (const struct plan *last = plan; !plan->response->no_route;) {
         journey.start = last->route.at[last->route.count - 1];

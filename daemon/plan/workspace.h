@@ -10,7 +10,7 @@
 
 /* What the daemon does where a request leaves it open. */
 struct plan_settings {
-    /* Unspecified for the guided rule. */
+    /* Unspecified for the cost rule. */
     Enad__V1__Rule default_rule;
     bool no_trials;
 };
