@@ -2,6 +2,7 @@ subdir('learning')
 
 cost_lib = static_library(
   'cost',
+  'arrival.c',
   'estimates.c',
   'node_vote.c',
   'prices.c',

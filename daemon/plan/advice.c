@@ -101,6 +101,7 @@ static bool adopt_route(const struct advice *advice, uint32_t given_steps)
         clearly_less(forecast.arrival_chance, 1) ? forecast.arrival_chance : 1;
     response->expected_steps = forecast.steps;
     response->expected_seconds = forecast.seconds;
+    advice->plan->time = leg_time(advice->leg, advice->steps, forecast.seconds);
     return true;
 }
 

@@ -31,8 +31,7 @@ void plan_withdraw_move(struct plan *plan)
 {
     Enad__V1__PlanStepResponse *response = plan->response;
     response->action = response->next_node = response->subgoal = "";
-    response->utility = response->expected_seconds = response->expected_steps =
-        response->arrival_chance = 0;
+    response->utility = response->expected_steps = response->arrival_chance = 0;
     response->n_episode_ids = response->episode_count = 0;
     response->decided_by = ENAD__V1__DECIDED_BY__DECIDED_BY_UNSPECIFIED;
     response->trial = false;

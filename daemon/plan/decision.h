@@ -1,6 +1,7 @@
 /* A plan as it takes shape: the reply, and what the decision log keeps beside it. */
 #pragma once
 
+#include "daemon/cost/arrival.h"
 #include "daemon/memory/basis.h"
 #include "daemon/plan/query.h"
 
@@ -15,6 +16,8 @@ struct plan {
     struct basis basis;
     /* The nodes after the start, as far as they were planned. */
     struct ids route;
+    /* Of the whole way. It gives the reply its median and 90th percentile. */
+    struct trip_time time;
     /* The decision as the log keeps it, once the plan is complete. */
     ProtobufCBinaryData record;
 };

@@ -171,3 +171,16 @@ bool leg_forecast(const struct leg *leg, const struct option *steps, uint32_t co
         obtain(leg, &FORECASTS, (struct sources){{leg->policy_serial}});
     return everywhere && forecast_with(leg, everywhere->value, steps, count, forecast);
 }
+
+struct trip_time leg_time(const struct leg *leg, const GArray *steps, double expected_seconds)
+{
+    g_autoptr(GArray) moves = g_array_sized_new(false, false, sizeof(uint32_t), steps->len);
+    g_array_set_size(moves, steps->len);
+    for (uint32_t i = 0; i < steps->len; i++)
+        g_array_index(moves, uint32_t, i) = option_at(steps, i)->move;
+    for (struct hop hop = {.next = option_at(steps, steps->len - 1)->next};
+         (hop = policy_hop(&leg->policy, hop.next)).move;)
+        id_array_add(moves, hop.move);
+    const struct costs *costs = &leg->query->costs;
+    return trip_time_of(costs->prices, &costs->knowledge, ids_of(moves), expected_seconds);
+}

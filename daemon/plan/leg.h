@@ -2,6 +2,7 @@
  * make, the cost to go, and forecasts. */
 #pragma once
 
+#include "daemon/cost/arrival.h"
 #include "daemon/evidence/votes.h"
 #include "daemon/plan/query.h"
 #include "daemon/route/forecast.h"
@@ -33,6 +34,9 @@ bool leg_as_usual(const struct leg *leg, struct leg *other);
 /* For a robot that takes these steps, if any, and then follows the default rule. */
 bool leg_forecast(const struct leg *leg, const struct option *steps, uint32_t count,
                   struct forecast *forecast);
+
+/* For the same robot, given the seconds of its forecast. There is at least one step. */
+struct trip_time leg_time(const struct leg *leg, const GArray *steps, double expected_seconds);
 
 /* The query's network, without votes. */
 static inline struct network network_within(const struct query *query,

@@ -58,10 +58,14 @@ static ProtobufCBinaryData encode_record(const struct plan *plan, struct pool *p
     return pool_pack(pool, &decision.base);
 }
 
-static void complete(struct plan *plan, struct pool *pool)
+static void complete(const struct query *query, struct plan *plan)
 {
     Enad__V1__PlanStepResponse *response = plan->response;
+    struct arrival arrival = arrival_of(&query->costs.knowledge, plan->time);
+    response->median_seconds = arrival.median;
+    response->p90_seconds = arrival.p90;
     if (response->no_route) {
+        response->expected_seconds = response->median_seconds = response->p90_seconds = INFINITY;
         response->status = ENAD__V1__STATUS__STATUS_NO_ROUTE;
         plan->decision->reason = response->no_route->message;
     }
@@ -70,7 +74,7 @@ static void complete(struct plan *plan, struct pool *pool)
         response->n_candidates = plan->decision->n_candidates;
         response->reason = plan->decision->reason;
     } else {
-        plan->record = encode_record(plan, pool);
+        plan->record = encode_record(plan, query->pool);
     }
 }
 
@@ -87,6 +91,6 @@ struct plan *plan_step(const struct workspace *workspace, Enad__V1__PlanStepRequ
     struct query query;
     if (!query_open(&query, workspace, request, plan->response) || !decide(&query, plan))
         return NULL;
-    complete(plan, workspace->pool);
+    complete(&query, plan);
     return plan;
 }

@@ -106,6 +106,7 @@ static bool plan_legs(const struct query *query, struct journey journey, struct 
         if (!plan_next_leg(query, &network, journey, leg))
             return false;
         add_leg(query->pool, plan->response, leg->response);
+        trip_time_add(&plan->time, leg->time);
         last = leg;
     }
     return true;

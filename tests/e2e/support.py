@@ -10,6 +10,11 @@ INVALID = pb.ERROR_CODE_INVALID_ARGUMENT
 NOT_FOUND = pb.ERROR_CODE_NOT_FOUND
 TOO_MUCH = pb.ERROR_CODE_LIMIT_EXCEEDED
 
+FORECAST_FIELDS = (
+    *("expected_seconds", "median_seconds", "p90_seconds"),
+    *("expected_steps", "arrival_chance"),
+)
+
 # Python will not serialise bad UTF-8, so bad bytes replace this in the serialised request.
 MARK = "~~~~"
 
@@ -42,7 +47,7 @@ def assert_each_refused(client, requests, code, mark_bytes=MARK.encode()):
 def assert_same_replies(replies, others):
     """Expectations come from iteration, so their last bits are free. Nothing else is."""
     for reply, other in zip(replies, others, strict=True):
-        for name in "expected_seconds", "expected_steps", "arrival_chance":
+        for name in FORECAST_FIELDS:
             assert getattr(reply, name) == pytest.approx(getattr(other, name), rel=1e-9)
             setattr(reply, name, getattr(other, name))
         reply.decision_id = other.decision_id

@@ -6,6 +6,7 @@ from harness import CallError, pb
 from harness.site import NAME, Site, apart, converge
 from oracle.random_maps import random_graph, random_map
 from oracle.sites import TAGS, RandomSite
+from support import FORECAST_FIELDS
 
 POSES = [{"x": x, "y": y} for x in (1, 4, 8) for y in (1, 4)]
 
@@ -109,7 +110,7 @@ def answers(client, requests):
     for reply in replies:
         reply.decision_id = 0
         # The order of a sum shows in its last bits.
-        for field in "expected_seconds", "expected_steps", "arrival_chance":
+        for field in FORECAST_FIELDS:
             setattr(reply, field, float(f"{getattr(reply, field):.9g}"))
     return replies
 
