@@ -49,8 +49,8 @@ static Enad__V1__RouteStep *describe_step(const struct advice *advice, uint32_t 
     step->node = node_name(query->memory, option->node);
     step->action = option->name;
     step->next_node = node_name(query->memory, option->next);
-    const struct quote *quote = quote_of(query->costs.prices, option->action);
-    step->seconds = quote->seconds / quote->tries;
+    struct quote quote = query_quote(query, option->action);
+    step->seconds = quote.seconds / quote.tries;
     step->measured = query->costs.prices->traits[option->action] & TRAIT_TIMED;
     step->chance =
         option->chance * (option->action ? costs_quote(&query->costs, option->action).success : 1);

@@ -52,7 +52,7 @@ enum cache_mode {
 
 /* The serials, or other fingerprints, of all that a result is made from. */
 struct sources {
-    uint64_t of[3];
+    uint64_t of[4];
 };
 
 struct cache_request {

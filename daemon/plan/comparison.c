@@ -20,17 +20,54 @@ struct outlier {
 struct totals {
     double price;
     double failure_price;
+    /* Not part of the price. */
+    double delay;
     uint8_t traits;
     struct outlier least_reliable;
     struct outlier longest;
 };
 
-double way_seconds(const struct prices *prices, struct way way)
+double way_seconds(const struct query *query, struct way way)
 {
     double seconds = 0;
     for (uint32_t i = 0; i < way.count; i++)
-        seconds += quote_of(prices, way.steps[i].action)->seconds;
+        seconds += query_quote(query, way.steps[i].action).seconds;
     return seconds;
+}
+
+static struct verdict blame_stated_delay(const struct query *query, struct delay delay)
+{
+    return (struct verdict){DECIDED_BY(EXTRA_SECONDS),
+                            pool_printf(query->pool, "is delayed: the request adds %s from %s",
+                                        word_seconds(delay.seconds, query->pool),
+                                        name_span(query, delay.action))};
+}
+
+static struct verdict (*const BLAME_DELAY[DELAY_SOURCE_COUNT])(const struct query *,
+                                                               struct delay) = {
+    [DELAY_STATED] = blame_stated_delay,
+};
+
+static struct delay largest_delay(struct delays delays, struct way way)
+{
+    struct delay largest = {0};
+    for (uint32_t i = 0; i < way.count; i++) {
+        struct delays own = delays_of(delays, way.steps[i].action);
+        for (uint32_t j = 0; j < own.count; j++)
+            largest = own.at[j].seconds > largest.seconds ? own.at[j] : largest;
+    }
+    return largest;
+}
+
+struct verdict blame_delays(const struct query *query, struct way way)
+{
+    struct delay delay = largest_delay(query->delays, way);
+    if (delay.action)
+        return BLAME_DELAY[delay.source](query, delay);
+    /* They lie where one of its steps may end by mistake. */
+    return (struct verdict){
+        BLAME_DELAY[query->delays.at->source](query, *query->delays.at).decided_by,
+        "can end on a way that is delayed"};
 }
 
 static void consider(struct outlier *outlier, const struct option *step, double amount)
@@ -39,13 +76,15 @@ static void consider(struct outlier *outlier, const struct option *step, double 
         *outlier = (struct outlier){step, amount};
 }
 
-static struct totals add_up(const struct costs *costs, struct way way)
+static struct totals add_up(const struct query *query, struct way way)
 {
+    const struct costs *costs = &query->costs;
     struct totals totals = {0};
     for (const struct option *step = way.steps; step < way.steps + way.count; step++) {
         const struct quote *quote = quote_of(costs->prices, step->action);
         uint8_t traits = costs->prices->traits[step->action];
         totals.price += quote->price;
+        totals.delay += delay_seconds(query->delays, step->action);
         totals.traits |= traits;
         consider(&totals.longest, step, quote->seconds);
         double failure_price =
@@ -186,11 +225,11 @@ static char *word_telling_step(const struct comparison *comparison, uint32_t tel
 static struct verdict blame_times(const struct comparison *comparison, const struct totals *winner,
                                   const struct totals *loser, Enad__V1__Decision *decision)
 {
-    const struct prices *prices = comparison->query->costs.prices;
-    struct pool *pool = comparison->query->pool;
-    double rest = way_seconds(prices, comparison->rest);
-    double ours = way_seconds(prices, comparison->winner) + rest;
-    double theirs = way_seconds(prices, comparison->loser) + rest;
+    const struct query *query = comparison->query;
+    struct pool *pool = query->pool;
+    double rest = way_seconds(query, comparison->rest);
+    double ours = way_seconds(query, comparison->winner) + rest;
+    double theirs = way_seconds(query, comparison->loser) + rest;
     char *times = pool_printf(pool, "%s to the goal against %s", word_seconds(theirs, pool),
                               word_seconds(ours, pool));
     if (!((winner->traits | loser->traits) & TRAIT_TIMED))
@@ -226,10 +265,12 @@ struct verdict compare_ways(const struct comparison *comparison, Enad__V1__Decis
 {
     const struct query *query = comparison->query;
     const struct conditions *conditions = &query->costs.prices->conditions;
-    struct totals winner = add_up(&query->costs, comparison->winner);
-    struct totals loser = add_up(&query->costs, comparison->loser);
+    struct totals winner = add_up(query, comparison->winner);
+    struct totals loser = add_up(query, comparison->loser);
     const struct option *ours = comparison->winner.steps;
     const struct option *theirs = comparison->loser.steps;
+    if (!clearly_less(winner.price, loser.price) && loser.delay > winner.delay)
+        return blame_delays(query, comparison->loser);
     if (!clearly_less(winner.price, loser.price))
         return explain_upset(comparison, winner.traits | loser.traits, decision->response->trial);
     if (loser.least_reliable.step &&
@@ -238,7 +279,7 @@ struct verdict compare_ways(const struct comparison *comparison, Enad__V1__Decis
     bool is_surveyed =
         conditions->departure.scale.is_in_seconds && query->memory->topology->lengths;
     if ((winner.traits | loser.traits) & TRAIT_TIMED ||
-        (is_surveyed && way_seconds(query->costs.prices, comparison->loser) > 0))
+        (is_surveyed && way_seconds(query, comparison->loser) > 0))
         return blame_times(comparison, &winner, &loser, decision);
     if (is_surveyed)
         return (struct verdict){DECIDED_BY(MAP), "is the longer way"};

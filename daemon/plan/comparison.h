@@ -16,7 +16,10 @@ struct comparison {
     struct way rest;
 };
 
-double way_seconds(const struct prices *prices, struct way way);
+double way_seconds(const struct query *query, struct way way);
+
+/* For a way that would have won without its delays. It names the largest. */
+struct verdict blame_delays(const struct query *query, struct way way);
 
 /* Also notes the decisive episodes in the decision. */
 struct verdict compare_ways(const struct comparison *comparison, Enad__V1__Decision *decision);

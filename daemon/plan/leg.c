@@ -55,7 +55,14 @@ static void append_journey_key(const struct leg *leg, GByteArray *key)
     barriers_append_key(&leg->barriers, key);
 }
 
-/* The departure comes last, since the votes do not depend on it. */
+/* What a key ends with, since the votes do not depend on it. Which delays there are is among a
+ * result's sources instead, so lists that keep changing take turns in one place in the cache. */
+struct key_ending {
+    int64_t departure;
+    /* Left off where there are none. */
+    int64_t is_delayed;
+};
+
 static struct cache_key make_key(const struct leg *leg)
 {
     const struct query *query = leg->query;
@@ -63,7 +70,8 @@ static struct cache_key make_key(const struct leg *leg)
     g_autoptr(GByteArray) family = g_byte_array_new();
     selection_append_context_key(&query->selection, key);
     append_journey_key(leg, key);
-    g_byte_array_append(key, (const uint8_t *)&query->costs.departure_key, sizeof(int64_t));
+    struct key_ending ending = {query->costs.departure_key, true};
+    g_byte_array_append(key, (const uint8_t *)&ending, sizeof(ending));
     selection_append_family_key(&query->selection, family);
     if (family->len)
         append_journey_key(leg, family);
@@ -74,16 +82,17 @@ static const struct result *obtain_votes(const struct leg *leg)
 {
     struct cache_key key = leg->key;
     key.recipe = &VOTES;
-    key.length -= sizeof(int64_t);
+    key.length -= sizeof(struct key_ending);
     return workspace_obtain(leg->query->workspace, key, (struct sources){0}, leg);
 }
 
 static const struct result *obtain(const struct leg *leg, const struct recipe *recipe,
                                    struct sources sources)
 {
+    size_t length = leg->key.length - (leg->policy.network.delays.count ? 0 : sizeof(int64_t));
     return workspace_obtain(leg->query->workspace,
-                            (struct cache_key){recipe, leg->key.bytes, .length = leg->key.length},
-                            sources, leg);
+                            (struct cache_key){recipe, leg->key.bytes, .length = length}, sources,
+                            leg);
 }
 
 /* Completes a policy that has only its network. */
@@ -91,7 +100,9 @@ static bool solve(struct leg *leg, const struct recipe *recipe, uint64_t prices_
                   uint64_t signature)
 {
     const struct result *result =
-        obtain(leg, recipe, (struct sources){{prices_serial, leg->votes_serial, signature}});
+        obtain(leg, recipe,
+               (struct sources){{prices_serial, leg->votes_serial, signature,
+                                 leg->policy.network.delays.signature}});
     if (!result)
         return false;
     const struct solution *solution = result->value;
@@ -155,6 +166,14 @@ bool leg_as_usual(const struct leg *leg, struct leg *other)
     return solve(other, &USUAL_SOLUTION, query->costs.serial, leg->barriers.signature);
 }
 
+bool leg_with_delays(const struct leg *leg, struct delays delays, struct leg *other)
+{
+    *other = *leg;
+    other->policy.network.other_prices = NULL;
+    other->policy.network.delays = delays;
+    return solve(other, &SOLUTION, leg->query->costs.serial, leg->barriers.signature);
+}
+
 static bool forecast_with(const struct leg *leg, const struct forecast *everywhere,
                           const struct option *steps, uint32_t count, struct forecast *forecast)
 {
@@ -181,6 +200,14 @@ struct trip_time leg_time(const struct leg *leg, const GArray *steps, double exp
     for (struct hop hop = {.next = option_at(steps, steps->len - 1)->next};
          (hop = policy_hop(&leg->policy, hop.next)).move;)
         id_array_add(moves, hop.move);
-    const struct costs *costs = &leg->query->costs;
-    return trip_time_of(costs->prices, &costs->knowledge, ids_of(moves), expected_seconds);
+    const struct network *network = &leg->policy.network;
+    double delay = 0;
+    FOR_EACH_ID (move, network->delays.count ? ids_of(moves) : (struct ids){0})
+        delay += delay_seconds(network->delays, network->topology->moves[move].action);
+    /* A robot may leave the route before it meets them. */
+    delay = MIN(delay, expected_seconds);
+    struct trip_time time = trip_time_of(network->prices, &leg->query->costs.knowledge,
+                                         ids_of(moves), expected_seconds - delay);
+    time.extra_seconds = delay;
+    return time;
 }

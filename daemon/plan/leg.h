@@ -26,10 +26,11 @@ struct leg {
 /* It lasts as long as the workspace's results. The journey's start and some goal must be known. */
 bool leg_open(struct leg *leg, const struct query *query, struct journey journey);
 
-/* The same leg under other conditions: at a trial's prices, and with nothing closed or disrupted.
- */
+/* The same leg under other conditions: at a trial's prices, with nothing closed or disrupted, and
+ * with other delays. */
 bool leg_on_trial(const struct leg *leg, struct leg *other);
 bool leg_as_usual(const struct leg *leg, struct leg *other);
+bool leg_with_delays(const struct leg *leg, struct delays delays, struct leg *other);
 
 /* For a robot that takes these steps, if any, and then follows the default rule. */
 bool leg_forecast(const struct leg *leg, const struct option *steps, uint32_t count,
@@ -43,5 +44,5 @@ static inline struct network network_within(const struct query *query,
                                             const struct barriers *barriers)
 {
     return (struct network){query->memory->topology, query->costs.prices, barriers->vetoed,
-                            .shunned_moves = barriers->shunned_moves};
+                            .shunned_moves = barriers->shunned_moves, .delays = query->delays};
 }

@@ -8,6 +8,7 @@ plan_lib = static_library(
   'decision.c',
   'edge_list.c',
   'explain.c',
+  'extra_seconds.c',
   'goal_episodes.c',
   'incident.c',
   'leg.c',

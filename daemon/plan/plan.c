@@ -17,7 +17,7 @@ static bool is_single_cheapest_step(const struct workspace *workspace,
 {
     return is_cost_rule(rule_for(workspace, request)) && !request->want_route &&
            !request->visit_all && !request->pose && !request->goal_episodes &&
-           !request->node_code && !request->n_goal_codes;
+           !request->node_code && !request->n_goal_codes && !request->n_extra_seconds;
 }
 
 static bool decide(struct query *query, struct plan *plan)
@@ -83,6 +83,10 @@ struct plan *plan_step(const struct workspace *workspace, Enad__V1__PlanStepRequ
     if (request->n_avoid_regions && !site_has_positions(&workspace->memory->site)) {
         (void)FAIL(workspace->error, INVALID_ARGUMENT,
                    "avoid_regions needs an arena, or a map with positions: define one first");
+        return NULL;
+    }
+    if (request->n_extra_seconds && !is_cost_rule(rule_for(workspace, request))) {
+        (void)FAIL(workspace->error, INVALID_ARGUMENT, "extra_seconds needs the guided rule");
         return NULL;
     }
     if (workspace_is_on_loop(workspace) && !is_single_cheapest_step(workspace, request))

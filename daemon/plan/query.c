@@ -1,6 +1,7 @@
 #include "daemon/plan/query.h"
 
 #include "daemon/memory/codes.h"
+#include "daemon/plan/extra_seconds.h"
 #include "daemon/plan/near_names.h"
 
 enum {
@@ -70,13 +71,39 @@ static void note_unknown_node(const struct query *query, char *name,
     response->unknown_nodes[response->n_unknown_nodes++] = unknown;
 }
 
-static struct place find_place(const struct query *query, char *name,
-                               Enad__V1__PlanStepResponse *response)
+struct place find_place(const struct query *query, char *name, Enad__V1__PlanStepResponse *response)
 {
     struct place place = {name, find_nodes(query->memory, &name, 1, query->pool)};
     if (place.nodes.count == 0)
         note_unknown_node(query, name, response);
     return place;
+}
+
+GArray *find_moves(const struct query *query, const char *node, const char *to_node,
+                   const char *action)
+{
+    const struct memory *memory = query->memory;
+    g_autoptr(GArray) origins = id_array_new();
+    g_autoptr(GArray) ends = id_array_new();
+    g_autoptr(GArray) named = id_array_new();
+    memory_find_place(memory, node, origins);
+    memory_find_place(memory, to_node, ends);
+    id_array_make_set(ends);
+    FOR_EACH_ID (origin, ids_of(origins)) {
+        struct ids all = actions_at(memory->topology, origin);
+        if (*action)
+            memory_find_actions(memory, origin, action, named);
+        else
+            g_array_append_vals(named, all.at, all.count);
+    }
+    id_array_make_set(named);
+    GArray *moves = id_array_new();
+    FOR_EACH_ID (each, ids_of(named))
+        FOR_EACH_ID (move, moves_of(memory->topology, each))
+            if (leads_on(memory->topology, move) &&
+                (!*to_node || id_set_has(ids_of(ends), memory->topology->moves[move].to)))
+                id_array_add(moves, move);
+    return moves;
 }
 
 /* A code that matches nothing keeps its own name, which is then unknown. */
@@ -115,8 +142,8 @@ static struct restrictions find_restrictions(const struct query *query,
         if (!memory_find_place(memory, request->avoid[i], nodes))
             note_unknown_node(query, request->avoid[i], response);
     g_autoptr(GArray) actions = id_array_new();
-    response->unknown_actions =
-        POOL_ARRAY(query->pool, Enad__V1__Action *, request->n_avoid_actions);
+    response->unknown_actions = POOL_ARRAY(query->pool, Enad__V1__Action *,
+                                           request->n_avoid_actions + request->n_extra_seconds);
     for (size_t i = 0; i < request->n_avoid_actions; i++) {
         Enad__V1__Action *action = request->avoid_actions[i];
         if (!memory_find_actions(memory, memory_find_node(memory, action->node), action->name,
@@ -155,12 +182,13 @@ bool query_open(struct query *query, const struct workspace *workspace,
     query->selection.layers = request->goal_episodes ? NULL : query->costs.members;
     response->unknown_tags = selection_unknown_tags(
         memory, request->context, request->goal_episodes, pool, &response->n_unknown_tags);
-    response->unknown_nodes =
-        POOL_ARRAY(pool, Enad__V1__UnknownNode *,
-                   1 + request->n_goals + request->n_goal_codes + request->n_avoid);
+    response->unknown_nodes = POOL_ARRAY(pool, Enad__V1__UnknownNode *,
+                                         1 + request->n_goals + request->n_goal_codes +
+                                             request->n_avoid + request->n_extra_seconds);
     query->journey = find_journey(query, response);
     query->restrictions = find_restrictions(query, response);
-    if (response->n_unknown_nodes && workspace_is_on_loop(workspace))
+    if (!extra_seconds_resolve(query, response) ||
+        (response->n_unknown_nodes && workspace_is_on_loop(workspace)))
         return false;
     for (size_t i = 0; i < MIN(response->n_unknown_nodes, MAX_SUGGESTED_NODES); i++)
         response->unknown_nodes[i] =

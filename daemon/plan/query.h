@@ -4,6 +4,7 @@
 #include "daemon/paper/terms.h"
 #include "daemon/plan/barriers.h"
 #include "daemon/plan/costs.h"
+#include "daemon/route/network.h"
 
 /* A node or a station. */
 struct place {
@@ -34,11 +35,21 @@ struct query {
     struct selection selection;
     struct restrictions restrictions;
     struct costs costs;
+    struct delays delays;
 };
 
 /* Names what is unknown in the response. */
 bool query_open(struct query *query, const struct workspace *workspace,
                 Enad__V1__PlanStepRequest *request, Enad__V1__PlanStepResponse *response);
+
+/* Names it in the response if it is unknown. */
+struct place find_place(const struct query *query, char *name,
+                        Enad__V1__PlanStepResponse *response);
+
+/* The moves that lead on from a place to `to_node` by `action`, of which either may be empty. The
+ * caller frees them. */
+GArray *find_moves(const struct query *query, const char *node, const char *to_node,
+                   const char *action);
 
 struct place place_of_node(const struct query *query, uint32_t node);
 
@@ -51,6 +62,11 @@ struct ids journey_goal_nodes(struct journey journey, struct pool *pool);
 static inline bool journey_starts_at(struct journey journey, struct place place)
 {
     return id_set_has(place.nodes, journey.start) || g_str_equal(place.name, journey.start_name);
+}
+
+static inline struct quote query_quote(const struct query *query, uint32_t action)
+{
+    return delayed_quote(query->costs.prices, query->delays, action);
 }
 
 struct paper_rule paper_rule_of(const Enad__V1__PlanStepRequest *request, Enad__V1__Rule rule);

@@ -48,9 +48,9 @@ static Enad__V1__Candidate *describe_option(const struct query *query,
     candidate->price = isinf(option->price) ? 0 : option->price;
     candidate->cost = isinf(option->cost) ? 0 : option->cost;
     if (option->action) {
-        const struct quote *quote = quote_of(query->costs.prices, option->action);
+        struct quote quote = query_quote(query, option->action);
         if (query->costs.prices->traits[option->action] & TRAIT_TIMED)
-            candidate->seconds = quote->seconds / quote->tries;
+            candidate->seconds = quote.seconds / quote.tries;
         list_outcomes(query, option->action, candidate);
     }
     if (option->exclusion == EXCLUDED_BY_VETO) {

@@ -41,6 +41,20 @@ static char *word_closure(const struct leg *leg, const struct option *step, bool
                        veto_word(&leg->barriers, veto));
 }
 
+/* The option that would have won on the other leg, with its route there in `steps`; or NULL if that
+ * is the winner. */
+static const struct option *find_winner_if(const struct contest *contest, const struct leg *other,
+                                           GArray *steps)
+{
+    g_autoptr(GArray) options = options_new();
+    const struct option *first =
+        policy_choose(&other->policy, other->journey.start, contest->available, options);
+    if (!first || first->action == contest->winner->action)
+        return NULL;
+    policy_follow(&other->policy, first, steps);
+    return find_option(contest->options, first->action);
+}
+
 /* If another action would win with nothing closed or disrupted, what stands in its way decided. */
 static bool find_obstacle(const struct contest *contest, Enad__V1__Decision *decision,
                           struct finding *finding)
@@ -53,20 +67,14 @@ static bool find_obstacle(const struct contest *contest, Enad__V1__Decision *dec
         return true;
     if (!leg_as_usual(leg, &usual))
         return false;
-    g_autoptr(GArray) options = options_new();
-    const struct option *first =
-        policy_choose(&usual.policy, leg->journey.start, contest->available, options);
-    if (!first || first->action == contest->winner->action)
-        return true;
     g_autoptr(GArray) steps = options_new();
     g_autoptr(GArray) disrupted = id_array_new();
-    policy_follow(&usual.policy, first, steps);
-    const struct option *loser = find_option(contest->options, first->action);
+    const struct option *loser = find_winner_if(contest, &usual, steps);
     FOR_EACH_OPTION (step, steps) {
         if (leg->barriers.vetoed[step->action]) {
             *finding = (struct finding){
                 loser,
-                {DECIDED_BY(CLOSURE), word_closure(leg, step, step->action == first->action)}};
+                {DECIDED_BY(CLOSURE), word_closure(leg, step, step->action == loser->action)}};
             return true;
         }
         if (prices->traits[step->action] & TRAIT_DISRUPTED)
@@ -77,6 +85,23 @@ static bool find_obstacle(const struct contest *contest, Enad__V1__Decision *dec
     if (disrupted->len)
         *finding =
             (struct finding){loser, describe_incidents(leg->query, ids_of(disrupted), decision)};
+    return true;
+}
+
+/* The same for the delays. Trials have reasons of their own. */
+static bool find_delay(const struct contest *contest, struct finding *finding)
+{
+    const struct leg *leg = contest->leg;
+    struct leg undelayed;
+    if (contest->options->len == 1 || !leg->query->delays.count || contest->without_trial)
+        return true;
+    if (!leg_with_delays(leg, (struct delays){0}, &undelayed))
+        return false;
+    g_autoptr(GArray) steps = options_new();
+    const struct option *loser = find_winner_if(contest, &undelayed, steps);
+    if (loser)
+        *finding = (struct finding){
+            loser, blame_delays(leg->query, (struct way){option_at(steps, 0), steps->len})};
     return true;
 }
 
@@ -201,13 +226,13 @@ static struct finding find_unavailable(const struct contest *contest)
 static void measure_routes(const struct contest *contest, const struct option **ranked,
                            Enad__V1__Decision *decision)
 {
-    const struct prices *prices = contest->leg->query->costs.prices;
+    const struct query *query = contest->leg->query;
     uint32_t length = contest->route->len;
-    double *seconds_after = POOL_ARRAY(contest->leg->query->pool, double, length + 1);
+    double *seconds_after = POOL_ARRAY(query->pool, double, length + 1);
     seconds_after[length] = 0;
     for (uint32_t i = length; i-- > 0;)
         seconds_after[i] =
-            seconds_after[i + 1] + quote_of(prices, option_at(contest->route, i)->action)->seconds;
+            seconds_after[i + 1] + query_quote(query, option_at(contest->route, i)->action).seconds;
     g_autoptr(GArray) way = options_new();
     for (uint32_t i = 0; i < MIN(decision->n_candidates, MAX_FOLLOWED_CANDIDATES); i++) {
         uint32_t end = has_way_on(ranked[i]) ? follow_rival(contest, ranked[i], way) : NOWHERE;
@@ -216,7 +241,7 @@ static void measure_routes(const struct contest *contest, const struct option **
         Enad__V1__Candidate *candidate = decision->candidates[i];
         candidate->route_steps = way->len + length - contest->places[end];
         candidate->route_seconds = seconds_after[contest->places[end]] +
-                                   way_seconds(prices, (struct way){option_at(way, 0), way->len});
+                                   way_seconds(query, (struct way){option_at(way, 0), way->len});
     }
 }
 
@@ -229,6 +254,8 @@ bool describe_contest(const struct contest *contest, Enad__V1__Decision *decisio
             find_option(contest->options, contest->without_trial),
             {DECIDED_BY(TRIAL),
              "is thought to be better: this is a trial of a way that may have recovered"}};
+    if (!finding.runner_up && !find_delay(contest, &finding))
+        return false;
     if (!finding.runner_up && !find_obstacle(contest, decision, &finding))
         return false;
     if (!finding.runner_up)

@@ -16,8 +16,7 @@ static struct quote *build_chain(const struct policy *policy, struct chain *chai
     struct quote *visits = g_new0(struct quote, topology->node_count);
     for (uint32_t node = 0; node < topology->node_count; node++) {
         uint32_t action = topology->moves[policy_hop(policy, node).move].action;
-        visits[node] =
-            action ? *quote_of(policy->network.prices, action) : (struct quote){.loss = 1};
+        visits[node] = action ? network_quote(&policy->network, action) : (struct quote){.loss = 1};
         chain_add_state(chain, visits[node].loss);
         FOR_EACH_ID (move, action ? moves_of(topology, action) : (struct ids){0})
             if (chance_in_passage(&policy->network, move) > 0)
@@ -72,10 +71,10 @@ bool forecast_from(const struct policy *policy, const struct forecast *everywher
         uint32_t action = network->topology->moves[hop.move].action;
         if (network->prices->traits[action] & TRAIT_FORKS)
             return false;
-        const struct quote *quote = quote_of(network->prices, action);
-        forecast->arrival_chance *= 1 - quote->loss;
-        forecast->steps += quote->tries;
-        forecast->seconds += quote->seconds;
+        struct quote quote = network_quote(network, action);
+        forecast->arrival_chance *= 1 - quote.loss;
+        forecast->steps += quote.tries;
+        forecast->seconds += quote.seconds;
     }
     return true;
 }
@@ -92,7 +91,7 @@ static bool step_back(const struct policy *policy, const struct forecast *everyw
                       const struct option *step, struct forecast *forecast)
 {
     const struct network *network = &policy->network;
-    struct quote quote = *quote_of(network->prices, step->action);
+    struct quote quote = network_quote(network, step->action);
     double leaving = 1 / quote.tries;
     double staying = 1 - leaving;
     struct forecast totals = {0};

@@ -2,6 +2,7 @@ route_lib = static_library(
   'route',
   'chain.c',
   'choice.c',
+  'delays.c',
   'forecast.c',
   'frontier.c',
   'option.c',

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "daemon/cost/node_vote.h"
+#include "daemon/route/delays.h"
 
 struct network {
     const struct topology *topology;
@@ -14,6 +15,8 @@ struct network {
     const struct vote_counts *votes;
     /* Per action, in place of the prices of its quote; or NULL. */
     const double *other_prices;
+    /* They add to whichever prices hold, and to the expected times. */
+    struct delays delays;
 };
 
 static inline bool network_can_use(const struct network *network, uint32_t action)
@@ -38,9 +41,25 @@ static inline struct node_vote network_vote(const struct network *network, uint3
 static inline double network_price(const struct network *network, const struct node_vote *vote,
                                    uint32_t action)
 {
-    return node_vote_factor(vote, action) * (network->other_prices
-                                                 ? network->other_prices[action]
-                                                 : quote_of(network->prices, action)->price);
+    double price = network->other_prices ? network->other_prices[action]
+                                         : quote_of(network->prices, action)->price;
+    return node_vote_factor(vote, action) * price + delay_seconds(network->delays, action);
+}
+
+/* With the action's delays. A site without any times gets none from them. */
+static inline struct quote delayed_quote(const struct prices *prices, struct delays delays,
+                                         uint32_t action)
+{
+    struct quote quote = *quote_of(prices, action);
+    double delay = delay_seconds(delays, action);
+    quote.price += delay;
+    quote.seconds += prices->conditions.departure.scale.is_in_seconds ? delay : 0;
+    return quote;
+}
+
+static inline struct quote network_quote(const struct network *network, uint32_t action)
+{
+    return delayed_quote(network->prices, network->delays, action);
 }
 
 /* What one passage of an action comes to, given each node's cost to go. */

@@ -43,12 +43,15 @@ static struct step_costs find_step_costs(const struct network *network)
 {
     const struct topology *topology = network->topology;
     struct step_costs costs = {network, NULL, network->prices->cheapest_step};
+    struct node_vote none = {network->prices, &(struct vote_counts){.nodes.count = 0}, .total = 0};
     for (uint32_t action = 1; network->other_prices && action < topology->action_count; action++)
-        if (network->other_prices[action] != quote_of(network->prices, action)->price) {
-            struct node_vote none = {network->prices, &(struct vote_counts){.nodes.count = 0},
-                                     .total = 0};
+        if (network->other_prices[action] != quote_of(network->prices, action)->price)
             set_price(&costs, action, network_price(network, &none, action));
-        }
+    for (uint32_t i = 0; i < network->delays.count; i++) {
+        uint32_t action = network->delays.at[i].action;
+        if (network_can_use(network, action))
+            set_price(&costs, action, network_price(network, &none, action));
+    }
     FOR_EACH_ID (node, votes_change_prices(network->prices, network->votes) ? network->votes->nodes
                                                                             : (struct ids){0})
         reprice_node(&costs, node);

@@ -21,6 +21,20 @@ static bool check_avoided_actions(const Enad__V1__PlanStepRequest *request, GErr
     return valid;
 }
 
+static bool check_extra_seconds(const Enad__V1__PlanStepRequest *request, GError **error)
+{
+    bool valid = check_count("extra_seconds", request->n_extra_seconds, MAX_LIST_ENTRIES, error);
+    for (size_t i = 0; i < request->n_extra_seconds && valid; i++) {
+        const Enad__V1__ExtraSeconds *extra = request->extra_seconds[i];
+        valid =
+            check_name("a node in extra_seconds", extra->node, error) &&
+            check_text("a to_node in extra_seconds", extra->to_node, MAX_NAME_BYTES, error) &&
+            check_text("an action in extra_seconds", extra->action, MAX_NAME_BYTES, error) &&
+            check_range("an entry of extra_seconds", extra->seconds, 0, MAX_STEP_SECONDS, error);
+    }
+    return valid;
+}
+
 static bool check_ceilings(Enad__V1__Ceiling **ceilings, size_t count, GError **error)
 {
     bool valid = check_count("ceilings", count, MAX_CEILINGS, error);
@@ -52,6 +66,8 @@ static bool check_poses(const Enad__V1__PlanStepRequest *request, GError **error
         return FAIL(
             error, INVALID_ARGUMENT,
             "poses cannot go with nodes, codes, goal_episodes, visit_all or available_actions");
+    if (request->n_extra_seconds)
+        return FAIL(error, INVALID_ARGUMENT, "poses cannot go with extra_seconds");
     return request->rule <= ENAD__V1__RULE__RULE_OUTCOME ||
            FAIL(error, INVALID_ARGUMENT, "for poses the rule must be guided or outcome");
 }
@@ -101,7 +117,8 @@ static bool check_plan(struct call *call, GError **error)
            check_names("avoid", request->avoid, request->n_avoid, MAX_LIST_ENTRIES, error) &&
            check_names("available_actions", request->available_actions,
                        request->n_available_actions, MAX_LIST_ENTRIES, error) &&
-           check_avoided_actions(request, error) && check_context(request->context, error) &&
+           check_avoided_actions(request, error) && check_extra_seconds(request, error) &&
+           check_context(request->context, error) &&
            check_text("robot", request->robot, MAX_NAME_BYTES, error) &&
            check_count("max_episode_ids", request->max_episode_ids, MAX_PAGE_SIZE, error);
 }

@@ -14,6 +14,7 @@ static const char *const DECIDERS[] = {
     [ENAD__V1__DECIDED_BY__DECIDED_BY_TRIAL] = "a trial",
     [ENAD__V1__DECIDED_BY__DECIDED_BY_MAP] = "the map alone",
     [ENAD__V1__DECIDED_BY__DECIDED_BY_STEPS] = "the number of steps",
+    [ENAD__V1__DECIDED_BY__DECIDED_BY_EXTRA_SECONDS] = "the request's extra seconds",
 };
 
 static const char *phrase_outcomes(const Enad__V1__Candidate *candidate)

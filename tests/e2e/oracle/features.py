@@ -169,6 +169,15 @@ class Renaming(Feature):
 
 
 class Merging(Renaming):
+    def _rename(self, node, new_name, merge=False):
+        """A closure of merged nodes stays on each of them, and the oracle's have one node."""
+        memory = self.trial.memory
+        closed = {
+            name for each in memory.inhibitions.values() for name in (each.node, each.to_node)
+        }
+        if new_name or memory.resolve(node) not in map(memory.resolve, closed):
+            super()._rename(node, new_name, merge)
+
     def _new_name(self, node, other):
         """The manual leaves open what becomes of steps and edges between merged nodes."""
         resolve = self.trial.memory.resolve
@@ -218,6 +227,18 @@ class Forgetting(Feature):
             self.trial.remember(stored=without(memory.stored, doomed))
 
 
+class ExtraSeconds(Feature):
+    def add_to(self, request):
+        site = self.site
+        for node in site.some([*site.nodes, STATION], 0.8 * (request.rule <= pb.RULE_GUIDED), 6):
+            name, (ends, _) = self.random.choice(
+                [*site.exits.get(node, {}).items(), ("door", ([], 0))]
+            )
+            edge, named = {"to_node": site.name(list(filter(None, ends)))}, {"action": name}
+            form = self.random.choice([{}, {}, edge, named, edge | named])
+            request.extra_seconds.add(node=node, seconds=self.random.choice([0, 1, 7, 500]), **form)
+
+
 class Trials(Feature):
     def change(self):
         self.trial.open_trial()
@@ -250,7 +271,17 @@ class Strays(Feature):
 
 # These add so many steps that the oracle is slow.
 BULKY_FEATURES = [Trials, LongEpisodes, Strays]
-FEATURES = [Ratings, Ceilings, GoalStates, AgeLimits, Maps, Merging, NarrowClosures, Forgetting]
+FEATURES = [
+    Ratings,
+    Ceilings,
+    GoalStates,
+    AgeLimits,
+    Maps,
+    Merging,
+    NarrowClosures,
+    Forgetting,
+    ExtraSeconds,
+]
 
 
 class Mix:

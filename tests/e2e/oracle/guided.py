@@ -174,12 +174,17 @@ class GuidedRule:
         known = situation.closures.known_actions
         if sum(action.node == situation.start for action in known) == 1:
             return {pb.DECIDED_BY_NO_ALTERNATIVE}
+        if self.policy.route == usual_route and any(self.prices.delays.values()):
+            undelayed = self.prices.price_list(with_delays=False)
+            if Policy(self.prices, undelayed).route[0].action != winner:
+                return {pb.DECIDED_BY_EXTRA_SECONDS}
         summaries = [each.summary for each in self.estimates.values()]
         is_possible = {
             pb.DECIDED_BY_NO_ALTERNATIVE: True,
             pb.DECIDED_BY_CLOSURE: situation.available_names
             or any(map(situation.closures.vetoes, known)),
             pb.DECIDED_BY_TRIAL: self.policy.route != usual_route,
+            pb.DECIDED_BY_EXTRA_SECONDS: any(self.prices.delays.values()),
             pb.DECIDED_BY_TIMES: scale.is_measured,
             pb.DECIDED_BY_FAILURES: any(
                 len(each.onward) > 1 or sum(each.onward.values()) < 1
@@ -219,7 +224,8 @@ class GuidedRule:
         return Move(action, next_node, dict.fromkeys(cited, 1), subgoal, fell_back, not cited)
 
     def _passage_seconds(self, action):
-        return float(self.prices.quotes[action].seconds * self.prices.knows_seconds)
+        seconds = self.prices.quotes[action].seconds + self.prices.delays[action]
+        return float(seconds * self.prices.knows_seconds)
 
     def _try_seconds(self, action):
         return self._passage_seconds(action) / self.prices.quotes[action].tries

@@ -52,6 +52,12 @@ class Prices:
         self.knows_seconds = self.scale.is_in_seconds
         self.is_random = self._is_random()
         self.quotes = {a: self._quote(a) for a, each in self.estimates.items() if each.onward}
+        self.delays = defaultdict(float)
+        for extra in situation.request.extra_seconds:
+            for action, end in situation.named_moves(extra):
+                if action in self.quotes:
+                    onward = self.estimates[action].onward
+                    self.delays[action] += extra.seconds * onward.get(end, 0) / sum(onward.values())
         self.votes, self.factors = {}, {}
         by_node = defaultdict(list)
         for action in self.estimates:
@@ -144,9 +150,9 @@ class Prices:
                 factor *= IMITATION_DISCOUNT
             self.factors[action] = factor
 
-    def price_list(self, price=lambda action, quote: quote.price):
+    def price_list(self, price=lambda action, quote: quote.price, with_delays=True):
         return {
-            action: self.factors[action] * price(action, quote)
+            action: self.factors[action] * price(action, quote) + with_delays * self.delays[action]
             for action, quote in self.quotes.items()
             if action in self.factors
         }

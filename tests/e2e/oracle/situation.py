@@ -122,6 +122,20 @@ class Situation:
             if with_untravelled or action in tries
         }
 
+    def named_moves(self, extra):
+        """Those that lead on and that an entry of `extra_seconds` speaks of, as (action, end)."""
+        is_edge = extra.to_node or extra.action
+        origins, ends = self._expand([extra.node]), self._expand([extra.to_node or extra.node])
+        named = {each for node in origins for each in self.memory.actions(node, extra.action)}
+        return {
+            (action, end)
+            for action in (named if extra.action else self.closures.known_actions)
+            for end in self.closures.possible_ends(action)
+            if self.memory.moves_on(action, end)
+            and (action.node in origins or not is_edge)
+            and (end in ends or (is_edge and not extra.to_node))
+        }
+
     def available(self, action):
         return not self.available_names or action.name in self.available_names
 
@@ -152,13 +166,20 @@ class Situation:
         request, memory, context = self.request, self.memory, self.request.context
         tags = {*context.all, *context.any, *context.none, *context.prefer}
         avoided = self.closures.actions_by_kind[pb.VETO_KIND_AVOIDED_ACTION]
+        edges = [each for each in request.extra_seconds if each.to_node or each.action]
+        slow_nodes = [each.node for each in request.extra_seconds if each not in edges]
         return {
             "tags": tags.union(request.goal_episodes.tags).difference(
                 *(episode.tags for episode in memory.episodes)
             ),
-            "nodes": self._expand([request.node, *request.goals, *request.avoid])
+            "nodes": self._expand([request.node, *request.goals, *request.avoid, *slow_nodes])
             - memory.known_nodes,
-            "actions": avoided - self.closures.known_actions,
+            "actions": (avoided - self.closures.known_actions)
+            | {
+                memory.action(e.node, e.action or e.to_node)
+                for e in edges
+                if not self.named_moves(e)
+            },
             "attributes": {each.attribute for each in request.ceilings}
             - {attribute for _, attribute in memory.attributes},
             "episode_ids": set(request.goal_episodes.ids) - {each.id for each in self.active},
