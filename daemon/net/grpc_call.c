@@ -211,7 +211,7 @@ static bool submit(struct grpc_call *call, const uint8_t *bytes, size_t length)
     call->needs_thread =
         !session_submit_call(call->session, call->field, bytes, length, may_occupy);
     call->is_running = !session_is_idle(call->session);
-    call->is_occupying = !session_is_ready(call->session) && call->is_running;
+    call->is_occupying = session_is_occupying(call->session);
     channel->running += call->is_running;
     channel->occupying += call->is_occupying;
     return !call->needs_thread;

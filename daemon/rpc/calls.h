@@ -39,7 +39,7 @@ struct call_type {
     bool grows;
     /* On any thread: refuses a bad request. */
     bool (*check)(struct call *call, GError **error);
-    /* On the loop, as `store` is queued. */
+    /* On the loop, even before the call's turn has come: sets `early`. */
     void (*arrive)(struct call *call);
     /* On the writer thread. */
     bool (*store)(struct call *call, struct writer *writer, GError **error);

@@ -15,6 +15,7 @@ struct exchange *exchange_new(struct service *service, struct exchange_owner own
         .owner = owner,
         .stage = HELD,
         .started_us = g_get_monotonic_time(),
+        .followed_us = INT64_MAX,
         .link.data = exchange,
     };
     exchange->call.caller = *caller->name ? pool_strdup(&exchange->call.pool, caller->name) : "";
@@ -136,20 +137,44 @@ void exchange_decode(struct exchange *exchange, const uint8_t *bytes, size_t len
     workers_submit(exchange->call.service->workers, &exchange->work);
 }
 
+static void make_job(struct exchange *exchange)
+{
+    struct call *call = &exchange->call;
+    if (call->type->arrive)
+        call->type->arrive(call);
+    exchange->job = (struct job){
+        .run = run_job, .done = after_job, .writes = call->type->writes, .early = call->early};
+}
+
+static bool is_announced(const struct exchange *exchange)
+{
+    return exchange->job.early;
+}
+
+bool exchange_announce(struct exchange *exchange)
+{
+    if (exchange->job.error || !exchange->call.type || !exchange->call.type->arrive ||
+        is_announced(exchange))
+        return false;
+    make_job(exchange);
+    service_announce(exchange->call.service, &exchange->job);
+    return true;
+}
+
 void exchange_run(struct exchange *exchange)
 {
     struct call *call = &exchange->call;
     exchange->stage = RUNNING;
+    if (exchange->job.error && is_announced(exchange))
+        service_withdraw(call->service, &exchange->job);
     if (exchange->job.error || !call->type->store) {
         reading_begin(exchange);
         return;
     }
     if (call->type->reads_decisions)
         decision_log_flush(call->service->decisions);
-    if (call->type->arrive)
-        call->type->arrive(call);
-    exchange->job = (struct job){
-        .run = run_job, .done = after_job, .writes = call->type->writes, .early = call->early};
+    if (!is_announced(exchange))
+        make_job(exchange);
     service_submit(call->service, &exchange->job);
 }
 

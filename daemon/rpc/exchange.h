@@ -32,6 +32,8 @@ struct exchange {
     uint8_t *bytes;
     size_t length;
     int64_t started_us;
+    /* When a closure came in behind it on its connection, which it must not see; or INT64_MAX. */
+    int64_t followed_us;
     /* How often its plan has missed a closure. */
     int replans;
     GList link;
@@ -58,6 +60,9 @@ bool exchange_set_call(struct exchange *exchange, uint32_t field);
 
 /* Decodes a Request or, if the call has been set, that call's own message. */
 void exchange_decode(struct exchange *exchange, const uint8_t *bytes, size_t length);
+
+/* For a held one. If it closes something, that takes effect now, and the result is true. */
+bool exchange_announce(struct exchange *exchange);
 
 /* It may be answered when this returns. */
 void exchange_run(struct exchange *exchange);

@@ -19,7 +19,7 @@ static void draft_inhibition(struct call *call)
         inhibitions_draft(call->request, store_new_inhibition_id(store), call->caller, &call->pool);
     call->early = inhibitions_new_array();
     struct memory *memory = store_stored_memory(store);
-    inhibitions_add_early(call->inhibition.record, memory, call->early);
+    inhibitions_add_early(&call->inhibition, memory, call->early);
     memory_unref(memory);
 }
 
@@ -68,12 +68,16 @@ const struct call_type CALL_INHIBIT_NODE = {
     .writes = true,
 };
 
+static bool may_change(const struct call *call, const Enad__V1__Inhibition *record)
+{
+    return call->role >= ROLE(OPERATOR) || g_str_equal(record->author, call->caller);
+}
+
 static bool check_authority(const struct call *call, const struct writer *writer, uint64_t id,
                             GError **error)
 {
     const struct inhibition *inhibition = inhibitions_find(writer, id);
-    if (call->role >= ROLE(OPERATOR) || !inhibition ||
-        g_str_equal(inhibition->record->author, call->caller))
+    if (!inhibition || may_change(call, inhibition->record))
         return true;
     return FAIL(error, PERMISSION_DENIED, "a robot may change only its own inhibitions");
 }
@@ -103,6 +107,19 @@ static bool check_renewal(struct call *call, GError **error)
     return check_range("ttl_seconds", request->ttl_seconds, 0, MAX_TTL_SECONDS, error);
 }
 
+static void draft_renewal(struct call *call)
+{
+    const Enad__V1__RenewRequest *request = call->request;
+    call->early = inhibitions_new_array();
+    struct memory *memory = store_memory(call->service->store);
+    for (uint32_t i = 0; i < memory->closures->count; i++) {
+        const Enad__V1__Inhibition *record = memory->closures->at[i].record;
+        if (record->id == request->inhibition_id && may_change(call, record))
+            inhibitions_renew_early(record, request->ttl_seconds, memory, call->early);
+    }
+    memory_unref(memory);
+}
+
 static bool store_renewal(struct call *call, struct writer *writer, GError **error)
 {
     const Enad__V1__RenewRequest *request = call->request;
@@ -111,7 +128,12 @@ static bool store_renewal(struct call *call, struct writer *writer, GError **err
 }
 
 const struct call_type CALL_RENEW = {
-    .role = ROLE(ROBOT), .check = check_renewal, .store = store_renewal, .writes = true};
+    .role = ROLE(ROBOT),
+    .check = check_renewal,
+    .arrive = draft_renewal,
+    .store = store_renewal,
+    .writes = true,
+};
 
 static bool report_inhibitions(struct call *call, const struct workspace *workspace)
 {

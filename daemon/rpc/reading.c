@@ -15,7 +15,7 @@ static bool read_memory(struct exchange *exchange, enum cache_mode mode)
 {
     struct call *call = &exchange->call;
     g_clear_pointer(&call->memory, memory_unref);
-    call->memory = store_memory(call->service->store);
+    call->memory = store_memory_before(call->service->store, exchange->followed_us);
     g_autoptr(GPtrArray) results = results_new();
     struct workspace workspace = {call->memory,
                                   call->service->cache,

@@ -106,12 +106,30 @@ bool service_close(struct service *service)
     return links_ended;
 }
 
-void service_submit(struct service *service, struct job *job)
+static void count_job(struct service *service, const struct job *job)
 {
     service->jobs_out++;
     uv_ref((uv_handle_t *)&service->jobs_finished);
     if (job->early && !uv_is_active((uv_handle_t *)&service->early_timer))
         uv_timer_start(&service->early_timer, show_early, STORE_PATIENCE_MS, STORE_PATIENCE_MS);
+}
+
+void service_announce(struct service *service, struct job *job)
+{
+    count_job(service, job);
+    store_announce(service->store, job);
+}
+
+void service_withdraw(struct service *service, struct job *job)
+{
+    store_withdraw(service->store, job);
+    service_job_done(service);
+}
+
+void service_submit(struct service *service, struct job *job)
+{
+    if (!job->arrived_us)
+        count_job(service, job);
     store_submit(service->store, job);
 }
 

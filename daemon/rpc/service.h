@@ -57,7 +57,9 @@ struct service *service_open(uv_loop_t *loop, struct service_options options, GE
  * what replication_stop does. */
 bool service_close(struct service *service);
 
-/* Every job's `done` must call service_job_done. */
+/* As in store.h. Every job's `done` must call service_job_done. */
+void service_announce(struct service *service, struct job *job);
+void service_withdraw(struct service *service, struct job *job);
 void service_submit(struct service *service, struct job *job);
 void service_job_done(struct service *service);
 

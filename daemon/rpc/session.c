@@ -5,15 +5,20 @@
 enum {
     MAX_STRANGER_REQUEST_BYTES = 4 << 10,
     MAX_OPEN_EXCHANGES = 1024,
+    /* Beside the oldest. */
     MAX_OPEN_BYTES = 4 << 20,
+    /* Each may turn into a large reply, whether or not the client reads. */
+    MAX_HELD_EXCHANGES = 32,
 };
 
 struct session {
     struct service *service;
     struct session_peer peer;
-    /* Not yet sent, oldest first. Only the last can be decoding or held. */
+    /* Not yet sent, oldest first. They start in that order, and only the last can be decoding. */
     GQueue exchanges;
     size_t open_bytes;
+    /* How many of them have not started. */
+    uint32_t held;
     /* The request to answer again, and what its last answer said. NULL if there is none. */
     struct closures *watched;
     uint64_t watch_id;
@@ -133,13 +138,28 @@ bool session_is_expelled(const struct session *session)
     return session->access.expelled;
 }
 
+bool session_is_occupying(const struct session *session)
+{
+    return !session_is_idle(session) && !is_running_write(session->exchanges.tail->data);
+}
+
+/* Behind a call that may take long there may be a closure. A token applies to what follows it. */
+static bool reads_ahead(const struct session *session)
+{
+    const struct call_type *first = exchange_at(session->exchanges.head)->call.type;
+    const struct exchange *last = session->exchanges.tail->data;
+    return last->stage != DECODING && last->call.type != &CALL_AUTHENTICATE && first &&
+           (first->store || first->slow) && session->held < MAX_HELD_EXCHANGES;
+}
+
 bool session_is_ready(const struct session *session)
 {
     if (session->access.expelled)
         return false;
     return session_is_idle(session) ||
-           (is_running_write(session->exchanges.tail->data) &&
-            session->exchanges.length < MAX_OPEN_EXCHANGES && session->open_bytes < MAX_OPEN_BYTES);
+           ((!session_is_occupying(session) || reads_ahead(session)) &&
+            session->exchanges.length < MAX_OPEN_EXCHANGES &&
+            session->open_bytes - exchange_at(session->exchanges.head)->length < MAX_OPEN_BYTES);
 }
 
 static void keep_watching(struct session *session, const struct exchange *exchange)
@@ -162,6 +182,7 @@ static void send_reply(struct session *session, const struct exchange *exchange)
 
 static void start(struct session *session, struct exchange *exchange)
 {
+    session->held--;
     if (exchange == session->refusal)
         session->refusal = NULL;
     else
@@ -181,21 +202,37 @@ static void retire(struct session *session, struct exchange *exchange)
     exchange_free(exchange);
 }
 
-static bool joins_writes(const struct exchange *exchange)
+static bool may_start(const struct exchange *exchange)
 {
-    return exchange->call.type && exchange->call.type->writes &&
-           is_running_write(exchange_at(exchange->link.prev));
+    return exchange->stage == HELD &&
+           (!exchange->link.prev || (exchange->call.type && exchange->call.type->writes &&
+                                     is_running_write(exchange_at(exchange->link.prev))));
+}
+
+static struct exchange *first_held(struct session *session)
+{
+    return g_queue_peek_nth(&session->exchanges, session->exchanges.length - session->held);
+}
+
+static void announce_last(struct session *session)
+{
+    struct exchange *last = session->exchanges.tail->data;
+    if (last->stage != HELD || !exchange_announce(last))
+        return;
+    for (struct exchange *one = first_held(session); one != last; one = exchange_at(one->link.next))
+        one->followed_us = MIN(one->followed_us, last->job.arrived_us);
 }
 
 /* Starts what may start and sends what may be sent. */
 static void advance(struct session *session)
 {
     for (struct exchange *first; (first = g_queue_peek_head(&session->exchanges));) {
-        struct exchange *last = session->exchanges.tail->data;
-        if (last->stage == HELD && (last == first || joins_writes(last)))
-            start(session, last);
-        if (first->stage != ANSWERED)
+        while (session->held && may_start(first_held(session)))
+            start(session, first_held(session));
+        if (first->stage != ANSWERED) {
+            announce_last(session);
             return;
+        }
         if (!session->closed)
             send_reply(session, first);
         retire(session, first);
@@ -223,6 +260,7 @@ static struct exchange *open_exchange(struct session *session)
 {
     struct exchange *exchange = new_exchange(session);
     g_queue_push_tail_link(&session->exchanges, &exchange->link);
+    session->held++;
     return exchange;
 }
 
@@ -250,6 +288,7 @@ bool session_submit_call(struct session *session, uint32_t field, const uint8_t 
     decode(session, exchange, bytes, length);
     if (!may_occupy && !exchange->call.type->writes) {
         access_admit(&session->access, exchange);
+        session->held--;
         if (!exchange_run_on_loop(exchange)) {
             retire(session, exchange);
             return false;

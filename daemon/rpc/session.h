@@ -1,5 +1,6 @@
 /* One client's stream of requests. They take effect, and are answered, in order: writes in a row
- * share a commit, and anything else waits for what came before it. */
+ * share a commit, and anything else waits for what came before it. Only others see a closure or a
+ * renewal before its turn. */
 #pragma once
 
 #include "daemon/rpc/reply.h"
@@ -29,6 +30,8 @@ void session_close(struct session *session);
 /* Whether it will take another request now, and whether it owes no reply. */
 bool session_is_ready(const struct session *session);
 bool session_is_idle(const struct session *session);
+/* Its last request is under way, and is no write that others could share a commit with. */
+bool session_is_occupying(const struct session *session);
 
 /* Takes one encoded Request. The bytes are not needed afterwards. */
 void session_submit(struct session *session, const uint8_t *bytes, size_t length);

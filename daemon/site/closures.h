@@ -14,6 +14,8 @@ struct inhibition {
     /* 0 if it does not expire. The deadline is by the clock that counts from boot. */
     int64_t ttl_us;
     int64_t deadline_us;
+    /* When it was last made or renewed in this run of this gateway, by the same clock; or 0. */
+    int64_t granted_us;
     /* The row holds the deadline of an earlier boot. */
     bool stale;
     /* It stands in for one that is still waiting for the writer. */

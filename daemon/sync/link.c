@@ -5,11 +5,13 @@
 
 #include "daemon/sync/reader.h"
 #include "daemon/sync/session.h"
+#include "daemon/sync/stopgap.h"
 
 enum {
     FIRST_RETRY_US = 50 * 1000,
     LAST_RETRY_US = 2 * G_USEC_PER_SEC,
     MEMORY_NICENESS = 10,
+    STOPGAP_LOOK_US = 200 * 1000,
 };
 
 void link_report_failure(struct link *link, const char *reason)
@@ -30,6 +32,20 @@ void link_report_failure(struct link *link, const char *reason)
     status->behind_since = status->behind_since ? status->behind_since : g_get_monotonic_time();
 }
 
+bool link_lock_store(struct link *link)
+{
+    g_mutex_lock(&link->store_lock);
+    if (!link->abandoned)
+        return true;
+    g_mutex_unlock(&link->store_lock);
+    return false;
+}
+
+void link_unlock_store(struct link *link)
+{
+    g_mutex_unlock(&link->store_lock);
+}
+
 static void rest(struct link *link, int64_t longest_us)
 {
     int64_t until =
@@ -39,9 +55,8 @@ static void rest(struct link *link, int64_t longest_us)
         continue;
 }
 
-static void *run_link(void *data)
+static void keep_following(struct link *link)
 {
-    struct link *link = data;
     if (link->lane == LANE_MEMORY)
         setpriority(PRIO_PROCESS, (id_t)gettid(), MEMORY_NICENESS);
     for (int64_t delay_us = FIRST_RETRY_US; !link->stopping;) {
@@ -56,6 +71,22 @@ static void *run_link(void *data)
         rest(link, delay_us);
     }
     session_detach(link);
+}
+
+static void keep_standing_by(struct link *link)
+{
+    for (; !link->stopping; rest(link, STOPGAP_LOOK_US))
+        if (stopgap_is_needed(link) && !stopgap_run(link))
+            rest(link, LAST_RETRY_US / 2);
+}
+
+static void *run_link(void *data)
+{
+    struct link *link = data;
+    if (link->principal)
+        keep_standing_by(link);
+    else
+        keep_following(link);
     nats_ReleaseThreadMemory();
     G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&link->lock);
     link->ended = true;
@@ -63,9 +94,11 @@ static void *run_link(void *data)
     return NULL;
 }
 
-struct link *link_start(struct replication_options options, const char *domain, enum lane lane)
+static struct link *start(struct replication_options options, const char *domain, enum lane lane,
+                          struct link *principal)
 {
     struct link *link = g_new0(struct link, 1);
+    link->principal = principal;
     link->options = options;
     link->site = g_strdup(store_site(options.store));
     link->domain = g_strdup(domain);
@@ -78,6 +111,16 @@ struct link *link_start(struct replication_options options, const char *domain, 
         (struct link_status){.error = "connecting", .behind_since = g_get_monotonic_time()};
     link->thread = g_thread_new("enad-link", run_link, link);
     return link;
+}
+
+struct link *link_start(struct replication_options options, const char *domain, enum lane lane)
+{
+    return start(options, domain, lane, NULL);
+}
+
+struct link *link_start_stopgap(struct link *principal)
+{
+    return start(principal->options, principal->domain, principal->lane, principal);
 }
 
 struct link_status link_status(struct link *link)

@@ -19,6 +19,8 @@ struct link_status {
 };
 
 struct link *link_start(struct replication_options options, const char *domain, enum lane lane);
+/* See stopgap.h. Finish it before its principal. */
+struct link *link_start_stopgap(struct link *principal);
 struct link_status link_status(struct link *link);
 
 /* The link sends what it can at once, and ends. */

@@ -6,6 +6,7 @@ if nats.found()
   sync_lib = static_library(
     'sync',
     'connection.c',
+    'incoming.c',
     'jetstream.c',
     'link.c',
     'reader.c',
@@ -13,6 +14,7 @@ if nats.found()
     'reserve.c',
     'session.c',
     'settings.c',
+    'stopgap.c',
     dependencies: [writer_dep, nats],
   )
 endif

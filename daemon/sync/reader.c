@@ -2,7 +2,6 @@
 
 #include <inttypes.h>
 
-#include "daemon/writer/inhibitions/stored_inhibitions.h"
 #include "proto/contract.h"
 
 enum {
@@ -128,7 +127,6 @@ bool reader_open(struct reader *reader, struct jetstream *stream, GAsyncQueue *a
     reader->consumer = g_strdup(info->Name);
     reader->unread = info->NumPending;
     reader->opened_ns = info->Created;
-    reader->opened_us = time_since_boot();
     return succeeded(reader, subscribe(reader), error) && ask_for_more(reader, error);
 }
 
@@ -184,19 +182,13 @@ static bool check(struct reader *reader, bool idle, GError **error)
     struct jetstream *stream = reader->stream;
     g_autoptr(jsConsumerInfo) info = NULL;
     jsOptions options = {.Prefix = stream->api, .Wait = BRIEF_WAIT_MS};
-    int64_t now_us = time_since_boot();
-    bool counts = idle || stream->lane == LANE_CLOSURES;
     if (!jetstream_check_anchor(stream, error) ||
-        (counts && !succeeded(reader,
-                              js_GetConsumerInfo(&info, stream->context, stream->name,
-                                                 reader->consumer, &options, NULL),
-                              error)))
+        (idle && !succeeded(reader,
+                            js_GetConsumerInfo(&info, stream->context, stream->name,
+                                               reader->consumer, &options, NULL),
+                            error)))
         return false;
     reader->next_check = g_get_monotonic_time() + CHECK_INTERVAL_US;
-    if (counts) {
-        reader->counted_us = now_us;
-        reader->counted = info->Delivered.Consumer + info->NumPending;
-    }
     if (!idle)
         return true;
     /* What is on its way has until the next check. */

@@ -30,12 +30,8 @@ struct reader {
     uint64_t received_at_check;
     uint64_t delivered_at_check;
     uint64_t unread;
-    /* When it was opened, by the broker's date and by the clock that counts from boot. */
+    /* When it was opened, by the broker's date. */
     int64_t opened_ns;
-    int64_t opened_us;
-    /* At that time, counted from boot, the stream ended with this many messages for the reader. */
-    int64_t counted_us;
-    uint64_t counted;
 };
 
 /* Call reader_close whether or not this succeeds, and before the stream is closed. */

@@ -10,6 +10,7 @@ enum {
 struct replication {
     struct store *store;
     GPtrArray *links;
+    GPtrArray *stopgaps;
 };
 
 bool replication_check(const struct sync_settings *settings, GError **error)
@@ -20,23 +21,27 @@ bool replication_check(const struct sync_settings *settings, GError **error)
 struct replication *replication_start(struct replication_options options)
 {
     struct replication *replication = g_new(struct replication, 1);
-    *replication = (struct replication){options.store, g_ptr_array_new()};
+    *replication = (struct replication){options.store, g_ptr_array_new(), g_ptr_array_new()};
     g_auto(GStrv) domains = sync_settings_domains(options.settings);
-    for (char **domain = domains; *domain; domain++)
-        for (int lane = LANE_COUNT; lane-- > 0;)
-            g_ptr_array_add(replication->links, link_start(options, *domain, lane));
+    for (char **domain = domains; *domain; domain++) {
+        struct link *closures = link_start(options, *domain, LANE_CLOSURES);
+        g_ptr_array_add(replication->links, closures);
+        g_ptr_array_add(replication->links, link_start(options, *domain, LANE_MEMORY));
+        g_ptr_array_add(replication->stopgaps, link_start_stopgap(closures));
+    }
     return replication;
 }
 
 bool replication_stop(struct replication *replication)
 {
     int64_t deadline = g_get_monotonic_time() + STOP_GRACE_MS * G_TIME_SPAN_MILLISECOND;
-    for (uint32_t i = 0; i < replication->links->len; i++)
-        link_ask_to_stop(replication->links->pdata[i]);
+    g_autoptr(GPtrArray) all = replication->stopgaps;
+    g_ptr_array_extend_and_steal(all, replication->links);
+    for (uint32_t i = 0; i < all->len; i++)
+        link_ask_to_stop(all->pdata[i]);
     bool ended = true;
-    for (uint32_t i = 0; i < replication->links->len; i++)
-        ended &= link_finish(replication->links->pdata[i], deadline);
-    g_ptr_array_unref(replication->links);
+    for (uint32_t i = 0; i < all->len; i++)
+        ended &= link_finish(all->pdata[i], deadline);
     g_free(replication);
     return ended;
 }

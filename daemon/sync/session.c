@@ -1,10 +1,9 @@
 #include "daemon/sync/session.h"
 
-#include "daemon/sync/reader.h"
+#include "daemon/sync/incoming.h"
 #include "daemon/sync/reserve.h"
 #include "daemon/writer/inhibitions/inhibitions.h"
-#include "daemon/writer/sharing/record_checks.h"
-#include "daemon/writer/sharing/records.h"
+#include "daemon/writer/inhibitions/stored_inhibitions.h"
 #include "proto/contract.h"
 
 enum {
@@ -14,8 +13,6 @@ enum {
     BETWEEN_DELETIONS_US = 1000,
     /* What may be sent without making sure that the store still has room. */
     UNCHECKED_BYTES = 16 << 10,
-    /* After an outage, the gateways that renew closures need this long to be back too. */
-    REGATHERING_US = 3 * G_USEC_PER_SEC,
     MEMORY_CHECK_US = 2 * G_USEC_PER_SEC,
 };
 
@@ -44,6 +41,8 @@ struct session {
     /* When to look for something to send or rewrite, if no news comes. */
     int64_t next_look;
     bool owes;
+    /* When the writer last said what is owed, by the clock that counts from boot. */
+    int64_t looked_us;
     struct reserve reserve;
     uint64_t unchecked_bytes;
     /* Why episodes are being passed over, or NULL; and when to see whether that still holds. */
@@ -70,19 +69,26 @@ struct writer_task {
 static bool run_task(struct writer *writer, struct job *job, GError **error)
 {
     struct writer_task *task = (struct writer_task *)job;
-    return task->run(writer, task->session, error);
+    struct link *link = task->session->link;
+    bool done = task->run(writer, task->session, error);
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&link->lock);
+    link->bookmark = link->stream->bookmark;
+    return done;
 }
 
 /* The link waits meanwhile, so the writer has the session to itself. */
 static bool ask_writer(struct session *session, writer_task_fn *run, bool writes, GError **error)
 {
-    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&session->link->store_lock);
-    if (session->link->abandoned)
+    struct link *link = session->link;
+    if (!link_lock_store(link))
         return FAIL(error, UNSPECIFIED, "enad is stopping");
     struct writer_task task = {{.run = run_task, .writes = writes}, run, session};
     if (session->early && session->early->len)
         task.job.early = session->early;
-    store_run(session->link->options.store, &task.job);
+    link->waiting_since_us = time_since_boot();
+    store_run(link->options.store, &task.job);
+    link->waiting_since_us = 0;
+    link_unlock_store(link);
     if (task.job.error)
         g_propagate_error(error, task.job.error);
     return !task.job.error;
@@ -170,60 +176,6 @@ static bool end_if_room(G_GNUC_UNUSED struct writer *writer, struct session *ses
            FAIL(error, UNSPECIFIED, "there is memory again for the episodes that were passed over");
 }
 
-/* The time on the broker counts only as far as the gateways' dates bear it out, so that one wrong
- * clock opens nothing. */
-static void age_leases(const struct record *record, int64_t age_us)
-{
-    for (size_t i = 0; record->changes && i < record->changes->n_leases && age_us > 0; i++) {
-        Enad__Sharing__Lease *lease = record->changes->leases[i];
-        if (!lease->inhibition || !lease->ttl_us)
-            continue;
-        int64_t left_us =
-            MAX(lease->ttl_us - age_us, lease->inhibition->expires_us - g_get_real_time());
-        lease->ttl_us = left_us > 0 ? MIN(lease->ttl_us, left_us) : -1;
-    }
-}
-
-/* What is read while catching up may have been released long ago. */
-static void list_early(struct session *session)
-{
-    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&session->link->store_lock);
-    if (!session->caught_up || session->link->abandoned)
-        return;
-    struct memory *memory = store_stored_memory(session->link->options.store);
-    FOR_EACH_ELEMENT (struct record, record, session->records)
-        for (size_t i = 0; record->changes && i < record->changes->n_leases; i++) {
-            const Enad__Sharing__Lease *lease = record->changes->leases[i];
-            if (lease->inhibition && lease->ttl_us >= 0)
-                inhibitions_add_early(lease->inhibition, memory, session->early);
-        }
-    memory_unref(memory);
-}
-
-static bool decode(struct session *session, natsMsg *message, struct record *record, GError **error)
-{
-    struct pool *pool = &session->pool;
-    g_autoptr(GError) refusal = NULL;
-    ProtobufCBinaryData bytes = {(size_t)natsMsg_GetDataLength(message),
-                                 (uint8_t *)natsMsg_GetData(message)};
-    Enad__Sharing__Record *envelope = record_checks_decode_envelope(
-        bytes, session->jetstream.site, session->link->lane, pool, &refusal);
-    if (envelope) {
-        record->span = (struct span){envelope->origin, envelope->first, envelope->last};
-        if (!spans_find_gap(&session->sent, record->span, NULL))
-            return true;
-        if (!jetstream_fetch_parts(&session->jetstream, envelope, pool, &refusal, error))
-            return false;
-    }
-    if (envelope && !refusal)
-        record->changes =
-            record_checks_decode_changes(envelope->changes, record->span, pool, &refusal);
-    if (refusal)
-        record->refusal = pool_printf(pool, "a record in %s is skipped: %s",
-                                      session->jetstream.name, refusal->message);
-    return true;
-}
-
 /* Takes in the messages from `*next` on, or as many as make a batch once their parts are fetched.
  */
 static bool take_batch(struct session *session, const GArray *deliveries, uint32_t *next,
@@ -235,15 +187,20 @@ static bool take_batch(struct session *session, const GArray *deliveries, uint32
     while (*next < deliveries->len && session->jetstream.bytes_fetched < BATCH_BYTES) {
         struct delivery delivery = g_array_index(deliveries, struct delivery, (*next)++);
         struct record record = {0};
-        if (!decode(session, delivery.message, &record, error))
+        if (!incoming_decode(&session->reader, &delivery, &session->sent, &session->pool, &record,
+                             error))
             return false;
-        age_leases(&record, reader_age_us(&session->reader, &delivery));
         g_array_append_val(session->records, record);
         has_changes |= record.changes != NULL;
         session->bookmark = delivery.bookmark;
         COUNT(link, bytes_received, (uint64_t)natsMsg_GetDataLength(delivery.message));
     }
-    list_early(session);
+    /* What is read while catching up may have been released long ago. */
+    if (session->caught_up && link_lock_store(link)) {
+        FOR_EACH_ELEMENT (struct record, record, session->records)
+            incoming_list_early(record, link->options.store, session->early);
+        link_unlock_store(link);
+    }
     if (!ask_writer(session, take_records, has_changes && link->lane == LANE_CLOSURES, error))
         return false;
     COUNT(link, records_received, session->records->len);
@@ -263,10 +220,6 @@ static bool receive(struct session *session, GError **error)
             return false;
     session->caught_up |= session->reader.unread == 0 ||
                           session->bookmark.sequence >= session->jetstream.last_sequence;
-    const struct reader *reader = &session->reader;
-    if (reader->received >= reader->counted &&
-        reader->counted_us > reader->opened_us + REGATHERING_US)
-        session->link->stream->heard_us = reader->counted_us;
     return true;
 }
 
@@ -319,6 +272,7 @@ static bool find_work(struct writer *writer, struct session *session, G_GNUC_UNU
 {
     int64_t room = BATCH_BYTES;
     session->owes = false;
+    session->looked_us = time_since_boot();
     read_owed(writer, session, true, &room);
     read_owed(writer, session, false, &room);
     if (!session->owes && has_stale_page(session))
@@ -425,6 +379,8 @@ static bool send_owed(struct session *session, GError **error)
     report_progress(session);
     bool repeated = false;
     bool sent = publish(session, session->link->sends_again ? NULL : &repeated, error);
+    if (!session->owes)
+        session->link->sent_until_us = session->looked_us;
     if (repeated)
         wait_for_turn(session, 1);
     session->next_look = session->records->len ? 0 : session->owes ? session->turn : INT64_MAX;

@@ -29,6 +29,8 @@ enum edit_kind {
     /* With the inhibition's `id`. */
     EDIT_RELEASE,
     EDIT_EXPIRE,
+    /* Its time is up here, and it stays in force for another gateway's sake. */
+    EDIT_DOUBT,
 };
 
 /* It borrows all that it points to. */
@@ -51,6 +53,6 @@ struct edit_listener {
     void (*note_edit)(struct writer *writer, const struct edit *edit);
     void (*before_commit)(struct writer *writer);
     void (*after_transaction)(struct writer *writer, bool committed);
-    /* Another gateway was renewing it, and there has been no news since its time was up. */
-    bool (*may_have_been_renewed)(struct writer *writer, const struct inhibition *inhibition);
+    /* Another gateway has made or renewed the inhibition, and has not said that it has ended. */
+    bool (*is_held_elsewhere)(struct writer *writer, uint64_t inhibition_id);
 };

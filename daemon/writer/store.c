@@ -7,6 +7,7 @@
 #include "daemon/writer/episodes/stored_w.h"
 #include "daemon/writer/inhibitions/inhibitions.h"
 #include "daemon/writer/inhibitions/stored_inhibitions.h"
+#include "daemon/writer/sharing/ledger.h"
 #include "daemon/writer/sharing/sharing.h"
 #include "proto/contract.h"
 
@@ -251,7 +252,9 @@ static int64_t time_of_work_done(struct store *store)
 {
     G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&store->lock);
     const struct job *oldest = g_queue_peek_head(&store->waiting);
-    return oldest ? oldest->arrived_us : time_since_boot();
+    const struct job *early = g_queue_peek_head(&store->early_jobs);
+    int64_t time_us = oldest ? oldest->arrived_us : time_since_boot();
+    return early ? MIN(time_us, early->arrived_us) : time_us;
 }
 
 /* Returns when there will be more to do, by the monotonic clock. */
@@ -346,6 +349,7 @@ void store_close(struct store *store)
     g_cond_signal(&store->changed);
     g_mutex_unlock(&store->lock);
     g_thread_join(store->thread);
+    store_finish_jobs(store);
     backups_free(store->backups);
     g_free(store->path);
     retainer_clear(&store->retainer);
@@ -365,21 +369,42 @@ static bool is_behind(struct store *store)
     return time_since_boot() - since >= STORE_PATIENCE_MS * G_TIME_SPAN_MILLISECOND;
 }
 
-void store_submit(struct store *store, struct job *job)
+static void note_arrival(struct store *store, struct job *job, bool may_run)
 {
     job->link = (GList){.data = job};
     g_mutex_lock(&store->lock);
-    job->arrived_us = time_since_boot();
-    g_queue_push_tail_link(&store->waiting, &job->link);
-    if (job->early) {
+    if (!job->arrived_us && job->early) {
         g_queue_push_tail(&store->early_jobs, job);
         g_clear_pointer(&store->early_memory, memory_unref);
     }
+    if (!job->arrived_us)
+        job->arrived_us = time_since_boot();
+    if (may_run)
+        g_queue_push_tail_link(&store->waiting, &job->link);
     bool has_news = job->early && is_behind(store);
     g_mutex_unlock(&store->lock);
     g_cond_signal(&store->changed);
     if (has_news)
         store->hooks.wake(store->hooks.data);
+}
+
+void store_announce(struct store *store, struct job *job)
+{
+    note_arrival(store, job, false);
+}
+
+void store_withdraw(struct store *store, struct job *job)
+{
+    g_mutex_lock(&store->lock);
+    g_queue_remove(&store->early_jobs, job);
+    g_clear_pointer(&store->early_memory, memory_unref);
+    g_mutex_unlock(&store->lock);
+    store->hooks.wake(store->hooks.data);
+}
+
+void store_submit(struct store *store, struct job *job)
+{
+    note_arrival(store, job, true);
 }
 
 void store_run(struct store *store, struct job *job)
@@ -402,17 +427,55 @@ void store_finish_jobs(struct store *store)
     }
 }
 
-struct memory *store_memory(struct store *store)
+static GPtrArray *list_early(const struct store *store, int64_t before_us)
+{
+    GPtrArray *early = g_ptr_array_new();
+    for (const GList *link = store->early_jobs.head; link; link = link->next) {
+        const struct job *job = link->data;
+        if (job->arrived_us < before_us)
+            g_ptr_array_extend(early, (GPtrArray *)job->early, NULL, NULL);
+    }
+    return early;
+}
+
+struct memory *store_memory_before(struct store *store, int64_t time_us)
 {
     G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&store->lock);
     store->shows_early |= is_behind(store);
-    if (!store->early_memory && store->shows_early) {
-        g_autoptr(GPtrArray) early = g_ptr_array_new();
-        for (const GList *link = store->early_jobs.head; link; link = link->next)
-            g_ptr_array_extend(early, (GPtrArray *)((struct job *)link->data)->early, NULL, NULL);
-        store->early_memory = memory_with_inhibitions(store->memory, early);
-    }
-    return memory_ref(store->early_memory ? store->early_memory : store->memory);
+    if (!store->shows_early)
+        return memory_ref(store->memory);
+    if (store->early_memory && time_us == INT64_MAX)
+        return memory_ref(store->early_memory);
+    g_autoptr(GPtrArray) early = list_early(store, time_us);
+    struct memory *memory = memory_with_inhibitions(store->memory, early);
+    if (time_us == INT64_MAX)
+        store->early_memory = memory_ref(memory);
+    return memory;
+}
+
+struct memory *store_memory(struct store *store)
+{
+    return store_memory_before(store, INT64_MAX);
+}
+
+void store_list_grants(struct store *store, int64_t since_us, GPtrArray *grants)
+{
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&store->lock);
+    const struct closures *closures = store->memory->closures;
+    for (uint32_t i = 0; i < closures->count; i++)
+        if (closures->at[i].inhibition->granted_us > since_us)
+            g_ptr_array_add(grants, g_atomic_rc_box_acquire(closures->at[i].inhibition));
+    g_autoptr(GPtrArray) early = list_early(store, INT64_MAX);
+    for (uint32_t i = 0; i < early->len; i++)
+        if (((struct inhibition *)early->pdata[i])->granted_us)
+            g_ptr_array_add(grants, g_atomic_rc_box_acquire(early->pdata[i]));
+}
+
+int64_t store_early_wait_us(struct store *store)
+{
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&store->lock);
+    const struct job *oldest = g_queue_peek_head(&store->early_jobs);
+    return oldest ? time_since_boot() - oldest->arrived_us : 0;
 }
 
 struct memory *store_stored_memory(struct store *store)
@@ -443,6 +506,11 @@ const char *store_path(const struct store *store)
 const char *store_site(const struct store *store)
 {
     return sharing_site(&store->writer);
+}
+
+uint64_t store_grantor(const struct store *store)
+{
+    return store->writer.ledger->last[LANE_CLOSURES].origin;
 }
 
 struct backups *store_backups(const struct store *store)

@@ -26,7 +26,7 @@ struct job {
     /* Optional: the inhibitions that it will put in force. If it has to wait, they hold meanwhile.
      */
     const GPtrArray *early;
-    /* By the clock that counts from boot. */
+    /* By the clock that counts from boot; 0 until the store knows of it. */
     int64_t arrived_us;
     GError *error;
     /* What its run did. */
@@ -73,8 +73,13 @@ struct store *store_open(struct store_options options, struct store_hooks hooks,
 /* No hook is called before this. */
 void store_start(struct store *store);
 
-/* All jobs must be done, and all references to memory dropped. */
+/* Finishes the jobs that are left. All references to memory must have been dropped. */
 void store_close(struct store *store);
+
+/* For a job that cannot be submitted yet, and counts as waiting from now. It needs `early`. Submit
+ * or withdraw it later. */
+void store_announce(struct store *store, struct job *job);
+void store_withdraw(struct store *store, struct job *job);
 
 void store_submit(struct store *store, struct job *job);
 void store_finish_jobs(struct store *store);
@@ -84,11 +89,19 @@ void store_run(struct store *store, struct job *job);
 
 /* For any thread. Returns a reference. */
 struct memory *store_memory(struct store *store);
-/* The same without early inhibitions. */
+/* The same without the early inhibitions that arrived from that time on, or without any. */
+struct memory *store_memory_before(struct store *store, int64_t time_us);
 struct memory *store_stored_memory(struct store *store);
+/* Adds a reference to each inhibition that this gateway's clients have made or renewed: first those
+ * in force since that time, then those that wait. */
+void store_list_grants(struct store *store, int64_t since_us, GPtrArray *grants);
+/* For how long the oldest job with early inhibitions has waited, or 0. */
+int64_t store_early_wait_us(struct store *store);
 struct store_status store_status(struct store *store);
 uint64_t store_new_inhibition_id(struct store *store);
 const char *store_path(const struct store *store);
 /* The site that the database has joined, or NULL. */
 const char *store_site(const struct store *store);
+/* The grantor of this run's leases. */
+uint64_t store_grantor(const struct store *store);
 struct backups *store_backups(const struct store *store);

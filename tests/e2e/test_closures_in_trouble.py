@@ -8,7 +8,7 @@ import pytest
 
 from faults.switchboard import Fault, Operation
 from harness import Enactl, FakeDate, wait_until
-from harness.site import Site, converge
+from harness.site import Site, apart, converge, is_in_step
 from replication_support import line_map
 from support import run
 
@@ -76,13 +76,84 @@ def test_a_renewal_that_came_in_time_counts_however_long_it_waits(start_daemon, 
     assert closed(daemon) == {"B": False}
 
 
-def test_a_closure_from_another_gateway_holds_while_the_disk_hangs(site, board):
+@pytest.mark.parametrize(
+    "call, fields",
+    [
+        ("forget_episodes", {"context": {"all": ["old"]}}),
+        ("load_map", {"map": line_map("X", "Y")}),
+        ("imprint", {"episodes": [run(" ".join(["n" * 250, "m" * 250] * 9000))]}),
+    ],
+)
+def test_a_closure_does_not_wait_for_its_own_connection(start_daemon, board, call, fields):
+    daemon = start_daemon(env=board.env)
+    client, busy = daemon.client, daemon.connect()
+    client.imprint(run("A B D"), run("A C E D"), run("X Y", tags=["old"]))
+    renewed = client.inhibit("R", ttl_seconds=2)
+    with hanging(board):
+        sent = [
+            (name, busy.send(name, **request))
+            for name, request in [
+                (call, fields),
+                ("list_inhibitions", {}),
+                ("renew", {"inhibition_id": renewed, "ttl_seconds": 60}),
+                ("inhibit_node", {"node": "B"}),
+                ("list_inhibitions", {}),
+            ]
+        ]
+        wait_until(lambda: "B" in closed(daemon), "it holds")
+        assert client.route("A", "D") == ["A", "C", "E", "D"]
+        wait_until(lambda: client.status().stalled_seconds >= 2, "its first time is up")
+    _, before, _, _, after = [busy.result(*each) for each in sent]
+    assert [closure.node for closure in before.inhibitions] == ["R"]
+    assert [closure.node for closure in after.inhibitions] == ["R", "B"]
+
+
+def test_closures_come_and_go_while_the_disk_hangs(site, board):
     a, b = site.add(), site.add(env=board.env)
+    renewed = b.client.inhibit("renewed", ttl_seconds=600)
     converge(a, b)
+    closer = b.connect()
     with hanging(board):
         occupy_writer(b, board)
-        a.client.inhibit("B")
-        wait_until(lambda: closed(b), "it holds")
+        for number in range(3):
+            a.client.inhibit(f"in {number}")
+            closer.send("inhibit_node", node=f"out {number}")
+            wait_until(lambda: f"in {number}" in closed(b), "it has come")
+            wait_until(lambda: f"out {number}" in closed(a), "it has gone out")
+        ids = {closure.node: closure.id for closure in a.client.inhibitions()}
+        a.client.release(ids["in 0"])
+        closer.send("release", inhibition_id=ids["out 0"])
+        closer.send("renew", inhibition_id=renewed, ttl_seconds=0)
+        wait_until(lambda: not a.client.inhibitions()[0].expires_us, "the renewal has gone out")
+    wait_until(lambda: "out 0" not in closed(b), "the disk is back")
+    converge(a, b, site.add())
+    assert set(closed(a)) == {"renewed", "in 1", "in 2", "out 1", "out 2"}
+
+
+def test_a_renewed_closure_stays_while_its_gateway_is_cut_off(site):
+    a, b = site.add(), site.add()
+    ids = {node: a.client.inhibit(node, ttl_seconds=60) for node in ("kept", "dropped")}
+    for closure in ids.values():
+        a.client.call("renew", inhibition_id=closure, ttl_seconds=2)
+    wait_until(lambda: sum(each.renewed for each in b.client.inhibitions()) == 2, "they have come")
+    a.uplink.cut()
+    a.client.call("renew", inhibition_id=ids["kept"], ttl_seconds=60)
+    wait_until(lambda: closed(b) == dict.fromkeys(ids, True), "they are unconfirmed")
+    new = site.add()
+    wait_until(lambda: closed(new) == dict.fromkeys(ids, True), "a new gateway has them so too")
+    a.uplink.mend()
+    converge(a, b, new)
+    assert closed(b) == {"kept": False}
+
+
+def test_a_closure_that_two_gateways_renewed_expires(site):
+    a, b = site.add(), site.add()
+    closure = a.client.inhibit("B")
+    converge(a, b)
+    with apart(a, b):
+        for gateway in a, b:
+            gateway.client.call("renew", inhibition_id=closure, ttl_seconds=1.5)
+    wait_until(lambda: not closed(a) and not closed(b), "it has expired")
 
 
 def test_a_renewed_closure_outlasts_a_lost_link(site):
@@ -109,7 +180,7 @@ def test_a_renewed_closure_outlasts_a_lost_link(site):
 def test_a_closure_whose_maker_is_gone_expires_for_good(site, tmp_path):
     a, b = site.add(), site.add()
     converge(a, b)
-    a.client.call("renew", inhibition_id=a.client.inhibit("B", ttl_seconds=2), ttl_seconds=2)
+    a.client.inhibit("B", ttl_seconds=2)
     a.client.inhibit("C", ttl_seconds=600)
     wait_until(lambda: "C" in closed(b), "both have come")
     a.kill()
@@ -119,6 +190,24 @@ def test_a_closure_whose_maker_is_gone_expires_for_good(site, tmp_path):
     for new in site.add(), site.add(env=date.env):
         wait_until(lambda: closed(new), "it has caught up")
         assert closed(new) == {"C": False}
+
+
+def test_a_renewed_closure_whose_maker_is_gone_waits_for_a_release(site, tmp_path):
+    a, b = site.add(), site.add()
+    closure = a.client.inhibit("B", ttl_seconds=2)
+    a.client.call("renew", inhibition_id=closure, ttl_seconds=2)
+    a.client.inhibit("C")
+    wait_until(lambda: "C" in closed(b), "both have come")
+    a.kill()
+    wait_until(lambda: closed(b)["B"], "it is unconfirmed")
+    date = FakeDate(tmp_path)
+    date.set_offset(2 * 86400)
+    much_later = site.add(env=date.env)
+    wait_until(lambda: is_in_step(much_later), "it has caught up")
+    assert closed(much_later) == {"C": False}
+    b.client.release(closure)
+    converge(b, much_later, site.add())
+    assert closed(b) == {"C": False}
 
 
 def trouble(gateway):

@@ -14,7 +14,7 @@ enum {
     CLOCK_JUMP_US = 2 * G_USEC_PER_SEC,
     /* A reply that took this long, or half of the time to live, starts that time again. */
     LATE_REPLY_US = G_USEC_PER_SEC,
-    /* How long the news of an expiry may take, and how often to look for it after that. */
+    /* How long the news of an expiry may take, and how often to look again after that. */
     NEWS_US = 250 * 1000,
 };
 
@@ -46,6 +46,7 @@ static int64_t put_in_force(struct writer *writer, uint32_t index, const struct 
     int64_t expires_us = state->ttl_us ? now_us + state->deadline_us - time_since_boot() : 0;
     if (!state->ttl_us || llabs(expires_us - record->expires_us) > slack_us)
         record->expires_us = expires_us;
+    inhibition->granted_us = state->granted_us;
     inhibition->first_row = state->first_row;
     stored_inhibitions_add(writer, inhibition);
     g_ptr_array_insert(writer->working.inhibitions, (gint)index, inhibition);
@@ -63,7 +64,8 @@ static bool allow_without_disk(struct writer *writer)
 static void set_ttl(struct inhibition *state, double seconds)
 {
     state->ttl_us = (int64_t)ceil(seconds * G_USEC_PER_SEC);
-    state->deadline_us = time_since_boot() + state->ttl_us;
+    state->granted_us = time_since_boot();
+    state->deadline_us = state->granted_us + state->ttl_us;
 }
 
 Enad__V1__Inhibition inhibitions_from_request(const Enad__V1__InhibitNodeRequest *request)
@@ -133,17 +135,37 @@ struct inhibition inhibitions_draft(const Enad__V1__InhibitNodeRequest *request,
     return state;
 }
 
-void inhibitions_add_early(const Enad__V1__Inhibition *record, const struct memory *memory,
-                           GPtrArray *early)
+static void add_stand_in(const struct inhibition *state, const struct memory *memory,
+                         GPtrArray *early)
 {
-    if (!check_new(record, memory->closures->count, &memory->site, NULL))
-        return;
     struct pool scratch = {0};
     struct inhibition *inhibition =
-        inhibition_new(pins_restate(record, &memory->site, memory->catalog, &scratch));
+        inhibition_new(pins_restate(state->record, &memory->site, memory->catalog, &scratch));
     pool_clear(&scratch);
+    inhibition->ttl_us = state->ttl_us;
+    inhibition->deadline_us = state->deadline_us;
+    inhibition->granted_us = state->granted_us;
     inhibition->is_early = true;
     g_ptr_array_add(early, inhibition);
+}
+
+void inhibitions_add_early(const struct inhibition *draft, const struct memory *memory,
+                           GPtrArray *early)
+{
+    if (check_new(draft->record, memory->closures->count, &memory->site, NULL))
+        add_stand_in(draft, memory, early);
+}
+
+void inhibitions_renew_early(const Enad__V1__Inhibition *record, double ttl_seconds,
+                             const struct memory *memory, GPtrArray *early)
+{
+    Enad__V1__Inhibition renewed = *record;
+    struct inhibition state = {.record = &renewed};
+    set_ttl(&state, ttl_seconds);
+    renewed.renewed = true;
+    renewed.unconfirmed = false;
+    renewed.expires_us = state.ttl_us ? g_get_real_time() + state.ttl_us : 0;
+    add_stand_in(&state, memory, early);
 }
 
 bool inhibitions_add(struct writer *writer, const struct inhibition *draft,
@@ -155,6 +177,7 @@ bool inhibitions_add(struct writer *writer, const struct inhibition *draft,
     response->inhibition_id = draft->record->id;
     uint32_t index = find_place(writer, draft->record);
     response->expires_us = put_in_force(writer, index, draft, CLOCK_JUMP_US);
+    in_force_at(writer, index)->granted_us = time_since_boot();
     in_force_at(writer, index)->awaits_reply = true;
     writer_announce(writer, (struct edit){EDIT_INHIBIT, .inhibition = draft});
     return true;
@@ -331,7 +354,7 @@ static enum chore find_chore(struct writer *writer, const struct inhibition *inh
     if (inhibition->deadline_us > now.done_until)
         return is_misdated(inhibition, now) ? REDATE : NO_CHORE;
     if (!inhibition->record->renewed || !writer->listener ||
-        !writer->listener->may_have_been_renewed(writer, inhibition))
+        !writer->listener->is_held_elsewhere(writer, inhibition->record->id))
         return EXPIRE;
     bool is_overdue = now.since_boot >= inhibition->deadline_us + NEWS_US;
     return is_overdue && !inhibition->record->unconfirmed ? DOUBT : NO_CHORE;
@@ -343,6 +366,7 @@ static void doubt(struct writer *writer, uint32_t index)
     Enad__V1__Inhibition record = *state.record;
     record.unconfirmed = true;
     state.record = &record;
+    writer_announce(writer, (struct edit){EDIT_DOUBT, .id = record.id});
     replace(writer, index, &state, CLOCK_JUMP_US);
 }
 
@@ -389,7 +413,7 @@ int64_t inhibitions_keep_time(struct writer *writer, int64_t done_until)
     for (uint32_t index = 0; index < in_force->len; index++) {
         struct inhibition *inhibition = in_force->pdata[index];
         inhibition->awaits_reply = false;
-        if (inhibition->ttl_us)
+        if (inhibition->ttl_us && !inhibition->record->unconfirmed)
             next = MIN(next, inhibition->deadline_us > done_until ? inhibition->deadline_us
                                                                   : now.since_boot + NEWS_US);
     }

@@ -13,10 +13,11 @@ Enad__V1__Inhibition inhibitions_from_request(const Enad__V1__InhibitNodeRequest
 struct inhibition inhibitions_draft(const Enad__V1__InhibitNodeRequest *request, uint64_t id,
                                     char *author, struct pool *pool);
 
-/* For any thread. Adds a stand-in for a job's `early`, unless the writer would refuse the record.
- */
-void inhibitions_add_early(const Enad__V1__Inhibition *record, const struct memory *memory,
+/* For any thread. Each adds a stand-in to a job's `early`, unless the writer would refuse it. */
+void inhibitions_add_early(const struct inhibition *draft, const struct memory *memory,
                            GPtrArray *early);
+void inhibitions_renew_early(const Enad__V1__Inhibition *record, double ttl_seconds,
+                             const struct memory *memory, GPtrArray *early);
 
 static inline GPtrArray *inhibitions_new_array(void)
 {

@@ -9,15 +9,18 @@
 /* Above that of any date. */
 static const uint64_t STAMP_WITHOUT_EXPIRY = (uint64_t)1 << 59;
 
+static const int64_t LONG_EXPIRED_US = G_TIME_SPAN_DAY;
+
 struct leases {
     /* From an inhibition's ID to a GArray of its leases that live or are unsaved. */
     GHashTable *by_inhibition;
     GHashTable *unsaved;
+    uint64_t last_stamp;
 };
 
 struct leases *leases_new(void)
 {
-    struct leases *leases = g_new(struct leases, 1);
+    struct leases *leases = g_new0(struct leases, 1);
     leases->by_inhibition =
         g_hash_table_new_full(hash_number, NULL, NULL, (GDestroyNotify)g_array_unref);
     leases->unsaved = g_hash_table_new(hash_number, NULL);
@@ -125,11 +128,19 @@ static void grant(struct ledger *ledger, const struct inhibition *state, uint64_
                                        state->deadline_us, .granted_here = true});
 }
 
+static uint64_t stamp_at(int64_t time_us)
+{
+    return 2 * (uint64_t)time_us;
+}
+
+/* Its stamp is above that of any advance notice of it. */
 void leases_grant(struct ledger *ledger, const struct inhibition *state)
 {
+    struct leases *leases = ledger->leases;
     struct change change = next_change(ledger);
-    grant(ledger, state, change.origin, (struct rank){2 * change.position, change});
-    const GArray *list = list_of(ledger->leases, state->record->id);
+    leases->last_stamp = MAX(leases->last_stamp, stamp_at(time_since_boot())) + 2;
+    grant(ledger, state, change.origin, (struct rank){leases->last_stamp, change});
+    const GArray *list = list_of(leases, state->record->id);
     FOR_EACH_ELEMENT (struct lease, lease, list)
         if (lease->lives && lease->grantor != change.origin)
             end(ledger, lease, true);
@@ -147,7 +158,7 @@ void leases_adopt(struct writer *writer)
     }
 }
 
-/* Each gateway sees to expiry itself. The grantor also tells, for those who heard of it late. */
+/* Of an expiry only the grantor tells. */
 void leases_end(struct ledger *ledger, uint64_t inhibition_id, bool by_release)
 {
     const GArray *list = list_of(ledger->leases, inhibition_id);
@@ -156,25 +167,20 @@ void leases_end(struct ledger *ledger, uint64_t inhibition_id, bool by_release)
             end(ledger, lease, by_release || lease->granted_here);
 }
 
-static bool has_heard_since(const struct ledger *ledger, int64_t time_us)
+void leases_end_own(struct ledger *ledger, uint64_t inhibition_id)
 {
-    bool any = false;
-    for (const struct stream *stream = ledger->streams; stream; stream = stream->next) {
-        if (stream->lane != LANE_CLOSURES || !stream->wake)
-            continue;
-        if (stream->heard_us < time_us)
-            return false;
-        any = true;
-    }
-    return any;
+    const GArray *list = list_of(ledger->leases, inhibition_id);
+    FOR_EACH_ELEMENT (struct lease, lease, list)
+        if (lease->lives && lease->granted_here)
+            end(ledger, lease, true);
 }
 
-bool leases_may_have_been_renewed(struct writer *writer, const struct inhibition *inhibition)
+bool leases_held_elsewhere(struct writer *writer, uint64_t inhibition_id)
 {
-    const GArray *list = list_of(writer->ledger->leases, inhibition->record->id);
+    const GArray *list = list_of(writer->ledger->leases, inhibition_id);
     FOR_EACH_ELEMENT (struct lease, lease, list)
         if (lease->lives && !lease->granted_here)
-            return !has_heard_since(writer->ledger, inhibition->deadline_us);
+            return true;
     return false;
 }
 
@@ -185,12 +191,18 @@ static bool is_overruled_on_disk(struct sql *sql, const struct lease *lease)
            !marks_outranks(lease->rank, stored.rank);
 }
 
+/* Since its time ran out on the broker. */
+static bool may_have_been_renewed(const struct writer *writer, const Enad__V1__Inhibition *record)
+{
+    return inhibitions_find(writer, record->id) ||
+           (record->renewed && record->expires_us > g_get_real_time() - LONG_EXPIRED_US);
+}
+
 /* The time left counts from now, so no clock but this gateway's own matters. */
 static void merge(struct writer *writer, Enad__Sharing__Lease *news)
 {
     struct leases *leases = writer->ledger->leases;
-    /* One that is in force waits for a renewal that may follow. */
-    bool is_over = news->ttl_us < 0 && !inhibitions_find(writer, news->inhibition_id);
+    bool is_over = news->ttl_us < 0 && !may_have_been_renewed(writer, news->inhibition);
     int64_t ttl_us = news->ttl_us < 0 ? 1 : news->ttl_us;
     struct lease lease = {
         .inhibition_id = news->inhibition_id,
@@ -199,6 +211,7 @@ static void merge(struct writer *writer, Enad__Sharing__Lease *news)
         .lives = news->inhibition && !is_over,
         .ttl_us = ttl_us,
         .deadline_us = time_since_boot() + ttl_us,
+        .granted_here = news->grantor == writer->ledger->last[LANE_CLOSURES].origin,
     };
     const struct lease *known = find(leases, lease.inhibition_id, lease.grantor);
     if (!known && is_overruled_on_disk(&writer->sql, &lease))
@@ -242,8 +255,9 @@ void leases_take(struct writer *writer, Enad__Sharing__Changes *changes)
             follow_longest(writer, changes->leases[i]);
 }
 
-static void describe(struct writer *writer, const struct lease *lease, struct pool *pool,
-                     GPtrArray *found)
+/* `record` is NULL if it has ended. */
+static Enad__Sharing__Lease *describe(const struct lease *lease, const Enad__V1__Inhibition *record,
+                                      struct pool *pool)
 {
     Enad__Sharing__Lease *message = pool_message(pool, &enad__sharing__lease__descriptor);
     message->origin = lease->rank.change.origin;
@@ -251,23 +265,40 @@ static void describe(struct writer *writer, const struct lease *lease, struct po
     message->inhibition_id = lease->inhibition_id;
     message->grantor = lease->grantor;
     message->stamp = lease->rank.stamp;
-    const struct inhibition *inhibition =
-        lease->lives ? inhibitions_find(writer, lease->inhibition_id) : NULL;
-    if (inhibition) {
-        message->inhibition = pool_copy(pool, &inhibition->record->base);
+    if (record) {
+        message->inhibition = pool_copy(pool, &record->base);
         message->ttl_us = lease->ttl_us ? MAX(lease->deadline_us - time_since_boot(), 1) : 0;
     }
-    g_ptr_array_add(found, message);
+    return message;
+}
+
+Enad__Sharing__Lease *leases_give_notice(const struct inhibition *state, uint64_t grantor,
+                                         struct change change, struct pool *pool)
+{
+    struct lease lease = {state->record->id,
+                          grantor,
+                          {stamp_at(state->granted_us), change},
+                          .ttl_us = state->ttl_us,
+                          .deadline_us = state->deadline_us};
+    return describe(&lease, state->record, pool);
+}
+
+static void add_description(struct writer *writer, const struct lease *lease, struct pool *pool,
+                            GPtrArray *found)
+{
+    const struct inhibition *inhibition =
+        lease->lives ? inhibitions_find(writer, lease->inhibition_id) : NULL;
+    g_ptr_array_add(found, describe(lease, inhibition ? inhibition->record : NULL, pool));
 }
 
 static void describe_with_live_ones(struct writer *writer, const struct lease *lease,
                                     struct pool *pool, GPtrArray *found)
 {
-    describe(writer, lease, pool, found);
+    add_description(writer, lease, pool, found);
     const GArray *list = list_of(writer->ledger->leases, lease->inhibition_id);
     FOR_EACH_ELEMENT (struct lease, other, list)
         if (other->lives && !lease->lives)
-            describe(writer, other, pool, found);
+            add_description(writer, other, pool, found);
 }
 
 void leases_read(struct writer *writer, struct span span, struct pool *pool,

@@ -16,9 +16,15 @@ void leases_note_saved(struct leases *leases);
 /* For this gateway's own edits. The second is for a release, or else for expiry. */
 void leases_grant(struct ledger *ledger, const struct inhibition *state);
 void leases_end(struct ledger *ledger, uint64_t inhibition_id, bool by_release);
+void leases_end_own(struct ledger *ledger, uint64_t inhibition_id);
 
 /* As in edit.h. */
-bool leases_may_have_been_renewed(struct writer *writer, const struct inhibition *inhibition);
+bool leases_held_elsewhere(struct writer *writer, uint64_t inhibition_id);
+
+/* For any thread: a lease for a state that the writer has yet to grant or to hand to a link. The
+ * writer's own overrules it. */
+Enad__Sharing__Lease *leases_give_notice(const struct inhibition *state, uint64_t grantor,
+                                         struct change change, struct pool *pool);
 
 /* Shares the inhibitions of a database that is joining. */
 void leases_adopt(struct writer *writer);

@@ -37,9 +37,6 @@ struct stream {
     void (*wake)(void *data);
     void *wake_data;
     bool has_news;
-    /* Set by the link: all that the stream had at this time, counted from boot, has been taken in.
-     */
-    _Atomic int64_t heard_us;
 };
 
 struct ledger {

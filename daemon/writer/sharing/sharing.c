@@ -47,6 +47,9 @@ static void note_edit(struct writer *writer, const struct edit *edit)
     case EDIT_INHIBIT:
         leases_grant(writer->ledger, edit->inhibition);
         break;
+    case EDIT_DOUBT:
+        leases_end_own(writer->ledger, edit->id);
+        break;
     case EDIT_RELEASE:
     case EDIT_EXPIRE:
         leases_end(writer->ledger, edit->id, edit->kind == EDIT_RELEASE);
@@ -71,7 +74,7 @@ static void after_transaction(struct writer *writer, bool committed)
 static void start_listening(struct writer *writer, const char *site)
 {
     static const struct edit_listener LISTENER = {note_edit, before_commit, after_transaction,
-                                                  leases_may_have_been_renewed};
+                                                  leases_held_elsewhere};
     writer->listener = &LISTENER;
     writer->ledger = ledger_new(site);
     inhibitions_sort(writer);

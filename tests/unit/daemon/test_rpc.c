@@ -66,7 +66,7 @@ START_TEST(a_plan_waits_for_the_writes_before_it)
     submit(ENAD__V1__REQUEST__CALL_IMPRINT, sample_imprint_request(&pool, "", "B G"));
     submit(ENAD__V1__REQUEST__CALL_PLAN_STEP, sample_plan_request(&pool, "A", "G"));
     ck_assert_uint_eq(replies->len, 0);
-    ck_assert(!session_is_ready(session));
+    ck_assert(session_is_occupying(session));
     uv_run(&loop, UV_RUN_DEFAULT);
     ck_assert_str_eq(reply(2)->plan_step->action, "B");
     ck_assert_uint_eq(reply(2)->plan_step->episode_ids[0], reply(0)->imprint->episode_ids[0]);
