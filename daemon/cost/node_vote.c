@@ -14,11 +14,6 @@ bool votes_change_prices(const struct prices *prices, const struct vote_counts *
             (!prices->conditions.is_random || counts->of[LAYER_PREFERRED].count));
 }
 
-static double share_of(const struct prices *prices, uint32_t action)
-{
-    return *PAGES_GET(&prices->shares, double, action);
-}
-
 struct node_vote node_vote_count(const struct prices *prices, const struct vote_counts *counts,
                                  const bool *vetoed, struct ids actions)
 {

@@ -2,6 +2,10 @@
 
 #include "daemon/cost/vote_price.h"
 
+enum {
+    PREFETCH_DISTANCE = 16,
+};
+
 /* Drivers seldom come back to a node, and seldom slip. Random walkers do so on a good share of
  * their steps. */
 static const double RANDOM_RETURNS = 0.06;
@@ -44,7 +48,7 @@ static struct prices *copy_prices(const struct prices *old, const struct knowled
         .quotes = PAGES_COPY(&old->quotes, struct quote, actions),
         .traits = copy_or_zeros(old->traits, actions),
         .shares = PAGES_COPY(&old->shares, double, actions),
-        .chances = PAGES_COPY(&old->chances, double, topology->move_count),
+        .chances = PAGES_COPY(&old->chances, double, topology->move_count + 1),
         .step_costs =
             copy_or_zeros(old->step_costs, (arrival_count(topology) + 1) * sizeof(double)),
         .cheapest_step = old->cheapest_step,
@@ -103,65 +107,98 @@ static bool is_random(const struct site_sums *sums, const struct estimates *acti
            (double)sums->untimed_slips > RANDOM_SLIPS * (double)sums->untimed_tries;
 }
 
+static void share_out(struct prices *prices, const struct knowledge *knowledge, uint32_t node)
+{
+    const struct topology *topology = knowledge->topology;
+    const struct estimates *active = knowledge->layers[LAYER_ACTIVE];
+    double tries = 0;
+    bool has_untimed = false;
+    FOR_EACH_ID (action, actions_at(topology, node)) {
+        if (!is_taken(knowledge, action))
+            continue;
+        tries += MAX(estimates_action_tries(active, topology, action), 1);
+        has_untimed |= PAGES_GET(&prices->terms, struct term_of_sums, action)->usual == 0;
+    }
+    FOR_EACH_ID (action, has_untimed ? actions_at(topology, node) : (struct ids){0})
+        *PAGES_EDIT(&prices->shares, double, action) =
+            MAX(estimates_action_tries(active, topology, action), 1) / tries;
+}
+
 static void price_action(struct prices *prices, const struct knowledge *knowledge, uint32_t action,
-                         double node_tries)
+                         bool has_new_tries)
 {
     const struct topology *topology = knowledge->topology;
     const struct conditions *conditions = &prices->conditions;
-    struct full_quote full = quote_action(knowledge, conditions, action, &prices->chances);
+    struct full_quote full =
+        quote_action(knowledge, conditions, action, has_new_tries ? &prices->chances : NULL);
     *PAGES_EDIT(&prices->quotes, struct quote, action) = full.quote;
     prices->traits[action] = full.traits;
     double price = full.quote.price;
-    if (node_tries > 0) {
-        double tries = estimates_action_tries(knowledge->layers[LAYER_ACTIVE], topology, action);
-        double share = *PAGES_EDIT(&prices->shares, double, action) = MAX(tries, 1) / node_tries;
-        if (full.traits & TRAIT_UNMEASURED && !conditions->departure.scale.is_in_seconds)
-            price *= unscaled_vote_factor(0, 0, share);
-    }
+    if (full.traits & TRAIT_UNMEASURED && !conditions->is_random &&
+        !conditions->departure.scale.is_in_seconds)
+        price *= unscaled_vote_factor(0, 0, share_of(prices, action));
     FOR_EACH_ID (move, moves_of(topology, action)) {
-        double cost = step_cost(price, chance_of(prices, move));
+        double cost = step_cost(price, move_chance(prices, topology, move));
         prices->step_costs[topology->arrival_places[move]] = cost;
         prices->cheapest_step = MIN(prices->cheapest_step, cost);
     }
 }
 
-static void price_node(struct prices *prices, const struct knowledge *knowledge, uint32_t node)
+/* Per node: whether an action from there, or the reverse of one, has been learnt again. */
+static bool *find_changed_nodes(const struct prices *old, const struct prices *new,
+                                const struct topology *topology, struct ids relearnt)
 {
-    const struct topology *topology = knowledge->topology;
-    struct ids actions = actions_at(topology, node);
-    double tries = 0;
-    bool has_untimed = false;
-    FOR_EACH_ID (action, prices->conditions.is_random ? (struct ids){0} : actions) {
-        if (!is_taken(knowledge, action))
-            continue;
-        tries += MAX(estimates_action_tries(knowledge->layers[LAYER_ACTIVE], topology, action), 1);
-        has_untimed |= PAGES_GET(&prices->terms, struct term_of_sums, action)->usual == 0;
-    }
-    /* Only the vote needs the shares. */
-    FOR_EACH_ID (action, actions)
-        price_action(prices, knowledge, action, has_untimed ? tries : 0);
+    bool *changed = g_new0(bool, topology->node_count);
+    if (old->conditions.is_random != new->conditions.is_random)
+        return memset(changed, true, topology->node_count);
+    FOR_EACH_ID (action, relearnt)
+        changed[topology->actions[action].node] = changed[topology->targets[action]] = true;
+    return changed;
 }
 
-/* Per node: whether a price there can differ from the old one. */
-static bool *find_stale_nodes(const struct prices *old, const struct prices *new,
-                              const struct topology *topology, struct ids relearnt)
+/* Actions with any of these traits have a new price, even with the same estimates. */
+static uint8_t find_stale_traits(const struct departure *old, const struct departure *new)
 {
-    struct site_scale before = old->conditions.departure.scale;
-    struct site_scale now = new->conditions.departure.scale;
-    bool *stale = g_new0(bool, topology->node_count);
-    if (!old->traits || old->conditions.departure.time_us != new->conditions.departure.time_us ||
-        old->conditions.is_random != new->conditions.is_random ||
-        before.is_in_seconds != now.is_in_seconds || before.is_measured != now.is_measured)
-        return memset(stale, true, topology->node_count);
-    FOR_EACH_ID (action, relearnt)
-        stale[topology->actions[action].node] = stale[topology->targets[action]] = true;
-    bool has_new_scale =
-        before.typical_step != now.typical_step || before.seconds_a_metre != now.seconds_a_metre;
-    const uint8_t scaling = TRAIT_TAKEN | TRAIT_SCALES;
-    for (uint32_t action = 1; has_new_scale && action < topology->action_count; action++)
-        if ((old->traits[action] & scaling) == scaling)
-            stale[topology->actions[action].node] = true;
-    return stale;
+    if (old->time_us != new->time_us || old->scale.is_in_seconds != new->scale.is_in_seconds ||
+        old->scale.is_measured != new->scale.is_measured)
+        return UINT8_MAX;
+    return old->scale.typical_step != new->scale.typical_step ||
+                   old->scale.seconds_a_metre != new->scale.seconds_a_metre
+               ? TRAIT_SCALES
+               : 0;
+}
+
+/* What a quote reads is scattered, and waiting for it would take half of the time. */
+static void prefetch_estimates(const struct knowledge *knowledge, uint32_t action, unsigned slot)
+{
+    const struct estimates *active = knowledge->layers[LAYER_ACTIVE];
+    uint32_t reverse = knowledge->topology->reverses[action];
+    prefetch(summary_of(active, action));
+    prefetch(summary_of(active, reverse));
+    prefetch(&summary_of(active, reverse)->has_rhythm);
+    prefetch(&PAGES_GET(&active->rhythms, struct rhythm, reverse)->delay[slot]);
+    prefetch(&PAGES_GET(&active->rhythms, struct rhythm, action)->delay[slot]);
+}
+
+static void price_stale_actions(struct prices *prices, const struct prices *old,
+                                const struct knowledge *knowledge, struct ids relearnt)
+{
+    const struct topology *topology = knowledge->topology;
+    g_autofree bool *changed = find_changed_nodes(old, prices, topology, relearnt);
+    for (uint32_t node = 1; node < topology->node_count && !prices->conditions.is_random; node++)
+        if (changed[node])
+            share_out(prices, knowledge, node);
+    uint8_t stale = find_stale_traits(&old->conditions.departure, &prices->conditions.departure);
+    unsigned slot = rhythm_slot(prices->conditions.departure.hour_of_week);
+    /* In the order of the arrays, which is far quicker than node by node. */
+    for (uint32_t action = 1; action < topology->action_count; action++) {
+        bool has_changed = changed[topology->actions[action].node];
+        if (stale && action + PREFETCH_DISTANCE < topology->action_count)
+            prefetch_estimates(knowledge, action + PREFETCH_DISTANCE, slot);
+        if (has_changed || (prices->traits[action] & TRAIT_TAKEN && prices->traits[action] & stale))
+            price_action(prices, knowledge, action, has_changed);
+        prices->any_traits |= prices->traits[action];
+    }
 }
 
 struct prices *prices_update(const struct prices *old, const struct knowledge *knowledge,
@@ -177,18 +214,11 @@ struct prices *prices_update(const struct prices *old, const struct knowledge *k
     prices->conditions =
         (struct conditions){{depart_us, hour_of_week, site_scale_of(&prices->sums.scale)},
                             is_random(&prices->sums, knowledge->layers[LAYER_ACTIVE])};
-    g_autofree bool *stale = find_stale_nodes(old, prices, topology, ids_of(relearnt));
-    for (uint32_t node = 1; node < topology->node_count; node++)
-        if (stale[node])
-            price_node(prices, knowledge, node);
+    price_stale_actions(prices, old, knowledge, ids_of(relearnt));
     /* Action 0 stands for one that only a request knows of. */
     struct site_scale scale = prices->conditions.departure.scale;
     *PAGES_EDIT(&prices->quotes, struct quote, 0) =
         (struct quote){scale.typical_step, scale.is_measured ? scale.typical_step : 0, .tries = 1};
-    uint8_t any_traits = 0;
-    for (uint32_t action = 1; action < topology->action_count; action++)
-        any_traits |= prices->traits[action];
-    prices->any_traits = any_traits;
     prices->bytes = pages_bytes(&prices->quotes) + pages_bytes(&prices->shares) +
                     pages_bytes(&prices->chances) + pages_bytes(&prices->terms) +
                     topology->action_count * (1 + LAYER_COUNT * sizeof(uint32_t) + sizeof(double));

@@ -7,11 +7,12 @@
 struct prices {
     uint64_t topology_serial;
     struct conditions conditions;
-    /* Per action: a struct quote; its traits; and its share of the tries at its node. */
+    /* Per action: a struct quote; its traits; and its share of the tries at its node, where
+     * the vote needs that. */
     struct pages quotes;
     uint8_t *traits;
     struct pages shares;
-    /* Per move, its chance among those of its action that lead on. */
+    /* Per outcome, its chance among those of its action that lead on. */
     struct pages chances;
     /* Per arrival of the topology, step_cost where no episode votes; and at most the least. */
     double *step_costs;
@@ -45,9 +46,20 @@ static inline const struct quote *quote_of(const struct prices *prices, uint32_t
     return PAGES_GET(&prices->quotes, struct quote, action);
 }
 
-static inline double chance_of(const struct prices *prices, uint32_t move)
+static inline double outcome_chance(const struct prices *prices, uint32_t outcome)
 {
-    return *PAGES_GET(&prices->chances, double, move);
+    return *PAGES_GET(&prices->chances, double, outcome);
+}
+
+static inline double move_chance(const struct prices *prices, const struct topology *topology,
+                                 uint32_t move)
+{
+    return outcome_chance(prices, topology->outcomes[move]);
+}
+
+static inline double share_of(const struct prices *prices, uint32_t action)
+{
+    return *PAGES_GET(&prices->shares, double, action);
 }
 
 /* The cost of repeating an action until it makes a move of this chance, as if no other took the

@@ -113,8 +113,8 @@ static struct outcomes count_outcomes(const struct knowledge *knowledge, uint32_
         double weight =
             leads_on(topology, move) ? weight_of_move(knowledge, move, tries, is_preferred) : 0;
         double chance = weight > 0 ? weight / sums.onward : 0;
-        if (*PAGES_GET(chances, double, move) != chance)
-            *PAGES_EDIT(chances, double, move) = chance;
+        if (*PAGES_GET(chances, double, topology->outcomes[move]) != chance)
+            *PAGES_EDIT(chances, double, topology->outcomes[move]) = chance;
     }
     return total > 0 ? (struct outcomes){sums.onward / total, sums.lost / total, sums.onward_moves}
                      : sums;

@@ -83,8 +83,8 @@ static inline bool is_priced_by_counts(const struct conditions *conditions,
     return conditions->is_random && !has_times(summary);
 }
 
-/* `chances` may be NULL. Otherwise it gets, for each of the action's moves, its share among those
- * that lead on. */
+/* `chances` may be NULL. Otherwise it gets, for each of the action's outcomes, its share among
+ * those that lead on. */
 struct full_quote quote_action(const struct knowledge *knowledge,
                                const struct conditions *conditions, uint32_t action,
                                struct pages *chances);

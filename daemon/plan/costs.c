@@ -83,6 +83,9 @@ static struct cache_key make_key(const struct workspace *workspace,
     g_autoptr(GByteArray) family = g_byte_array_new();
     selection_append_context_key(selection, bytes);
     selection_append_family_key(selection, family);
+    /* The prices of another minute are a good start. */
+    if (departure && *departure != INT64_MIN && !family->len)
+        g_byte_array_append(family, bytes->data, bytes->len);
     if (departure)
         g_byte_array_append(bytes, (const uint8_t *)departure, sizeof(*departure));
     struct cache_key key = workspace_key(workspace, bytes, family);

@@ -12,7 +12,8 @@ static void delay_moves(const struct query *query, struct ids moves, double seco
 {
     FOR_EACH_ID (move, moves) {
         struct delay delay = {query->memory->topology->moves[move].action, DELAY_STATED,
-                              seconds * chance_of(query->costs.prices, move)};
+                              seconds *
+                                  move_chance(query->costs.prices, query->memory->topology, move)};
         g_array_append_val(delays, delay);
     }
 }

@@ -1,6 +1,7 @@
 #include "daemon/route/forecast.h"
 
 #include "daemon/route/chain.h"
+#include "daemon/route/slips.h"
 
 /* The chance that a passage of the move's action makes it. */
 static double chance_in_passage(const struct network *network, uint32_t move)
@@ -9,16 +10,39 @@ static double chance_in_passage(const struct network *network, uint32_t move)
            network_chance(network, move);
 }
 
+/* Gives what a passage adds to a trip, and returns whether it counts as sure to make the move. */
+static bool quote_move(const struct policy *policy, uint32_t move, struct quote *quote)
+{
+    const struct network *network = &policy->network;
+    struct move parts = network->topology->moves[move];
+    *quote = network_quote(network, parts.action);
+    if (!(network->prices->traits[parts.action] & TRAIT_FORKS))
+        return true;
+    if (network_is_exact(network) || move != usual_move(network, parts.action))
+        return false;
+    struct node_vote vote = network_vote(network, move_origin(network->topology, move));
+    double factor = slip_factor(network, policy->cost_to_go, parts.action, parts.to,
+                                network_price(network, &vote, parts.action));
+    quote->tries *= factor > 0 ? factor : 1;
+    quote->seconds *= factor > 0 ? factor : 1;
+    return factor > 0;
+}
+
 /* A state per node. Returns what a visit to each adds to a trip. */
 static struct quote *build_chain(const struct policy *policy, struct chain *chain)
 {
     const struct topology *topology = policy->network.topology;
     struct quote *visits = g_new0(struct quote, topology->node_count);
     for (uint32_t node = 0; node < topology->node_count; node++) {
-        uint32_t action = topology->moves[policy_hop(policy, node).move].action;
-        visits[node] = action ? network_quote(&policy->network, action) : (struct quote){.loss = 1};
+        struct hop hop = policy_hop(policy, node);
+        visits[node].loss = 1;
+        bool is_sure = hop.move && quote_move(policy, hop.move, &visits[node]);
         chain_add_state(chain, visits[node].loss);
-        FOR_EACH_ID (move, action ? moves_of(topology, action) : (struct ids){0})
+        if (is_sure)
+            chain_add_link(chain, hop.next, 1 - visits[node].loss);
+        FOR_EACH_ID (move, hop.move && !is_sure
+                               ? moves_of(topology, topology->moves[hop.move].action)
+                               : (struct ids){0})
             if (chance_in_passage(&policy->network, move) > 0)
                 chain_add_link(chain, topology->moves[move].to,
                                chance_in_passage(&policy->network, move));
@@ -63,15 +87,13 @@ struct forecast *forecast_everywhere(const struct policy *policy)
 bool forecast_from(const struct policy *policy, const struct forecast *everywhere, uint32_t node,
                    struct forecast *forecast)
 {
-    const struct network *network = &policy->network;
     *forecast = everywhere ? everywhere[node]
                            : (struct forecast){.arrival_chance = !isinf(policy->cost_to_go[node])};
     for (struct hop hop = {.next = node};
          !everywhere && (hop = policy_hop(policy, hop.next)).move;) {
-        uint32_t action = network->topology->moves[hop.move].action;
-        if (network->prices->traits[action] & TRAIT_FORKS)
+        struct quote quote;
+        if (!quote_move(policy, hop.move, &quote))
             return false;
-        struct quote quote = network_quote(network, action);
         forecast->arrival_chance *= 1 - quote.loss;
         forecast->steps += quote.tries;
         forecast->seconds += quote.seconds;
@@ -100,7 +122,8 @@ static bool step_back(const struct policy *policy, const struct forecast *everyw
         uint32_t end = network->topology->moves[move].to;
         /* A stray that no route relies on counts as a try to be repeated, as in the chain. */
         if (network_chance(network, move) == 0)
-            staying += leaving * (1 - quote.loss) * chance_of(network->prices, move);
+            staying +=
+                leaving * (1 - quote.loss) * move_chance(network->prices, network->topology, move);
         if (end == step->next || network_chance(network, move) == 0)
             continue;
         if (!forecast_from(policy, everywhere, end, forecast))

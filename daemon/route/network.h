@@ -24,11 +24,18 @@ static inline bool network_can_use(const struct network *network, uint32_t actio
     return is_usable(network->prices, network->vetoed, action);
 }
 
+static inline double network_outcome_chance(const struct network *network, uint32_t outcome)
+{
+    return network->shunned_moves.count &&
+                   id_set_has(network->shunned_moves,
+                              network->topology->moves_by_action.members[outcome])
+               ? 0
+               : outcome_chance(network->prices, outcome);
+}
+
 static inline double network_chance(const struct network *network, uint32_t move)
 {
-    return network->shunned_moves.count && id_set_has(network->shunned_moves, move)
-               ? 0
-               : chance_of(network->prices, move);
+    return network_outcome_chance(network, network->topology->outcomes[move]);
 }
 
 static inline struct node_vote network_vote(const struct network *network, uint32_t node)
@@ -76,9 +83,9 @@ static inline struct passage_cost network_passage(const struct network *network,
                                                   double price)
 {
     struct passage_cost cost = {.charge = price};
-    FOR_EACH_ID (move, moves_of(network->topology, action)) {
-        double beyond = cost_to_go[network->topology->moves[move].to];
-        double chance = network_chance(network, move);
+    FOR_EACH_OUTCOME (outcome, network->topology, action) {
+        double beyond = cost_to_go[network->topology->outcome_ends[outcome]];
+        double chance = network_outcome_chance(network, outcome);
         if (isinf(beyond)) {
             cost.charge += chance * dead_end_penalty(network->prices->conditions.departure.scale);
         } else {

@@ -88,22 +88,21 @@ static void copy_fork(struct solver *solver, const struct network *network, uint
         g_array_append_val(solver->forks, fork);
 }
 
-static void copy_forks(struct solver *solver, const struct network *network,
+static void copy_forks(struct solver *solver, const struct network *network, struct ids forks,
                        const double *cost_to_go, double *step_costs)
 {
     const struct topology *topology = solver->topology;
-    const uint8_t *traits = network->prices->traits;
+    g_autofree bool *is_fork = g_new0(bool, topology->action_count);
     g_autofree bool *has_fork = g_new0(bool, topology->node_count);
-    for (uint32_t action = 1; action < topology->action_count; action++)
-        if (traits[action] & TRAIT_FORKS)
-            has_fork[topology->actions[action].node] = true;
+    FOR_EACH_ID (action, forks)
+        is_fork[action] = has_fork[topology->actions[action].node] = true;
     for (uint32_t node = 1; node < topology->node_count; node++) {
         if (!has_fork[node] || cost_to_go[node] == 0 || isinf(cost_to_go[node]))
             continue;
         struct node_vote vote = network_vote(network, node);
         solver->forks_at[node].begin = solver->forks->len;
         FOR_EACH_ID (action, actions_at(topology, node))
-            if (traits[action] & TRAIT_FORKS && network_can_use(network, action))
+            if (is_fork[action] && network_can_use(network, action))
                 copy_fork(solver, network, action, network_price(network, &vote, action),
                           cost_to_go, step_costs);
         solver->forks_at[node].end = solver->forks->len;
@@ -249,15 +248,15 @@ static void iterate(struct solver *solver, double *cost_to_go)
     }
 }
 
-void policy_iterate(const struct network *network, struct ids order, double *arrival_costs,
-                    double *cost_to_go)
+void policy_iterate(const struct network *network, struct ids forks, struct ids order,
+                    double *arrival_costs, double *cost_to_go)
 {
     const struct topology *topology = network->topology;
-    g_autoptr(GArray) forks = g_array_new(false, false, sizeof(struct fork));
+    g_autoptr(GArray) copies = g_array_new(false, false, sizeof(struct fork));
     g_autoptr(GArray) outcomes = g_array_new(false, false, sizeof(struct outcome));
     g_autofree struct range *forks_at = g_new0(struct range, topology->node_count);
     g_autofree struct pick *policy = g_new0(struct pick, topology->node_count);
-    struct solver solver = {topology, order, arrival_costs, forks, outcomes, forks_at, policy};
-    copy_forks(&solver, network, cost_to_go, arrival_costs);
+    struct solver solver = {topology, order, arrival_costs, copies, outcomes, forks_at, policy};
+    copy_forks(&solver, network, forks, cost_to_go, arrival_costs);
     iterate(&solver, cost_to_go);
 }

@@ -8,7 +8,7 @@ bool reach_can_pass(const struct network *network, enum move_kind kind, uint32_t
     if (!parts.action || parts.to == NOWHERE || (edge && edge->move != move) ||
         (topology->illegal && topology->illegal[parts.action]))
         return false;
-    return (kind == ANY_MOVE || chance_of(network->prices, move) > 0) &&
+    return (kind == ANY_MOVE || move_chance(network->prices, network->topology, move) > 0) &&
            (kind != OPEN_MOVE ||
             (!network->vetoed[parts.action] && network_chance(network, move) > 0));
 }

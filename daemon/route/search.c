@@ -2,6 +2,7 @@
 
 #include "daemon/route/frontier.h"
 #include "daemon/route/policy_iteration.h"
+#include "daemon/route/slips.h"
 
 /* The prices' step costs, with the changes that one journey makes to them. */
 struct step_costs {
@@ -24,7 +25,7 @@ static void set_price(struct step_costs *costs, uint32_t action, double price)
 {
     const struct topology *topology = costs->network->topology;
     FOR_EACH_ID (move, moves_of(topology, action)) {
-        double cost = step_cost(price, chance_of(costs->network->prices, move));
+        double cost = step_cost(price, move_chance(costs->network->prices, topology, move));
         own_costs(costs)[topology->arrival_places[move]] = cost;
         costs->cheapest = MIN(costs->cheapest, cost);
     }
@@ -133,14 +134,56 @@ static void search(const struct topology *topology, const double *costs, double 
     frontier_clear(&frontier);
 }
 
+static void search_with(const struct step_costs *costs, struct ids goals, double *cost_to_go,
+                        GArray *order)
+{
+    const struct network *network = costs->network;
+    search(network->topology, costs->own ? costs->own : network->prices->step_costs,
+           costs->cheapest, goals, cost_to_go, order);
+}
+
+/* Returns whether the fork now counts as a sure step, or cannot be of use. */
+static bool pay_for_slips(struct step_costs *costs, const double *cost_to_go, uint32_t action)
+{
+    const struct network *network = costs->network;
+    const struct topology *topology = network->topology;
+    uint32_t move = usual_move(network, action);
+    if (!move)
+        return false;
+    double *cost = &own_costs(costs)[topology->arrival_places[move]];
+    if (isinf(*cost))
+        return true;
+    double price = *cost * network_chance(network, move);
+    double factor = slip_factor(network, cost_to_go, action, topology->moves[move].to, price);
+    *cost = factor > 0 ? factor * price : *cost;
+    costs->cheapest = MIN(costs->cheapest, *cost);
+    return factor > 0;
+}
+
+/* Those that are left once the slips have been paid for. `cost_to_go` may be NULL to leave all. */
+static GArray *list_forks(struct step_costs *costs, const double *cost_to_go)
+{
+    const struct network *network = costs->network;
+    GArray *forks = id_array_new();
+    for (uint32_t action = 1; action < network->topology->action_count; action++)
+        if (network->prices->traits[action] & TRAIT_FORKS &&
+            !(cost_to_go && pay_for_slips(costs, cost_to_go, action)))
+            id_array_add(forks, action);
+    return forks;
+}
+
 void search_costs_to_go(const struct network *network, struct ids goals, double *cost_to_go)
 {
-    const struct topology *topology = network->topology;
     struct step_costs costs = find_step_costs(network);
-    g_autoptr(GArray) order = network->prices->any_traits & TRAIT_FORKS ? id_array_new() : NULL;
-    search(topology, costs.own ? costs.own : network->prices->step_costs, costs.cheapest, goals,
-           cost_to_go, order);
+    bool has_forks = network->prices->any_traits & TRAIT_FORKS;
+    bool pays_for_slips = has_forks && !network_is_exact(network);
+    if (pays_for_slips)
+        search_with(&costs, goals, cost_to_go, NULL);
+    g_autoptr(GArray) forks =
+        has_forks ? list_forks(&costs, pays_for_slips ? cost_to_go : NULL) : NULL;
+    g_autoptr(GArray) order = forks && forks->len ? id_array_new() : NULL;
+    search_with(&costs, goals, cost_to_go, order);
     if (order)
-        policy_iterate(network, ids_of(order), own_costs(&costs), cost_to_go);
+        policy_iterate(network, ids_of(forks), ids_of(order), own_costs(&costs), cost_to_go);
     g_free(costs.own);
 }

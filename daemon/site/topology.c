@@ -57,6 +57,18 @@ static void measure_on_map(struct topology *topology, const struct site_map *map
     }
 }
 
+/* Per move, its place among the members, or the one after the last. */
+static uint32_t *find_places(const struct groups *groups, uint32_t owner_count, uint32_t moves)
+{
+    uint32_t count = groups->first[owner_count];
+    uint32_t *places = g_new(uint32_t, moves);
+    for (uint32_t move = 0; move < moves; move++)
+        places[move] = count;
+    for (uint32_t place = 0; place < count; place++)
+        places[groups->members[place]] = place;
+    return places;
+}
+
 static void group(struct topology *topology, const bool *present)
 {
     uint32_t moves = topology->move_count;
@@ -65,6 +77,10 @@ static void group(struct topology *topology, const bool *present)
     for (uint32_t move = 0; move < moves; move++)
         owners[move] = present[move] ? topology->moves[move].action : NO_OWNER;
     topology->actions_in_use = groups_init(&topology->moves_by_action, owners, moves, actions);
+    topology->outcomes = find_places(&topology->moves_by_action, actions, moves);
+    topology->outcome_ends = g_new(uint32_t, moves + 1);
+    for (uint32_t move = 0; move < moves; move++)
+        topology->outcome_ends[topology->outcomes[move]] = topology->moves[move].to;
 
     for (uint32_t move = 0; move < moves; move++) {
         owners[move] = present[move] ? topology->moves[move].to : NO_OWNER;
@@ -78,14 +94,10 @@ static void group(struct topology *topology, const bool *present)
             move_origin(topology, move) == owners[move])
             owners[move] = NO_OWNER;
     groups_init(&topology->arrivals, owners, moves, topology->node_count);
-    topology->arrival_places = g_new(uint32_t, moves);
-    for (uint32_t move = 0; move < moves; move++)
-        topology->arrival_places[move] = arrival_count(topology);
-    for (uint32_t place = 0; place < arrival_count(topology); place++) {
-        uint32_t *member = &topology->arrivals.members[place];
-        topology->arrival_places[*member] = place;
-        *member = move_origin(topology, *member);
-    }
+    topology->arrival_places = find_places(&topology->arrivals, topology->node_count, moves);
+    for (uint32_t place = 0; place < arrival_count(topology); place++)
+        topology->arrivals.members[place] =
+            move_origin(topology, topology->arrivals.members[place]);
 
     for (uint32_t action = 0; action < actions; action++) {
         bool taken = action > 0 && moves_of(topology, action).count > 0;
@@ -222,6 +234,8 @@ static void clear_topology(void *data)
     g_free(topology->moves);
     groups_clear(&topology->arrivals);
     g_free(topology->arrival_places);
+    g_free(topology->outcomes);
+    g_free(topology->outcome_ends);
     g_free(topology->failures);
     g_free(topology->targets);
     g_free(topology->reverses);

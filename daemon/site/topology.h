@@ -21,6 +21,10 @@ struct topology {
     struct groups actions_by_node;
     struct groups moves_by_action;
     struct groups moves_by_end;
+    /* An outcome is a place in `moves_by_action`, so those of one action lie together. Per outcome,
+     * the node where it ends; and per move, its outcome or the one after the last. */
+    uint32_t *outcome_ends;
+    uint32_t *outcomes;
     /* An arrival is a move between two different nodes. They are grouped by their end, and hold
      * their origin. `arrival_places` has each move's place there, or the one after the last. */
     struct groups arrivals;
@@ -94,6 +98,10 @@ static inline struct ids moves_of(const struct topology *topology, uint32_t acti
 {
     return groups_get(&topology->moves_by_action, action);
 }
+
+#define FOR_EACH_OUTCOME(name, topology, action)                                                   \
+    for (uint32_t name = (topology)->moves_by_action.first[action];                                \
+         (name) < (topology)->moves_by_action.first[(action) + 1]; (name)++)
 
 /* Includes the move that starts an episode there, so their episodes are the node's column of Q. */
 static inline struct ids moves_into(const struct topology *topology, uint32_t node)

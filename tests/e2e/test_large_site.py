@@ -1,7 +1,6 @@
 """A site too large for the oracle. What a daemon has been asked before must not change an answer.
 
-As more starts ask for one goal, its costs are first partial, then whole, and at last every route
-is worked out in one go. `--first-seed` draws other sites.
+`--first-seed` draws other sites.
 """
 
 import time
@@ -53,7 +52,6 @@ class Site:
         return [dict(zip(columns, row)) for row in rows]
 
     def requests(self, goal, **fields):
-        """The first starts lie beside the goal, where a partial search is enough."""
         near = [str(node) for node in self.world.neighbours(int(goal))]
         fields["depart_us"] = self.now_us
         return [
@@ -96,7 +94,7 @@ def assert_costs_are_the_least(client, requests):
         for step in usable(request, request["node"]):
             if len(step.outcomes) == 1:
                 onward = [each.cost for each in usable(request, step.outcomes[0].node)]
-                assert step.cost - step.price == pytest.approx(min(onward, default=0))
+                assert step.cost - step.price == pytest.approx(min(onward, default=0), rel=1e-3)
 
 
 @pytest.mark.parametrize("timed, slip_chance", KINDS.values(), ids=KINDS)

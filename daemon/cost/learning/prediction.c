@@ -126,7 +126,7 @@ static void predict_time(const struct known_action *action, const struct known_a
     double delay = days.own + days.reverse + now.own + now.reverse;
     if (delay < MIN_TIME_SHARE - 1)
         scale *= (MIN_TIME_SHARE - 1) / delay;
-    else if (delay > 0)
+    else if (action->summary->extra_tries > 0 && delay > 0)
         scale += delay_of_retries(action->summary, delay) / delay;
     parts[PART_USUAL] = usual + action->summary->retries * (own->usual > 0 ? 1 : usual);
     parts[PART_THIS_HOUR] = usual * hour.own;
