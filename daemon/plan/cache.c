@@ -59,6 +59,9 @@ struct cache {
     /* The keys of the dear results that are being made. */
     GQueue in_making;
     GCond made;
+    /* What the dear results hold. The room that is made for them is not for the others to fill. */
+    size_t dear_bytes;
+    size_t max_other_bytes;
     size_t max_bytes;
     size_t ceiling;
     uint32_t min_results;
@@ -104,7 +107,7 @@ struct cache *cache_new(size_t max_bytes, uint32_t min_results)
     g_mutex_init(&cache->lock);
     g_cond_init(&cache->made);
     cache->slots = g_hash_table_new(hash_key, same_key);
-    cache->max_bytes = max_bytes;
+    cache->max_bytes = cache->max_other_bytes = max_bytes;
     cache->min_results = min_results;
     return cache;
 }
@@ -119,14 +122,16 @@ static size_t slot_bytes(const struct slot *slot)
     return sizeof(*slot) + SLOT_OVERHEAD_BYTES + slot->key.length + slot->latest.result->bytes;
 }
 
-static void leave_tier(struct slot *slot)
+static void leave_tier(struct cache *cache, struct slot *slot)
 {
+    cache->dear_bytes -= slot->key.recipe->is_dear ? slot_bytes(slot) : 0;
     slot->tier->bytes -= slot_bytes(slot);
     g_queue_unlink(&slot->tier->order, &slot->link);
 }
 
-static void enter_tier(struct slot *slot, struct tier *tier)
+static void enter_tier(struct cache *cache, struct slot *slot, struct tier *tier)
 {
+    cache->dear_bytes += slot->key.recipe->is_dear ? slot_bytes(slot) : 0;
     slot->tier = tier;
     tier->bytes += slot_bytes(slot);
     g_queue_push_head_link(&tier->order, &slot->link);
@@ -138,7 +143,7 @@ static void drop(struct cache *cache, struct slot *slot)
     if (slot->key.recipe->is_dear)
         cache->evictions[hash % REMEMBERED_EVICTIONS] =
             (struct eviction){hash, g_get_monotonic_time()};
-    leave_tier(slot);
+    leave_tier(cache, slot);
     g_hash_table_remove(cache->slots, slot);
     result_unref(slot->latest.result);
     result_unref(slot->previous.result);
@@ -162,7 +167,8 @@ static struct slot *weakest_proven(const struct cache *cache)
 
 static void trim(struct cache *cache)
 {
-    while (cache->on_trial.bytes + cache->proven.bytes + cache->cheap.bytes > cache->max_bytes) {
+    while (cache->on_trial.bytes + cache->proven.bytes + cache->cheap.bytes >
+           MIN(cache->max_bytes, cache->max_other_bytes + cache->dear_bytes)) {
         struct slot *proven = weakest_proven(cache);
         struct slot *on_trial = oldest_surplus(cache, &cache->on_trial);
         if (proven && (!on_trial || cache->on_trial.bytes < cache->max_bytes / TRIAL_SHARE))
@@ -196,10 +202,11 @@ static struct edition fetch(struct cache *cache, const struct cache_key *key, st
         int64_t now_us = g_get_monotonic_time();
         bool proven = slot->tier != &cache->on_trial || now_us - slot->made_us > SAME_REQUEST_US;
         slot->used_us = now_us;
-        leave_tier(slot);
-        enter_tier(slot, !proven                                             ? &cache->on_trial
-                         : key->recipe->has_sources && !key->recipe->is_dear ? &cache->cheap
-                                                                             : &cache->proven);
+        leave_tier(cache, slot);
+        enter_tier(cache, slot,
+                   !proven                                             ? &cache->on_trial
+                   : key->recipe->has_sources && !key->recipe->is_dear ? &cache->cheap
+                                                                       : &cache->proven);
     }
     if (slot->latest.version.number <= now.number)
         g_clear_pointer(&slot->previous.result, result_unref);
@@ -225,7 +232,7 @@ static void add_slot(struct cache *cache, struct cache_key key, struct edition e
     slot->key.family = key.family == key.bytes ? slot->key.bytes : NULL;
     g_hash_table_add(cache->slots, slot);
     bool is_regretted = key.recipe->is_dear && was_just_evicted(cache, &key);
-    enter_tier(slot, is_regretted ? &cache->proven : &cache->on_trial);
+    enter_tier(cache, slot, is_regretted ? &cache->proven : &cache->on_trial);
     /* Half as much again is for the results that are made from it. */
     size_t wanted = is_regretted          ? cache->max_bytes + edition.result->bytes * 3 / 2
                     : key.recipe->is_dear ? MIN_DEAR_RESULTS * edition.result->bytes
@@ -233,13 +240,14 @@ static void add_slot(struct cache *cache, struct cache_key key, struct edition e
     cache->max_bytes = MAX(cache->max_bytes, MIN(wanted, cache->ceiling));
 }
 
-static void replace(struct slot *slot, struct edition edition, bool ahead)
+static void replace(struct cache *cache, struct slot *slot, struct edition edition, bool ahead)
 {
-    slot->tier->bytes += edition.result->bytes - slot->latest.result->bytes;
+    leave_tier(cache, slot);
     result_unref(ahead ? slot->previous.result : slot->latest.result);
     if (ahead)
         slot->previous = slot->latest;
     slot->latest = edition;
+    enter_tier(cache, slot, slot->tier);
 }
 
 static void keep(struct cache *cache, struct cache_key key, struct edition edition, bool ahead)
@@ -250,7 +258,7 @@ static void keep(struct cache *cache, struct cache_key key, struct edition editi
         return;
     g_atomic_rc_box_acquire(edition.result);
     if (slot)
-        replace(slot, edition, ahead);
+        replace(cache, slot, edition, ahead);
     else
         add_slot(cache, key, edition);
     trim(cache);
