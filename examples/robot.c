@@ -11,15 +11,15 @@ int main(void)
     for (int trip = 0, here = 0; trip < 20; trip++) {
         char *goal = rooms[trip % 2 ? 0 : 4];
         Enad__V1__Episode run = ENAD__V1__EPISODE__INIT;
+        Enad__V1__PlanStepRequest options = ENAD__V1__PLAN_STEP_REQUEST__INIT;
+        run.robot = options.robot = "c";
         run.nodes = way;
         while ((way[run.n_nodes++] = rooms[here]) != goal && run.n_nodes < 1000) {
             Enad__V1__Response *reply;
-            if (enad_plan(client, rooms[here], goal, NULL, &reply) != ENAD_OK)
+            if (enad_plan(client, rooms[here], goal, &options, &reply) != ENAD_OK)
                 errx(1, "%s", enad_last_error(client));
-            if (reply->plan_step->status == ENAD__V1__STATUS__STATUS_MOVE)
-                here = reply->plan_step->next_node[0] - '0';
-            else
-                here = (here + (random() % 2 ? 1 : 9)) % 10;
+            int go = reply->plan_step->status == ENAD__V1__STATUS__STATUS_MOVE;
+            here = go ? *reply->plan_step->next_node - '0' : (here + (random() % 2 ? 1 : 9)) % 10;
             enad_response_free(reply);
         }
         if (enad_imprint(client, &run, NULL) != ENAD_OK)

@@ -13,6 +13,7 @@ static const Command COMMANDS[] = {
     {"order", "FROM [GOAL...]", 1, UINT_MAX, "Write it as a VDA 5050 order", run_order},
     {"order-update", "FILE|- [GOAL...]", 1, UINT_MAX, "Replan an order past its released nodes",
      run_order_update},
+    {"trips", "", 0, 0, "List the trips that named robots are on", run_trips},
     {"decisions", "", 0, 0, "Search past decisions by robot, node and time", run_decisions},
     {"explain", "DECISION", 1, 1, "Show why a decision came out as it did", run_explain},
     {"replay", "LOG|-", 1, 1, "Compare enad with plain routers on a log", run_replay},

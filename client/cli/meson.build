@@ -25,6 +25,7 @@ enactl_sources = files(
   'commands/status.c',
   'commands/time_zone.c',
   'commands/token.c',
+  'commands/trips.c',
   'commands/vda5050.c',
   'commands/watch.c',
   'drawings/arena_svg.c',

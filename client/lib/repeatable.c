@@ -36,6 +36,7 @@ bool is_repeatable(const Enad__V1__Request *request)
     case ENAD__V1__REQUEST__CALL_CHECK:
     case ENAD__V1__REQUEST__CALL_LIST_DECISIONS:
     case ENAD__V1__REQUEST__CALL_LIST_TAGS:
+    case ENAD__V1__REQUEST__CALL_LIST_TRIPS:
     case ENAD__V1__REQUEST__CALL_GET_METRICS:
         return true;
     default:

@@ -42,6 +42,7 @@ void estimates_free(struct estimates *estimates)
     pages_clear(&estimates->actions);
     pages_clear(&estimates->rhythms);
     pages_clear(&estimates->sources);
+    pages_clear(&estimates->queueings);
     g_free(estimates->stamps);
     g_free(estimates);
 }
@@ -60,6 +61,8 @@ static void open_update(struct update *update)
         .actions = PAGES_COPY(&old->actions, struct summary, actions),
         .rhythms = PAGES_COPY(&old->rhythms, struct rhythm, actions),
         .sources = PAGES_COPY(&old->sources, struct sources, actions),
+        .queueings = PAGES_COPY(&old->queueings, struct queueing, actions),
+        .queueing_count = old->queueing_count,
         .stamps = g_new0(uint32_t, actions),
         .untimed_steps = old->untimed_steps,
         .returns = old->returns,
@@ -185,6 +188,19 @@ static void note_sources(struct update *update, const struct sample *sample)
         sources->at[i] = (uint32_t)episode_get(*sample->episodes[i], COLUMN_SEQUENCE);
 }
 
+/* Returns whether the action has queues. */
+static bool learn_queues(struct update *update, const struct sample *sample)
+{
+    struct estimates *new = update->new;
+    struct queueing queueing;
+    bool has_queues = queueing_learn(sample->passages, sample->count,
+                                     edge_of(update->memory->topology, sample->action), &queueing);
+    new->queueing_count += (uint32_t)(has_queues - summary_of(new, sample->action)->has_queues);
+    if (has_queues)
+        *PAGES_EDIT(&new->queueings, struct queueing, sample->action) = queueing;
+    return has_queues;
+}
+
 static void learn(const struct sample *sample, void *data)
 {
     struct update *update = data;
@@ -192,6 +208,7 @@ static void learn(const struct sample *sample, void *data)
     struct rhythm rhythm;
     struct summary summary = summarize(sample->passages, sample->count,
                                        edge_of(update->memory->topology, sample->action), &rhythm);
+    summary.has_queues = learn_queues(update, sample);
     *PAGES_EDIT(&new->actions, struct summary, sample->action) = summary;
     if (summary.has_rhythm)
         *PAGES_EDIT(&new->rhythms, struct rhythm, sample->action) = rhythm;
@@ -215,7 +232,8 @@ static struct estimates *close_update(struct update *update)
                 ids_of(update->touched_actions));
     new->bytes = episode_set_bytes(new->members) + new->action_count * sizeof(uint32_t) +
                  pages_bytes(&new->tries) + pages_bytes(&new->actions) +
-                 pages_bytes(&new->rhythms) + pages_bytes(&new->sources);
+                 pages_bytes(&new->rhythms) + pages_bytes(&new->sources) +
+                 pages_bytes(&new->queueings);
     g_array_unref(update->touched_actions);
     g_free(update->added.words);
     g_free(update->departures);

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "daemon/base/pages.h"
-#include "daemon/cost/learning/summary.h"
+#include "daemon/cost/learning/queueing.h"
 #include "daemon/cost/sample.h"
 #include "daemon/memory/selection.h"
 
@@ -19,6 +19,9 @@ struct estimates {
     struct pages actions;
     struct pages rhythms;
     struct pages sources;
+    /* A struct queueing for each action that has queues, and their number. */
+    struct pages queueings;
+    uint32_t queueing_count;
     /* Per action, the stamp of the update that last learnt it; or 0. */
     uint32_t *stamps;
     /* Of the untimed steps, how many led to a node that their episode had only just left. */
@@ -41,6 +44,14 @@ void estimates_sample(const struct estimates *estimates, const struct memory *me
 static inline const struct summary *summary_of(const struct estimates *estimates, uint32_t action)
 {
     return PAGES_GET(&estimates->actions, struct summary, action);
+}
+
+/* NULL unless the action has queues. */
+static inline const struct queueing *queueing_of(const struct estimates *estimates, uint32_t action)
+{
+    return summary_of(estimates, action)->has_queues
+               ? PAGES_GET(&estimates->queueings, struct queueing, action)
+               : NULL;
 }
 
 static inline uint32_t estimates_tries(const struct estimates *estimates, uint32_t move)

@@ -45,6 +45,7 @@ static struct prices *copy_prices(const struct prices *old, const struct knowled
     struct prices *prices = g_new(struct prices, 1);
     *prices = (struct prices){
         .topology_serial = topology->serial,
+        .counts_trips = knowledge->counts_trips,
         .quotes = PAGES_COPY(&old->quotes, struct quote, actions),
         .traits = copy_or_zeros(old->traits, actions),
         .shares = PAGES_COPY(&old->shares, double, actions),
@@ -206,7 +207,9 @@ struct prices *prices_update(const struct prices *old, const struct knowledge *k
 {
     static const struct prices EMPTY = {.cheapest_step = G_MAXFLOAT};
     const struct topology *topology = knowledge->topology;
-    old = old && old->topology_serial == topology->serial ? old : &EMPTY;
+    if (!old || old->topology_serial != topology->serial ||
+        old->counts_trips != knowledge->counts_trips)
+        old = &EMPTY;
     struct prices *prices = copy_prices(old, knowledge);
     g_autoptr(GArray) relearnt = list_relearnt(old, prices, topology->action_count);
     FOR_EACH_ID (action, ids_of(relearnt))

@@ -6,6 +6,7 @@
 
 struct prices {
     uint64_t topology_serial;
+    bool counts_trips;
     struct conditions conditions;
     /* Per action: a struct quote; its traits; and its share of the tries at its node, where
      * the vote needs that. */

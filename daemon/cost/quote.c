@@ -51,6 +51,11 @@ static struct known_action know_in_layer(const struct knowledge *knowledge, enum
     /* The table of a rhythm that has ended is still there. */
     if (known.summary->has_rhythm)
         known.rhythm = PAGES_GET(&estimates->rhythms, struct rhythm, action);
+    if (knowledge->counts_trips && known.summary->has_queues) {
+        const struct queueing *queueing = queueing_of(estimates, action);
+        known.summary = &queueing->summary;
+        known.rhythm = known.summary->has_rhythm ? &queueing->rhythm : NULL;
+    }
     /* A move between two waypoints is as real as an edge. */
     known.on_map = edge || known.length > 0;
     if (edge && edge->record->seconds > 0) {
@@ -65,6 +70,13 @@ static struct known_action know_in_layer(const struct knowledge *knowledge, enum
 struct known_action know_action(const struct knowledge *knowledge, uint32_t action)
 {
     return know_in_layer(knowledge, pricing_layer(knowledge, action), action);
+}
+
+double seconds_per_robot(const struct knowledge *knowledge, uint32_t action)
+{
+    const struct queueing *queueing =
+        queueing_of(knowledge->layers[pricing_layer(knowledge, action)], action);
+    return queueing ? queueing->seconds_each : 0;
 }
 
 static const struct map_edge *open_edge(const struct knowledge *knowledge, uint32_t action)

@@ -29,6 +29,8 @@ struct knowledge {
     const struct estimates *layers[LAYER_COUNT];
     /* An edge of the map may be used without a success among the active episodes. */
     bool trusts_map;
+    /* The times leave out the usual queues, since those of the trips under way will be added. */
+    bool counts_trips;
 };
 
 /* What holds for the whole site. */
@@ -70,6 +72,16 @@ struct full_quote {
 
 /* The summary that prices the action, with what the map says of it. */
 struct known_action know_action(const struct knowledge *knowledge, uint32_t action);
+
+/* What each robot ahead adds to a passage; 0 if the action has no queues. */
+double seconds_per_robot(const struct knowledge *knowledge, uint32_t action);
+
+/* The inverse, to a thousandth. */
+static inline double robots_in_queue(const struct knowledge *knowledge, uint32_t action,
+                                     double seconds)
+{
+    return round(1000 * seconds / seconds_per_robot(knowledge, action)) / 1000;
+}
 
 bool is_taken(const struct knowledge *knowledge, uint32_t action);
 static inline bool has_times(const struct summary *summary)

@@ -6,6 +6,7 @@
 #include "daemon/plan/no_route.h"
 #include "daemon/plan/rationale.h"
 #include "daemon/plan/reason.h"
+#include "daemon/plan/trips/travel.h"
 
 enum {
     /* A long route cites fewer episodes per step, so that it fits in a frame. */
@@ -27,6 +28,8 @@ struct advice {
     GArray *steps;
     /* On a trial, the action that would have been chosen otherwise; or 0. */
     uint32_t without_trial;
+    /* The steps are those of the route that the robot was on, and not the cheapest. */
+    bool is_kept;
 };
 
 static size_t count_described_steps(const struct advice *advice)
@@ -145,6 +148,7 @@ static bool follow_cheapest_route(const struct advice *advice, const struct opti
     const struct query *query = leg->query;
     if (workspace_is_on_loop(query->workspace) && !is_quick_to_cite(advice, winner->action))
         return false;
+    travel_follow(query, advice->steps, advice->without_trial);
     lay_out_route(advice);
     struct route_reader reader = route_reader_new(&query->selection, &leg->marks, leg->votes,
                                                   advice->plan->route, query->pool);
@@ -152,10 +156,11 @@ static bool follow_cheapest_route(const struct advice *advice, const struct opti
     while (described < count_described_steps(advice) && !*query->workspace->cancelled)
         describe_cheapest_step(advice, &reader, described++);
     route_reader_clear(&reader);
-    struct contest contest = {leg,           advice->available, advice->options,      winner,
-                              advice->steps, reader.places,     advice->without_trial};
+    struct contest contest = {
+        leg,           advice->available, advice->options,       winner,
+        advice->steps, reader.places,     advice->without_trial, advice->is_kept};
     return described == count_described_steps(advice) &&
-           adopt_route(advice, advice->available ? 1 : 0) &&
+           adopt_route(advice, advice->is_kept ? advice->steps->len : advice->available != NULL) &&
            describe_contest(&contest, advice->plan->decision);
 }
 
@@ -264,22 +269,26 @@ static bool same_route(const GArray *a, const GArray *b)
 static bool may_try(const struct query *query)
 {
     return !query->request->no_trial && !query->workspace->settings.no_trials &&
-           !query->selection.has_goal_episodes && costs_allow_trial(&query->costs, query->memory);
+           !query->selection.has_goal_episodes && costs_allow_trial(&query->costs, query->memory) &&
+           !travel_has_route(query);
 }
 
-static bool apply_cost_rule(const struct advice *advice)
+static bool apply_cost_rule(struct advice *advice)
 {
     const struct option *winner = find_route(advice);
     if (!winner)
         return refuse(advice);
+    const struct option *kept = travel_keep_route(advice->leg, advice->options, advice->steps);
+    advice->is_kept = kept;
     if (!may_try(advice->leg->query))
-        return follow_cheapest_route(advice, winner);
+        return follow_cheapest_route(advice, kept ? kept : winner);
     struct leg leg;
     if (!leg_on_trial(advice->leg, &leg))
         return false;
     g_autoptr(GArray) options = options_new();
     g_autoptr(GArray) steps = options_new();
-    struct advice trial = {&leg, advice->plan, advice->available, options, steps, winner->action};
+    struct advice trial = {&leg,    advice->plan, advice->available,
+                           options, steps,        .without_trial = winner->action};
     const struct option *hope = find_route(&trial);
     advice->plan->response->trial = hope && !same_route(steps, advice->steps);
     return advice->plan->response->trial ? follow_cheapest_route(&trial, hope)
@@ -316,7 +325,7 @@ static struct ids find_available(const struct query *query, uint32_t node)
     return ids_make_set(pool_copy_array(query->pool, actions), actions->len);
 }
 
-static bool advise_on_leg(const struct leg *leg, struct plan *plan)
+static bool advise_on_leg(struct leg *leg, struct plan *plan)
 {
     const struct query *query = leg->query;
     struct ids available = find_available(query, leg->journey.start);
@@ -324,7 +333,10 @@ static bool advise_on_leg(const struct leg *leg, struct plan *plan)
     g_autoptr(GArray) options = options_new();
     g_autoptr(GArray) steps = g_array_sized_new(false, false, sizeof(struct option), 128);
     struct advice advice = {leg, plan, is_limited ? &available : NULL, options, .steps = steps};
-    return is_cost_rule(query->rule) ? apply_cost_rule(&advice) : apply_paper_rule(&advice);
+    struct query delayed;
+    return is_cost_rule(query->rule)
+               ? travel_delay_leg(leg, advice.available, &delayed) && apply_cost_rule(&advice)
+               : apply_paper_rule(&advice);
 }
 
 bool advise(const struct query *query, struct journey journey, struct plan *plan)

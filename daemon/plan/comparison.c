@@ -43,9 +43,34 @@ static struct verdict blame_stated_delay(const struct query *query, struct delay
                                         name_span(query, delay.action))};
 }
 
+static struct verdict blame_queue(const struct query *query, struct delay delay)
+{
+    const struct topology *topology = query->memory->topology;
+    uint32_t end = topology->targets[delay.action];
+    double robots =
+        round(10 * robots_in_queue(&query->costs.knowledge, delay.action, delay.seconds)) / 10;
+    return (struct verdict){
+        DECIDED_BY(TRAFFIC),
+        pool_printf(query->pool, "has %g robot%s ahead at '%s', adding %s on the way %s '%s'",
+                    robots, robots == 1 ? "" : "s",
+                    topology->node_names[topology->actions[delay.action].node],
+                    word_seconds(delay.seconds, query->pool), end ? "to" : "by",
+                    end ? topology->node_names[end] : topology->action_names[delay.action])};
+}
+
+static struct verdict blame_circle(const struct query *query, struct delay delay)
+{
+    return (struct verdict){DECIDED_BY(CIRCLING),
+                            pool_printf(query->pool,
+                                        "has led this robot in a circle: it went astray from %s",
+                                        name_span(query, delay.action))};
+}
+
 static struct verdict (*const BLAME_DELAY[DELAY_SOURCE_COUNT])(const struct query *,
                                                                struct delay) = {
     [DELAY_STATED] = blame_stated_delay,
+    [DELAY_QUEUE] = blame_queue,
+    [DELAY_CIRCLE] = blame_circle,
 };
 
 static struct delay largest_delay(struct delays delays, struct way way)

@@ -1,6 +1,7 @@
 #include "daemon/plan/costs.h"
 
 #include "daemon/memory/shortlist.h"
+#include "daemon/plan/trips/trips.h"
 
 enum {
     LARGE_CHANGE_STEPS = 1000,
@@ -84,7 +85,7 @@ static struct cache_key make_key(const struct workspace *workspace,
     selection_append_context_key(selection, bytes);
     selection_append_family_key(selection, family);
     /* The prices of another minute are a good start. */
-    if (departure && *departure != INT64_MIN && !family->len)
+    if (departure && *departure > INT64_MIN + 1 && !family->len)
         g_byte_array_append(family, bytes->data, bytes->len);
     if (departure)
         g_byte_array_append(bytes, (const uint8_t *)departure, sizeof(*departure));
@@ -103,8 +104,19 @@ static const struct result *obtain_estimates(const struct workspace *workspace,
     return workspace_obtain(workspace, key, (struct sources){0}, &selection);
 }
 
+static bool counts_trips(const struct workspace *workspace, const struct knowledge *knowledge,
+                         int64_t depart_us, enum traffic_view view)
+{
+    const struct estimates *preferred = knowledge->layers[LAYER_PREFERRED];
+    if (view == TRAFFIC_AS_USUAL || !(knowledge->layers[LAYER_ACTIVE]->queueing_count ||
+                                      (preferred && preferred->queueing_count)))
+        return false;
+    return view == TRAFFIC_BY_TRIPS ||
+           trips_any(workspace->trips, depart_us ? depart_us : workspace->now_us);
+}
+
 bool costs_obtain(const struct workspace *workspace, const struct selection *selection,
-                  int64_t depart_us, struct costs *costs)
+                  int64_t depart_us, enum traffic_view view, struct costs *costs)
 {
     /* Prices hold for a whole minute, so that plans can share them. */
     int64_t minute_us = depart_us ? depart_us : workspace->now_us;
@@ -121,6 +133,9 @@ bool costs_obtain(const struct workspace *workspace, const struct selection *sel
         costs->members[layer] = costs->knowledge.layers[layer]->members;
         sources.of[layer] = result->serial;
     }
+    costs->knowledge.counts_trips = counts_trips(workspace, &costs->knowledge, depart_us, view);
+    /* No whole minute is odd. */
+    costs->departure_key += costs->knowledge.counts_trips;
     costs->key = make_key(workspace, selection, &PRICES, &costs->departure_key);
     const struct result *prices = workspace_obtain(
         workspace, costs->key, sources, &(struct pricing){workspace->memory, costs, minute_us});

@@ -17,10 +17,18 @@ struct costs {
     int64_t departure_key;
 };
 
+/* Which queues the prices hold: those that the episodes met, or none, so that those of the trips
+ * under way can be added. */
+enum traffic_view {
+    TRAFFIC_AS_USUAL,
+    TRAFFIC_BY_TRIPS,
+    TRAFFIC_BY_TRIPS_IF_ANY,
+};
+
 /* They last as long as the workspace's results. Goal episodes play no part. A `depart_us` of 0
  * means now. */
 bool costs_obtain(const struct workspace *workspace, const struct selection *selection,
-                  int64_t depart_us, struct costs *costs);
+                  int64_t depart_us, enum traffic_view view, struct costs *costs);
 
 bool costs_allow_trial(const struct costs *costs, const struct memory *memory);
 

@@ -83,7 +83,7 @@ bool list_edges(const struct workspace *workspace, Enad__V1__Context *context, u
     struct selection selection;
     selection_init(&selection, workspace->memory, context, NULL, workspace->pool);
     struct costs costs;
-    if (!costs_obtain(workspace, &selection, 0, &costs))
+    if (!costs_obtain(workspace, &selection, 0, TRAFFIC_AS_USUAL, &costs))
         return false;
     response->unknown_tags = selection_unknown_tags(workspace->memory, context, NULL,
                                                     workspace->pool, &response->n_unknown_tags);

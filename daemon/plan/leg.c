@@ -203,7 +203,7 @@ struct trip_time leg_time(const struct leg *leg, const GArray *steps, double exp
     const struct network *network = &leg->policy.network;
     double delay = 0;
     FOR_EACH_ID (move, network->delays.count ? ids_of(moves) : (struct ids){0})
-        delay += delay_seconds(network->delays, network->topology->moves[move].action);
+        delay += delay_time(network->delays, network->topology->moves[move].action);
     /* A robot may leave the route before it meets them. */
     delay = MIN(delay, expected_seconds);
     struct trip_time time = trip_time_of(network->prices, &leg->query->costs.knowledge,

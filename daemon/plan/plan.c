@@ -4,6 +4,7 @@
 #include "daemon/plan/goal_episodes.h"
 #include "daemon/plan/poses.h"
 #include "daemon/plan/tour.h"
+#include "daemon/plan/trips/travel.h"
 #include "proto/contract.h"
 
 enum {
@@ -93,7 +94,13 @@ struct plan *plan_step(const struct workspace *workspace, Enad__V1__PlanStepRequ
         return NULL;
     struct plan *plan = plan_new(workspace, request);
     struct query query;
-    if (!query_open(&query, workspace, request, plan->response) || !decide(&query, plan))
+    if (!query_open(&query, workspace, request, plan->response))
+        return NULL;
+    struct travel travel;
+    travel_begin(&travel, &query, plan->response);
+    bool is_finished = decide(&query, plan);
+    travel_end(&travel, is_finished);
+    if (!is_finished)
         return NULL;
     complete(&query, plan);
     return plan;

@@ -168,6 +168,13 @@ static struct restrictions find_restrictions(const struct query *query,
     };
 }
 
+static enum traffic_view view_of(const struct query *query)
+{
+    if (!minds_trips(query))
+        return TRAFFIC_AS_USUAL;
+    return *query->request->robot ? TRAFFIC_BY_TRIPS : TRAFFIC_BY_TRIPS_IF_ANY;
+}
+
 bool query_open(struct query *query, const struct workspace *workspace,
                 Enad__V1__PlanStepRequest *request, Enad__V1__PlanStepResponse *response)
 {
@@ -176,7 +183,8 @@ bool query_open(struct query *query, const struct workspace *workspace,
     *query = (struct query){workspace, memory, pool, .request = request,
                             .rule = rule_for(workspace, request)};
     selection_init(&query->selection, memory, request->context, request->goal_episodes, pool);
-    if (!costs_obtain(workspace, &query->selection, request->depart_us, &query->costs))
+    if (!costs_obtain(workspace, &query->selection, request->depart_us, view_of(query),
+                      &query->costs))
         return false;
     /* The members of the second layer are the preferred episodes, not the goal episodes. */
     query->selection.layers = request->goal_episodes ? NULL : query->costs.members;

@@ -36,6 +36,8 @@ struct query {
     struct restrictions restrictions;
     struct costs costs;
     struct delays delays;
+    /* NULL where the trips under way play no part. */
+    struct travel *travel;
 };
 
 /* Names what is unknown in the response. */
@@ -79,4 +81,10 @@ Enad__V1__Rule rule_for(const struct workspace *workspace,
 static inline bool is_cost_rule(Enad__V1__Rule rule)
 {
     return rule <= ENAD__V1__RULE__RULE_GUIDED;
+}
+
+/* Whether the trips under way bear on it. */
+static inline bool minds_trips(const struct query *query)
+{
+    return is_cost_rule(query->rule) && !query->request->pose;
 }

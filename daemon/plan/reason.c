@@ -16,6 +16,9 @@ struct finding {
     struct verdict verdict;
 };
 
+static const struct verdict ON_TRIAL = {
+    DECIDED_BY(TRIAL), "is thought to be better: this is a trial of a way that may have recovered"};
+
 static const struct option *find_option(const GArray *options, uint32_t action)
 {
     FOR_EACH_OPTION (option, options)
@@ -223,6 +226,22 @@ static struct finding find_unavailable(const struct contest *contest)
                 : (struct finding){0};
 }
 
+/* One that would have won, had the robot not been on its route. */
+static struct finding find_passed_over(const struct contest *contest, bool is_trial)
+{
+    const struct option *best = NULL;
+    FOR_EACH_OPTION (option, contest->options)
+        if (option != contest->winner && has_way_on(option) &&
+            !clearly_less(contest->winner->cost, option->cost) &&
+            (!best || option_beats(option, best, NULL)))
+            best = option;
+    return (struct finding){
+        best, is_trial
+                  ? ON_TRIAL
+                  : (struct verdict){DECIDED_BY(KEPT_ROUTE),
+                                     "is not clearly better than the route that the robot is on"}};
+}
+
 static void measure_routes(const struct contest *contest, const struct option **ranked,
                            Enad__V1__Decision *decision)
 {
@@ -250,10 +269,9 @@ bool describe_contest(const struct contest *contest, Enad__V1__Decision *decisio
     const struct query *query = contest->leg->query;
     struct finding finding = find_unavailable(contest);
     if (contest->without_trial && contest->without_trial != contest->winner->action)
-        finding = (struct finding){
-            find_option(contest->options, contest->without_trial),
-            {DECIDED_BY(TRIAL),
-             "is thought to be better: this is a trial of a way that may have recovered"}};
+        finding = (struct finding){find_option(contest->options, contest->without_trial), ON_TRIAL};
+    if (!finding.runner_up && contest->is_kept)
+        finding = find_passed_over(contest, decision->response->trial);
     if (!finding.runner_up && !find_delay(contest, &finding))
         return false;
     if (!finding.runner_up && !find_obstacle(contest, decision, &finding))

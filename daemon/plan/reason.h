@@ -16,6 +16,8 @@ struct contest {
     const uint32_t *places;
     /* On a trial, the action that would have been chosen otherwise; or 0. */
     uint32_t without_trial;
+    /* The route is the one that the robot was on, and not the cheapest. */
+    bool is_kept;
 };
 
 /* Sets the decision's candidates, its reason and its notes on the decisive episodes. */

@@ -30,6 +30,7 @@ struct workspace {
     struct plan_settings settings;
     /* The departure of a request that gives none. */
     int64_t now_us;
+    struct trips *trips;
 };
 
 static inline GPtrArray *results_new(void)

@@ -7,6 +7,10 @@
 enum delay_source {
     /* The request's `extra_seconds`. */
     DELAY_STATED,
+    /* Robots ahead, by the trips under way. */
+    DELAY_QUEUE,
+    /* The action has led this robot in a circle. That adds to its price, but not to its time. */
+    DELAY_CIRCLE,
     DELAY_SOURCE_COUNT,
 };
 
@@ -32,6 +36,22 @@ void delays_add(struct delays *delays, const struct delay *more, uint32_t count,
 /* Those of one action, without a signature. */
 struct delays delays_of(struct delays delays, uint32_t action);
 
+static inline double delay_from(struct delays delays, uint32_t action, enum delay_source source)
+{
+    delays = delays.count ? delays_of(delays, action) : delays;
+    for (uint32_t i = 0; i < delays.count; i++)
+        if (delays.at[i].source == source)
+            return delays.at[i].seconds;
+    return 0;
+}
+
+/* What they add to its expected time. */
+static inline double delay_time(struct delays delays, uint32_t action)
+{
+    return delay_from(delays, action, DELAY_STATED) + delay_from(delays, action, DELAY_QUEUE);
+}
+
+/* What they add to its price. */
 static inline double delay_seconds(struct delays delays, uint32_t action)
 {
     double seconds = 0;

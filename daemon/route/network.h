@@ -58,9 +58,9 @@ static inline struct quote delayed_quote(const struct prices *prices, struct del
                                          uint32_t action)
 {
     struct quote quote = *quote_of(prices, action);
-    double delay = delay_seconds(delays, action);
-    quote.price += delay;
-    quote.seconds += prices->conditions.departure.scale.is_in_seconds ? delay : 0;
+    quote.price += delay_seconds(delays, action);
+    quote.seconds +=
+        prices->conditions.departure.scale.is_in_seconds ? delay_time(delays, action) : 0;
     return quote;
 }
 

@@ -34,6 +34,7 @@ static const struct call_type *const CALLS[] = {
     CALL(LIST_TAGS),
     CALL(GET_METRICS),
     CALL(SET_TIME_ZONE),
+    CALL(LIST_TRIPS),
 };
 
 const struct call_type *call_type_find(uint32_t field)

@@ -68,6 +68,7 @@ bool check_page(struct call *call, uint32_t size, const char *token, GError **er
 extern const struct call_type CALL_IMPRINT, CALL_GET_EPISODE, CALL_LIST_EPISODES,
     CALL_ANNOTATE_EPISODES, CALL_FORGET_EPISODES, CALL_LIST_TAGS;
 extern const struct call_type CALL_PLAN_STEP, CALL_GET_COGNITIVE_MAP;
+extern const struct call_type CALL_LIST_TRIPS;
 extern const struct call_type CALL_EXPLAIN, CALL_LIST_DECISIONS;
 extern const struct call_type CALL_INHIBIT_NODE, CALL_RELEASE, CALL_LIST_INHIBITIONS, CALL_RENEW,
     CALL_WATCH_INHIBITIONS;

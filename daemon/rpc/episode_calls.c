@@ -2,6 +2,7 @@
 #include <inttypes.h>
 
 #include "daemon/memory/codes.h"
+#include "daemon/plan/trips/trips.h"
 #include "daemon/rpc/calls.h"
 #include "daemon/writer/episodes/episodes.h"
 #include "daemon/writer/episodes/forgetting.h"
@@ -58,10 +59,18 @@ static bool store_imprint(struct call *call, struct writer *writer, GError **err
     return imprint_batch(writer, request, &call->pool, call->result, error);
 }
 
+static void finish_imprint(struct call *call)
+{
+    const Enad__V1__ImprintRequest *request = call->request;
+    if (!request->dry_run)
+        trips_end_runs(call->service->trips, request->episodes, request->n_episodes);
+}
+
 const struct call_type CALL_IMPRINT = {.role = ROLE(ROBOT),
                                        .grows = true,
                                        .check = check_imprint,
                                        .store = store_imprint,
+                                       .finish = finish_imprint,
                                        .writes = true};
 
 static bool fetch_episode(struct call *call, struct writer *writer, GError **error)

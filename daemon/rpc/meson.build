@@ -21,6 +21,7 @@ rpc_lib = static_library(
   'site_calls.c',
   'status_call.c',
   'tokens.c',
+  'trip_calls.c',
   'workers.c',
   dependencies: [plan_dep, sync_dep, libuv, openssl],
 )

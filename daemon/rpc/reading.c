@@ -25,7 +25,8 @@ static bool read_memory(struct exchange *exchange, enum cache_mode mode)
                                   exchange->owner.gone,
                                   &exchange->job.error,
                                   call->service->planning,
-                                  g_get_real_time()};
+                                  g_get_real_time(),
+                                  call->service->trips};
     return call->type->read(call, &workspace) || exchange->job.error;
 }
 

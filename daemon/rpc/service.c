@@ -1,6 +1,7 @@
 #include "daemon/rpc/service.h"
 
 #include "daemon/plan/costs.h"
+#include "daemon/plan/trips/trips.h"
 #include "daemon/rpc/decision_log.h"
 #include "daemon/rpc/metrics.h"
 #include "daemon/rpc/session.h"
@@ -69,6 +70,7 @@ struct service *service_open(uv_loop_t *loop, struct service_options options, GE
     }
     service->decisions = decision_log_new(service);
     service->metrics = metrics_new();
+    service->trips = trips_new();
     service->workers = workers_new(loop);
     service->started_us = g_get_monotonic_time();
     uv_async_init(loop, &service->jobs_finished, finish_jobs);
@@ -97,6 +99,7 @@ bool service_close(struct service *service)
     cache_free(service->cache);
     decision_log_close(service->decisions);
     metrics_free(service->metrics);
+    trips_free(service->trips);
     workers_close(service->workers);
     uv_close((uv_handle_t *)&service->early_timer, NULL);
     uv_close((uv_handle_t *)&service->token_timer, NULL);

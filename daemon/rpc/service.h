@@ -27,6 +27,7 @@ struct service {
     struct replication *replication;
     struct workers *workers;
     struct cache *cache;
+    struct trips *trips;
     struct plan_settings planning;
     struct decision_log *decisions;
     struct metrics *metrics;

@@ -98,7 +98,8 @@ def assert_arrives_from_everywhere(trial, request):
     next_nodes = {}
     for node in trial.memory.known_nodes - situation.goals:
         request_here = copy.copy(request)
-        request_here.node = node
+        # A robot that is asked about from everywhere is on no trip.
+        request_here.node, request_here.dry_run = node, bool(request.robot)
         reply = trial.daemon.client.call("plan_step", request_here)
         assert (reply.status == pb.STATUS_MOVE) == (node in with_a_route), request_here
         if reply.status == pb.STATUS_MOVE:

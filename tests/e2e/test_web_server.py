@@ -19,7 +19,7 @@ from support import contents, run
 PASSWORD = "0123456789abcdef"
 READING_CALLS = {
     *("explain", "get_arena", "get_cognitive_map", "get_episode", "get_map", "get_status"),
-    *("list_decisions", "list_edges", "list_inhibitions", "list_tags", "plan_step"),
+    *("list_decisions", "list_edges", "list_inhibitions", "list_tags", "list_trips", "plan_step"),
 }
 
 

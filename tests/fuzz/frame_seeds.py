@@ -104,6 +104,7 @@ CONVERSATIONS = {
         {"list_edges": {}},
         {"list_decisions": {"node": "A", "page_size": 2}},
         {"list_tags": {}},
+        {"list_trips": {"at_us": 1, "robot": "r1"}},
         {"get_metrics": {}},
         {"set_time_zone": {"name": "Europe/Berlin"}},
         {"get_map": {}},

@@ -13,6 +13,7 @@ bool run_route(Invocation *invocation, GError **error);
 bool run_order(Invocation *invocation, GError **error);
 bool run_order_update(Invocation *invocation, GError **error);
 bool run_explain(Invocation *invocation, GError **error);
+bool run_trips(Invocation *invocation, GError **error);
 bool run_decisions(Invocation *invocation, GError **error);
 bool run_inhibit(Invocation *invocation, GError **error);
 bool run_release(Invocation *invocation, GError **error);

@@ -15,6 +15,9 @@ static const char *const DECIDERS[] = {
     [ENAD__V1__DECIDED_BY__DECIDED_BY_MAP] = "the map alone",
     [ENAD__V1__DECIDED_BY__DECIDED_BY_STEPS] = "the number of steps",
     [ENAD__V1__DECIDED_BY__DECIDED_BY_EXTRA_SECONDS] = "the request's extra seconds",
+    [ENAD__V1__DECIDED_BY__DECIDED_BY_TRAFFIC] = "traffic",
+    [ENAD__V1__DECIDED_BY__DECIDED_BY_CIRCLING] = "a circle that the robot has driven",
+    [ENAD__V1__DECIDED_BY__DECIDED_BY_KEPT_ROUTE] = "the route that the robot was on",
 };
 
 static const char *phrase_outcomes(const Enad__V1__Candidate *candidate)

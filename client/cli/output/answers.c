@@ -177,6 +177,20 @@ static void print_forecast(const Enad__V1__PlanStepResponse *answer)
         say("The preferred episodes were not enough, so others were heard too.");
 }
 
+static void print_traffic(const Enad__V1__PlanStepResponse *answer)
+{
+    for (size_t i = 0; i < answer->n_queues; i++) {
+        const Enad__V1__Queue *queue = answer->queues[i];
+        double robots = round(10 * queue->robots_ahead) / 10;
+        say("%s: %g robot%s ahead at %s, adding %s on the way to %s.",
+            queue->on_route ? "On the route" : "Avoided", robots, robots == 1 ? "" : "s",
+            queue->node, phrase_seconds(queue->seconds), queue->next_node);
+    }
+    for (size_t i = 0; i < answer->n_failed_actions; i++)
+        say("The action %s at %s has led this robot in a circle.", answer->failed_actions[i]->name,
+            answer->failed_actions[i]->node);
+}
+
 static void print_no_route(const Enad__V1__NoRoute *no_route)
 {
     say("No route: %s", no_route ? no_route->message : "no cause was given");
@@ -211,6 +225,7 @@ void print_answer(const Enad__V1__PlanStepRequest *request,
             print_move(request, answer);
         print_way(request, answer);
         print_forecast(answer);
+        print_traffic(answer);
     }
 }
 

@@ -1,6 +1,7 @@
 learning_lib = static_library(
   'learning',
   'prediction.c',
+  'queueing.c',
   'rhythm.c',
   'scale.c',
   'summary.c',

@@ -28,6 +28,8 @@ struct summary {
     /* Its newest passages failed, and not by a chance slip. */
     bool is_blocked;
     bool has_rhythm;
+    /* Set by the estimates, which keep its struct queueing. */
+    bool has_queues;
 };
 
 /* The passages are oldest first, and at most SAMPLE_MAX. `rhythm` is all zeros, and need not be

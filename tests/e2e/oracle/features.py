@@ -209,6 +209,7 @@ class NarrowClosures(Feature):
 
     def add_to(self, request):
         request.vehicle.type = self.random.choice(["", *VEHICLE_TYPES])
+        request.robot = self.random.choice(["", "r1"])
 
 
 class Forgetting(Feature):

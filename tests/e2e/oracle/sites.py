@@ -80,7 +80,6 @@ class RandomSite:
             avoid=self.some(self.nodes, 0.2, 2),
             available_actions=self.some([*self.exits.get(node, []), self.nodes[0]], 0.15, 3),
             rule=rule,
-            robot=self.random.choice(["", "r1"]),
             depart_us=self.departure(),
             no_trial=self.chance(0.1),
             want_route=self.chance(0.5),

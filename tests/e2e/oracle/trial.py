@@ -102,6 +102,9 @@ class Trial:
         with blaming(request):
             expectation.check_reply(reply)
         self._fresh(reply.decision_id)
+        if request.robot:
+            # The oracle knows no trips under way, so the robot reports that it has arrived.
+            self.client.plan(request.node, request.node, robot=request.robot)
         self._decisions.append((expectation, reply))
         return reply
 

@@ -160,6 +160,22 @@ class Client:
         whole.next_page_token = ""
         return whole
 
+    def trips(
+        self, *, robot: str = "", at: datetime | None = None, timeout: float | None = None
+    ) -> list[pb.Trip]:
+        """The trips that are under way now, or at `at`: those of all named robots, or of one."""
+        deadline = self._caller.deadline(timeout)
+        request = pb.Request(list_trips=pb.ListTripsRequest(robot=robot))
+        if at is not None:
+            request.list_trips.at_us = microseconds(at)
+        trips: list[pb.Trip] = []
+        while True:
+            page = self._caller.call(request, deadline).list_trips
+            trips += page.trips
+            if not page.next_page_token:
+                return trips
+            request.list_trips.page_token = page.next_page_token
+
     def inhibit(
         self,
         node: str = "",
