@@ -71,6 +71,12 @@ uint32_t episode_table_annotation(struct sql *sql, uint64_t sequence)
                              SQL_INT(sequence));
 }
 
+bool episode_table_has_author(struct sql *sql, uint64_t sequence, const char *author)
+{
+    return SQL_RUN(sql, "SELECT 1 FROM episodes WHERE sequence = ? AND author = ?",
+                   SQL_INT(sequence), SQL_TEXT(author));
+}
+
 bool episode_table_has_key(struct sql *sql, uint64_t sequence, const char *key)
 {
     return SQL_RUN(sql, "SELECT key = ? FROM episodes WHERE sequence = ?", SQL_TEXT(key),

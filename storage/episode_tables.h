@@ -40,6 +40,7 @@ uint64_t episode_table_find_id(struct sql *sql, uint64_t id);
 uint64_t episode_table_id(struct sql *sql, uint64_t sequence);
 uint32_t episode_table_annotation(struct sql *sql, uint64_t sequence);
 bool episode_table_has_key(struct sql *sql, uint64_t sequence, const char *key);
+bool episode_table_has_author(struct sql *sql, uint64_t sequence, const char *author);
 
 /* Appends the episodes that have or had this ID. Only replication gives an episode former IDs. */
 void episode_table_with_id(struct sql *sql, uint64_t id, GArray *sequences);

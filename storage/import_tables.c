@@ -24,14 +24,6 @@ bool unfinished_table_next(struct sql *sql, Rows *rows, struct unfinished_record
     return true;
 }
 
-uint64_t unfinished_table_find(struct sql *sql, uint64_t episode_id, const char *author)
-{
-    return (uint64_t)SQL_RUN(sql,
-                             "SELECT sequence FROM episodes JOIN unfinished_lines USING (sequence) "
-                             "WHERE id = ? AND (? OR author IS ?)",
-                             SQL_INT(episode_id), SQL_INT(!author), SQL_TEXT(author));
-}
-
 void forgotten_table_insert(struct sql *sql, struct forgotten_run run)
 {
     SQL_RUN(sql, "INSERT OR IGNORE INTO forgotten_runs VALUES (?, ?, ?)", SQL_INT(run.identity),

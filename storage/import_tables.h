@@ -15,8 +15,6 @@ void unfinished_table_insert(struct sql *sql, uint64_t sequence, uint64_t log_by
 /* The latest first. */
 Rows *unfinished_table_rows(struct sql *sql, uint32_t limit);
 bool unfinished_table_next(struct sql *sql, Rows *rows, struct unfinished_record *record);
-/* The sequence number of such an episode, or 0. A NULL author stands for any. */
-uint64_t unfinished_table_find(struct sql *sql, uint64_t episode_id, const char *author);
 
 struct forgotten_run {
     uint64_t identity;

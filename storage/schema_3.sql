@@ -33,3 +33,6 @@ CREATE TABLE forgotten_runs (
 
 -- Runs of forgotten episodes that w_segments may still hold, until it is written again.
 CREATE TABLE w_gaps (first_sequence INTEGER PRIMARY KEY, last_sequence INTEGER NOT NULL);
+
+-- In decisions.records, a place with the top bit set holds the place of another set, and then the
+-- moves in which the two differ.

@@ -40,8 +40,10 @@ static const char *cause_of_no_steps(const Log *log)
 
 bool import_prepare(Import *import, Log *log, EnadClient *client, GError **error)
 {
-    *import = (Import){
-        .log = log, .client = client, .withdrawn = g_array_new(false, false, sizeof(uint64_t))};
+    *import = (Import){.log = log,
+                       .client = client,
+                       .withdrawn = g_array_new(false, false, sizeof(uint64_t)),
+                       .renamed = g_ptr_array_new_with_free_func(g_free)};
     g_autoptr(Response) status = fetch_status(client, error);
     if (!status)
         return false;
@@ -63,5 +65,6 @@ void import_clear(Import *import)
 {
     g_clear_pointer(&import->spool, spool_free);
     g_clear_pointer(&import->withdrawn, g_array_unref);
+    g_clear_pointer(&import->renamed, g_ptr_array_unref);
     g_clear_pointer(&import->site, enad_response_free);
 }

@@ -21,6 +21,7 @@ client_sources += files(
   'step_log/step_rows.c',
   'step_log/timeline.c',
   'store/additions.c',
+  'store/renamings.c',
   'store/spool.c',
   'store/stored.c',
   'store/unfinished.c',

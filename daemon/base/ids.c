@@ -25,6 +25,20 @@ bool id_set_has(struct ids set, uint32_t id)
     return set.count && bsearch(&id, set.at, set.count, sizeof(id), compare_ids);
 }
 
+void id_sets_compare(struct ids a, struct ids b, GArray *differences)
+{
+    for (uint32_t i = 0, j = 0; i < a.count || j < b.count;) {
+        if (j == b.count || (i < a.count && a.at[i] < b.at[j])) {
+            id_array_add(differences, a.at[i++]);
+        } else if (i == a.count || b.at[j] < a.at[i]) {
+            id_array_add(differences, b.at[j++]);
+        } else {
+            i++;
+            j++;
+        }
+    }
+}
+
 bool ids_are_within(struct ids ids, uint32_t min, uint32_t bound)
 {
     FOR_EACH_ID (id, ids)

@@ -49,6 +49,9 @@ static inline void id_array_make_set(GArray *array)
 
 bool id_set_has(struct ids set, uint32_t id);
 
+/* Appends, in order, those that are in exactly one of two sets. */
+void id_sets_compare(struct ids a, struct ids b, GArray *differences);
+
 /* Whether each is at least `min` and below `bound`. */
 bool ids_are_within(struct ids ids, uint32_t min, uint32_t bound);
 

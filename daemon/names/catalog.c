@@ -278,6 +278,12 @@ uint32_t catalog_add_name(struct catalog *catalog, enum table table, const char 
                     place_entry(catalog, table, name));
 }
 
+uint32_t catalog_add_place(struct catalog *catalog, const char *key)
+{
+    catalog_add_name(catalog, TABLE_LABELS, key_name(key));
+    return catalog_add_name(catalog, TABLE_NODES, key);
+}
+
 uint32_t catalog_add_annotation(struct catalog *catalog, struct ids tag_set, double rating)
 {
     if (tag_set.count == 0 && isnan(rating))

@@ -98,6 +98,8 @@ uint32_t catalog_tag_uses(struct catalog *catalog, uint32_t tag);
 
 /* For the writer. Each returns the entry's ID, adding it if need be. */
 uint32_t catalog_add_name(struct catalog *catalog, enum table table, const char *text);
+/* A node by its key, and its name as a label, for the actions that were named after the place. */
+uint32_t catalog_add_place(struct catalog *catalog, const char *key);
 uint32_t catalog_add_annotation(struct catalog *catalog, struct ids tag_set, double rating);
 /* For revisions and codes. Takes `entry` over. `key` is a number, or NULL. */
 uint32_t catalog_append(struct catalog *catalog, enum table table, void *key, void *entry);

@@ -10,6 +10,7 @@
 enum {
     MAX_LOGGED_CANDIDATES = 32,
     MAX_LOGGED_OUTCOMES = 16,
+    MAX_LOGGED_LIST_BYTES = 4 << 10,
 };
 
 /* Any other request reads more than its cached inputs hold. */
@@ -48,13 +49,42 @@ static void shorten_candidates(Enad__V1__Decision *decision, struct pool *pool)
     decision->n_candidates = count;
 }
 
-/* The log keeps no route. */
+/* Returns how many entries it has cut off a list of names or of messages. */
+static uint32_t shorten_list(ProtobufCMessage *message, const ProtobufCFieldDescriptor *field)
+{
+    size_t *count = G_STRUCT_MEMBER_P(message, field->quantifier_offset);
+    void **entries = G_STRUCT_MEMBER(void **, message, field->offset);
+    size_t whole = *count;
+    *count = 0;
+    for (size_t bytes = 0; *count < whole && bytes < MAX_LOGGED_LIST_BYTES; (*count)++)
+        bytes += 2 + (field->descriptor ? protobuf_c_message_get_packed_size(entries[*count])
+                                        : strlen(entries[*count]));
+    return (uint32_t)(whole - *count);
+}
+
+static uint32_t shorten_lists(ProtobufCMessage *message)
+{
+    uint32_t omitted = 0;
+    for (unsigned i = 0; i < message->descriptor->n_fields; i++) {
+        const ProtobufCFieldDescriptor *field = &message->descriptor->fields[i];
+        if (field->label == PROTOBUF_C_LABEL_REPEATED &&
+            (field->type == PROTOBUF_C_TYPE_STRING || field->type == PROTOBUF_C_TYPE_MESSAGE))
+            omitted += shorten_list(message, field);
+    }
+    return omitted;
+}
+
+/* The log keeps no route. Explain finds the episodes from the basis, without the lists. */
 static ProtobufCBinaryData encode_record(const struct plan *plan, struct pool *pool)
 {
     Enad__V1__PlanStepResponse response = *plan->response;
     Enad__V1__Decision decision = *plan->decision;
+    Enad__V1__PlanStepRequest request = *decision.request;
+    decision.request = &request;
     response.n_route = response.n_path = 0;
     decision.response = &response;
+    decision.omitted_entries = shorten_lists(&request.base) + shorten_lists(&response.base);
+    decision.omitted_goals = (uint32_t)(plan->decision->request->n_goals - request.n_goals);
     shorten_candidates(&decision, pool);
     return pool_pack(pool, &decision.base);
 }

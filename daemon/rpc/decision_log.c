@@ -5,6 +5,8 @@
 
 enum {
     FLUSH_DELAY_MS = 500,
+    /* Large sets of moves do not end a block soon, since the next would need them again. */
+    MAX_BLOCK_BYTES = 4 << 20,
     /* Beyond this the disk is not keeping up, and planning must not wait for it. */
     MAX_QUEUED_BYTES = 64 << 20,
 };
@@ -110,7 +112,8 @@ uint64_t decision_log_add(struct decision_log *log, const struct plan *plan,
     if (!log->open)
         open_block(log, memory);
     decision_block_add(&log->open->block, plan->record, &plan->basis, g_get_real_time());
-    if (decision_block_bytes(&log->open->block) >= DECISIONS_FULL_BYTES)
+    if (log->open->block.records->len >= DECISIONS_FULL_BYTES ||
+        decision_block_bytes(&log->open->block) >= MAX_BLOCK_BYTES)
         decision_log_flush(log);
     return log->next_id++;
 }

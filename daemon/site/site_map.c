@@ -66,10 +66,9 @@ static bool add_node(struct builder *builder, uint32_t index, GError **error)
         return FAIL(error, INVALID_ARGUMENT, "there are two nodes called '%s'", node->name);
     char *key = lineage_key(builder->lineage, node->name);
     key = builder->map->keys[index] = key ? pool_strdup(&builder->map->storage, key) : node->name;
-    builder->map->nodes[index] = catalog_add_name(builder->catalog, TABLE_NODES, key);
-    /* Actions that were named after the place take its new name. */
-    if (builder->lineage)
-        catalog_add_name(builder->catalog, TABLE_LABELS, node->name);
+    builder->map->nodes[index] = builder->lineage
+                                     ? catalog_add_place(builder->catalog, key)
+                                     : catalog_add_name(builder->catalog, TABLE_NODES, key);
     void *spot = GUINT_TO_POINTER(map_node_spot(node));
     if (spot && !g_hash_table_insert(builder->map->spots, spot, key))
         g_hash_table_insert(builder->map->spots, spot, NULL);

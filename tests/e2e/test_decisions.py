@@ -82,3 +82,24 @@ def test_steady_plans_share_a_commit_and_a_hub_makes_no_large_record(daemon, cli
     assert stored("count") == 1
     daemon.restart()
     assert stored("count") == 4 and stored("length(records)") < 4 * 4000
+
+
+def test_long_lists_make_no_large_record_and_are_explained_all_the_same(daemon, client):
+    names = [f"spoke {number}" for number in range(3000)]
+    ids = client.imprint(*({"nodes": ["start", "hub", name, "goal"]} for name in names))
+    goals = ["goal"] + [f"unknown {number}" for number in range(5000)]
+    plans = [
+        client.plan("start", *goals, avoid=names[:first] + names[first + 2 :])
+        for first in range(0, 40, 2)
+    ]
+    daemon.restart()
+    for first, plan in zip(range(0, 40, 2), plans):
+        explained = daemon.client.explain(plan.decision_id)
+        assert sorted(explained.episode_ids) == sorted(ids[first : first + 2])
+        decision = explained.decision
+        kept = len(decision.request.goals) + len(decision.request.avoid)
+        kept += len(decision.response.unknown_nodes)
+        assert kept + decision.omitted_entries == 5001 + 2998 + len(plan.unknown_nodes)
+    assert daemon.client.call("list_decisions").decisions[0].goal_count == 5001
+    size = "SELECT sum(length(records) + length(move_sets)) FROM decisions"
+    assert int(sqlite(daemon.db, size, "-readonly")) < 20 * 16_000

@@ -45,7 +45,7 @@ def test_the_next_import_puts_a_half_written_line_right(client, enactl, log):
         assert steps(client) == expected, missing
 
 
-def test_a_robot_withdraws_only_its_own_unfinished_episodes(start_daemon, credentials):
+def test_a_robot_withdraws_only_its_own_episodes(start_daemon, credentials):
     credentials.add("robot", "robot")
     secured = start_daemon(credentials=credentials)
     admin, robot = secured.client, secured.connect("robot")
@@ -56,7 +56,20 @@ def test_a_robot_withdraws_only_its_own_unfinished_episodes(start_daemon, creden
         *robot.call("imprint", episodes=[run("A D")], unfinished_line=line).episode_ids,
     ]
     robot.call("imprint", withdrawn_ids=episode_ids)
-    assert [each.id for each in admin.episodes()] == episode_ids[:2]
+    assert [each.id for each in admin.episodes()] == episode_ids[:1]
+
+
+def test_a_late_visit_replaces_only_the_importers_own_episode(start_daemon, credentials):
+    for name in "first", "second":
+        credentials.add(name, "robot")
+    secured = start_daemon(credentials=credentials)
+    log = "node,time\nA,1710439200\nC,1710439220\n"
+    imported(Enactl(secured, "first"), log)
+    late = log + "B,1710439210\n"
+    assert "which stays" in imported(Enactl(secured, "second"), late).stderr
+    assert ["A", "C"] in [each.nodes for each in secured.client.episodes()]
+    imported(Enactl(secured, "first"), late)
+    assert [each.nodes for each in secured.client.episodes()] == [["A", "B", "C"]]
 
 
 @pytest.mark.parametrize("log", LOGS.values(), ids=LOGS)

@@ -255,4 +255,23 @@ def test_an_export_carries_renamings_over(client, enactl, start_daemon, tmp_path
     assert via(other.client) == "lobby" and tries(other.client) == tries(client)
     enactl("import", path)
     assert client.status().episodes == 2
-    assert "hall" in enactl("export", "--as-imprinted").stdout
+    assert "lobby" not in enactl("export", "--as-imprinted").stdout.splitlines()[0]
+    Enactl(other)("import", path)
+    other.restart()
+    other.client.imprint(run("north hall"))
+    assert other.client.route("north", "east") == ["north", "lobby", "east"]
+    other.client.inhibit("hall")
+    assert other.client.route("west", "east") is None
+
+
+def test_a_later_export_renames_what_an_earlier_one_brought(client, enactl, start_daemon):
+    other = start_daemon()
+    client.imprint(run("west hall"), run("door south"))
+    Enactl(other)("import", "-", stdin=enactl("export").stdout)
+    client.call("rename_node", node="hall", new_name="lobby")
+    client.call("rename_node", node="door", new_name="gate")
+    client.imprint(run("lobby east"))
+    other.client.imprint(run("gate north"))
+    notes = Enactl(other)("import", "-", stdin=enactl("export").stdout).stderr
+    assert via(other.client) == "lobby" and other.client.status().episodes == 4
+    assert "'door' is not renamed" in notes and other.client.route("door", "north") is None

@@ -50,6 +50,8 @@ static void print_candidates(const Enad__V1__Decision *decision)
                   one->veto ? phrase_veto(one->veto) : "", NULL);
     }
     table_print(&table);
+    if (decision->omitted_candidates)
+        say("The log leaves out %u more.", decision->omitted_candidates);
 }
 
 static void print_contributors(EnadClient *client, const Enad__V1__ExplainResponse *explanation)
@@ -108,6 +110,8 @@ static void print_explanation(EnadClient *client, uint64_t id,
         decision->memory ? phrase(" on memory version %s", phrase_id(decision->memory->version))
                          : "");
     print_request(decision);
+    if (decision->omitted_entries)
+        say("The log leaves out %u more entries of the long lists.", decision->omitted_entries);
     say_blank_line();
     print_answer(decision->request, decision->response);
     size_t decider = (size_t)decision->response->decided_by;

@@ -14,17 +14,23 @@ typedef struct {
     bool as_csv;
     FILE *file;
     size_t count;
+    /* For the first row. */
+    GPtrArray *renamed;
 } Export;
 
 static bool write_page(const Enad__V1__ListEpisodesResponse *page, void *data, GError **error)
 {
     Export *export = data;
     yajl_gen json = yajl_gen_alloc(NULL);
-    for (size_t i = 0; i < page->n_episodes; i++)
-        (export->as_csv ? write_episode_csv : write_episode_json)(json, page->episodes[i],
-                                                                  export->file);
+    for (size_t i = 0; i < page->n_renamings; i++) {
+        g_ptr_array_add(export->renamed, g_strdup(page->renamings[i]->node));
+        g_ptr_array_add(export->renamed, g_strdup(page->renamings[i]->new_name));
+    }
+    for (size_t i = 0; i < page->n_episodes; i++, export->count++)
+        (export->as_csv ? write_episode_csv : write_episode_json)(
+            json, page->episodes[i],
+            export->count == 0 && export->renamed->len ? export->renamed : NULL, export->file);
     yajl_gen_free(json);
-    export->count += page->n_episodes;
     return (fflush(export->file) == 0 && !ferror(export->file)) ||
            fail_with_errno(CANNOT_WRITE, error);
 }
@@ -58,7 +64,9 @@ bool run_export(Invocation *invocation, GError **error)
     filters.present_names = !as_imprinted;
     const char *path = invocation->operands ? invocation->operands[0] : "-";
     g_autofree char *lower_path = g_ascii_strdown(path, -1);
+    g_autoptr(GPtrArray) renamed = g_ptr_array_new_with_free_func(g_free);
     Export export = {.client = invocation->client,
+                     .renamed = renamed,
                      .filters = &filters,
                      .as_csv = format ? as_csv : g_str_has_suffix(lower_path, ".csv")};
     if (g_str_equal(path, "-"))

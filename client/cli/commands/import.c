@@ -69,7 +69,8 @@ static bool store(Import *import, GError **error)
     /* In a dry run, what is to be withdrawn would be in the way. */
     if (dry_run && import->withdrawn->len)
         return true;
-    if (withdraw_episodes(import->client, import->withdrawn, error) &&
+    if ((dry_run || renamings_send(import->renamed, import->client, import->log, error)) &&
+        withdraw_episodes(import->client, import->withdrawn, error) &&
         spool_send(import->spool, import->client, import->log, &added, error)) {
         import->counts.new_episodes = added;
         import->counts.new_steps -= import->spool->skipped_steps;

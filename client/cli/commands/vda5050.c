@@ -161,7 +161,7 @@ static void print_unsent_runs(const Stream *stream, GError **error)
     for (const GList *link = stream->outbox.runs.head; link; link = link->next) {
         const VehicleRun *run = link->data;
         g_autofree OwnedEpisode *episode = vehicle_run_episode(run, 0, run->steps->len);
-        write_episode_json(json, &episode->episode, stdout);
+        write_episode_json(json, &episode->episode, NULL, stdout);
     }
     yajl_gen_free(json);
     if (stream->outbox.runs.length)

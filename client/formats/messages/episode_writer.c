@@ -146,7 +146,7 @@ static bool is_absent(size_t part, const Episode *episode)
     return PARTS[part].is_present && !PARTS[part].is_present(episode);
 }
 
-void write_episode_json(yajl_gen json, const Episode *episode, FILE *file)
+void write_episode_json(yajl_gen json, const Episode *episode, const GPtrArray *renamed, FILE *file)
 {
     g_autofree char *start = format_time(episode->start_time_us);
     yajl_gen_map_open(json);
@@ -160,6 +160,10 @@ void write_episode_json(yajl_gen json, const Episode *episode, FILE *file)
     json_string(json, start);
     json_string(json, "ends_unknown");
     yajl_gen_bool(json, episode->ends_unknown);
+    if (renamed) {
+        json_string(json, "enad_renamed");
+        json_strings(json, (char **)renamed->pdata, renamed->len);
+    }
     yajl_gen_map_close(json);
     json_write_line(json, file);
 }
@@ -168,11 +172,21 @@ void write_episode_csv_header(FILE *file)
 {
     for (size_t i = 0; i < G_N_ELEMENTS(PARTS); i++)
         fprintf(file, "%s,", PARTS[i].name);
-    fputs("start_time,ends_unknown\n", file);
+    fputs("start_time,ends_unknown,enad_renamed\n", file);
+}
+
+static void write_cell(yajl_gen json, FILE *file)
+{
+    const unsigned char *cell = NULL;
+    size_t size = 0;
+    yajl_gen_get_buf(json, &cell, &size);
+    csv_fwrite(file, cell, size);
+    yajl_gen_clear(json);
+    yajl_gen_reset(json, NULL);
 }
 
 /* A cell that starts with [ is text to a spreadsheet: never a formula, a date or a number. */
-void write_episode_csv(yajl_gen json, const Episode *episode, FILE *file)
+void write_episode_csv(yajl_gen json, const Episode *episode, const GPtrArray *renamed, FILE *file)
 {
     for (size_t i = 0; i < G_N_ELEMENTS(PARTS); i++) {
         if (is_absent(i, episode)) {
@@ -184,14 +198,14 @@ void write_episode_csv(yajl_gen json, const Episode *episode, FILE *file)
         PARTS[i].write(json, episode);
         if (!PARTS[i].is_list)
             yajl_gen_array_close(json);
-        const unsigned char *cell = NULL;
-        size_t size = 0;
-        yajl_gen_get_buf(json, &cell, &size);
-        csv_fwrite(file, cell, size);
+        write_cell(json, file);
         fputc(',', file);
-        yajl_gen_clear(json);
-        yajl_gen_reset(json, NULL);
     }
     g_autofree char *start = format_time(episode->start_time_us);
-    fprintf(file, "%s,%s\n", start, episode->ends_unknown ? "true" : "false");
+    fprintf(file, "%s,%s,", start, episode->ends_unknown ? "true" : "false");
+    if (renamed) {
+        json_strings(json, (char **)renamed->pdata, renamed->len);
+        write_cell(json, file);
+    }
+    fputc('\n', file);
 }

@@ -179,8 +179,12 @@ static bool settle_by_dry_run(Import *import, Run **runs, size_t count, GError *
         if (count > 1)
             return settle_by_dry_run(import, runs, count / 2, error) &&
                    settle_by_dry_run(import, runs + count / 2, count - count / 2, error);
-        log_reject(import->log, runs[0]->line,
-                   "its enad_id or key belongs to a stored episode with other content");
+        const Episode *episode = &runs[0]->rest->episode;
+        if (renamings_explain_conflict(import->renamed, import->client, episode))
+            import->counts.known_steps += episode_step_count(episode);
+        else
+            log_reject(import->log, runs[0]->line,
+                       "its enad_id or key belongs to a stored episode with other content");
         g_clear_pointer(&runs[0]->rest, g_free);
         return true;
     }
@@ -226,6 +230,7 @@ static bool add_row(Record *record, void *data)
     Merge *merge = data;
     Log *log = merge->import->log;
     EpisodeRow row;
+    renamings_read(merge->import->renamed, record);
     if (!read_episode_row(log, record, &merge->draft, &row)) {
         log_reject(log, record->line, record->problem->message);
         return true;

@@ -41,6 +41,7 @@ static const RoleSpec ROLES[ROLE_COUNT] = {
     [ROLE_KEY] = {"key", "key", .quantity = QUANTITY_NONE},
     [ROLE_ENAD_ID] = {"enad-id", "enadid", .quantity = QUANTITY_NONE},
     [ROLE_ENAD_AUTHOR] = {"enad-author", "enadauthor", .quantity = QUANTITY_NONE},
+    [ROLE_ENAD_RENAMED] = {"enad-renamed", "enadrenamed", .quantity = QUANTITY_NONE},
     [ROLE_ENDS_UNKNOWN] = {"ends-unknown", "endsunknown", .quantity = QUANTITY_NONE},
     [ROLE_UNTIMED_STEPS] = {"untimed-steps", "untimedsteps", .quantity = QUANTITY_NONE},
     [ROLE_RATING] = {"rating", "rating", .quantity = QUANTITY_NONE},

@@ -117,16 +117,11 @@ static void mark_overlaps(const Merge *merge, const GArray *dated_runs, const GA
     }
 }
 
-static bool may_forget(EnadClient *client, uint64_t id)
+static bool may_withdraw(const EnadClient *client, const Episode *episode)
 {
-    Enad__V1__ForgetEpisodesRequest request = ENAD__V1__FORGET_EPISODES_REQUEST__INIT;
-    request.episode_ids = &id;
-    request.n_episode_ids = 1;
-    request.dry_run = true;
-    g_autoptr(GError) refusal = NULL;
-    g_autoptr(Response) response =
-        call_daemon(client, REQUEST(FORGET_EPISODES, forget_episodes, &request), &refusal);
-    return response;
+    const Enad__V1__AuthenticateResponse *identity = enad_identity(client);
+    return !identity || identity->role == ENAD__V1__ROLE__ROLE_ADMIN ||
+           g_str_equal(identity->name, episode->author);
 }
 
 /* The direct step must go, or it would lead past whatever closes the place between. */
@@ -134,14 +129,14 @@ static void withdraw_if_split(const Merge *merge, const Piece *piece, Match matc
 {
     if (!piece->split_row)
         return;
-    if (match == MATCH_SAME &&
-        (merge->import->split_episodes || may_forget(merge->import->client, piece->episode->id))) {
+    if (match == MATCH_SAME && may_withdraw(merge->import->client, piece->episode)) {
         g_array_append_val(merge->import->withdrawn, piece->episode->id);
         merge->import->split_episodes++;
     } else {
         log_note(merge->import->log,
                  "line %u: this visit falls inside a step of episode %" PRIu64
-                 ", which stays; to replace it, import the whole log with an admin's token",
+                 ", which stays; to replace it, import the whole log with its author's token or an "
+                 "admin's",
                  piece->split_row[1].line, piece->episode->id);
     }
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "client/import/episode/identity.h"
+#include "client/import/store/renamings.h"
 #include "client/import/store/spool.h"
 #include "client/import/store/stored.h"
 #include "client/import/store/unfinished.h"
@@ -17,8 +18,10 @@ typedef struct {
     Log *log;
     EnadClient *client;
     Spool *spool;
-    /* The IDs of stored episodes that came from this log's last line while it was half written. */
+    /* The IDs of stored episodes that are to be replaced. */
     GArray *withdrawn;
+    /* As in renamings.h. */
+    GPtrArray *renamed;
     /* With nothing stored, there is nothing to look up. */
     bool daemon_is_empty;
     /* The reply that holds the map or the arena, or NULL. */

@@ -2,6 +2,14 @@
 
 #include "daemon/base/hash.h"
 
+enum {
+    /* A smaller set of blocked moves is always stored whole. */
+    LARGE_SET = 256,
+};
+
+/* Marks the place of a set that is given as its differences from another. */
+static const uint32_t DIFFERENCES = 1U << 31;
+
 struct record_header {
     int64_t time_us;
     uint32_t set_places[BASIS_PART_COUNT];
@@ -45,6 +53,22 @@ static uint32_t place_set(struct decision_block *block, struct ids set)
     return place;
 }
 
+/* Most of a large set is the site's doing, and so the same for all robots of a kind. */
+static uint32_t place_blocked_set(struct decision_block *block, struct ids set)
+{
+    if (set.count < LARGE_SET)
+        return place_set(block, set);
+    g_autoptr(GArray) entry = id_array_new();
+    for (uint32_t i = 0; i < MIN(block->model_count, MAX_MODEL_SETS); i++) {
+        g_array_set_size(entry, 0);
+        id_array_add(entry, block->models[i]);
+        id_sets_compare(set, set_at(ids_of(block->move_sets), block->models[i]), entry);
+        if (entry->len <= set.count / 8)
+            return place_set(block, ids_of(entry)) | DIFFERENCES;
+    }
+    return block->models[block->model_count++ % MAX_MODEL_SETS] = place_set(block, set);
+}
+
 void decision_block_add(struct decision_block *block, ProtobufCBinaryData decision,
                         const struct basis *basis, int64_t time_us)
 {
@@ -53,7 +77,8 @@ void decision_block_add(struct decision_block *block, ProtobufCBinaryData decisi
     block->last_time_us = MAX(block->last_time_us, time_us);
     struct record_header header = {.time_us = time_us, .length = (uint32_t)decision.len};
     for (int part = 0; part < BASIS_PART_COUNT; part++)
-        header.set_places[part] = place_set(block, basis->moves[part]);
+        header.set_places[part] =
+            (part == BASIS_BLOCKED ? place_blocked_set : place_set)(block, basis->moves[part]);
     g_byte_array_append(block->records, (const uint8_t *)&header, sizeof(header));
     g_byte_array_append(block->records, decision.data, header.length);
 }
@@ -93,6 +118,26 @@ static struct ids keep_below(struct ids moves, uint32_t bound, struct pool *pool
     return (struct ids){kept, count};
 }
 
+static bool has_set_at(struct ids sets, uint32_t place)
+{
+    return place < sets.count && sets.at[place] < sets.count - place;
+}
+
+static bool unpack_set(struct ids sets, uint32_t place, struct pool *pool, struct ids *set)
+{
+    if (!has_set_at(sets, place & ~DIFFERENCES))
+        return false;
+    *set = set_at(sets, place & ~DIFFERENCES);
+    if (!(place & DIFFERENCES))
+        return true;
+    if (set->count == 0 || !has_set_at(sets, set->at[0]))
+        return false;
+    g_autoptr(GArray) moves = id_array_new();
+    id_sets_compare(set_at(sets, set->at[0]), (struct ids){set->at + 1, set->count - 1}, moves);
+    *set = (struct ids){pool_copy_array(pool, moves), moves->len};
+    return true;
+}
+
 static bool unpack_basis(ProtobufCBinaryData bytes, const struct record_header *header,
                          uint32_t move_count, struct pool *pool, struct basis *basis)
 {
@@ -102,10 +147,8 @@ static bool unpack_basis(ProtobufCBinaryData bytes, const struct record_header *
     sets.at =
         memcpy(POOL_ARRAY(pool, uint32_t, sets.count), bytes.data, sets.count * sizeof(uint32_t));
     for (int part = 0; part < BASIS_PART_COUNT; part++) {
-        uint32_t place = header->set_places[part];
-        if (place >= sets.count || sets.at[place] >= sets.count - place)
+        if (!unpack_set(sets, header->set_places[part], pool, &basis->moves[part]))
             return false;
-        basis->moves[part] = set_at(sets, place);
         basis->moves[part] = keep_below(basis->moves[part], move_count, pool);
     }
     return true;

@@ -5,6 +5,10 @@
 #include "daemon/memory/memory.h"
 #include "storage/decision_table.h"
 
+enum {
+    MAX_MODEL_SETS = 8
+};
+
 /* Decisions with consecutive IDs, made under the same inhibitions. */
 struct decision_block {
     uint64_t first_id;
@@ -18,6 +22,9 @@ struct decision_block {
     GByteArray *records;
     /* From the hash of a set to its place, so that a block holds each set once. */
     GHashTable *set_places;
+    /* The places of the latest large sets of blocked moves, which others are told apart from. */
+    uint32_t models[MAX_MODEL_SETS];
+    uint32_t model_count;
 };
 
 /* Builds a block; any thread may. */

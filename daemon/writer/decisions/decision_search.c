@@ -45,7 +45,7 @@ static void add_summary(struct decision_search *search, const Enad__V1__Decision
     summary.node = request->node;
     summary.goals = request->goals;
     summary.n_goals = MIN(request->n_goals, MAX_GOALS_SHOWN);
-    summary.goal_count = (uint32_t)request->n_goals;
+    summary.goal_count = (uint32_t)request->n_goals + decision->omitted_goals;
     summary.status = response->status;
     summary.action = response->action;
     summary.next_node = response->next_node;

@@ -32,9 +32,8 @@ bool imports_is_forgotten(struct writer *writer, const Enad__V1__Episode *episod
 void imports_withdraw(struct writer *writer, const uint64_t *ids, size_t count, const char *author)
 {
     for (size_t i = 0; i < count; i++) {
-        uint64_t sequence = author ? unfinished_table_find(&writer->sql, ids[i], author)
-                                   : episodes_find_id(writer, ids[i]);
-        if (!sequence)
+        uint64_t sequence = episodes_find_id(writer, ids[i]);
+        if (!sequence || (author && !episode_table_has_author(&writer->sql, sequence, author)))
             continue;
         writer_announce(writer, (struct edit){EDIT_FORGET, .sequence = sequence});
         removal_add(writer, &sequence, 1);

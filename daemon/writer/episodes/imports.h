@@ -5,7 +5,7 @@
 
 /* These two within a transaction. The first goes before the episode's removal. */
 struct forgotten_run imports_note_forgotten(struct writer *writer, uint64_t sequence);
-/* Forgets those of the author's episodes that came from an unfinished line, or with NULL, all. */
+/* Forgets those that are the author's, or with NULL, all. */
 void imports_withdraw(struct writer *writer, const uint64_t *ids, size_t count, const char *author);
 
 /* Whether it is a run that was forgotten on request, perhaps grown since. */

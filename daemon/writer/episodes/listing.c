@@ -114,6 +114,8 @@ void listing_fill_page(struct writer *writer, const Enad__V1__ListEpisodesReques
     response->unknown_tags =
         selection_unknown_tags(memory, request->context, NULL, pool, &response->n_unknown_tags);
     response->episodes = POOL_ARRAY(pool, Enad__V1__Episode *, page.size);
+    if (page.present_names && after == 0)
+        present_names_list_renamings(memory, pool, response);
     if (page.filters_by_node && page.node == NOWHERE)
         return;
     G_GNUC_UNUSED g_autoptr(Rows) reading = sql_keep_reading(&writer->sql);

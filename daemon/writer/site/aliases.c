@@ -69,9 +69,8 @@ void aliases_load(struct writer *writer)
 static uint32_t add_new_name(struct catalog *catalog, const char *name, GError **error)
 {
     struct catalog_sizes before = catalog_sizes(catalog);
-    uint32_t node = catalog_add_name(catalog, TABLE_NODES, name);
+    uint32_t node = catalog_add_place(catalog, name);
     catalog_add_name(catalog, TABLE_NODES, key_name(name));
-    catalog_add_name(catalog, TABLE_LABELS, key_name(name));
     return catalog_keep_within_limits(catalog, before, error) ? node : NOWHERE;
 }
 
@@ -160,11 +159,18 @@ static bool add_alias(struct writer *writer, const Enad__V1__RenameNodeRequest *
 {
     const struct site *site = &writer->working.site;
     uint32_t node = memory_find_node(writer->memory, request->node);
-    if (node == NOWHERE)
+    bool is_known = node != NOWHERE;
+    if (!is_known && !request->carry_over)
         return FAIL(error, NOT_FOUND, "neither the map nor an episode has '%s'", request->node);
+    if (!is_known) {
+        node = add_new_name(writer->working.catalog, places_key(site, request->node), error);
+        if (node == NOWHERE)
+            return false;
+        alias_table_delete(&writer->sql, node);
+    }
     uint32_t other = memory_find_node(writer->memory, request->new_name);
     bool merges = other != NOWHERE && other != node;
-    if (merges && !request->merge)
+    if (merges && is_known && !request->merge)
         return FAIL(error, CONFLICT,
                     "'%s' is already a node: ask for a merge if they are the same place",
                     request->new_name);
@@ -195,9 +201,20 @@ static bool undo(struct writer *writer, const char *name, GError **error)
            FAIL(error, NOT_FOUND, "'%s' has not been renamed or merged", name);
 }
 
+static bool are_synonyms(const struct writer *writer, const char *name, const char *other)
+{
+    const struct working_copy *working = &writer->working;
+    g_autoptr(GPtrArray) keys = g_ptr_array_new();
+    places_list_synonyms(&working->site, working->catalog, name, keys);
+    return g_ptr_array_find_with_equal_func(keys, places_key(&working->site, other), g_str_equal,
+                                            NULL);
+}
+
 bool aliases_rename(struct writer *writer, const Enad__V1__RenameNodeRequest *request,
                     GError **error)
 {
+    if (request->carry_over && are_synonyms(writer, request->node, request->new_name))
+        return true;
     struct pool scratch = {0};
     g_autoptr(GError) refusal = NULL;
     transaction_begin(writer);

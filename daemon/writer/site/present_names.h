@@ -7,3 +7,7 @@
  */
 void present_names_leave(Enad__V1__Episode *episode);
 void present_names_apply(const struct writer *writer, Enad__V1__Episode *episode);
+
+/* From each old name that still works to the present one. */
+void present_names_list_renamings(const struct memory *memory, struct pool *pool,
+                                  Enad__V1__ListEpisodesResponse *response);

@@ -35,10 +35,8 @@ static bool build_site(struct working_copy *working, const Enad__V1__SiteMap *de
     if (definition->n_nodes == 0)
         g_clear_pointer(&site->map, site_map_unref);
     g_autoptr(GPtrArray) keys = lineage_list_given_keys(site->lineage);
-    for (uint32_t i = 0; i < keys->len; i++) {
-        catalog_add_name(working->catalog, TABLE_NODES, keys->pdata[i]);
-        catalog_add_name(working->catalog, TABLE_LABELS, key_name(keys->pdata[i]));
-    }
+    for (uint32_t i = 0; i < keys->len; i++)
+        catalog_add_place(working->catalog, keys->pdata[i]);
     return catalog_check_limits(working->catalog, error);
 }
 
