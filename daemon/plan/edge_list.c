@@ -6,6 +6,15 @@
 #include "daemon/route/option.h"
 #include "proto/contract.h"
 
+static uint64_t count_failures(const struct knowledge *knowledge, uint32_t action, uint32_t end)
+{
+    uint64_t failures = 0;
+    FOR_EACH_ID (move, moves_of(knowledge->topology, action))
+        if (knowledge->topology->moves[move].to != end)
+            failures += estimates_tries(knowledge->layers[LAYER_ACTIVE], move);
+    return failures;
+}
+
 /* Returns NULL for an action that leads nowhere, unless the map has it so. */
 static Enad__V1__EdgeEstimate *describe_action(const struct workspace *workspace,
                                                const struct costs *costs, uint32_t action)
@@ -20,13 +29,14 @@ static Enad__V1__EdgeEstimate *describe_action(const struct workspace *workspace
         return NULL;
     Enad__V1__EdgeEstimate *estimate = NEW_MESSAGE(workspace->pool, EdgeEstimate, edge_estimate);
     estimate->from_node = node_name(workspace->memory, option.node);
-    estimate->to_node = node_name(
-        workspace->memory, edge ? workspace->memory->topology->moves[edge->move].to : option.next);
+    uint32_t end = edge ? workspace->memory->topology->moves[edge->move].to : option.next;
+    estimate->to_node = node_name(workspace->memory, end);
     estimate->action = action_name(workspace->memory, action);
     struct full_quote full = costs_quote(costs, action);
     double arriving = (1 - full.quote.loss) * option.chance;
     estimate->tries = estimates_action_tries(costs->knowledge.layers[LAYER_ACTIVE],
                                              costs->knowledge.topology, action);
+    estimate->failures = count_failures(&costs->knowledge, action, end);
     estimate->chance = full.success * option.chance;
     estimate->seconds =
         arriving > 0 ? with_retries(full.lasting_seconds, arriving) : full.lasting_seconds;

@@ -3,7 +3,6 @@
 #include <stdlib.h>
 
 #include "daemon/evidence/votes.h"
-#include "daemon/plan/decision.h"
 #include "proto/contract.h"
 
 /* Pages are cut short so that heavily tagged episodes still fit in a frame. */
@@ -170,21 +169,48 @@ static void list_voters(const struct contributors *all, Enad__V1__ExplainRespons
         response->decisive_episode_ids[response->n_decisive_episode_ids++] = voters[i].recency.id;
 }
 
+/* `all` is NULL if no episode contributes. */
+static void list_decisive(const struct inquiry *inquiry, const struct contributors *all,
+                          Enad__V1__ExplainResponse *response)
+{
+    response->decisive_episode_ids = response->decision->decisive_ids;
+    response->n_decisive_episode_ids = response->decision->n_decisive_ids;
+    if (response->decision->n_decisive_moves)
+        list_makers(inquiry, response);
+    if (all)
+        list_voters(all, response, inquiry->workspace->pool);
+}
+
+void explain_dry_run(const struct workspace *workspace, const struct plan *plan)
+{
+    struct inquiry inquiry = {workspace, &plan->basis, plan->decision};
+    Enad__V1__ExplainResponse explanation = ENAD__V1__EXPLAIN_RESPONSE__INIT;
+    explanation.decision = plan->decision;
+    /* It has no ID under which to cache them. */
+    struct result *all = plan->response->episode_count
+                             ? derive_contributors(NULL, workspace->memory->version, &inquiry)
+                             : NULL;
+    list_decisive(&inquiry, all ? all->value : NULL, &explanation);
+    g_clear_pointer(&all, result_unref);
+    plan->response->decisive_episode_ids = explanation.decisive_episode_ids;
+    plan->response->n_decisive_episode_ids = explanation.n_decisive_episode_ids;
+}
+
 void explain_page(const struct workspace *workspace, const struct basis *basis, size_t offset,
                   size_t count, Enad__V1__ExplainResponse *response)
 {
     const Enad__V1__PlanStepResponse *answer = response->decision->response;
     struct inquiry inquiry = {workspace, basis, response->decision};
-    response->decisive_episode_ids = response->decision->decisive_ids;
-    response->n_decisive_episode_ids = offset ? 0 : response->decision->n_decisive_ids;
-    if (offset == 0 && response->decision->n_decisive_moves)
-        list_makers(&inquiry, response);
-    if (answer->episode_count == 0)
-        return;
     struct cache_key key = {&RECIPE, (const uint8_t *)&answer->decision_id,
                             .length = sizeof(answer->decision_id)};
     const struct contributors *all =
-        workspace_obtain(workspace, key, (struct sources){0}, &inquiry)->value;
+        answer->episode_count
+            ? workspace_obtain(workspace, key, (struct sources){0}, &inquiry)->value
+            : NULL;
+    if (offset == 0)
+        list_decisive(&inquiry, all, response);
+    if (!all)
+        return;
 
     response->contributors = POOL_ARRAY(workspace->pool, Enad__V1__Contributor *, count);
     response->episode_ids = POOL_ARRAY(workspace->pool, uint64_t, count);
@@ -199,7 +225,5 @@ void explain_page(const struct workspace *workspace, const struct basis *basis, 
     }
     if (next < all->count)
         response->next_page_token = pool_printf(workspace->pool, "%zu", next);
-    if (offset == 0)
-        list_voters(all, response, workspace->pool);
     mark_forgotten(workspace->pool, all, response);
 }

@@ -29,6 +29,7 @@ plan_lib = static_library(
   'trips/trip_list.c',
   'trips/trips.c',
   'trips/waits.c',
+  'vehicle_hint.c',
   'veto.c',
   dependencies: paper_dep,
 )

@@ -1,5 +1,6 @@
 #include "daemon/plan/no_route.h"
 
+#include "daemon/plan/vehicle_hint.h"
 #include "daemon/plan/veto.h"
 #include "daemon/route/reach.h"
 
@@ -132,9 +133,11 @@ static Enad__V1__NoRoute *find_why_unreachable(const struct leg *leg)
     find_vetoes(leg, no_route);
     g_assert(no_route->n_vetoes > 0);
     const Enad__V1__Veto *first = no_route->vetoes[0];
+    no_route->vehicle_hint = vehicle_hint(query, no_route);
     no_route->message =
-        pool_printf(pool, "every known way %s is cut off: action '%s' at '%s' %s", trip,
-                    first->action->name, first->action->node, veto_word(&leg->barriers, first));
+        pool_printf(pool, "every known way %s is cut off: action '%s' at '%s' %s%s%s", trip,
+                    first->action->name, first->action->node, veto_word(&leg->barriers, first),
+                    *no_route->vehicle_hint ? "; " : "", no_route->vehicle_hint);
     return no_route;
 }
 

@@ -1,6 +1,7 @@
 #include "daemon/plan/plan.h"
 
 #include "daemon/plan/advice.h"
+#include "daemon/plan/explain.h"
 #include "daemon/plan/goal_episodes.h"
 #include "daemon/plan/poses.h"
 #include "daemon/plan/tour.h"
@@ -18,8 +19,9 @@ static bool is_single_cheapest_step(const struct workspace *workspace,
                                     const Enad__V1__PlanStepRequest *request)
 {
     return is_cost_rule(rule_for(workspace, request)) && !request->want_route &&
-           !request->visit_all && !request->pose && !request->goal_episodes &&
-           !request->node_code && !request->n_goal_codes && !request->n_extra_seconds;
+           !request->want_decisive && !request->visit_all && !request->pose &&
+           !request->goal_episodes && !request->node_code && !request->n_goal_codes &&
+           !request->n_extra_seconds;
 }
 
 static bool decide(struct query *query, struct plan *plan)
@@ -104,6 +106,8 @@ static void complete(const struct query *query, struct plan *plan)
         response->candidates = plan->decision->candidates;
         response->n_candidates = plan->decision->n_candidates;
         response->reason = plan->decision->reason;
+        if (plan->decision->request->want_decisive)
+            explain_dry_run(query->workspace, plan);
     } else {
         plan->record = encode_record(plan, query->pool);
     }

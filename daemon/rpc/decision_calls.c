@@ -57,8 +57,8 @@ static bool search(struct call *call, struct writer *writer, G_GNUC_UNUSED GErro
     const Enad__V1__ListDecisionsRequest *request = call->request;
     Enad__V1__ListDecisionsResponse *result = call->result;
     struct decision_search search = decision_search_begin(
-        request, call->page_start, request->page_size ? request->page_size : DEFAULT_DECISIONS,
-        &call->pool);
+        writer->memory, request, call->page_start,
+        request->page_size ? request->page_size : DEFAULT_DECISIONS, &call->pool);
     if (decisions_search(writer, &search))
         result->next_page_token = pool_printf(&call->pool, "%" G_GUINT64_FORMAT, search.below);
     result->decisions = search.found;

@@ -1,6 +1,7 @@
 """Searching past decisions, through the call and through enactl."""
 
 import datetime
+import json
 import random
 import re
 
@@ -52,13 +53,39 @@ def test_any_search_agrees_with_filtering_the_whole_log(start_daemon, tmp_path, 
     for _ in range(40):
         robot, node = (chance.choice(["", "", *NAMES]) for _ in range(2))
         since, before = (chance.choice([0, chance.choice(log).time_us]) for _ in range(2))
-        filters = dict(robot=robot, node=node, since_us=since, before_us=before)
+        status = chance.choice([0, 0, *pb.Status.values()])
+        filters = dict(robot=robot, node=node, since_us=since, before_us=before, status=status)
         assert search(daemon.client, page_size=chance.choice([0, 3, 1000]), **filters) == [
             each
             for each in log
-            if robot in ("", each.robot) and node in ("", each.node)
+            if robot in ("", each.robot) and node in ("", each.node) and status in (0, each.status)
             if since <= each.time_us < (before or 2**63)
         ], filters
+
+
+def test_a_node_is_found_by_every_name_that_it_has_had(client):
+    client.imprint(run("old G"), run("twin G"), run("other G"))
+    made = [client.plan(node, "G").decision_id for node in ("other", "twin", "old")]
+    for node, new_name in ("old", "mid"), ("mid", "new"):
+        client.call("rename_node", node=node, new_name=new_name)
+        made.append(client.plan(new_name, "G").decision_id)
+    client.call("rename_node", node="twin", new_name="new", merge=True)
+    for name in "old", "mid", "new", "twin":
+        assert ids(search(client, node=name)) == made[:0:-1]
+    client.call("rename_node", node="twin")
+    assert ids(search(client, node="twin")) == [made[1]]
+
+
+def test_no_id_is_a_json_number(client, enactl):
+    episodes = client.imprint(run("A B"), run("A C"))
+    client.inhibit("C")
+    decision = client.call("plan_step", node="A", goal_episodes={"ids": episodes}).decision_id
+    assert min(episodes) > 2**53
+    numbers = []
+    printed = enactl("--json", "explain", decision).stdout
+    explanation = json.loads(printed, parse_int=lambda digits: numbers.append(int(digits)))
+    assert explanation["decision"]["request"]["goal_episodes"]["ids"] == list(map(str, episodes))
+    assert max(numbers) < 2**53
 
 
 def test_a_page_token_outlives_new_decisions_a_restart_and_pruning(start_daemon):
@@ -122,6 +149,8 @@ def test_each_kind_of_answer_is_worded_and_names_stay_text(client, enactl):
     assert answers == ["no route: nothing remembered", "at the goal", "go to B"]
     assert "A, c, d, e, f, g, h, i and 2 more" in rows[0]
     assert all(row.isprintable() for row in rows) and r"r\x1b[2J" in rows[2]
+    assert enactl("decisions", "--no-route").stdout.splitlines()[1].split() == rows[0].split()
+    assert len(enactl.json("decisions", "--no-route")["decisions"]) == 1
     (found,) = enactl.json("decisions", "--node", "A")["decisions"]
     assert (found["robot"], found["status"]) == (hostile, pb.Status.Name(pb.STATUS_MOVE))
 

@@ -99,7 +99,10 @@ def try_deletions(client, grid, tally):
         reply = client.call("plan_step", request)
         kind = pb.DecidedBy.Name(reply.decided_by)
         tally[kind, "decisions"] += 1
-        if decisive := client.explain(reply.decision_id).decisive_episode_ids:
+        decisive = client.explain(reply.decision_id).decisive_episode_ids
+        dry_run = client.call("plan_step", {**request, "dry_run": True, "want_decisive": True})
+        assert dry_run.decisive_episode_ids == decisive
+        if decisive:
             client.call("forget_episodes", episode_ids=decisive)
             tally[kind, "name episodes"] += 1
             # Being left without a route is no other choice.

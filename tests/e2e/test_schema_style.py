@@ -20,6 +20,13 @@ def test_messages_are_in_pascal_case_and_their_fields_in_snake_case():
             assert SNAKE_CASE.fullmatch(part.name), part.full_name
 
 
+def test_lists_of_ids_are_named_so_that_json_gives_them_as_strings():
+    for message in FILE.message_types_by_name.values():
+        for field in message.fields:
+            if field.type == field.TYPE_UINT64 and field.label == field.LABEL_REPEATED:
+                assert field.name.split("_")[-1] in ("ids", "counts"), field.full_name
+
+
 def test_enum_values_carry_their_type_and_zero_is_unspecified():
     for enum in FILE.enum_types_by_name.values():
         prefix = snake_case(enum.name).upper() + "_"

@@ -105,6 +105,7 @@ def test_edges_are_listed_with_what_the_context_learnt(client):
     # The passage of one try sets the usual time, and those of two add 10 s each.
     assert on_the_map["A", "e1", "B"] == (5, pytest.approx(0.6), pytest.approx(80 / 3), True)
     assert on_the_map["B", "C", "C"] == (0, 1, 20, False)
+    assert [edge.failures for edge in listed_edges(client)] == [2, 0]
 
 
 @pytest.mark.parametrize("rule", pb.Rule.values(), ids=pb.Rule.Name)
@@ -115,6 +116,30 @@ def test_no_history_sends_a_tall_robot_down_a_low_edge(client, rule):
     client.imprint(*[run("A G", tags=["tall"])] * 100, run("A B G"))
     for vehicle, next_node in ("short", "G"), ("tall", "B"), ("", "B"):
         assert client.plan("A", "G", vehicle={"type": vehicle}, rule=rule).next_node == next_node
+
+
+@pytest.mark.parametrize("limited", ["edges", "nodes"])
+def test_a_refusal_says_what_to_state_unless_the_limit_is_real(client, limited):
+    farm = site_map("A B, B G, G locked, X Y")
+    permits = getattr(farm, limited)[1].permits
+    permits.add(vehicle_type="short", load=pb.LOAD_LOADED, load_sets=["crate", "box", "tray"])
+    farm.edges[2].locked = True
+    farm.edges[3].permits.add(vehicle_type="tall")
+    load(client, farm)
+    sets = "state a load set: box, crate or tray"
+    for vehicle, hint in [
+        (None, "state a vehicle: short or tall"),
+        ({"type": "shrot"}, "the map knows no vehicle 'shrot'; state a vehicle: short or tall"),
+        ({"type": "tall"}, ""),
+        ({"type": "short"}, "state a load: empty or loaded"),
+        ({"type": "short", "load": pb.LOAD_EMPTY}, ""),
+        ({"type": "short", "load": pb.LOAD_LOADED}, sets),
+        ({"type": "short", "load_set": "bxo"}, f"the map knows no load set 'bxo'; {sets}"),
+    ]:
+        refusal = client.plan("A", "G", vehicle=vehicle).no_route
+        assert (refusal.cause, refusal.vehicle_hint) == (pb.CAUSE_CUT_OFF, hint)
+        assert refusal.message.endswith(hint)
+    assert client.plan("G", "locked").no_route.vehicle_hint == ""
 
 
 def test_a_node_comes_before_a_station_of_its_name(client):

@@ -91,11 +91,13 @@ bool run_decisions(Invocation *invocation, GError **error)
     char *node = NULL;
     char *since = NULL;
     char *before = NULL;
+    gboolean no_route = false;
     const GOptionEntry entries[] = {
         TEXT_OPTION("robot", &robot, "NAME", "Only those for this robot"),
         TEXT_OPTION("node", &node, "NODE", "Only those for a robot at this node"),
         TEXT_OPTION("since", &since, "TIME", "Only those made then or later"),
         TEXT_OPTION("before", &before, "TIME", "Only those made earlier"),
+        FLAG_OPTION("no-route", &no_route, "Only those with no route"),
         G_OPTION_ENTRY_NULL,
     };
     PageOptions page;
@@ -111,6 +113,8 @@ bool run_decisions(Invocation *invocation, GError **error)
         return USAGE_ERROR(error, "--since must be earlier than --before");
     request.robot = or_empty(robot);
     request.node = or_empty(node);
+    if (no_route)
+        request.status = ENAD__V1__STATUS__STATUS_NO_ROUTE;
     request.page_token = or_empty(page.token);
     return search(invocation, &request, limit, error);
 }

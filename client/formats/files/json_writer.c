@@ -53,9 +53,13 @@ static void write_bytes(yajl_gen json, const ProtobufCBinaryData *bytes)
     json_string(json, text);
 }
 
-static void write_unsigned(yajl_gen json, const char *name, uint64_t value)
+/* An ID or a hash may need all its bits. A count never does. */
+static void write_unsigned(yajl_gen json, const ProtobufCFieldDescriptor *field, uint64_t value)
 {
-    if (g_str_equal(name, "id") || g_str_has_suffix(name, "_id") || g_str_has_suffix(name, "_ids"))
+    const char *gap = strrchr(field->name, '_');
+    const char *noun = gap ? gap + 1 : field->name;
+    if (g_str_equal(noun, "id") || g_str_equal(noun, "ids") ||
+        field->type == PROTOBUF_C_TYPE_FIXED64)
         json_id(json, value);
     else
         yajl_gen_integer(json, (long long)value);
@@ -81,7 +85,7 @@ static void write_value(yajl_gen json, const ProtobufCFieldDescriptor *field, co
         break;
     case PROTOBUF_C_TYPE_UINT64:
     case PROTOBUF_C_TYPE_FIXED64:
-        write_unsigned(json, field->name, ((const uint64_t *)values)[index]);
+        write_unsigned(json, field, ((const uint64_t *)values)[index]);
         break;
     case PROTOBUF_C_TYPE_FLOAT:
         json_double(json, ((const float *)values)[index]);

@@ -4,11 +4,28 @@ enum {
     MAX_GOALS_SHOWN = 8
 };
 
-struct decision_search decision_search_begin(const Enad__V1__ListDecisionsRequest *filter,
+/* A name that has passed to another place is no longer one of this node's. */
+static const char **find_names(const struct memory *memory, const char *name, struct pool *pool)
+{
+    const struct topology *topology = memory->topology;
+    uint32_t place = *name ? memory_find_node(memory, name) : NOWHERE;
+    g_autoptr(GArray) names = g_array_new(false, false, sizeof(char *));
+    g_array_append_val(names, name);
+    for (uint32_t node = 1; place != NOWHERE && node < topology->node_count; node++)
+        if (canonical_node(topology, node) == place &&
+            memory_find_node(memory, topology->node_names[node]) == place)
+            g_array_append_val(names, topology->node_names[node]);
+    g_array_append_vals(names, &(char *){NULL}, 1);
+    return pool_copy_array(pool, names);
+}
+
+struct decision_search decision_search_begin(const struct memory *memory,
+                                             const Enad__V1__ListDecisionsRequest *filter,
                                              uint64_t below, uint32_t room, struct pool *pool)
 {
     return (struct decision_search){
         .filter = filter,
+        .node_names = find_names(memory, filter->node, pool),
         .since_us = filter->since_us ? filter->since_us : INT64_MIN,
         .before_us = filter->before_us ? filter->before_us : INT64_MAX,
         .below = below ? below : INT64_MAX,
@@ -23,14 +40,22 @@ static bool may_match(const struct decision_search *search, struct decision_reco
 {
     const Enad__V1__ListDecisionsRequest *filter = search->filter;
     ProtobufCBinaryData bytes = record.encoded;
-    return record.time_us >= search->since_us && record.time_us < search->before_us &&
-           memmem(bytes.data, bytes.len, filter->robot, strlen(filter->robot)) &&
-           memmem(bytes.data, bytes.len, filter->node, strlen(filter->node));
+    if (record.time_us < search->since_us || record.time_us >= search->before_us ||
+        !memmem(bytes.data, bytes.len, filter->robot, strlen(filter->robot)))
+        return false;
+    for (const char **name = search->node_names; *name; name++)
+        if (memmem(bytes.data, bytes.len, *name, strlen(*name)))
+            return true;
+    return false;
 }
 
-static bool passes(const char *wanted, const char *name)
+static bool matches(const struct decision_search *search, const Enad__V1__Decision *decision)
 {
-    return !*wanted || g_str_equal(wanted, name);
+    const Enad__V1__ListDecisionsRequest *filter = search->filter;
+    return (!*filter->robot || g_str_equal(filter->robot, decision->request->robot)) &&
+           (!filter->status || filter->status == decision->response->status) &&
+           (!*filter->node || g_strv_contains(search->node_names, decision->request->node) ||
+            g_strv_contains(search->node_names, decision->response->start_node));
 }
 
 static void add_summary(struct decision_search *search, const Enad__V1__Decision *decision,
@@ -60,8 +85,7 @@ static void search_record(struct decision_search *search, struct decision_record
 {
     struct pool scratch = {0};
     const Enad__V1__Decision *decision = decision_record_unpack(record, &scratch);
-    if (decision && passes(search->filter->robot, decision->request->robot) &&
-        passes(search->filter->node, decision->request->node))
+    if (decision && matches(search, decision))
         add_summary(search, decision, id);
     pool_clear(&scratch);
 }

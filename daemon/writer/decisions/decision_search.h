@@ -1,10 +1,13 @@
 /* One page of a search through blocks of decisions, from the newest back. */
 #pragma once
 
+#include "daemon/memory/memory.h"
 #include "daemon/writer/decisions/decision_block.h"
 
 struct decision_search {
     const Enad__V1__ListDecisionsRequest *filter;
+    /* All names of the filter's node, and then NULL. */
+    const char **node_names;
     int64_t since_us;
     int64_t before_us;
     /* Only decisions with a lower ordinal are still to be searched. */
@@ -16,7 +19,8 @@ struct decision_search {
 };
 
 /* `below` may be 0, to begin at the newest. */
-struct decision_search decision_search_begin(const Enad__V1__ListDecisionsRequest *filter,
+struct decision_search decision_search_begin(const struct memory *memory,
+                                             const Enad__V1__ListDecisionsRequest *filter,
                                              uint64_t below, uint32_t room, struct pool *pool);
 
 struct searched_block {
