@@ -15,8 +15,9 @@ from pathlib import Path, PurePath
 # Subfolders that are not listed belong to their parent, unless a sibling of theirs is listed.
 ORDERS = [
     """
-    daemon daemon/net daemon/rpc daemon/sync daemon/writer daemon/plan daemon/paper
-    daemon/evidence daemon/route daemon/cost daemon/memory daemon/site daemon/names daemon/base
+    daemon daemon/net daemon/rpc daemon/sync daemon/writer daemon/report daemon/plan
+    daemon/paper daemon/evidence daemon/route daemon/cost daemon/memory daemon/site daemon/names
+    daemon/base
     storage
     proto
     """.split(),

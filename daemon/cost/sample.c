@@ -76,11 +76,6 @@ static enum ending ending_of(const struct topology *topology, uint32_t move)
     return leads_on(topology, move) ? ENDING_MOVED_ON : ENDING_GAVE_UP;
 }
 
-static uint64_t milliseconds_of(uint64_t duration)
-{
-    return duration == UNTIMED ? 0 : duration - 1;
-}
-
 /* Lists the episode's wanted passages in the scratch array, and returns their number. */
 static uint32_t read_passages(const struct round *round, uint32_t index)
 {

@@ -46,6 +46,11 @@ enum {
     UNTIMED = 0
 };
 
+static inline uint64_t milliseconds_of(uint64_t duration)
+{
+    return duration == UNTIMED ? 0 : duration - 1;
+}
+
 /* "Newest" means the latest start, then the largest ID. */
 struct recency {
     int64_t start_us;

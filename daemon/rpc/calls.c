@@ -21,6 +21,7 @@ static const struct call_type *const CALLS[] = {
     CALL(DEFINE_ARENA),
     CALL(GET_ARENA),
     CALL(GET_COGNITIVE_MAP),
+    CALL(GET_REPORT),
     CALL(LOAD_MAP),
     CALL(GET_MAP),
     CALL(LIST_EDGES),

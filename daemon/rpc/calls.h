@@ -72,6 +72,7 @@ extern const struct call_type CALL_LIST_TRIPS;
 extern const struct call_type CALL_EXPLAIN, CALL_LIST_DECISIONS;
 extern const struct call_type CALL_INHIBIT_NODE, CALL_RELEASE, CALL_LIST_INHIBITIONS, CALL_RENEW,
     CALL_WATCH_INHIBITIONS;
+extern const struct call_type CALL_GET_REPORT;
 extern const struct call_type CALL_BACKUP, CALL_CHECK;
 extern const struct call_type CALL_GET_STATUS, CALL_GET_METRICS;
 extern const struct call_type CALL_SET_NODE_ATTRIBUTES, CALL_LIST_NODE_ATTRIBUTES,

@@ -16,6 +16,7 @@ rpc_lib = static_library(
   'plan_calls.c',
   'reading.c',
   'reply.c',
+  'report_calls.c',
   'service.c',
   'session.c',
   'site_calls.c',
@@ -23,6 +24,6 @@ rpc_lib = static_library(
   'tokens.c',
   'trip_calls.c',
   'workers.c',
-  dependencies: [plan_dep, sync_dep, libuv, openssl],
+  dependencies: [report_dep, sync_dep, libuv, openssl],
 )
-rpc_dep = declare_dependency(link_with: rpc_lib, dependencies: [plan_dep, sync_dep, libuv, openssl])
+rpc_dep = declare_dependency(link_with: rpc_lib, dependencies: [report_dep, sync_dep, libuv, openssl])

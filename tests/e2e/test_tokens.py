@@ -22,7 +22,7 @@ RIGHTS = {
     "robot": """imprint plan_step explain inhibit_node release renew list_inhibitions get_episode
         list_episodes get_status list_node_attributes get_arena get_map list_edges
         watch_inhibitions list_decisions list_tags get_metrics list_trips""".split(),
-    "operator": "annotate_episodes set_node_attributes get_cognitive_map".split(),
+    "operator": "annotate_episodes set_node_attributes get_cognitive_map get_report".split(),
     "admin": CALLS,
 }
 
