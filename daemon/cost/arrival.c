@@ -1,22 +1,88 @@
 #include "daemon/cost/arrival.h"
 
-static const double P90_RATIO = 1.25;
+#include "daemon/cost/turn.h"
 
-struct trip_time trip_time_of(G_GNUC_UNUSED const struct prices *prices,
-                              G_GNUC_UNUSED const struct knowledge *knowledge,
-                              G_GNUC_UNUSED struct ids moves, double expected_seconds)
+/* The standard deviation of a time that was only guessed, as a share of it. */
+static const double GUESS_SPREAD = 0.35;
+/* Less news than this is left to the medians, which follow the newest passages anyway. */
+static const double MIN_NEWS = 0.1;
+
+struct route_timer {
+    const struct prices *prices;
+    const struct knowledge *knowledge;
+    /* That an action which has just turned slow is slow the next time too. */
+    double jam_chance;
+    struct trip_time trip;
+};
+
+static const struct step_times *times_of(const struct route_timer *timer, uint32_t action)
 {
-    return (struct trip_time){.seconds = expected_seconds};
+    bool is_preferred = timer->prices->traits[action] & TRAIT_PREFERRED;
+    const struct estimates *estimates =
+        timer->knowledge->layers[is_preferred ? LAYER_PREFERRED : LAYER_ACTIVE];
+    const struct queueing *queueing =
+        timer->knowledge->counts_trips ? queueing_of(estimates, action) : NULL;
+    return queueing ? &queueing->step_times : step_times_of(estimates, action);
 }
 
-void trip_time_add(struct trip_time *trip, struct trip_time leg)
+/* As much of the news as a passage either way bears out, once its turns are allowed for. */
+static double borne_out(double news, int16_t own, int16_t reverse)
 {
-    trip->seconds += leg.seconds;
-    trip->extra_seconds += leg.extra_seconds;
+    double one = ratio_of(own);
+    double other = reverse ? ratio_of(reverse) : 1;
+    return CLAMP(1 + news, MIN(1, MIN(one, other)), MAX(1, MAX(one, other)));
 }
 
-struct arrival arrival_of(G_GNUC_UNUSED const struct knowledge *knowledge, struct trip_time trip)
+static void add_timed_step(struct route_timer *timer, const struct outlook *outlook,
+                           uint32_t action, struct turn turn)
 {
-    return (struct arrival){trip.seconds + trip.extra_seconds,
-                            P90_RATIO * trip.seconds + trip.extra_seconds};
+    const struct topology *topology = timer->knowledge->topology;
+    const struct step_times *times = times_of(timer, action);
+    double median = step_median(times, turn);
+    double factor = outlook->hour;
+    if (fabsf(outlook->news) > MIN_NEWS) {
+        const struct step_times *back = times_of(timer, topology->reverses[action]);
+        double latest = borne_out(outlook->news, times->latest, back->latest);
+        double believed = timer->jam_chance >= 0.5
+                              ? latest
+                              : borne_out(outlook->news, times->confirmed, back->confirmed);
+        trip_time_add_setback(&timer->trip,
+                              timer->jam_chance * (latest - believed) * factor * median,
+                              timer->jam_chance);
+        factor *= believed;
+    }
+    trip_time_add_step(&timer->trip, factor * median,
+                       factor * times->median * ratio_of(times->skew),
+                       factor * times->median * ratio_of(times->spread));
+}
+
+struct trip_time trip_time_of(const struct prices *prices, const struct knowledge *knowledge,
+                              struct ids moves, double expected_seconds)
+{
+    const struct estimates *active = knowledge->layers[LAYER_ACTIVE];
+    const struct move *parts = knowledge->topology->moves;
+    struct route_timer timer = {
+        prices, knowledge, .jam_chance = (active->jams_held + 1.0) / (active->jams_seen + 1.0)};
+    double seconds_on_route = 0;
+    double staying_on_route = 1;
+    for (uint32_t i = 0; i < moves.count && expected_seconds > 0; i++) {
+        uint32_t action = parts[moves.at[i]].action;
+        const struct quote *quote = quote_of(prices, action);
+        const struct outlook *outlook = &quote->outlook;
+        if (prices->traits[action] & TRAIT_TIMED) {
+            add_timed_step(&timer, outlook, action,
+                           turn_of(knowledge->topology, i ? moves.at[i - 1] : 0, moves.at[i],
+                                   i + 1 < moves.count ? moves.at[i + 1] : 0));
+        } else {
+            double guess = quote->seconds - outlook->setback_seconds;
+            trip_time_add_step(&timer.trip, guess, 0, GUESS_SPREAD * guess);
+        }
+        if (outlook->setback_seconds > 0)
+            trip_time_add_setback(&timer.trip, outlook->setback_seconds, outlook->setback_chance);
+        if (prices->traits[action] & TRAIT_FORKS)
+            staying_on_route *= move_chance(prices, knowledge->topology, moves.at[i]);
+        seconds_on_route += quote->seconds;
+    }
+    trip_time_add_setback(&timer.trip, expected_seconds - seconds_on_route, 1 - staying_on_route);
+    return timer.trip;
 }

@@ -1,5 +1,6 @@
 #include "daemon/cost/estimates.h"
 
+#include "daemon/cost/recent_trips.h"
 #include "daemon/memory/scan.h"
 
 enum {
@@ -38,8 +39,10 @@ struct update {
 void estimates_free(struct estimates *estimates)
 {
     g_free(estimates->members.words);
+    g_free(estimates->timed_members.words);
     pages_clear(&estimates->tries);
     pages_clear(&estimates->actions);
+    pages_clear(&estimates->step_times);
     pages_clear(&estimates->rhythms);
     pages_clear(&estimates->sources);
     pages_clear(&estimates->queueings);
@@ -57,8 +60,10 @@ static void open_update(struct update *update)
         .action_count = actions,
         .topology_serial = topology->serial,
         .members = episode_set_grown(update->memory, old->members),
+        .timed_members = episode_set_grown(update->memory, old->timed_members),
         .tries = PAGES_COPY(&old->tries, uint32_t, topology->move_count),
         .actions = PAGES_COPY(&old->actions, struct summary, actions),
+        .step_times = PAGES_COPY(&old->step_times, struct step_times, actions),
         .rhythms = PAGES_COPY(&old->rhythms, struct rhythm, actions),
         .sources = PAGES_COPY(&old->sources, struct sources, actions),
         .queueings = PAGES_COPY(&old->queueings, struct queueing, actions),
@@ -66,6 +71,8 @@ static void open_update(struct update *update)
         .stamps = g_new0(uint32_t, actions),
         .untimed_steps = old->untimed_steps,
         .returns = old->returns,
+        .jams_seen = old->jams_seen,
+        .jams_held = old->jams_held,
     };
     if (old->stamps)
         memcpy(update->new->stamps, old->stamps, old->action_count * sizeof(uint32_t));
@@ -84,13 +91,15 @@ static void count_untimed_step(struct update *update, struct move move, int sign
     update->departures[origin] = update->steps_read;
 }
 
-static void count_tries(struct update *update, struct episode episode, int sign)
+/* Returns whether any is timed. */
+static bool count_tries(struct update *update, struct episode episode, int sign)
 {
     const struct topology *topology = update->memory->topology;
     struct estimates *new = update->new;
     struct range range = episode_moves(episode);
     struct packed moves = episode.segment->columns[COLUMN_MOVE];
     struct packed durations = episode.segment->columns[COLUMN_DURATION];
+    bool has_times = false;
     update->steps_read += RETURN_STEPS;
     for (uint32_t i = range.begin + 1; i < range.end; i++, update->steps_read++) {
         uint32_t move = canonical_move(topology, (uint32_t)packed_get(&moves, i));
@@ -101,7 +110,10 @@ static void count_tries(struct update *update, struct episode episode, int sign)
         new->stamps[action] = update->stamp;
         if (packed_get(&durations, i) == UNTIMED)
             count_untimed_step(update, topology->moves[move], sign);
+        else
+            has_times = true;
     }
+    return has_times;
 }
 
 static void move_episode(struct episode episode, uint32_t old_depth, uint32_t depth, void *data)
@@ -117,7 +129,8 @@ static void move_episode(struct episode episode, uint32_t old_depth, uint32_t de
     if (is_member)
         episode_set_add(update->added, sequence);
     update->has_added |= is_member;
-    count_tries(update, episode, is_member ? +1 : -1);
+    if (count_tries(update, episode, is_member ? +1 : -1))
+        (is_member ? episode_set_add : episode_set_remove)(update->new->timed_members, sequence);
 }
 
 static uint64_t source_sequence(const struct estimates *estimates, uint32_t source)
@@ -201,13 +214,26 @@ static bool learn_queues(struct update *update, const struct sample *sample)
     return has_queues;
 }
 
+static void keep_step_times(struct estimates *estimates, uint32_t action, struct step_times times)
+{
+    const struct step_times *old = step_times_of(estimates, action);
+    if (!times.passages && !old->passages)
+        return;
+    estimates->jams_seen += (uint64_t)(times.jams_seen - old->jams_seen);
+    estimates->jams_held += (uint64_t)(times.jams_held - old->jams_held);
+    *PAGES_EDIT(&estimates->step_times, struct step_times, action) = times;
+}
+
 static void learn(const struct sample *sample, void *data)
 {
     struct update *update = data;
     struct estimates *new = update->new;
     struct rhythm rhythm;
-    struct summary summary = summarize(sample->passages, sample->count,
-                                       edge_of(update->memory->topology, sample->action), &rhythm);
+    struct step_times times;
+    struct summary summary =
+        summarize(sample->passages, sample->count,
+                  edge_of(update->memory->topology, sample->action), &rhythm, &times);
+    keep_step_times(new, sample->action, times);
     summary.has_queues = learn_queues(update, sample);
     *PAGES_EDIT(&new->actions, struct summary, sample->action) = summary;
     if (summary.has_rhythm)
@@ -230,10 +256,11 @@ static struct estimates *close_update(struct update *update)
     skip_unchanged_samples(update);
     sample_with(new, (struct sampling){update->memory, new->members, update->added, learn, update},
                 ids_of(update->touched_actions));
-    new->bytes = episode_set_bytes(new->members) + new->action_count * sizeof(uint32_t) +
+    new->calibration = calibrate_on_recent_trips(new, update->memory);
+    new->bytes = 2 * episode_set_bytes(new->members) + new->action_count * sizeof(uint32_t) +
                  pages_bytes(&new->tries) + pages_bytes(&new->actions) +
-                 pages_bytes(&new->rhythms) + pages_bytes(&new->sources) +
-                 pages_bytes(&new->queueings);
+                 pages_bytes(&new->step_times) + pages_bytes(&new->rhythms) +
+                 pages_bytes(&new->sources) + pages_bytes(&new->queueings);
     g_array_unref(update->touched_actions);
     g_free(update->added.words);
     g_free(update->departures);

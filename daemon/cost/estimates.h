@@ -4,6 +4,7 @@
 
 #include "daemon/base/pages.h"
 #include "daemon/cost/learning/queueing.h"
+#include "daemon/cost/learning/trip_time.h"
 #include "daemon/cost/sample.h"
 #include "daemon/memory/selection.h"
 
@@ -12,11 +13,14 @@ struct estimates {
     uint32_t action_count;
     struct window window;
     struct episode_set members;
+    /* Those that have a timed step. */
+    struct episode_set timed_members;
     /* Per move, how often it was made. */
     struct pages tries;
-    /* Per action: a struct summary, a struct rhythm if it has one, and if it is busy, the episodes
-     * that its sample comes from. */
+    /* Per action: a struct summary, a struct step_times, a struct rhythm if it has one, and if it
+     * is busy, the episodes that its sample comes from. */
     struct pages actions;
+    struct pages step_times;
     struct pages rhythms;
     struct pages sources;
     /* A struct queueing for each action that has queues, and their number. */
@@ -27,6 +31,10 @@ struct estimates {
     /* Of the untimed steps, how many led to a node that their episode had only just left. */
     uint64_t untimed_steps;
     uint64_t returns;
+    /* The sums of those of the step times. */
+    uint64_t jams_seen;
+    uint64_t jams_held;
+    struct calibration calibration;
     size_t bytes;
 };
 
@@ -52,6 +60,12 @@ static inline const struct queueing *queueing_of(const struct estimates *estimat
     return summary_of(estimates, action)->has_queues
                ? PAGES_GET(&estimates->queueings, struct queueing, action)
                : NULL;
+}
+
+static inline const struct step_times *step_times_of(const struct estimates *estimates,
+                                                     uint32_t action)
+{
+    return PAGES_GET(&estimates->step_times, struct step_times, action);
 }
 
 static inline uint32_t estimates_tries(const struct estimates *estimates, uint32_t move)

@@ -7,6 +7,7 @@ cost_lib = static_library(
   'node_vote.c',
   'prices.c',
   'quote.c',
+  'recent_trips.c',
   'sample.c',
   dependencies: [memory_dep, learning_dep],
 )

@@ -41,6 +41,16 @@ struct conditions {
     bool is_random;
 };
 
+/* What the spread of a passage's time depends on, beyond the action's own step times. */
+struct outlook {
+    /* As in a prediction. */
+    float hour;
+    float news;
+    /* The part of its seconds that is due to failed tries, and the chance of one. */
+    float setback_seconds;
+    float setback_chance;
+};
+
 /* For a passage: trying the action until the robot is somewhere else. */
 struct quote {
     double price;
@@ -49,6 +59,7 @@ struct quote {
     double tries;
     /* The chance that it ends in an unknown place. */
     double loss;
+    struct outlook outlook;
 };
 
 struct full_quote {

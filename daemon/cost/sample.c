@@ -1,5 +1,6 @@
 #include "daemon/cost/sample.h"
 
+#include "daemon/cost/turn.h"
 #include "daemon/memory/scan.h"
 
 enum {
@@ -107,6 +108,8 @@ static uint32_t read_passages(const struct round *round, uint32_t index)
                                       (int64_t)began_ms * G_TIME_SPAN_MILLISECOND,
                                   is_timed ? (double)(elapsed_ms - began_ms) / 1000 : 0, i - first,
                                   .ending = ending_of(round->memory->topology, move)};
+        passage.turn = turn_of(round->memory->topology, (uint32_t)packed_get(&moves, first - 1),
+                               move, i < range.end ? (uint32_t)packed_get(&moves, i) : 0);
         found[count++] = (struct found){passage, index, tray};
     }
     return count;

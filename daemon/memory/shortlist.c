@@ -31,3 +31,15 @@ void shortlist_offer(struct shortlist *list, struct episode episode, double weig
     if (list->terms->len >= (list->full ? 2 : 1) * list->limit)
         shortlist_finish(list);
 }
+
+GArray *shortlist_newest(const struct memory *memory, struct episode_set set, uint32_t count)
+{
+    struct shortlist list = {.terms = terms_new(), .limit = count};
+    struct scan scan;
+    scan_begin(&scan, (struct scan_filter){memory, .every_episode = true, .set = set,
+                                           .wanted = count, .headers_only = true});
+    for (struct episode episode; scan_next(&scan, &episode); shortlist_hurry(&list, &scan))
+        shortlist_offer(&list, episode, 1);
+    shortlist_finish(&list);
+    return list.terms;
+}

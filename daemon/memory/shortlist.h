@@ -26,6 +26,9 @@ static inline GArray *terms_new(void)
 void shortlist_offer(struct shortlist *list, struct episode episode, double weight);
 void shortlist_finish(struct shortlist *list);
 
+/* The terms of the set's newest episodes, newest first. */
+GArray *shortlist_newest(const struct memory *memory, struct episode_set set, uint32_t count);
+
 /* For qsort: the strongest, then the newest, first. */
 int compare_terms(const void *left, const void *right);
 

@@ -40,14 +40,7 @@ static struct result *price_list_result(double *list, const struct pricing *pric
 
 static int64_t start_of_recent_episode(const struct memory *memory, uint32_t rank)
 {
-    g_autoptr(GArray) terms = terms_new();
-    struct shortlist list = {.terms = terms, .limit = rank};
-    struct scan scan;
-    scan_begin(&scan, (struct scan_filter){memory, .every_episode = true, .wanted = rank,
-                                           .headers_only = true});
-    for (struct episode episode; scan_next(&scan, &episode); shortlist_hurry(&list, &scan))
-        shortlist_offer(&list, episode, 1);
-    shortlist_finish(&list);
+    g_autoptr(GArray) terms = shortlist_newest(memory, (struct episode_set){0}, rank);
     return terms->len ? g_array_index(terms, struct term, terms->len - 1).recency.start_us
                       : memory->version.newest_us;
 }

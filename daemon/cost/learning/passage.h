@@ -13,6 +13,16 @@ enum ending {
     ENDING_LOST,
 };
 
+enum {
+    STANDSTILL = 0
+};
+
+/* The actions just before and after a passage, or STANDSTILL. */
+struct turn {
+    uint32_t before;
+    uint32_t after;
+};
+
 /* The consecutive tries of one action within one episode. */
 struct passage {
     int64_t time_us;
@@ -22,6 +32,7 @@ struct passage {
     /* In the site's time zone, from 0 at Monday's midnight. */
     uint8_t hour_of_week;
     uint8_t ending;
+    struct turn turn;
 };
 
 enum {

@@ -107,7 +107,8 @@ static double delay_of_retries(const struct summary *summary, double delay)
 }
 
 static void predict_time(const struct known_action *action, const struct known_action *reverse,
-                         const struct departure *departure, double usual, double *parts)
+                         const struct departure *departure, double usual,
+                         struct prediction *prediction)
 {
     unsigned slot = rhythm_slot(departure->hour_of_week);
     struct blend hour = blend_news(delay_this_hour(action, slot), delay_this_hour(reverse, slot));
@@ -122,12 +123,15 @@ static void predict_time(const struct known_action *action, const struct known_a
     struct blend now = blend_news(news_of_now(own, departure, OWN_ERROR),
                                   news_of_now(back, departure, REVERSE_ERROR));
 
-    double scale = usual * (1 + hour.own + hour.reverse);
     double delay = days.own + days.reverse + now.own + now.reverse;
+    prediction->hour = 1 + hour.own + hour.reverse;
+    prediction->news = MAX(delay, MIN_TIME_SHARE - 1);
+    double scale = usual * prediction->hour;
     if (delay < MIN_TIME_SHARE - 1)
         scale *= (MIN_TIME_SHARE - 1) / delay;
     else if (action->summary->extra_tries > 0 && delay > 0)
         scale += delay_of_retries(action->summary, delay) / delay;
+    double *parts = prediction->parts;
     parts[PART_USUAL] = usual + action->summary->retries * (own->usual > 0 ? 1 : usual);
     parts[PART_THIS_HOUR] = usual * hour.own;
     parts[PART_THESE_DAYS] = scale * days.own;
@@ -182,8 +186,8 @@ struct prediction predict(const struct known_action *action, const struct known_
 {
     reverse = reverse ? reverse : &NO_ACTION;
     double usual = usual_seconds(action, reverse, departure->scale);
-    struct prediction prediction = {.chance = 1};
-    predict_time(action, reverse, departure, usual, prediction.parts);
+    struct prediction prediction = {.chance = 1, .usual = usual};
+    predict_time(action, reverse, departure, usual, &prediction);
     if (action->summary->failures || reverse->summary->failures)
         prediction.chance = predict_failures(action, reverse, departure, usual, prediction.parts);
     /* Where nothing is in seconds, the vote already counts against a rare move. */

@@ -36,6 +36,10 @@ struct prediction {
     double seconds;
     /* That the passage does not fail. */
     double chance;
+    /* Without retries, it takes `usual hour (1 + news)` seconds. */
+    double usual;
+    double hour;
+    double news;
     double parts[PART_COUNT];
 };
 

@@ -178,6 +178,6 @@ bool queueing_learn(const struct passage *passages, uint32_t count, bool on_map,
             alone[i].seconds = 0;
     }
     queueing->seconds_each = effect.seconds_each;
-    queueing->summary = summarize(alone, count, on_map, &queueing->rhythm);
+    queueing->summary = summarize(alone, count, on_map, &queueing->rhythm, &queueing->step_times);
     return true;
 }

@@ -9,6 +9,7 @@ struct queueing {
     /* As if no robot had ever been ahead. */
     struct summary summary;
     struct rhythm rhythm;
+    struct step_times step_times;
 };
 
 /* From a sample, oldest first. Returns false if it shows no clear effect. */

@@ -37,6 +37,12 @@ static inline double rhythm_at(const int8_t table[RHYTHM_SLOTS], unsigned slot)
     return (double)table[slot] / RHYTHM_UNIT;
 }
 
+/* How many times its usual a passage takes at that hour. */
+static inline double rhythm_factor(const int8_t delays[RHYTHM_SLOTS], unsigned hour_of_week)
+{
+    return 1 + rhythm_at(delays, rhythm_slot(hour_of_week));
+}
+
 /* Only the last passage of an hour is a sighting, so that one bad hour cannot confirm itself.
  * `next` is NULL after the newest. */
 static inline void sightings_add(struct sightings *sightings, const struct passage *passage,

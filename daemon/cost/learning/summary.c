@@ -23,7 +23,7 @@ static bool has_moved_on(const struct passage *passage)
 
 /* Retries come at random, so they must not look like a jam: they are averaged apart. */
 static void learn_times(struct summary *summary, const struct passage *passages, uint32_t count,
-                        struct rhythm *rhythm)
+                        struct rhythm *rhythm, struct step_times *step_times)
 {
     uint32_t fewest_tries = UINT32_MAX;
     for (uint32_t i = 0; i < count; i++) {
@@ -38,7 +38,8 @@ static void learn_times(struct summary *summary, const struct passage *passages,
             smooth[smooth_count++] = passage;
     }
     if (smooth_count)
-        summary->has_rhythm |= timing_learn(smooth, smooth_count, &summary->timing, rhythm->delay);
+        summary->has_rhythm |=
+            timing_learn(smooth, smooth_count, &summary->timing, rhythm->delay, step_times);
 
     double usual = summary->timing.usual;
     double retries = 0;
@@ -126,10 +127,11 @@ static void learn_failures(struct summary *summary, const struct passage *passag
 }
 
 struct summary summarize(const struct passage *passages, uint32_t count, bool on_map,
-                         struct rhythm *rhythm)
+                         struct rhythm *rhythm, struct step_times *step_times)
 {
     g_assert(count <= SAMPLE_MAX);
     *rhythm = (struct rhythm){0};
+    *step_times = (struct step_times){0};
     struct summary summary = {.passages = count,
                               .last_us = count ? passages[count - 1].time_us : 0};
     for (uint32_t i = 0; i < count; i++) {
@@ -137,7 +139,7 @@ struct summary summarize(const struct passage *passages, uint32_t count, bool on
         summary.extra_tries += passage_failed(&passages[i]) ? 0 : passages[i].tries - 1;
     }
     summary.extra_tries /= MAX(successes_of(&summary), 1);
-    learn_times(&summary, passages, count, rhythm);
+    learn_times(&summary, passages, count, rhythm, step_times);
     if (summary.failures)
         learn_failures(&summary, passages, count, on_map, rhythm);
     return summary;

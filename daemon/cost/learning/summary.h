@@ -35,7 +35,7 @@ struct summary {
 /* The passages are oldest first, and at most SAMPLE_MAX. `rhythm` is all zeros, and need not be
  * kept, unless the summary says that it has one. */
 struct summary summarize(const struct passage *passages, uint32_t count, bool on_map,
-                         struct rhythm *rhythm);
+                         struct rhythm *rhythm, struct step_times *step_times);
 
 static inline uint32_t successes_of(const struct summary *summary)
 {

@@ -165,7 +165,12 @@ static double chance_of_lasting(const struct series *series, struct spell spell)
 
 static double hour_factor(const struct passage *passage, const int8_t *delays)
 {
-    return 1 + rhythm_at(delays, rhythm_slot(passage->hour_of_week));
+    return rhythm_factor(delays, passage->hour_of_week);
+}
+
+static double weight_in(struct spell spell)
+{
+    return spell.side ? MIN(SPELL_WEIGHT / (spell.end - spell.first), 1) : 1;
 }
 
 /* A passage outside the long spells. */
@@ -182,7 +187,7 @@ static uint32_t list_typical(const struct series *series, struct typical *list, 
         *last = spell_from(series, first);
         if (last->side && last->hours > LONG_SPELL_HOURS)
             continue;
-        double weight = last->side ? MIN(SPELL_WEIGHT / (last->end - first), 1) : 1;
+        double weight = weight_in(*last);
         for (uint32_t i = first; i < last->end; i++)
             list[count++] = (struct typical){series->passages[i],
                                              MIN(series->ratios[i], RHYTHM_MAX_FACTOR), weight};
@@ -202,8 +207,23 @@ static double usual_ratio(const struct typical *typical, uint32_t count, const i
     return taken / expected;
 }
 
+/* A long spell counts here, since it may be no more than a turn that was new to the action. */
+static struct step_times learn_step_times(const struct series *series, const int8_t *delays)
+{
+    struct timed_passage timed[SAMPLE_MAX];
+    for (uint32_t i = 0; i < series->count;) {
+        struct spell spell = spell_from(series, i);
+        for (double weight = weight_in(spell); i < spell.end; i++) {
+            const struct passage *passage = series->passages[i];
+            timed[i] = (struct timed_passage){
+                passage, passage->seconds / hour_factor(passage, delays), weight};
+        }
+    }
+    return step_times_learn(timed, series->count);
+}
+
 bool timing_learn(const struct passage **passages, uint32_t count, struct timing *timing,
-                  int8_t delays[RHYTHM_SLOTS])
+                  int8_t delays[RHYTHM_SLOTS], struct step_times *step_times)
 {
     struct series series = {0};
     read_series(&series, passages, count);
@@ -219,6 +239,7 @@ bool timing_learn(const struct passage **passages, uint32_t count, struct timing
         sightings_add(&sightings, typical[i].passage, next, factor - 1);
     }
     bool has_rhythm = rhythm_fit(&sightings, delays);
+    *step_times = learn_step_times(&series, delays);
 
     double usual = usual_ratio(typical, typical_count, delays);
     double days = ordinary.lately / ordinary.mean;

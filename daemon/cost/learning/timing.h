@@ -2,6 +2,7 @@
 #pragma once
 
 #include "daemon/cost/learning/rhythm.h"
+#include "daemon/cost/learning/step_times.h"
 
 /* A passage that takes this many times the median is a stall, unless the one before did too. */
 static const double STALL_RATIO = 12;
@@ -24,4 +25,4 @@ struct timing {
 /* From 1 to SAMPLE_MAX timed passages, oldest first. Overwrites the list. Returns whether
  * `delays` shows a rhythm. */
 bool timing_learn(const struct passage **passages, uint32_t count, struct timing *timing,
-                  int8_t delays[RHYTHM_SLOTS]);
+                  int8_t delays[RHYTHM_SLOTS], struct step_times *step_times);

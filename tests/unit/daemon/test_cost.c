@@ -4,7 +4,9 @@
 /* Each is about the action B at A. Off a map, doubt adds half the usual time over the successes. */
 static const struct {
     const char *runs;
-    struct quote quote;
+    struct {
+        double price, seconds, tries, loss;
+    } quote;
     double success;
 } QUOTES[] = {
     {"A B=10", {15, 10, 1, 0}, 1},

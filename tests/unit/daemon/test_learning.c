@@ -74,7 +74,7 @@ static void imprint(uint32_t action, struct passage passage, int times)
         }
     }
     site.summaries[action] = summarize(sample + SAMPLE_MAX - kept, kept, site.known[action].on_map,
-                                       &site.rhythms[action]);
+                                       &site.rhythms[action], &(struct step_times){0});
 }
 
 /* With the trial's price, if one is open. */
