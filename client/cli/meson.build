@@ -34,6 +34,7 @@ enactl_sources = files(
   'drawings/svg.c',
   'main.c',
   'options/context_options.c',
+  'options/dispatch_options.c',
   'options/filters.c',
   'options/log_options.c',
   'options/plan_options.c',

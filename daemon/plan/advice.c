@@ -34,7 +34,7 @@ struct advice {
 
 static size_t count_described_steps(const struct advice *advice)
 {
-    return advice->leg->query->request->want_route ? advice->steps->len : 1;
+    return wants_route(advice->leg->query->request) ? advice->steps->len : 1;
 }
 
 static size_t max_ids_at(const struct advice *advice, uint32_t index)
@@ -70,24 +70,24 @@ static void lay_out_route(const struct advice *advice)
 {
     const struct query *query = advice->leg->query;
     uint32_t *nodes = POOL_ARRAY(query->pool, uint32_t, advice->steps->len);
+    uint32_t *moves = POOL_ARRAY(query->pool, uint32_t, advice->steps->len);
     advice->plan->route = (struct ids){nodes, advice->steps->len};
-    FOR_EACH_OPTION (step, advice->steps)
+    advice->plan->moves = (struct ids){moves, advice->steps->len};
+    advice->plan->delays = query->delays;
+    FOR_EACH_OPTION (step, advice->steps) {
         *nodes++ = step->next;
+        *moves++ = step->move;
+    }
     Enad__V1__PlanStepResponse *response = advice->plan->response;
     response->route = POOL_ARRAY(query->pool, Enad__V1__RouteStep *, count_described_steps(advice));
-    response->n_route = query->request->want_route ? advice->steps->len : 0;
+    response->n_route = wants_route(query->request) ? advice->steps->len : 0;
 }
 
-/* Makes the reply that of the route's first step. The forecast is for a robot that takes so many of
- * the steps, and then follows the default rule. */
-static bool adopt_route(const struct advice *advice, uint32_t given_steps)
+static void adopt_first_step(const struct advice *advice)
 {
     const struct query *query = advice->leg->query;
     Enad__V1__PlanStepResponse *response = advice->plan->response;
     const Enad__V1__RouteStep *step = response->route[0];
-    struct forecast forecast;
-    if (!leg_forecast(advice->leg, option_at(advice->steps, 0), given_steps, &forecast))
-        return false;
     response->status = ENAD__V1__STATUS__STATUS_MOVE;
     response->action = step->action;
     response->next_node = step->next_node;
@@ -100,6 +100,17 @@ static bool adopt_route(const struct advice *advice, uint32_t given_steps)
     response->subgoal = step->subgoal;
     response->map_only = step->map_only;
     response->prefer_fell_back = step->prefer_fell_back;
+}
+
+/* Makes the reply that of the route's first step. The forecast is for a robot that takes so many of
+ * the steps, and then follows the default rule. */
+static bool adopt_route(const struct advice *advice, uint32_t given_steps)
+{
+    Enad__V1__PlanStepResponse *response = advice->plan->response;
+    struct forecast forecast;
+    if (!leg_forecast(advice->leg, option_at(advice->steps, 0), given_steps, &forecast))
+        return false;
+    adopt_first_step(advice);
     response->arrival_chance =
         clearly_less(forecast.arrival_chance, 1) ? forecast.arrival_chance : 1;
     response->expected_steps = forecast.steps;
@@ -142,6 +153,30 @@ static bool is_quick_to_cite(const struct advice *advice, uint32_t action)
             vote_of(&advice->leg->votes->counts, LAYER_ACTIVE, action));
 }
 
+/* Describes the first `count` steps, and returns the reader's places; or NULL if nobody waits. */
+static const uint32_t *cite_route(const struct advice *advice, size_t count)
+{
+    const struct leg *leg = advice->leg;
+    const struct query *query = leg->query;
+    lay_out_route(advice);
+    struct route_reader reader = route_reader_new(&query->selection, &leg->marks, leg->votes,
+                                                  advice->plan->route, query->pool);
+    uint32_t described = 0;
+    while (described < count && !*query->workspace->cancelled)
+        describe_cheapest_step(advice, &reader, described++);
+    route_reader_clear(&reader);
+    return described == count ? reader.places : NULL;
+}
+
+bool describe_route(const struct leg *leg, GArray *steps, size_t count, struct plan *plan)
+{
+    struct advice advice = {leg, plan, .steps = steps};
+    if (!cite_route(&advice, count))
+        return false;
+    adopt_first_step(&advice);
+    return true;
+}
+
 static bool follow_cheapest_route(const struct advice *advice, const struct option *winner)
 {
     const struct leg *leg = advice->leg;
@@ -149,17 +184,10 @@ static bool follow_cheapest_route(const struct advice *advice, const struct opti
     if (workspace_is_on_loop(query->workspace) && !is_quick_to_cite(advice, winner->action))
         return false;
     travel_follow(query, advice->steps, advice->without_trial);
-    lay_out_route(advice);
-    struct route_reader reader = route_reader_new(&query->selection, &leg->marks, leg->votes,
-                                                  advice->plan->route, query->pool);
-    uint32_t described = 0;
-    while (described < count_described_steps(advice) && !*query->workspace->cancelled)
-        describe_cheapest_step(advice, &reader, described++);
-    route_reader_clear(&reader);
-    struct contest contest = {
-        leg,           advice->available, advice->options,       winner,
-        advice->steps, reader.places,     advice->without_trial, advice->is_kept};
-    return described == count_described_steps(advice) &&
+    const uint32_t *places = cite_route(advice, count_described_steps(advice));
+    struct contest contest = {leg,    advice->available,     advice->options, winner, advice->steps,
+                              places, advice->without_trial, advice->is_kept};
+    return places &&
            adopt_route(advice, advice->is_kept ? advice->steps->len : advice->available != NULL) &&
            describe_contest(&contest, advice->plan->decision);
 }
@@ -280,7 +308,7 @@ static bool apply_cost_rule(struct advice *advice)
         return refuse(advice);
     const struct option *kept = travel_keep_route(advice->leg, advice->options, advice->steps);
     advice->is_kept = kept;
-    if (!may_try(advice->leg->query))
+    if (advice->leg->journey.no_trial || !may_try(advice->leg->query))
         return follow_cheapest_route(advice, kept ? kept : winner);
     struct leg leg;
     if (!leg_on_trial(advice->leg, &leg))
@@ -317,22 +345,13 @@ static bool apply_paper_rule(const struct advice *advice)
     return finished;
 }
 
-static struct ids find_available(const struct query *query, uint32_t node)
-{
-    g_autoptr(GArray) actions = id_array_new();
-    for (size_t i = 0; i < query->request->n_available_actions; i++)
-        memory_find_actions(query->memory, node, query->request->available_actions[i], actions);
-    return ids_make_set(pool_copy_array(query->pool, actions), actions->len);
-}
-
 static bool advise_on_leg(struct leg *leg, struct plan *plan)
 {
     const struct query *query = leg->query;
-    struct ids available = find_available(query, leg->journey.start);
-    bool is_limited = query->request->n_available_actions && !leg->journey.is_later;
     g_autoptr(GArray) options = options_new();
     g_autoptr(GArray) steps = g_array_sized_new(false, false, sizeof(struct option), 128);
-    struct advice advice = {leg, plan, is_limited ? &available : NULL, options, .steps = steps};
+    struct advice advice = {leg, plan, find_available(query, leg->journey), options,
+                            .steps = steps};
     struct query delayed;
     return is_cost_rule(query->rule)
                ? travel_delay_leg(leg, advice.available, &delayed) && apply_cost_rule(&advice)

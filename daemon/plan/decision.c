@@ -27,6 +27,26 @@ void plan_arrive(struct plan *plan)
     plan->decision->reason = "the robot is at a goal";
 }
 
+void plan_add_leg(struct plan *plan, const struct plan *leg, struct pool *pool)
+{
+    Enad__V1__PlanStepResponse *whole = plan->response;
+    const Enad__V1__PlanStepResponse *part = leg->response;
+    trip_time_add(&plan->time, leg->time);
+    whole->expected_seconds += part->expected_seconds;
+    whole->expected_steps += part->expected_steps;
+    whole->arrival_chance *= part->arrival_chance;
+    whole->trial |= part->trial;
+    whole->no_route = part->no_route;
+    if (part->n_route == 0)
+        return;
+    Enad__V1__RouteStep **route =
+        POOL_ARRAY(pool, Enad__V1__RouteStep *, whole->n_route + part->n_route);
+    memcpy(route, whole->route, whole->n_route * sizeof(*route));
+    memcpy(route + whole->n_route, part->route, part->n_route * sizeof(*route));
+    whole->route = route;
+    whole->n_route += part->n_route;
+}
+
 void plan_withdraw_move(struct plan *plan)
 {
     Enad__V1__PlanStepResponse *response = plan->response;

@@ -14,8 +14,11 @@ struct plan {
     /* The decision's. */
     Enad__V1__PlanStepResponse *response;
     struct basis basis;
-    /* The nodes after the start, as far as they were planned. */
+    /* The nodes after the start, as far as the first leg was planned, and the moves to them. */
     struct ids route;
+    struct ids moves;
+    /* Those that its first leg was planned with, queues too. */
+    struct delays delays;
     /* Of the whole way. It gives the reply its median and 90th percentile. */
     struct trip_time time;
     /* The decision as the log keeps it, once the plan is complete. */
@@ -24,6 +27,9 @@ struct plan {
 
 struct plan *plan_new(const struct workspace *workspace, Enad__V1__PlanStepRequest *request);
 void plan_arrive(struct plan *plan);
+
+/* Appends its route and its times. */
+void plan_add_leg(struct plan *plan, const struct plan *leg, struct pool *pool);
 
 /* For a plan whose first move was found, but not the rest of its way. */
 void plan_withdraw_move(struct plan *plan);

@@ -191,6 +191,19 @@ bool leg_forecast(const struct leg *leg, const struct option *steps, uint32_t co
     return everywhere && forecast_with(leg, everywhere->value, steps, count, forecast);
 }
 
+struct trip_time route_time(const struct query *query, struct ids moves, double expected_seconds)
+{
+    double delay = 0;
+    FOR_EACH_ID (move, query->delays.count ? moves : (struct ids){0})
+        delay += delay_time(query->delays, query->memory->topology->moves[move].action);
+    /* A robot may leave the route before it meets them. */
+    delay = MIN(delay, expected_seconds);
+    struct trip_time time =
+        trip_time_of(query->costs.prices, &query->costs.knowledge, moves, expected_seconds - delay);
+    time.extra_seconds = delay;
+    return time;
+}
+
 struct trip_time leg_time(const struct leg *leg, const GArray *steps, double expected_seconds)
 {
     g_autoptr(GArray) moves = g_array_sized_new(false, false, sizeof(uint32_t), steps->len);
@@ -200,14 +213,5 @@ struct trip_time leg_time(const struct leg *leg, const GArray *steps, double exp
     for (struct hop hop = {.next = option_at(steps, steps->len - 1)->next};
          (hop = policy_hop(&leg->policy, hop.next)).move;)
         id_array_add(moves, hop.move);
-    const struct network *network = &leg->policy.network;
-    double delay = 0;
-    FOR_EACH_ID (move, network->delays.count ? ids_of(moves) : (struct ids){0})
-        delay += delay_time(network->delays, network->topology->moves[move].action);
-    /* A robot may leave the route before it meets them. */
-    delay = MIN(delay, expected_seconds);
-    struct trip_time time = trip_time_of(network->prices, &leg->query->costs.knowledge,
-                                         ids_of(moves), expected_seconds - delay);
-    time.extra_seconds = delay;
-    return time;
+    return route_time(leg->query, ids_of(moves), expected_seconds);
 }

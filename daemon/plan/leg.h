@@ -39,6 +39,9 @@ bool leg_forecast(const struct leg *leg, const struct option *steps, uint32_t co
 /* For the same robot, given the seconds of its forecast. There is at least one step. */
 struct trip_time leg_time(const struct leg *leg, const GArray *steps, double expected_seconds);
 
+/* For one that makes these moves. */
+struct trip_time route_time(const struct query *query, struct ids moves, double expected_seconds);
+
 /* The query's network, without votes. */
 static inline struct network network_within(const struct query *query,
                                             const struct barriers *barriers)

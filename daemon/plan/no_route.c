@@ -23,8 +23,9 @@ static char *name_goals(const struct query *query, struct journey journey)
 
 Enad__V1__NoRoute *no_route_unknown_node(const struct query *query, struct journey journey)
 {
-    char *subject = journey.start == NOWHERE ? pool_printf(query->pool, "'%s'", journey.start_name)
-                                             : name_goals(query, journey);
+    char *subject = !memory_find_place(query->memory, journey.start_name, NULL)
+                        ? pool_printf(query->pool, "'%s'", journey.start_name)
+                        : name_goals(query, journey);
     return no_route_new(query->pool, CAUSE(UNKNOWN_NODE),
                         pool_printf(query->pool, "%s %s",
                                     query->memory->site.map ? "neither the map nor an episode has"

@@ -3,6 +3,7 @@
 #include "daemon/plan/advice.h"
 #include "daemon/plan/explain.h"
 #include "daemon/plan/goal_episodes.h"
+#include "daemon/plan/itinerary.h"
 #include "daemon/plan/poses.h"
 #include "daemon/plan/tour.h"
 #include "daemon/plan/trips/travel.h"
@@ -21,7 +22,7 @@ static bool is_single_cheapest_step(const struct workspace *workspace,
     return is_cost_rule(rule_for(workspace, request)) && !request->want_route &&
            !request->want_decisive && !request->visit_all && !request->pose &&
            !request->goal_episodes && !request->node_code && !request->n_goal_codes &&
-           !request->n_extra_seconds;
+           !name_dispatch_field(request);
 }
 
 static bool decide(struct query *query, struct plan *plan)
@@ -33,6 +34,8 @@ static bool decide(struct query *query, struct plan *plan)
         return true;
     if (request->pose)
         return plan_poses(query, plan);
+    if (needs_itinerary(query))
+        return plan_itinerary(query, plan);
     return request->visit_all ? plan_tour(query, plan) : advise(query, query->journey, plan);
 }
 
@@ -83,7 +86,7 @@ static ProtobufCBinaryData encode_record(const struct plan *plan, struct pool *p
     Enad__V1__Decision decision = *plan->decision;
     Enad__V1__PlanStepRequest request = *decision.request;
     decision.request = &request;
-    response.n_route = response.n_path = 0;
+    response.n_route = response.n_path = response.n_alternatives = 0;
     decision.response = &response;
     decision.omitted_entries = shorten_lists(&request.base) + shorten_lists(&response.base);
     decision.omitted_goals = (uint32_t)(plan->decision->request->n_goals - request.n_goals);
@@ -120,8 +123,9 @@ struct plan *plan_step(const struct workspace *workspace, Enad__V1__PlanStepRequ
                    "avoid_regions needs an arena, or a map with positions: define one first");
         return NULL;
     }
-    if (request->n_extra_seconds && !is_cost_rule(rule_for(workspace, request))) {
-        (void)FAIL(workspace->error, INVALID_ARGUMENT, "extra_seconds needs the guided rule");
+    if (name_dispatch_field(request) && !is_cost_rule(rule_for(workspace, request))) {
+        (void)FAIL(workspace->error, INVALID_ARGUMENT, "%s needs the guided rule",
+                   name_dispatch_field(request));
         return NULL;
     }
     if (workspace_is_on_loop(workspace) && !is_single_cheapest_step(workspace, request))

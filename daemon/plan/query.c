@@ -29,6 +29,19 @@ struct place place_of_node(const struct query *query, uint32_t node)
     return (struct place){node_name(query->memory, node), {copy, 1}};
 }
 
+const struct ids *find_available(const struct query *query, struct journey journey)
+{
+    if (!query->request->n_available_actions || journey.is_later)
+        return NULL;
+    g_autoptr(GArray) actions = id_array_new();
+    for (size_t i = 0; i < query->request->n_available_actions; i++)
+        memory_find_actions(query->memory, journey.start, query->request->available_actions[i],
+                            actions);
+    struct ids *available = POOL_ARRAY(query->pool, struct ids, 1);
+    *available = copy_as_set(actions, query->pool);
+    return available;
+}
+
 struct ids journey_goal_nodes(struct journey journey, struct pool *pool)
 {
     if (journey.goal_count == 1)
@@ -190,10 +203,14 @@ bool query_open(struct query *query, const struct workspace *workspace,
     query->selection.layers = request->goal_episodes ? NULL : query->costs.members;
     response->unknown_tags = selection_unknown_tags(
         memory, request->context, request->goal_episodes, pool, &response->n_unknown_tags);
-    response->unknown_nodes = POOL_ARRAY(pool, Enad__V1__UnknownNode *,
-                                         1 + request->n_goals + request->n_goal_codes +
-                                             request->n_avoid + request->n_extra_seconds);
+    response->unknown_nodes =
+        POOL_ARRAY(pool, Enad__V1__UnknownNode *,
+                   1 + request->n_via + request->n_goals + request->n_goal_codes +
+                       request->n_avoid + request->n_extra_seconds);
     query->journey = find_journey(query, response);
+    query->via = POOL_ARRAY(pool, struct place, request->n_via);
+    for (size_t i = 0; i < request->n_via; i++)
+        query->via[i] = find_place(query, request->via[i], response);
     query->restrictions = find_restrictions(query, response);
     if (!extra_seconds_resolve(query, response) ||
         (response->n_unknown_nodes && workspace_is_on_loop(workspace)))

@@ -20,8 +20,9 @@ struct journey {
     uint32_t start;
     struct place *goals;
     size_t goal_count;
-    /* A later leg of a tour, to which the available actions do not apply. */
+    /* A later leg of a trip, to which the available actions do not apply. */
     bool is_later;
+    bool no_trial;
 };
 
 struct query {
@@ -32,6 +33,8 @@ struct query {
     /* Never unspecified. */
     Enad__V1__Rule rule;
     struct journey journey;
+    /* One for each of the request's. */
+    struct place *via;
     struct selection selection;
     struct restrictions restrictions;
     struct costs costs;
@@ -58,6 +61,9 @@ struct place place_of_node(const struct query *query, uint32_t node);
 /* The set of the nodes of all these names. */
 struct ids find_nodes(const struct memory *memory, char **names, size_t count, struct pool *pool);
 
+/* The set of the actions that can be taken at its start, or NULL for all. */
+const struct ids *find_available(const struct query *query, struct journey journey);
+
 /* The set of the nodes of all its goals. */
 struct ids journey_goal_nodes(struct journey journey, struct pool *pool);
 
@@ -76,6 +82,21 @@ struct paper_rule paper_rule_of(const Enad__V1__PlanStepRequest *request, Enad__
 /* The request's own, or else the daemon's default. */
 Enad__V1__Rule rule_for(const struct workspace *workspace,
                         const Enad__V1__PlanStepRequest *request);
+
+/* Names one of the request's fields that only the cost rule knows, or returns NULL. */
+static inline const char *name_dispatch_field(const Enad__V1__PlanStepRequest *request)
+{
+    return request->n_via              ? "via"
+           : request->n_extra_seconds  ? "extra_seconds"
+           : request->max_alternatives ? "max_alternatives"
+           : request->on_edge          ? "on_edge"
+                                       : NULL;
+}
+
+static inline bool wants_route(const Enad__V1__PlanStepRequest *request)
+{
+    return request->want_route || request->max_alternatives;
+}
 
 /* Ours, which the API calls RULE_GUIDED, and not one of the paper's. */
 static inline bool is_cost_rule(Enad__V1__Rule rule)

@@ -1,4 +1,4 @@
-/* Foraging: a tour that visits every goal, leg by leg. */
+/* Foraging under a published rule: each leg heads for all the goals that are left. */
 #pragma once
 
 #include "daemon/plan/decision.h"

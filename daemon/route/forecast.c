@@ -28,6 +28,18 @@ static bool quote_move(const struct policy *policy, uint32_t move, struct quote 
     return factor > 0;
 }
 
+struct forecast forecast_along(const struct network *network, struct ids moves)
+{
+    struct forecast forecast = {.arrival_chance = 1};
+    FOR_EACH_ID (move, moves) {
+        struct quote quote = network_quote(network, network->topology->moves[move].action);
+        forecast.arrival_chance *= chance_in_passage(network, move);
+        forecast.steps += quote.tries;
+        forecast.seconds += quote.seconds;
+    }
+    return forecast;
+}
+
 /* A state per node. Returns what a visit to each adds to a trip. */
 static struct quote *build_chain(const struct policy *policy, struct chain *chain)
 {

@@ -10,6 +10,9 @@ struct forecast {
     double seconds;
 };
 
+/* For a robot that makes just these moves. The chance is that each ends where it is meant to. */
+struct forecast forecast_along(const struct network *network, struct ids moves);
+
 /* One per node, for routes that pass an action which forks. The caller frees them. */
 struct forecast *forecast_everywhere(const struct policy *policy);
 

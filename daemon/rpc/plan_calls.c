@@ -8,7 +8,7 @@
 enum {
     MAX_CEILINGS = 16,
     MAX_GOAL_CODES = 64,
-    MAX_TOUR_GOALS = 256,
+    MAX_STOPS = 256,
     MAX_REGIONS = 256,
 };
 
@@ -33,6 +33,31 @@ static bool check_extra_seconds(const Enad__V1__PlanStepRequest *request, GError
             check_range("an entry of extra_seconds", extra->seconds, 0, MAX_STEP_SECONDS, error);
     }
     return valid;
+}
+
+static bool check_edge_position(const Enad__V1__PlanStepRequest *request, GError **error)
+{
+    const Enad__V1__EdgePosition *position = request->on_edge;
+    if (!*position->to_node && !*position->action)
+        return FAIL(error, INVALID_ARGUMENT, "on_edge needs a to_node or an action");
+    if (request->n_available_actions)
+        return FAIL(error, INVALID_ARGUMENT, "on_edge cannot go with available_actions");
+    return check_text("on_edge.to_node", position->to_node, MAX_NAME_BYTES, error) &&
+           check_text("on_edge.action", position->action, MAX_NAME_BYTES, error) &&
+           check_range("on_edge.progress", position->progress, 0, 1, error);
+}
+
+static bool check_dispatch(const Enad__V1__PlanStepRequest *request, GError **error)
+{
+    if (request->n_via && request->visit_all)
+        return FAIL(error, INVALID_ARGUMENT, "give via or visit_all, not both");
+    if (request->max_alternatives && (request->n_via || request->visit_all || request->on_edge))
+        return FAIL(error, INVALID_ARGUMENT,
+                    "max_alternatives cannot go with via, visit_all or on_edge: ask for one leg");
+    return check_names("via", request->via, request->n_via, MAX_STOPS, error) &&
+           check_range("max_alternatives", request->max_alternatives, 0, MAX_ALTERNATIVES, error) &&
+           (!request->on_edge || check_edge_position(request, error)) &&
+           check_extra_seconds(request, error);
 }
 
 static bool check_ceilings(Enad__V1__Ceiling **ceilings, size_t count, GError **error)
@@ -66,8 +91,9 @@ static bool check_poses(const Enad__V1__PlanStepRequest *request, GError **error
         return FAIL(
             error, INVALID_ARGUMENT,
             "poses cannot go with nodes, codes, goal_episodes, visit_all or available_actions");
-    if (request->n_extra_seconds)
-        return FAIL(error, INVALID_ARGUMENT, "poses cannot go with extra_seconds");
+    if (name_dispatch_field(request))
+        return FAIL(error, INVALID_ARGUMENT, "poses cannot go with %s",
+                    name_dispatch_field(request));
     return request->rule <= ENAD__V1__RULE__RULE_OUTCOME ||
            FAIL(error, INVALID_ARGUMENT, "for poses the rule must be guided or outcome");
 }
@@ -83,7 +109,7 @@ static bool check_start_and_goals(const Enad__V1__PlanStepRequest *request, GErr
     bool valid = (request->node_code ? check_code("node_code", request->node_code, error)
                                      : check_name("node", request->node, error)) &&
                  check_names("goals", request->goals, request->n_goals,
-                             request->visit_all ? MAX_TOUR_GOALS : MAX_LIST_ENTRIES, error) &&
+                             request->visit_all ? MAX_STOPS : MAX_LIST_ENTRIES, error) &&
                  check_count("goal_codes", request->n_goal_codes, MAX_GOAL_CODES, error) &&
                  (!request->goal_episodes || check_goal_episodes(request, error));
     for (size_t i = 0; i < request->n_goal_codes && valid; i++)
@@ -117,7 +143,7 @@ static bool check_plan(struct call *call, GError **error)
            check_names("avoid", request->avoid, request->n_avoid, MAX_LIST_ENTRIES, error) &&
            check_names("available_actions", request->available_actions,
                        request->n_available_actions, MAX_LIST_ENTRIES, error) &&
-           check_avoided_actions(request, error) && check_extra_seconds(request, error) &&
+           check_avoided_actions(request, error) && check_dispatch(request, error) &&
            check_context(request->context, error) &&
            check_text("robot", request->robot, MAX_NAME_BYTES, error) &&
            check_count("max_episode_ids", request->max_episode_ids, MAX_PAGE_SIZE, error);

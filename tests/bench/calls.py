@@ -79,6 +79,32 @@ def measure_long_routes(bench, column):
     bench.report.note("A route of 20,000 steps, in those of 2,000", column, against(*seconds[::-1]))
 
 
+def time_dispatch(bench, daemon, trips, asks):
+    """The stops are new to the daemon only in the first tours. Each list of extra seconds is new."""
+    nodes = sorted({node for trip in trips for node in trip})
+
+    def some(count):
+        return bench.rng.choice(nodes, min(count, len(nodes)), replace=False).tolist()
+
+    def timed(fields, count=REPEATS):
+        requests = [ask | fields(trip) for ask, trip in zip(asks[:count], trips)]
+        return median_seconds(daemon, "plan_step", requests)
+
+    yield "tour of 12 new stops", timed(lambda _: {"goals": some(12), "visit_all": True}, 9)
+    for count in 4, 12, 256:
+        tour = {"goals": some(count), "visit_all": True}
+        yield f"tour of {count} stops, asked again", timed(lambda _: tour, 5)
+    via = some(3)
+    yield "plan with 3 stops in order", timed(lambda _: {"via": via})
+    yield "plan with extra seconds on 20 nodes", timed(
+        lambda _: {"extra_seconds": [{"node": node, "seconds": 30} for node in some(20)]}
+    )
+    yield "route with 3 alternatives", timed(lambda _: {"max_alternatives": 3})
+    yield "plan from part-way along an edge", timed(
+        lambda trip: {"on_edge": {"to_node": trip[1], "progress": 0.5, "may_turn_back": True}}
+    )
+
+
 def time_plans(bench, daemon, runs):
     """Each asks for the end of a stored run from its start."""
     trips = [[f"n{node}" for node in run] for run in bench.rng.choice(runs, REPEATS)]
@@ -86,9 +112,7 @@ def time_plans(bench, daemon, runs):
     median_seconds(daemon, "plan_step", asks)
     routes = [{**ask, "want_route": True} for ask in asks]
     yield "whole route", median_seconds(daemon, "plan_step", routes)
-    targets = [trip[-1] for trip in trips]
-    tours = [{**ask, "goals": targets[i : i + 4], "visit_all": True} for i, ask in enumerate(asks)]
-    yield "tour of 4 targets", median_seconds(daemon, "plan_step", tours)
+    yield from time_dispatch(bench, daemon, trips, asks)
     decisions = [{"decision_id": daemon.client.call("plan_step", ask).decision_id} for ask in asks]
     yield "explain", median_seconds(daemon, "explain", decisions)
 

@@ -1,5 +1,6 @@
 import contextlib
 import itertools
+import uuid
 
 import pytest
 
@@ -19,6 +20,12 @@ def pytest_generate_tests(metafunc):
     if "seed" in metafunc.fixturenames:
         first, count = (metafunc.config.getoption(name) for name in ("first_seed", "seeds"))
         metafunc.parametrize("seed", range(first, first + count))
+
+
+@pytest.fixture(autouse=True)
+def own_state_directory(monkeypatch, tmp_path_factory):
+    """Runs that a recorder leaves unsent must not reach a later daemon on the same port."""
+    monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path_factory.getbasetemp() / uuid.uuid4().hex))
 
 
 @pytest.fixture

@@ -88,7 +88,7 @@ def test_following_episodes(enactl, site):
 def test_a_tour(enactl, site):
     shown = enactl("route", "dock", "dock", "packing", "aisle", "--tour").stdout
     assert "dock -> aisle -> packing" in shown
-    assert "Still to visit: packing, aisle" in shown
+    assert "Still to visit: aisle, packing" in shown
 
 
 def test_no_route_has_its_own_exit_code_and_suggests_names(enactl, site):

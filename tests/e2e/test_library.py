@@ -172,3 +172,9 @@ def test_another_kind_of_server(program, reply):
     with faulty_server(reply) as (address, _), session(program, address) as ask:
         assert ask("read") == "bad reply"
         assert ask("watch") == "bad reply"
+
+
+def test_a_plan_takes_stops_and_extra_seconds(program, daemon):
+    daemon.client.imprint({"nodes": "ABA", "seconds": [2, 3]})
+    with session(program, *reach(daemon)) as ask:
+        assert ask("via") == "62 65 ok"

@@ -7,12 +7,14 @@ import pytest
 from harness import pb
 from oracle.corridors import Corridors
 from oracle.episode import Action
-from oracle.features import BULKY_FEATURES, FEATURES, Ceilings, Forgetting, Maps, Mix, Ratings
+from oracle.features import BULKY_FEATURES, FEATURES, Ceilings, ExtraSeconds, Forgetting
+from oracle.features import Maps, Mix, NarrowClosures, Ratings
+from oracle.itineraries import check_alternatives, check_edge_position, check_itinerary
 from oracle.prediction import TRIAL_PERIOD
 from oracle.published import TERMS
+from oracle.random_maps import STATION
 from oracle.sites import RandomSite
 from oracle.situation import Situation, outcome_counts
-from oracle.tours import check_tour
 from oracle.trial import Trial, blaming
 from support import assert_same_replies
 
@@ -78,17 +80,46 @@ def test_weeks_of_troubles_on_busy_ways_match_the_oracle(trial, site):
         trial.check_past_decisions()
 
 
-def test_a_tour_is_offered_exactly_if_it_can_be_finished(trial, site):
-    mix = Mix(trial, [Ratings, Ceilings, Maps, Forgetting])
+def dispatch_requests(trial, site, count):
+    mix = Mix(trial, [Ratings, Ceilings, Maps, Forgetting, NarrowClosures, ExtraSeconds])
     trial.imprint_random(site.random.choice([30, 100]))
-    for _ in range(25):
+    for _ in range(count):
         mix.change()
         request = mix.request(GUIDED)
+        request.want_route = request.no_trial = True
+        # A named robot would be led by where it has been.
+        request.robot = ""
+        if request.node in trial.memory.known_nodes:
+            yield request
+
+
+def test_stops_are_made_in_the_cheapest_way_if_there_is_any(trial, site):
+    for request in dispatch_requests(trial, site, 20):
         request.ClearField("available_actions")
-        request.goals[:] = site.random.sample(site.nodes, site.random.randint(2, 4))
-        request.visit_all = request.want_route = True
+        request.visit_all = site.chance(0.6)
+        stops = site.random.sample([*site.nodes, STATION], site.random.randint(2, 4))
+        (request.goals if request.visit_all else request.via)[:] = stops
         with blaming(request):
-            check_tour(trial, request)
+            check_itinerary(trial, request)
+
+
+def test_a_robot_on_an_edge_takes_an_open_way_to_an_end(trial, site):
+    for request in dispatch_requests(trial, site, 40):
+        request.ClearField("available_actions")
+        actions = Situation(trial.memory, request).closures.known_actions
+        names = sorted(each.name for each in actions if each.node == request.node)
+        request.on_edge.action = site.name(names)
+        request.on_edge.progress = site.random.choice([0, 0.1, 0.9, 1])
+        request.on_edge.may_turn_back = site.chance(0.5)
+        with blaming(request):
+            check_edge_position(trial, request)
+
+
+def test_alternatives_are_open_routes_with_true_times_and_evidence(trial, site):
+    for request in dispatch_requests(trial, site, 30):
+        request.max_alternatives = site.random.randint(1, 3)
+        with blaming(request):
+            check_alternatives(trial, request)
 
 
 def assert_arrives_from_everywhere(trial, request):

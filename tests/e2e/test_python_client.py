@@ -68,6 +68,34 @@ def test_episodes_get_the_clients_robot_unless_they_name_one(daemon):
     assert [each.robot for each in daemon.client.episodes()] == ["r7", "other", "r7"]
 
 
+def test_stops_extra_seconds_and_alternatives(daemon):
+    client = connect(daemon)
+    client.imprint(episode("A B G", seconds=[1, 1]), episode("A C G", seconds=[2, 2]))
+    assert client.plan("A", "G", via=["C"]).via_left == ["C"]
+    for place in "B", ("B", "G"):
+        assert client.route("A", "G", extra_seconds={place: 9}).next_node == "C"
+    (other,) = client.route("A", "G", alternatives=3).alternatives
+    assert other.expected_seconds == 4
+    with pytest.raises(enad.Misuse, match="list of names"):
+        client.plan("A", "G", via="C")
+
+
+def test_a_map_and_all_pages_of_its_edges(daemon):
+    client = connect(daemon)
+    nodes = [{"name": str(number)} for number in range(10_002)]
+    edges = [{"from_node": str(n), "to_node": str(n + 1), "seconds": 2} for n in range(10_001)]
+    site_map = enad.pb.SiteMap(nodes=nodes, edges=edges)
+    assert client.load_map(site_map, dry_run=True).added_edges.count == 10_001
+    assert client.site_map() is None
+    client.load_map(site_map)
+    assert client.site_map() == site_map
+    client.imprint(episode("0 1", seconds=[7], tags=["wet"]))
+    assert sorted(edge.map_index for edge in client.edges()) == list(range(10_001))
+    assert not any(edge.tries for edge in client.edges(enad.pb.Context(none=["wet"])))
+    client.load_map(enad.pb.SiteMap())
+    assert [(edge.to_node, edge.seconds) for edge in client.edges()] == [("1", 7)]
+
+
 def test_a_route_obeys_every_part_of_its_request(daemon):
     client = connect(daemon)
     client.imprint(episode("A B G"), episode("A C D G", tags=["wet"]), episode("A E F H G"))

@@ -1,15 +1,19 @@
 """The Python client's recorder."""
 
 import itertools
+import os
 import random
 import sys
+import time
+from pathlib import Path
 
 import pytest
 from python_support import no_outside_settings  # noqa: F401
 from python_support import Relay, connect, lose, run_python
 
-from harness import PATIENCE_SECONDS, frame, pb
-from harness.python_client import enad
+from harness import PATIENCE_SECONDS, frame, pb, run_program
+from harness.programs import wait_until
+from harness.python_client import INSTALLED_DIR, enad
 
 
 def recorder_for(server, **settings):
@@ -121,3 +125,87 @@ def test_the_run_under_way_is_stored_at_exit(daemon):
     program = "import enad; r = enad.Recorder(enad.Client()); r.arrived('A'); r.arrived('B')"
     run_python(sys.executable, "-c", program, env={"ENAD_SERVER": f"localhost:{daemon.port}"})
     assert daemon.client.route("A", "B") == ["A", "B"]
+
+
+def test_a_clock_that_tells_the_date_dates_the_runs(daemon):
+    for start in 1_700_000_000, 50:
+        with recorder_for(daemon, clock=itertools.count(start, 10).__next__) as recorder:
+            record(recorder, "AB")
+            recorder.arrived("B")
+            recorder.arrived("C")
+            recorder.retag(["wet"])
+            recorder.arrived("D")
+    dates = [run.start_time_us / 1e6 for run in daemon.client.episodes()]
+    assert dates[:3] == [1_700_000_000, 1_700_000_020, 1_700_000_030]
+    assert dates[3:] == pytest.approx([time.time()] * 3, abs=PATIENCE_SECONDS)
+
+
+KILLED_ROBOT = """
+import enad, os
+recorder = enad.Recorder(enad.Client(robot="r1"))
+for nodes in "AB", "BC", "CD":
+    for node in nodes:
+        recorder.arrived(node)
+    recorder.finish()
+os._exit(9)
+"""
+
+
+def test_a_killed_programs_runs_are_stored_once_by_the_next(daemon, start_daemon):
+    other_site = start_daemon()
+    daemon.kill()
+    env = {"ENAD_SERVER": daemon.address, "PYTHONPATH": str(INSTALLED_DIR)}
+    assert run_program(sys.executable, "-c", KILLED_ROBOT, env=env).returncode == 9
+    files = {path: path.read_bytes() for path in Path(os.environ["XDG_STATE_HOME"]).glob("*/*/*")}
+    enad.Recorder(connect(other_site, robot="r1")).close()
+    daemon.start(same_port=True)
+    for _ in range(2):
+        enad.Recorder(connect(daemon, robot="r1")).close()
+        assert not any(path.exists() for path in files)
+        # A power cut may undo their removal.
+        for path, content in files.items():
+            path.write_bytes(content)
+    assert ["".join(run.nodes) for run in daemon.client.episodes()] == ["AB", "BC", "CD"]
+    assert not other_site.client.episodes()
+
+
+def test_a_run_is_synced_before_it_has_its_name_and_the_name_before_finish_returns(
+    daemon, tmp_path, monkeypatch
+):
+    synced, sync = [], os.fsync
+
+    def note(descriptor):
+        synced.append(Path(os.readlink(f"/proc/self/fd/{descriptor}")))
+        sync(descriptor)
+
+    monkeypatch.setattr(os, "fsync", note)
+    with recorder_for(daemon, spool=tmp_path / "spool") as recorder:
+        record(recorder, "AB")
+        assert [path.suffix or path for path in synced] == [tmp_path, ".draft", tmp_path / "spool"]
+
+
+def test_damaged_and_refused_files_are_set_aside(daemon, tmp_path):
+    (spool := tmp_path / "spool").mkdir()
+    refused, good = (pb.Episode(key=key, nodes=nodes) for key, nodes in (("1", [""]), ("2", "AB")))
+    for name, content in enumerate(
+        [b"", b"\xff", *(e.SerializeToString() for e in (refused, good))]
+    ):
+        (spool / f"{name}.episode").write_bytes(content)
+    recorder = enad.Recorder(connect(daemon), spool=spool, timeout=0)
+    wait_until(lambda: recorder.pending == 1, "the good run is sent")
+    with pytest.raises(enad.Unsent):
+        recorder.close()
+    assert sorted(path.name for path in spool.iterdir()) == [f"{n}.rejected" for n in range(3)]
+    assert [run.key for run in daemon.client.episodes()] == ["2"]
+
+
+def test_only_a_directory_that_was_asked_for_must_be_usable(daemon, tmp_path, monkeypatch, caplog):
+    (tmp_path / "file").touch()
+    with pytest.raises(enad.Misuse, match="cannot keep unsent runs"):
+        recorder_for(daemon, spool=tmp_path / "file" / "spool")
+    monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path / "file"))
+    for spool in False, True:
+        with recorder_for(daemon, spool=spool) as recorder:
+            record(recorder, "AB")
+        assert ("in memory only" in caplog.text) == spool
+    assert len(daemon.client.episodes()) == 2

@@ -1,5 +1,9 @@
 """The order in which tours visit their targets."""
 
+import itertools
+import random
+
+import networkx
 import pytest
 
 from harness import pb
@@ -10,12 +14,68 @@ def tour(client, start, targets, **fields):
     return " ".join(client.route(start, *targets.split(), visit_all=True, **fields))
 
 
-def test_the_nearest_target_comes_first_and_expectations_cover_all_legs(client):
+def test_expectations_cover_all_legs(client):
     client.imprint(run("S far S near S", seconds=[9, 9, 2, 2]))
     assert tour(client, "S", "far near") == "S near S far"
     reply = client.plan("S", "far", "near", "S", visit_all=True)
     assert sorted(reply.goals_left) == ["far", "near"]
     assert (reply.expected_seconds, reply.expected_steps) == pytest.approx((13, 3))
+
+
+def test_the_nearest_target_waits_if_that_is_quicker(client):
+    client.imprint(*[run("W S A B A S W", seconds=[3, 2, 9, 9, 2, 3])] * 3)
+    assert tour(client, "S", "A B W") == "S W S A B"
+
+
+def warehouse(client, chance, side=9):
+    """Loads a grid with some one-way edges, and returns the seconds between all its nodes."""
+    graph = networkx.DiGraph()
+    for ends in networkx.grid_2d_graph(side, side).edges:
+        seconds, is_one_way = chance.randint(5, 20), ends[0][0] % 2 and ends[0][0] == ends[1][0]
+        for one, other in [ends, ends[::-1]][: 1 if is_one_way else 2]:
+            graph.add_edge(str(one), str(other), weight=seconds)
+    edges = [{"from_node": a, "to_node": b, "seconds": s} for a, b, s in graph.edges(data="weight")]
+    client.call("load_map", map={"nodes": [{"name": name} for name in graph], "edges": edges})
+    return dict(networkx.all_pairs_dijkstra_path_length(graph))
+
+
+def test_a_small_tour_is_the_quickest_of_all_orders(client, seed):
+    chance = random.Random(seed)
+    seconds = warehouse(client, chance)
+    start, *stops = chance.sample(sorted(seconds), 8)
+    quickest = min(
+        sum(seconds[one][other] for one, other in itertools.pairwise((start, *order)))
+        for order in itertools.permutations(stops)
+    )
+    assert client.plan(start, *stops, visit_all=True).expected_seconds == pytest.approx(quickest)
+
+
+@pytest.mark.parametrize("keeps_own_order", [False, True])
+def test_a_large_tour_beats_nearest_first_and_a_robot_gets_through_it(client, keeps_own_order):
+    chance = random.Random(1)
+    seconds = warehouse(client, chance)
+    here, *stops = chance.sample(sorted(seconds), 31)
+    greedy, at, left = 0, here, list(stops)
+    while left:
+        left.remove(nearest := min(left, key=seconds[at].get))
+        greedy, at = greedy + seconds[at][nearest], nearest
+    reply = client.plan(here, *stops, visit_all=True)
+    assert reply.expected_seconds < greedy
+    while reply.status == pb.STATUS_MOVE:
+        before = reply
+        stops = sorted(reply.goals_left) if keeps_own_order else reply.goals_left
+        reply = client.plan(before.next_node, *stops, visit_all=True)
+        if not keeps_own_order or len(reply.goals_left) == len(before.goals_left):
+            assert reply.expected_seconds < before.expected_seconds
+    assert reply.status == pb.STATUS_AT_GOAL
+
+
+def test_a_large_tour_takes_one_way_sections_in_their_only_order(client):
+    rooms = [[f"{room}{place}" for place in range(5)] for room in "DCBA"]
+    client.imprint(*(run(" ".join(room * 2), seconds=[9] * 9) for room in rooms))
+    client.imprint(run("D0 C0 B0 A0", seconds=[1] * 3))
+    reply = client.plan("D0", *sorted(sum(rooms, [])), visit_all=True)
+    assert [stop.name for stop in reply.stops] == sum(rooms, [])[1:]
 
 
 def test_a_target_with_no_way_back_is_left_for_last(client):

@@ -79,6 +79,14 @@ CONVERSATIONS = {
         {"list_node_attributes": {}},
         *plan_a_to_g(ceilings=[{"attribute": "risk", "max": 1}], available_actions=["B"]),
     ],
+    "dispatch": [
+        RUNS,
+        *plan_a_to_g(extra_seconds=[{"node": "B", "seconds": 9}], max_alternatives=3),
+        *plan_a_to_g(on_edge={"to_node": "B", "progress": 0.5, "may_turn_back": True}),
+        {"load_map": {"map": SITE_MAP}},
+        *plan_a_to_g(via=["dock", "B"], extra_seconds=[{"node": "A", "action": "door"}]),
+        *plan(node="dock", goals="ABD", visit_all=True),
+    ],
     "forgetting": [
         {"authenticate": {"token": "1"}},
         RUNS,

@@ -29,6 +29,8 @@ def plan_and_explain(client, rng):
         {"avoid": [any_node(rng)]},
         {"rule": rng.choice(pb.Rule.values())},
         {"goals": [any_dock(rng) for _ in range(3)], "visit_all": True},
+        {"via": [any_dock(rng)]},
+        {"extra_seconds": [{"node": any_node(rng), "seconds": 30}], "max_alternatives": 2},
         {"ceilings": [{"attribute": "risk", "max": 0.9}]},
     ]
     client.explain(client.call("plan_step", any_plan(rng) | rng.choice(unusual)).decision_id)

@@ -56,8 +56,12 @@ static bool parse_order_arguments(Invocation *invocation, PlanOptions *plan,
 {
     *plan = (PlanOptions){.request = ENAD__V1__PLAN_STEP_REQUEST__INIT, .more_entries = entries};
     plan->request.want_route = true;
-    return parse_plan_arguments(invocation, plan, error) &&
-           (*plan->request.node || USAGE_ERROR(error, "an order starts at a node with a name"));
+    if (!parse_plan_arguments(invocation, plan, error))
+        return false;
+    if (plan->request.max_alternatives)
+        return USAGE_ERROR(error, "an order has one route, so --alternatives is of no use");
+    return (*plan->request.node && !plan->request.on_edge) ||
+           USAGE_ERROR(error, "an order starts at a node with a name");
 }
 
 static bool plan_and_print(Invocation *invocation, PlanOptions *plan, const Typed *typed,
@@ -81,7 +85,8 @@ static bool plan_and_print(Invocation *invocation, PlanOptions *plan, const Type
     if (answer->trial)
         complain("note: this is " TRIAL_NOTE);
     g_auto(MappedRoute) route = {0};
-    if (!mapped_route_fetch(&route, invocation->client, plan->request.node, answer, error))
+    const char *start = *answer->start_node ? answer->start_node : plan->request.node;
+    if (!mapped_route_fetch(&route, invocation->client, start, answer, error))
         return false;
     yajl_gen json = yajl_gen_alloc(NULL);
     write_order(json, head, &shape, &route);
@@ -155,5 +160,8 @@ bool run_order_update(Invocation *invocation, GError **error)
     for (size_t i = 0; i < plan.request.n_avoid_actions; i++)
         if (plan.request.avoid_actions[i]->node == path)
             plan.request.avoid_actions[i]->node = plan.request.node;
+    for (size_t i = 0; i < plan.request.n_extra_seconds; i++)
+        if (plan.request.extra_seconds[i]->node == path)
+            plan.request.extra_seconds[i]->node = plan.request.node;
     return plan_and_print(invocation, &plan, &typed, &head, error);
 }

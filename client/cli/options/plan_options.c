@@ -25,6 +25,7 @@ static bool read_options(Invocation *invocation, PlanOptions *options, Typed *ty
 {
     Enad__V1__PlanStepRequest *request = &options->request;
     context_options_init(&options->context);
+    dispatch_options_init(&options->dispatch);
     const GOptionEntry entries[] = {
         LIST_OPTION("prefer", &options->context.context.prefer, "TAG",
                     "Hear episodes with these tags first"),
@@ -55,8 +56,10 @@ static bool read_options(Invocation *invocation, PlanOptions *options, Typed *ty
         TEXT_OPTION("svg", &options->svg, "FILE", "With --poses: draw the way in the arena"),
         G_OPTION_ENTRY_NULL,
     };
-    return parse_arguments(
-        invocation, OPTION_TABLES(options->context.entries, entries, options->more_entries), error);
+    return parse_arguments(invocation,
+                           OPTION_TABLES(options->context.entries, entries,
+                                         options->dispatch.entries, options->more_entries),
+                           error);
 }
 
 static bool read_poses(Invocation *invocation, Enad__V1__PlanStepRequest *request, GError **error)
@@ -185,6 +188,7 @@ bool parse_plan_arguments(Invocation *invocation, PlanOptions *options, GError *
         !read_goal_episodes(invocation, &typed, options, error) ||
         !read_departure(invocation, &typed, &request->depart_us, error) ||
         !read_avoided_actions(invocation, &typed, request, error) ||
+        !dispatch_options_finish(&options->dispatch, invocation, request, error) ||
         !read_vehicle(&typed, options, error) ||
         !parse_ceilings(invocation, typed.ceilings, &request->ceilings, &request->n_ceilings,
                         error) ||

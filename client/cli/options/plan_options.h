@@ -3,6 +3,7 @@
 
 #include "client/cli/arguments/command.h"
 #include "client/cli/options/context_options.h"
+#include "client/cli/options/dispatch_options.h"
 
 typedef struct {
     Enad__V1__PlanStepRequest request;
@@ -12,6 +13,7 @@ typedef struct {
 
     /* What the request points to. */
     ContextOptions context;
+    DispatchOptions dispatch;
     Enad__V1__EpisodeSet goal_episodes;
     Enad__V1__Vehicle vehicle;
 } PlanOptions;

@@ -101,17 +101,22 @@ static const char *phrase_step_note(const Enad__V1__RouteStep *step)
     return is_guess(step) ? "time guessed" : "";
 }
 
-static void print_route(const Enad__V1__PlanStepRequest *request,
-                        const Enad__V1__PlanStepResponse *answer)
+static const char *phrase_known_seconds(double seconds)
 {
-    g_autoptr(GString) nodes = g_string_new(answer->route[0]->node);
+    return seconds > 0 ? phrase_seconds(seconds) : "";
+}
+
+static void print_route(const Enad__V1__PlanStepRequest *request, Enad__V1__RouteStep **route,
+                        size_t count)
+{
+    g_autoptr(GString) nodes = g_string_new(route[0]->node);
     Table table = table_new("FROM|TO|ACTION|TIME|CHANCE|VOTE|EPISODES|WHICH REACH|CITED|NOTE");
-    for (size_t i = 0; i < answer->n_route; i++) {
-        const Enad__V1__RouteStep *step = answer->route[i];
+    for (size_t i = 0; i < count; i++) {
+        const Enad__V1__RouteStep *step = route[i];
         g_string_append_printf(nodes, " -> %s", step->next_node);
         table_add(&table, step->node, step->next_node,
                   g_str_equal(step->action, step->next_node) ? "" : step->action,
-                  step->seconds > 0 ? phrase_seconds(step->seconds) : "",
+                  phrase_known_seconds(step->seconds),
                   step->chance < ALL_BUT_CERTAIN && !step->map_only
                       ? phrase("%.1f%%", 100 * step->chance)
                       : "",
@@ -139,8 +144,10 @@ static void print_path(const Enad__V1__PlanStepResponse *answer)
 static void print_move(const Enad__V1__PlanStepRequest *request,
                        const Enad__V1__PlanStepResponse *answer)
 {
-    const char *start = phrase_start(request);
-    if (answer->next_pose)
+    const char *start = *answer->start_node ? answer->start_node : phrase_start(request);
+    if (request->on_edge)
+        say("Finish the way from %s to %s.", start, answer->next_node);
+    else if (answer->next_pose)
         say("From %s, drive straight to %s.", start, phrase_pose(answer->next_pose));
     else if (g_str_equal(answer->action, answer->next_node))
         say("From %s, go to %s.", start, answer->next_node);
@@ -173,6 +180,8 @@ static void print_forecast(const Enad__V1__PlanStepResponse *answer)
         say("The next observation should be %s.", phrase_code(answer->next_code));
     if (answer->n_goals_left)
         say("Still to visit: %s", phrase_names(answer->goals_left, answer->n_goals_left, ", "));
+    if (answer->n_via_left)
+        say("Still to stop at: %s", phrase_names(answer->via_left, answer->n_via_left, ", "));
     if (answer->prefer_fell_back)
         say("The preferred episodes were not enough, so others were heard too.");
 }
@@ -191,6 +200,39 @@ static void print_traffic(const Enad__V1__PlanStepResponse *answer)
             answer->failed_actions[i]->node);
 }
 
+static void print_stops(const Enad__V1__PlanStepResponse *answer)
+{
+    if (answer->n_stops == 0)
+        return;
+    Table table = table_new("STOP|AT NODE|AFTER STEPS|EXPECTED|MEDIAN|9 IN 10 WITHIN");
+    for (size_t i = 0; i < answer->n_stops; i++) {
+        const Enad__V1__Stop *stop = answer->stops[i];
+        table_add(&table, stop->name, g_str_equal(stop->name, stop->node) ? "" : stop->node,
+                  phrase_id(stop->route_steps), phrase_known_seconds(stop->expected_seconds),
+                  phrase_known_seconds(stop->median_seconds),
+                  phrase_known_seconds(stop->p90_seconds), NULL);
+    }
+    table_print(&table);
+}
+
+static void print_alternatives(const Enad__V1__PlanStepRequest *request,
+                               const Enad__V1__PlanStepResponse *answer)
+{
+    /* The log keeps no routes. */
+    if (request->max_alternatives && answer->n_route && !answer->n_alternatives)
+        say("No other route is both different enough and less than three times as dear.");
+    for (size_t i = 0; i < answer->n_alternatives; i++) {
+        const Enad__V1__Alternative *other = answer->alternatives[i];
+        say_blank_line();
+        say("Alternative %zu shares %.0f%% of the advised route.", i + 1, 100 * other->overlap);
+        print_route(request, other->route, other->n_route);
+        if (other->expected_seconds > 0)
+            say("Expect %s. Half of such trips take up to %s, and nine in ten up to %s.",
+                phrase_seconds(other->expected_seconds), phrase_seconds(other->median_seconds),
+                phrase_seconds(other->p90_seconds));
+    }
+}
+
 static void print_no_route(const Enad__V1__NoRoute *no_route)
 {
     say("No route: %s", no_route ? no_route->message : "no cause was given");
@@ -207,7 +249,7 @@ static void print_way(const Enad__V1__PlanStepRequest *request,
     if (answer->n_path)
         print_path(answer);
     else if (answer->n_route)
-        print_route(request, answer);
+        print_route(request, answer->route, answer->n_route);
 }
 
 void print_answer(const Enad__V1__PlanStepRequest *request,
@@ -224,8 +266,10 @@ void print_answer(const Enad__V1__PlanStepRequest *request,
         if (!answer->n_route || answer->n_path)
             print_move(request, answer);
         print_way(request, answer);
+        print_stops(answer);
         print_forecast(answer);
         print_traffic(answer);
+        print_alternatives(request, answer);
     }
 }
 

@@ -51,6 +51,29 @@ static void print_avoidances(const Enad__V1__PlanStepRequest *request)
     print_list("with only the actions", request->available_actions, request->n_available_actions);
 }
 
+static const char *phrase_edge(const char *node, const char *to_node, const char *action)
+{
+    return phrase("the edge %s%sfrom %s%s%s", action, *action ? " " : "", node,
+                  *to_node ? " to " : "", to_node);
+}
+
+static void print_dispatch(const Enad__V1__PlanStepRequest *request)
+{
+    const Enad__V1__EdgePosition *position = request->on_edge;
+    if (position)
+        say("  %.0f%% along %s%s", 100 * position->progress,
+            phrase_edge(phrase_start(request), position->to_node, position->action),
+            position->may_turn_back ? ", and free to turn back" : "");
+    print_list("stopping at", request->via, request->n_via);
+    for (size_t i = 0; i < request->n_extra_seconds; i++) {
+        const Enad__V1__ExtraSeconds *extra = request->extra_seconds[i];
+        say("  with %s more for %s", phrase_seconds(extra->seconds),
+            *extra->to_node || *extra->action
+                ? phrase_edge(extra->node, extra->to_node, extra->action)
+                : phrase("arriving at %s", extra->node));
+    }
+}
+
 void print_request(const Enad__V1__Decision *decision)
 {
     const Enad__V1__PlanStepRequest *request = decision->request;
@@ -60,6 +83,7 @@ void print_request(const Enad__V1__Decision *decision)
         phrase_goals(request), rule < RULE_COUNT ? RULE_NAMES[rule] : phrase_id(rule + 1));
     if (decision->depart_us)
         say("  departing at %s", phrase_time(decision->depart_us));
+    print_dispatch(request);
     if (request->no_trial)
         say("  declining trials");
     const Enad__V1__EpisodeSet *like = request->goal_episodes;

@@ -58,6 +58,9 @@ type PlanRequest = {
   ceilings?: { attribute: string; max: number }[];
   goal_episodes?: { ids: string[]; tags: string[] };
   visit_all?: boolean;
+  via?: string[];
+  extra_seconds?: { node: string; to_node: string; action: string; seconds: number }[];
+  on_edge?: { to_node: string; action: string; progress: number };
   want_route?: boolean;
   depart_us?: number;
   no_trial?: boolean;

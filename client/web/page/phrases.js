@@ -69,8 +69,15 @@ export function requestPhrase(request) {
   const { node, pose, goal_pose, vehicle, rule, goal_episodes: like } = request;
   const actions = request.avoid_actions?.map((action) => `${action.name} at ${action.node}`);
   const ceilings = request.ceilings?.map(({ attribute, max }) => `${attribute} above ${max}`);
+  const extras = request.extra_seconds?.map((extra) => {
+    const edge = extra.action || extra.to_node;
+    return `${extra.seconds} s at ${extra.node}${edge && ` for ${edge}`}`;
+  });
+  const edge = request.on_edge;
   return joined([
     ["From ", node ? named(node) : pose ? poseText(pose) : "an observation code"],
+    edge && [`${Math.round(100 * edge.progress)}% along `, named(edge.action || edge.to_node)],
+    listed("via ", request.via),
     listed(
       request.visit_all ? "to visit " : "to ",
       request.goals,
@@ -84,6 +91,7 @@ export function requestPhrase(request) {
     !!vehicle?.type && ["vehicle ", named(vehicle.type)],
     !!vehicle?.load_set && ["carrying ", named(vehicle.load_set)],
     vehicle && vehicle.load !== "LOAD_UNSPECIFIED" && enumText(vehicle.load, "LOAD_"),
+    listed("adding ", extras),
     listed("avoiding ", request.avoid),
     listed("avoiding the actions ", actions),
     listed("avoiding ", request.avoid_regions?.map(regionText)),

@@ -240,7 +240,9 @@ export function decisionView(world) {
     // A departure that the robot gave belongs to the past.
     const request = { ...decision.request, depart_us: 0, rule: ruleOf(decision) };
     // Only a plain request means the same from a later node.
-    const isPlain = request.node && !request.visit_all && !request.available_actions?.length;
+    const hasStops = request.visit_all || request.via?.length;
+    const isPlain =
+      request.node && !hasStops && !request.on_edge && !request.available_actions?.length;
     const answer = await explainNow(world, request, isPlain ? chosen("at") : "");
     return { title: "The same request, departing now", ...answer };
   });

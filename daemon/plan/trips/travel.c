@@ -20,9 +20,11 @@ void travel_begin(struct travel *travel, struct query *query, Enad__V1__PlanStep
     query->travel = minds_trips(query) ? travel : NULL;
 }
 
+/* A robot on an edge stays on the trip that took it there, since its legs begin only at the end. */
 static bool changes_trip(const struct travel *travel)
 {
-    return *travel->query->request->robot && !travel->query->request->dry_run;
+    const Enad__V1__PlanStepRequest *request = travel->query->request;
+    return *request->robot && !request->dry_run && !request->on_edge;
 }
 
 static void end_turn(struct travel *travel)
@@ -56,8 +58,9 @@ static void recall_trip(struct travel *travel, const struct leg *leg)
     const struct topology *topology = query->memory->topology;
     const char *robot = query->request->robot;
     struct trip *old = trips_find(query->workspace->trips, robot, travel->depart_us);
+    bool turns_back = query->request->on_edge && leg->journey.start == query->journey.start;
     struct trip *trip = travel->trip =
-        old && id_set_has(leg->goals, canonical_node(topology, old->stop))
+        old && !turns_back && id_set_has(leg->goals, canonical_node(topology, old->stop))
             ? trip_copy(old)
             : trip_new(robot, node_name(query->memory, leg->journey.start), travel->depart_us);
     g_clear_pointer(&old, trip_unref);

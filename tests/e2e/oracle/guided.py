@@ -148,15 +148,15 @@ class GuidedRule:
             on_trial = Policy(self.prices, price_list)
             self.policy = on_trial if on_trial.route != usual_route else self.policy
         route = self.policy.route
-        moves = [self._move(route[index:]) for index in range(len(route))]
+        move = self._move(route)
         fields = {"trial": route != usual_route, **self.expectations(route[:1])}
         fields["decided_by"] = self._possible_reasons(usual_route)
         return Answer(
-            moving(moves[0], self.request, **fields),
-            moves[0],
-            [self._route_step(move) for move in moves],
-            self._candidates(),
+            moving(move, self.request, **fields), move, self.route_steps(route), self._candidates()
         )
+
+    def route_steps(self, route):
+        return [self._route_step(self._move(route[index:])) for index in range(len(route))]
 
     def _possible_reasons(self, usual_route):
         """What may have decided. tests/e2e/test_reasons.py pins each kind down."""
@@ -223,12 +223,12 @@ class GuidedRule:
             fell_back = self.situation.imitates and not cites_favoured
         return Move(action, next_node, dict.fromkeys(cited, 1), subgoal, fell_back, not cited)
 
-    def _passage_seconds(self, action):
+    def passage_seconds(self, action):
         seconds = self.prices.quotes[action].seconds + self.prices.delays[action]
         return float(seconds * self.prices.knows_seconds)
 
     def _try_seconds(self, action):
-        return self._passage_seconds(action) / self.prices.quotes[action].tries
+        return self.passage_seconds(action) / self.prices.quotes[action].tries
 
     def _route_step(self, move):
         action = move.action
@@ -276,7 +276,7 @@ class GuidedRule:
         # With the best action unavailable, a way may join the winner's at the start.
         if self.situation.available_names and action != policy.route[0].action:
             return {}
-        seconds = sum(self._passage_seconds(step.action) for step in route)
+        seconds = sum(self.passage_seconds(step.action) for step in route)
         return {"route_steps": len(route), "route_seconds": seconds}
 
     def _candidates(self):

@@ -89,8 +89,8 @@ class Situation:
         self.lacks_models = self.imitates and not self.models
         # Those whose votes are heard first.
         self.favoured = self.models or self.preferred
-        self.goals = self._expand(request.goals) or {each.nodes[-1] for each in self.models}
-        self.closures = Closures(memory, request, self.goals, self._expand(request.avoid))
+        self.goals = self.expand(request.goals) or {each.nodes[-1] for each in self.models}
+        self.closures = Closures(memory, request, self.goals, self.expand(request.avoid))
         self.all_tries = self.legal_tries(memory.episodes, with_untravelled=True)
         self.trusts_map = not is_hard(request.context)
         self.active_tries = self.legal_tries(self.active, self.trusts_map)
@@ -108,7 +108,7 @@ class Situation:
         wanted = self.request.goal_episodes
         return episode.id in wanted.ids or (wanted.tags and episode.tags.issuperset(wanted.tags))
 
-    def _expand(self, names):
+    def expand(self, names):
         stations = self.layout.stations
         return {node for name in names for node in stations.get(name, {self.memory.resolve(name)})}
 
@@ -125,7 +125,7 @@ class Situation:
     def named_moves(self, extra):
         """Those that lead on and that an entry of `extra_seconds` speaks of, as (action, end)."""
         is_edge = extra.to_node or extra.action
-        origins, ends = self._expand([extra.node]), self._expand([extra.to_node or extra.node])
+        origins, ends = self.expand([extra.node]), self.expand([extra.to_node or extra.node])
         named = {each for node in origins for each in self.memory.actions(node, extra.action)}
         return {
             (action, end)
@@ -172,7 +172,7 @@ class Situation:
             "tags": tags.union(request.goal_episodes.tags).difference(
                 *(episode.tags for episode in memory.episodes)
             ),
-            "nodes": self._expand([request.node, *request.goals, *request.avoid, *slow_nodes])
+            "nodes": self.expand([request.node, *request.goals, *request.avoid, *slow_nodes])
             - memory.known_nodes,
             "actions": (avoided - self.closures.known_actions)
             | {

@@ -82,6 +82,25 @@ static EnadResult forget(EnadClient *client, int dry_run)
     return call(client, &request);
 }
 
+/* Prints the time to the stop, and that of the whole trip. */
+static EnadResult plan_with_a_stop(EnadClient *client)
+{
+    Enad__V1__ExtraSeconds extra = ENAD__V1__EXTRA_SECONDS__INIT;
+    extra.node = "B";
+    extra.seconds = 60;
+    Enad__V1__PlanStepRequest options = ENAD__V1__PLAN_STEP_REQUEST__INIT;
+    options.via = (char *[]){"B"};
+    options.n_via = 1;
+    options.extra_seconds = (Enad__V1__ExtraSeconds *[]){&extra};
+    options.n_extra_seconds = 1;
+    Enad__V1__Response *response = NULL;
+    EnadResult result = enad_plan(client, "A", "A", &options, &response);
+    for (size_t i = 0; result == ENAD_OK && i < response->plan_step->n_stops; i++)
+        printf("%g ", response->plan_step->stops[i]->expected_seconds);
+    enad_response_free(response);
+    return result;
+}
+
 static EnadResult run(EnadClient *client, const char *command)
 {
     Enad__V1__ListInhibitionsRequest query = ENAD__V1__LIST_INHIBITIONS_REQUEST__INIT;
@@ -98,6 +117,8 @@ static EnadResult run(EnadClient *client, const char *command)
         return forget(client, 0);
     if (strcmp(command, "count\n") == 0)
         return forget(client, 1);
+    if (strcmp(command, "via\n") == 0)
+        return plan_with_a_stop(client);
     if (strcmp(command, "watch\n") == 0)
         return watch(client, -1);
     if (strcmp(command, "peek\n") == 0)

@@ -2,17 +2,22 @@
 
 import time
 import uuid
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from datetime import datetime
 
 from . import pb
 from ._caller import Caller
 from ._closure import Closure
 from ._endpoint import Endpoint, FilePath
-from ._errors import Misuse
+from ._errors import Misuse, Refused
 from ._subscription import Subscription
 
 MAX_PAGE_SIZE = 10_000
+
+# Seconds by the name of a node, or by the two nodes of an edge.
+ExtraSeconds = (
+    Mapping[str, float] | Mapping[tuple[str, str], float] | Mapping[str | tuple[str, str], float]
+)
 
 
 def name_list(what: str, names: Iterable[str]) -> list[str]:
@@ -65,6 +70,10 @@ class Client:
     def __exit__(self, *exception: object) -> None:
         self.close()
 
+    @property
+    def address(self) -> str:
+        return self._endpoint.address
+
     def close(self) -> None:
         """Closes the idle connections. A later call connects again."""
         self._caller.close()
@@ -92,7 +101,9 @@ class Client:
         node: str = "",
         *goals: str,
         context: pb.Context | None = None,
+        via: Iterable[str] = (),
         avoid: Iterable[str] = (),
+        extra_seconds: ExtraSeconds | None = None,
         depart: datetime | None = None,
         no_trial: bool = False,
         options: pb.PlanStepRequest | None = None,
@@ -100,6 +111,8 @@ class Client:
     ) -> pb.PlanStepResponse:
         """The next action toward any of the goals. "No route" is a status, not an exception.
 
+        `via` are stops on the way, in order: ask again with the reply's `via_left`.
+        `extra_seconds` adds time to nodes, or to edges given as pairs of nodes.
         `depart` is when the robot sets off, by default now. `no_trial` declines a way that is only
         advised to find out whether it has recovered. `options` holds any further fields.
         """
@@ -115,6 +128,11 @@ class Client:
             step.context.CopyFrom(context)
         if avoid:
             step.avoid.extend(name_list("avoid", avoid))
+        if via:
+            step.via.extend(name_list("via", via))
+        for place, seconds in extra_seconds.items() if extra_seconds else ():
+            start, end = (place, "") if isinstance(place, str) else place
+            step.extra_seconds.add(node=start, to_node=end, seconds=seconds)
         if options is not None:
             step.MergeFrom(options)
         return self._caller.call(request, self._caller.deadline(timeout)).plan_step
@@ -124,21 +142,26 @@ class Client:
         node: str = "",
         *goals: str,
         context: pb.Context | None = None,
+        via: Iterable[str] = (),
         avoid: Iterable[str] = (),
+        extra_seconds: ExtraSeconds | None = None,
+        alternatives: int = 0,
         depart: datetime | None = None,
         no_trial: bool = False,
         options: pb.PlanStepRequest | None = None,
         timeout: float | None = None,
     ) -> pb.PlanStepResponse:
-        """As `plan`, with every step in the reply's `route`."""
-        whole = pb.PlanStepRequest(want_route=True)
+        """As `plan`, with every step in the reply's `route`, and up to 3 `alternatives`."""
+        whole = pb.PlanStepRequest(want_route=True, max_alternatives=alternatives)
         if options is not None:
             whole.MergeFrom(options)
         return self.plan(
             node,
             *goals,
             context=context,
+            via=via,
             avoid=avoid,
+            extra_seconds=extra_seconds,
             depart=depart,
             no_trial=no_trial,
             options=whole,
@@ -195,6 +218,46 @@ class Client:
         if options is not None:
             request.MergeFrom(options)
         return Closure(self._caller, request, timeout)
+
+    def load_map(
+        self,
+        site_map: pb.SiteMap,
+        *,
+        dry_run: bool = False,
+        options: pb.LoadMapRequest | None = None,
+        timeout: float | None = None,
+    ) -> pb.LoadMapResponse:
+        """Replaces the site's map, and returns the difference. An empty map removes it.
+
+        `options` holds any further fields of the request, such as `same_places`.
+        """
+        request = pb.Request(load_map=pb.LoadMapRequest(map=site_map, dry_run=dry_run))
+        if options is not None:
+            request.load_map.MergeFrom(options)
+        return self.call(request, timeout=timeout).load_map
+
+    def site_map(self, *, timeout: float | None = None) -> pb.SiteMap | None:
+        """The map as it was loaded, or None if the site has none."""
+        try:
+            return self.call(pb.Request(get_map=pb.GetMapRequest()), timeout=timeout).get_map.map
+        except Refused as refusal:
+            if refusal.code != pb.ERROR_CODE_NOT_FOUND:
+                raise
+            return None
+
+    def edges(
+        self, context: pb.Context | None = None, *, timeout: float | None = None
+    ) -> list[pb.EdgeEstimate]:
+        """Every edge, with the time and the chance that enad expects of it now."""
+        deadline = self._caller.deadline(timeout)
+        request = pb.Request(list_edges=pb.ListEdgesRequest(context=context))
+        edges: list[pb.EdgeEstimate] = []
+        while True:
+            page = self._caller.call(request, deadline).list_edges
+            edges.extend(page.edges)
+            if not page.next_page_token:
+                return edges
+            request.list_edges.page_token = page.next_page_token
 
     def time_zone(self, *, timeout: float | None = None) -> str:
         """The name of the site's time zone, by which rush hours are learnt."""

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from . import pb
 from ._client import Client
-from ._errors import Misuse, Refused
+from ._errors import Misuse
 
 
 @dataclass
@@ -43,18 +43,9 @@ class _MapIndex:
         return stop
 
 
-def _fetch_map(client: Client) -> pb.SiteMap:
-    try:
-        return client.call(pb.Request(get_map=pb.GetMapRequest())).get_map.map
-    except Refused as refusal:
-        if refusal.code != pb.ERROR_CODE_NOT_FOUND:
-            raise
-        return pb.SiteMap()
-
-
 def mapped_route(client: Client, start: str, reply: pb.PlanStepResponse) -> list[Stop]:
     """The start, and the end of each step."""
-    site = _fetch_map(client)
+    site = client.site_map() or pb.SiteMap()
     index = _MapIndex(site, {})
     first = reply.route[0].node if reply.route else start
     has_all = first in index.nodes and all(

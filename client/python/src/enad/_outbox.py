@@ -10,6 +10,9 @@ from ._backoff import growing_pauses
 from ._client import Client, identify
 from ._connection import wait_limit
 from ._errors import Error, Refused
+from ._spool import Spool
+
+LASTING_REFUSALS = pb.ERROR_CODE_INVALID_ARGUMENT, pb.ERROR_CODE_CONFLICT
 
 log = logging.getLogger("enad")
 
@@ -25,10 +28,11 @@ class Unsent(Error):
 class Outbox:
     """A thread sends them. It starts early, since Python 3.12 starts none while it exits."""
 
-    def __init__(self, client: Client) -> None:
+    def __init__(self, client: Client, spool: Spool | None) -> None:
         self._client = client
+        self._spool = spool
         self._change = threading.Condition()
-        self._episodes: deque[pb.Episode] = deque()
+        self._episodes: deque[pb.Episode] = deque(spool.load() if spool else ())
         self._failure: Error | None = None
         self._is_open = True
         self._has_thread = False
@@ -39,6 +43,8 @@ class Outbox:
 
     def put(self, episode: pb.Episode) -> None:
         identify(episode)
+        if self._spool:
+            self._spool.save(episode)
         with self._change:
             self._episodes.append(episode)
             self._start()
@@ -72,10 +78,14 @@ class Outbox:
             try:
                 self._client.imprint(episode)
             except Error as error:
+                if self._spool and isinstance(error, Refused) and error.code in LASTING_REFUSALS:
+                    self._spool.set_aside(episode, error)
                 self._note(error)
                 time.sleep(next(pauses))
                 continue
             pauses = growing_pauses()
+            if self._spool:
+                self._spool.remove(episode)
             with self._change:
                 self._episodes.popleft()
                 self._failure = None

@@ -8,8 +8,10 @@ from collections.abc import Callable, Iterable
 from . import pb
 from ._blocks import leave_block
 from ._client import Client, name_list
+from ._endpoint import FilePath
 from ._errors import Misuse
 from ._outbox import Outbox, Unsent
+from ._spool import Spool
 
 MAX_NAME_BYTES = 255
 MAX_TAGS = 64
@@ -18,6 +20,8 @@ MAX_STEP_SECONDS = 1_000_000
 PIECE_BYTES = 1 << 20
 STEP_OVERHEAD_BYTES = 14
 FLUSH_SECONDS = 30.0
+# The start of 1990, before which the daemon believes no date, and the end of 9999.
+FIRST_DATE, LAST_DATE = 631_152_000, 253_402_300_799
 
 
 def _check_name(what: str, name: str) -> int:
@@ -35,7 +39,9 @@ class Recorder:
     """Records one robot's runs. No event waits for the daemon, and any thread may report one.
 
     Each event ends a step, which took the time since the event before. `clock` gives seconds, and
-    is for simulations. `timeout` is how long `flush` and `close` wait.
+    is for simulations. If it counts them since 1970, it dates the runs too. `spool` is the directory
+    in which finished runs wait for the daemon: True for the default one, or False for none.
+    `timeout` is how long `flush` and `close` wait.
     """
 
     def __init__(
@@ -44,6 +50,7 @@ class Recorder:
         *,
         tags: Iterable[str] = (),
         clock: Callable[[], float] = time.monotonic,
+        spool: FilePath | bool = True,
         timeout: float = FLUSH_SECONDS,
     ) -> None:
         self._tags = self._checked_tags(tags)
@@ -52,7 +59,11 @@ class Recorder:
         self._robot = client.robot
         self._clock = clock
         self._timeout = timeout
-        self._outbox = Outbox(client)
+        if isinstance(spool, bool):
+            kept = Spool.default(client.address, client.robot) if spool else None
+        else:
+            kept = Spool.at(spool)
+        self._outbox = Outbox(client, kept)
         self._lock = threading.RLock()
         self._run: pb.Episode | None = None
         self._run_bytes = 0
@@ -78,8 +89,8 @@ class Recorder:
         size = _check_name("a node", node) + (_check_name("an action", action) if action else 0)
         with self._lock:
             if self._run is None:
-                self._begin(node)
                 self._last_event = self._clock()
+                self._begin(node)
                 return
             self._add_step(self._run, action)
             self._run.nodes.append(node)
@@ -110,7 +121,7 @@ class Recorder:
             self.arrived(self._current_run().nodes[-1])
 
     def finish(self) -> None:
-        """Ends the run, and queues it if it has a step. The next arrival begins another."""
+        """Ends the run, and puts it on disk if it has a step. The next arrival begins another."""
         with self._lock:
             run, self._run = self._run, None
             if run is not None and run.actions:
@@ -153,8 +164,9 @@ class Recorder:
         return self._run
 
     def _begin(self, node: str) -> None:
+        date = self._last_event if FIRST_DATE <= self._last_event <= LAST_DATE else time.time()
         self._run = pb.Episode(
-            nodes=[node], tags=self._tags, robot=self._robot, start_time_us=time.time_ns() // 1000
+            nodes=[node], tags=self._tags, robot=self._robot, start_time_us=round(date * 1e6)
         )
         self._run_bytes = 0
 
