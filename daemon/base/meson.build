@@ -8,6 +8,7 @@ base_lib = static_library(
   'packed.c',
   'pages.c',
   'pool.c',
+  'scratch.c',
   dependencies: [proto_dep, xxhash, libm],
 )
 base_dep = declare_dependency(link_with: base_lib, dependencies: [proto_dep, xxhash, libm])

@@ -194,3 +194,9 @@ void sample_actions(const struct sampling *sampling, const struct sample_order *
         run_round(sampling, holders, orders + first, end - first, room);
     }
 }
+
+size_t sample_most_bytes(const struct memory *memory)
+{
+    return memory->episode_count * sizeof(struct holder) +
+           MIN(memory->step_count, PASSAGES_AT_ONCE) * sizeof(struct found);
+}

@@ -31,3 +31,6 @@ struct sampling {
 /* The episodes are read once for many actions, however long they are. */
 void sample_actions(const struct sampling *sampling, const struct sample_order *orders,
                     uint32_t count);
+
+/* Roughly the memory that it needs meanwhile, if it reads all episodes. */
+size_t sample_most_bytes(const struct memory *memory);

@@ -23,3 +23,9 @@ struct segment *draft_remainder(const struct segment *segment);
 
 /* Frees the draft and returns its segments, perhaps none. All but the last are full. */
 GPtrArray *draft_finish(struct draft *draft);
+
+/* Roughly the memory that it takes to draft a segment again. */
+static inline size_t draft_bytes_for(const struct segment *segment)
+{
+    return 4 * g_bytes_get_size(segment->bytes);
+}

@@ -165,10 +165,14 @@ static struct slot *weakest_proven(const struct cache *cache)
     return dear->used_us < MIN(cheap->used_us, g_get_monotonic_time() - IN_USE_US) ? dear : cheap;
 }
 
+static size_t held_bytes(const struct cache *cache)
+{
+    return cache->on_trial.bytes + cache->proven.bytes + cache->cheap.bytes;
+}
+
 static void trim(struct cache *cache)
 {
-    while (cache->on_trial.bytes + cache->proven.bytes + cache->cheap.bytes >
-           MIN(cache->max_bytes, cache->max_other_bytes + cache->dear_bytes)) {
+    while (held_bytes(cache) > MIN(cache->max_bytes, cache->max_other_bytes + cache->dear_bytes)) {
         struct slot *proven = weakest_proven(cache);
         struct slot *on_trial = oldest_surplus(cache, &cache->on_trial);
         if (proven && (!on_trial || cache->on_trial.bytes < cache->max_bytes / TRIAL_SHARE))
@@ -180,10 +184,25 @@ static void trim(struct cache *cache)
     }
 }
 
+size_t cache_bytes(struct cache *cache)
+{
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&cache->lock);
+    return held_bytes(cache);
+}
+
+void cache_empty(struct cache *cache)
+{
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&cache->lock);
+    struct tier *tiers[] = {&cache->on_trial, &cache->proven, &cache->cheap};
+    for (size_t i = 0; i < G_N_ELEMENTS(tiers); i++)
+        while (tiers[i]->order.length)
+            drop(cache, tiers[i]->order.head->data);
+    memset(cache->evictions, 0, sizeof(cache->evictions));
+}
+
 void cache_free(struct cache *cache)
 {
-    cache->max_bytes = cache->min_results = 0;
-    trim(cache);
+    cache_empty(cache);
     g_hash_table_unref(cache->slots);
     g_cond_clear(&cache->made);
     g_mutex_clear(&cache->lock);

@@ -69,6 +69,9 @@ struct cache *cache_new(size_t max_bytes, uint32_t min_results);
 void cache_set_ceiling(struct cache *cache, size_t bytes);
 void cache_free(struct cache *cache);
 
+size_t cache_bytes(struct cache *cache);
+void cache_empty(struct cache *cache);
+
 /* Returns a reference, or NULL where the mode allows that. */
 struct result *cache_obtain(struct cache *cache, struct cache_request request);
 

@@ -1,11 +1,14 @@
 #include "daemon/plan/costs.h"
 
+#include "daemon/base/scratch.h"
 #include "daemon/memory/shortlist.h"
 #include "daemon/plan/trips/trips.h"
 
 enum {
     LARGE_CHANGE_STEPS = 1000,
     MAX_PREPARED_CONTEXTS = 8,
+    /* Forgetting one episode in so many touches the samples of a good part of the actions. */
+    SWEEPING_SHARE = 8 * SAMPLE_MAX,
 };
 
 struct pricing {
@@ -18,8 +21,11 @@ static struct result *derive_estimates(const void *old, struct version then, con
 {
     /* Odd, and so never 0. */
     static atomic_uint last_stamp = 1;
+    size_t bytes = old ? 0 : sample_most_bytes(((const struct selection *)selection)->memory);
+    scratch_reserve(bytes);
     struct estimates *new =
         estimates_update(old, then, selection, atomic_fetch_add(&last_stamp, 2));
+    scratch_release(bytes);
     return new ? result_new(new, new->bytes, (GDestroyNotify)estimates_free) : NULL;
 }
 
@@ -162,6 +168,16 @@ const struct result *costs_on_trial(const struct workspace *workspace, const str
 const struct result *costs_as_usual(const struct workspace *workspace, const struct costs *costs)
 {
     return obtain_price_list(workspace, costs, &USUAL_PRICES, 0);
+}
+
+size_t costs_room_to_follow(struct cache *cache, const struct memory *last,
+                            const struct memory *next)
+{
+    uint64_t gone = last->episode_count + (next->version.imprints - last->version.imprints) -
+                    next->episode_count;
+    return gone > last->episode_count / SWEEPING_SHARE
+               ? cache_bytes(cache) + sample_most_bytes(next)
+               : 0;
 }
 
 void costs_prepare(struct cache *cache, const struct memory *last, const struct memory *next)

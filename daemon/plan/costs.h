@@ -44,3 +44,8 @@ static inline struct full_quote costs_quote(const struct costs *costs, uint32_t 
 /* Brings the estimates in use up to a version that is about to be published, if it differs so much
  * from the last that doing so would hold up plans. */
 void costs_prepare(struct cache *cache, const struct memory *last, const struct memory *next);
+
+/* After a wide forgetting, the bytes that it takes to make the estimates anew beside the old ones.
+ * Otherwise 0. */
+size_t costs_room_to_follow(struct cache *cache, const struct memory *last,
+                            const struct memory *next);

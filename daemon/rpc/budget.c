@@ -92,6 +92,11 @@ size_t budget_charge(const struct budget *budget, size_t length)
                : MIN(length * (MOST_UNPACKED_PER_BYTE / UNPACKED_PER_BYTE), budget->request);
 }
 
+bool budget_has_room(const struct budget *budget, size_t bytes)
+{
+    return bytes_left(budget) >= (int64_t)bytes;
+}
+
 bool budget_check(const struct budget *budget, GError **error)
 {
     if (bytes_left(budget) >= 0)

@@ -34,3 +34,4 @@ size_t budget_decoding_room(const struct budget *budget, size_t length);
 
 /* How much of `requests` it holds while under way, were it made of the costliest parts. */
 size_t budget_charge(const struct budget *budget, size_t length);
+bool budget_has_room(const struct budget *budget, size_t bytes);

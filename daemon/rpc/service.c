@@ -1,5 +1,8 @@
 #include "daemon/rpc/service.h"
 
+#include <malloc.h>
+
+#include "daemon/base/scratch.h"
 #include "daemon/plan/costs.h"
 #include "daemon/plan/trips/trips.h"
 #include "daemon/rpc/decision_log.h"
@@ -19,7 +22,19 @@ static void wake_loop(void *data)
 
 static void prepare_version(void *data, const struct memory *last, const struct memory *next)
 {
-    costs_prepare(((struct service *)data)->cache, last, next);
+    struct service *service = data;
+    size_t bytes = costs_room_to_follow(service->cache, last, next);
+    if (bytes && !budget_has_room(&service->budget, bytes)) {
+        cache_empty(service->cache);
+        malloc_trim(0);
+    } else {
+        costs_prepare(service->cache, last, next);
+    }
+}
+
+static bool has_room(const void *budget, size_t bytes)
+{
+    return budget_has_room(budget, bytes);
 }
 
 static void finish_jobs(uv_async_t *async)
@@ -83,6 +98,7 @@ struct service *service_open(uv_loop_t *loop, struct service_options options, GE
     uv_unref((uv_handle_t *)&service->token_timer);
     if (service->tokens)
         uv_timer_start(&service->token_timer, check_tokens, TOKEN_CHECK_MS, TOKEN_CHECK_MS);
+    scratch_set_gauge(has_room, &service->budget);
     store_start(service->store);
     if (options.sync)
         service->replication = replication_start(
@@ -96,6 +112,7 @@ bool service_close(struct service *service)
     uv_run(service->loop, UV_RUN_DEFAULT);
     bool links_ended = !service->replication || replication_stop(service->replication);
     store_close(service->store);
+    scratch_set_gauge(NULL, NULL);
     cache_free(service->cache);
     decision_log_close(service->decisions);
     metrics_free(service->metrics);

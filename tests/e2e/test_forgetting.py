@@ -251,3 +251,13 @@ def test_retention_by_age_keeps_a_robot_whose_clock_is_unset(start_daemon):
     client.imprint(run("A D", start_time_us=old_us))
     wait_until(lambda: client.route("A", "D") is None, "retention acts")
     assert start_times(client)[:2] == [5, 6]
+
+
+def test_plans_follow_a_wide_forgetting_that_finds_no_room(daemon, start_daemon):
+    quick = daemon.client.imprint({"nodes": ["A", "B", "D"], "seconds": [1, 1]})
+    daemon.client.imprint({"nodes": ["A", "C", "D"], "seconds": [50, 50]})
+    daemon.stop()
+    client = start_daemon("--max-memory-mb", "16", db=daemon.db).client
+    assert client.route("A", "D") == ["A", "B", "D"]
+    client.call("forget_episodes", episode_ids=quick)
+    assert client.route("A", "D") == ["A", "C", "D"]

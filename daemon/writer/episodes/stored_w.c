@@ -1,5 +1,6 @@
 #include "daemon/writer/episodes/stored_w.h"
 
+#include "daemon/base/scratch.h"
 #include "daemon/writer/episodes/episodes.h"
 #include "storage/segment_table.h"
 
@@ -79,11 +80,18 @@ static void compare_with_episodes(struct writer *writer, struct segment *segment
     segment_unref(rest);
 }
 
+static void check_segment(struct writer *writer, struct segment *segment, struct ids gaps)
+{
+    scratch_reserve(draft_bytes_for(segment));
+    compare_with_episodes(writer, segment, gaps);
+    scratch_release(draft_bytes_for(segment));
+}
+
 uint64_t stored_w_check(struct writer *writer)
 {
     g_autoptr(GArray) forgotten = sequences_new();
     gap_table_list(&writer->sql, forgotten);
-    uint64_t covered = visit_segments(writer, forgotten, compare_with_episodes);
+    uint64_t covered = visit_segments(writer, forgotten, check_segment);
     return covered + episodes_replay(writer, writer->episodes->last_in_stored_w);
 }
 

@@ -1,5 +1,6 @@
 #include "daemon/writer/episodes/tidying.h"
 
+#include "daemon/base/scratch.h"
 #include "daemon/writer/episodes/episodes.h"
 #include "daemon/writer/episodes/key_index.h"
 #include "daemon/writer/episodes/stored_w.h"
@@ -11,6 +12,7 @@ enum {
     /* It waits for a lull in the forgetting, but not for ever. */
     LULL_US = G_USEC_PER_SEC,
     LONGEST_WAIT_US = 60 * G_USEC_PER_SEC,
+    LOOK_US = 100 * 1000,
     RETRY_US = 10 * G_USEC_PER_SEC,
     /* Whoever forgets so many, and one in so many, may need the room at once. */
     URGENT_COUNT = 1000,
@@ -36,7 +38,9 @@ void tidying_note_removal(struct tidying *tidying, uint64_t count, uint64_t of_a
 static bool shrink_segment(struct writer *writer, uint32_t index)
 {
     const struct segment *segment = writer->working.segments->pdata[index];
+    scratch_reserve(draft_bytes_for(segment));
     struct segment *remainder = draft_remainder(segment);
+    scratch_release(draft_bytes_for(segment));
     transaction_begin(writer);
     stored_w_replace(writer, segment, remainder);
     if (!transaction_commit(writer, NULL)) {
@@ -94,7 +98,11 @@ static bool take_step(struct writer *writer)
 int64_t tidying_go_on(struct writer *writer)
 {
     struct tidying *tidying = &writer->episodes->tidying;
-    if (g_get_monotonic_time() >= tidying->due_us && !take_step(writer))
+    int64_t late_us = g_get_monotonic_time() - tidying->due_us;
+    /* Such work also holds a version, and with it every segment that is replaced meanwhile. */
+    if (late_us >= 0 && late_us < LONGEST_WAIT_US && scratch_is_in_use())
+        return g_get_monotonic_time() + LOOK_US;
+    if (late_us >= 0 && !take_step(writer))
         tidying->due_us = g_get_monotonic_time() + RETRY_US;
     return tidying->due_us;
 }

@@ -1,3 +1,6 @@
+#include <stdatomic.h>
+
+#include "daemon/base/scratch.h"
 #include "daemon/memory/scan.h"
 #include "tests/unit/sample.h"
 #include "tests/unit/suite.h"
@@ -122,8 +125,39 @@ START_TEST(a_version_does_not_see_later_ones)
     working_copy_clear(&working);
 }
 
+static bool has_100_mib(G_GNUC_UNUSED const void *data, size_t bytes)
+{
+    return bytes <= 100 << 20;
+}
+
+static void *reserve_60_mib(void *has_started)
+{
+    scratch_reserve(60 << 20);
+    *(atomic_bool *)has_started = true;
+    scratch_release(60 << 20);
+    return NULL;
+}
+
+START_TEST(work_that_needs_much_memory_takes_turns_only_without_room)
+{
+    scratch_set_gauge(has_100_mib, NULL);
+    for (size_t mib = 30; mib <= 120; mib += 90) {
+        atomic_bool has_started = false;
+        scratch_reserve(mib << 20);
+        GThread *other = g_thread_new(NULL, reserve_60_mib, &has_started);
+        if (mib == 30)
+            g_thread_join(g_steal_pointer(&other));
+        g_usleep(50 * G_TIME_SPAN_MILLISECOND);
+        ck_assert_int_eq(has_started, mib == 30);
+        scratch_release(mib << 20);
+        g_clear_pointer(&other, g_thread_join);
+        ck_assert(has_started && !scratch_is_in_use());
+    }
+}
+
 void add_tests(TCase *tests)
 {
+    tcase_add_test(tests, work_that_needs_much_memory_takes_turns_only_without_room);
     tcase_add_loop_test(tests, columns_give_back_every_value_at_every_width, 0, 9);
     tcase_add_loop_test(tests, scans_match_a_plain_search_across_segments, 0, 2);
     tcase_add_test(tests, a_version_does_not_see_later_ones);
