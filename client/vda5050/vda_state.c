@@ -256,6 +256,11 @@ VdaState *vda_state_parse(const char *text, size_t size, GError **error)
         (void)FAIL(error, INVALID_ARGUMENT, "is not a JSON object in UTF-8");
         return NULL;
     }
+    if (*text == '[' && text + 1 + strspn(text + 1, " \t\r\n") == payload) {
+        (void)FAIL(error, INVALID_ARGUMENT,
+                   "is a JSON array: give its messages one by one, as jq -c '.[]' does");
+        return NULL;
+    }
     g_autoptr(VdaState) state = g_new(VdaState, 1);
     *state = (VdaState){
         .json = parse_payload(payload, error),

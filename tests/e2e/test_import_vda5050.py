@@ -169,6 +169,7 @@ def test_pretty_printed_payloads_and_other_topics(enactl, client):
     [
         ('{"headerId": 3, "lastNodeId": "B', "is not one whole JSON object"),
         ("Connection error", "is not a JSON object"),
+        (json.dumps(Vehicle().drive("X Y"), indent=2), "is a JSON array"),
         (json.dumps(Vehicle().state(timestamp="soon")), "timestamp 'soon'"),
         (json.dumps(Vehicle().state(lastNodeSequenceId=-2)), "lastNodeSequenceId"),
         (json.dumps(Vehicle().state(lastNodeId="A\0")), "has a \\u escape"),
@@ -176,7 +177,7 @@ def test_pretty_printed_payloads_and_other_topics(enactl, client):
         ('{"a": ' + "[" * 100000 + "}", "is nested"),
         ('{"a": "' + "x" * (5 << 20) + '"}', "is longer than"),
     ],
-    ids=range(8),
+    ids=range(9),
 )
 def test_a_bad_line_is_named_and_the_stream_goes_on(enactl, client, line, complaint):
     messages = Vehicle().drive("A B C")
