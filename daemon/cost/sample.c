@@ -107,7 +107,8 @@ static uint32_t read_passages(const struct round *round, uint32_t index)
         struct passage passage = {holder->recency.start_us +
                                       (int64_t)began_ms * G_TIME_SPAN_MILLISECOND,
                                   is_timed ? (double)(elapsed_ms - began_ms) / 1000 : 0, i - first,
-                                  .ending = ending_of(round->memory->topology, move)};
+                                  .ending = ending_of(round->memory->topology, move),
+                                  .seconds_in = MIN(began_ms / 1000, UINT16_MAX)};
         passage.turn = turn_of(round->memory->topology, (uint32_t)packed_get(&moves, first - 1),
                                move, i < range.end ? (uint32_t)packed_get(&moves, i) : 0);
         found[count++] = (struct found){passage, index, tray};

@@ -32,6 +32,8 @@ struct passage {
     /* In the site's time zone, from 0 at Monday's midnight. */
     uint8_t hour_of_week;
     uint8_t ending;
+    /* Whole seconds since its episode began, as far as they fit. */
+    uint16_t seconds_in;
     struct turn turn;
 };
 

@@ -6,7 +6,9 @@
 
 enum {
     /* The number ahead must have changed so often from one passage to the next. */
-    MIN_CHANGES = 4
+    MIN_CHANGES = 4,
+    /* An episode that has run for longer may hold many trips, and its start says nothing. */
+    MAX_TRIP_SECONDS = 600,
 };
 
 /* An effect is clear at this many standard errors, and at this share of the free time. */
@@ -29,11 +31,19 @@ struct overlaps {
     /* Those before this one may have had others ahead that the sample lacks. */
     uint32_t first_complete;
     double quickest;
+    /* Of all that were ahead, those that had set off after the robot behind them. */
+    uint32_t overtakers;
 };
 
 static double seconds_between(const struct passage *earlier, const struct passage *later)
 {
     return ((double)later->time_us - (double)earlier->time_us) / G_USEC_PER_SEC;
+}
+
+static bool has_overtaken(const struct passage *ahead, const struct passage *behind)
+{
+    return ahead->seconds_in <= MAX_TRIP_SECONDS &&
+           ahead->seconds_in + seconds_between(ahead, behind) + 1 < behind->seconds_in;
 }
 
 /* Returns whether any overlap. Times are kept to the millisecond. */
@@ -49,6 +59,7 @@ static bool count_ahead(struct overlaps *overlaps)
             if (gap >= seconds - 0.002)
                 break;
             any = true;
+            overlaps->overtakers += has_overtaken(&passages[i], &passages[later]);
             if (gap > 0 || seconds < passages[later].seconds)
                 overlaps->ahead[later]++;
             else if (seconds > passages[later].seconds && passages[later].seconds > 0)
@@ -170,12 +181,16 @@ bool queueing_learn(const struct passage *passages, uint32_t count, bool on_map,
 
     struct passage alone[SAMPLE_MAX];
     memcpy(alone, passages, count * sizeof(*alone));
+    double share = effect.seconds_each / free_seconds;
+    /* No trip shows a robot that has yet to set off, so the usual wait for those stays in. */
+    double unforeseen = 1 + share * overlaps.overtakers / overlaps.count;
     for (uint32_t i = 0; i < count; i++) {
         if (i >= older + overlaps.first_complete)
-            alone[i].seconds /= 1 + overlaps.ahead[i - older] * effect.seconds_each / free_seconds;
+            alone[i].seconds /= 1 + overlaps.ahead[i - older] * share;
         else if (!passage_failed(&alone[i]) &&
                  alone[i].seconds > UNQUEUED_FACTOR * free_seconds * alone[i].tries)
             alone[i].seconds = 0;
+        alone[i].seconds *= unforeseen;
     }
     queueing->seconds_each = effect.seconds_each;
     queueing->summary = summarize(alone, count, on_map, &queueing->rhythm, &queueing->step_times);

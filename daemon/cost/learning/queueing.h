@@ -6,7 +6,7 @@
 /* Of an action that clearly slows with the robots on it. */
 struct queueing {
     double seconds_each;
-    /* As if no robot had ever been ahead. */
+    /* Without the robots ahead that the trips under way would have shown. */
     struct summary summary;
     struct rhythm rhythm;
     struct step_times step_times;

@@ -1,7 +1,7 @@
 #include "daemon/plan/trips/traffic.h"
 
 /* A forecast may be out by this share of how far it looks ahead. */
-static const double BLUR = 0.15;
+static const double BLUR = 0.25;
 static const double MIN_BLUR_SECONDS = 0.001;
 /* Less is not worth a search. */
 static const double MIN_ROBOTS = 0.05;
