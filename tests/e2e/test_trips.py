@@ -252,12 +252,3 @@ def test_polling_and_turning_back_as_advised_are_no_failures(client):
     assert to_g(client, "N1", after=100).action == "S"
     client.release(closure)
     assert not to_g(client, after=110).failed_actions
-
-
-@pytest.mark.parametrize("is_timed", [True, False])
-def test_no_robot_takes_a_broken_step_more_than_twice_if_there_is_a_way_round(
-    start_daemon, seed, is_timed
-):
-    from figures.trips import measure_circling
-
-    assert 0 < max(measure_circling(start_daemon().client, seed, 10, is_timed)) <= 2

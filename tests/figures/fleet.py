@@ -11,7 +11,7 @@ from typing import NamedTuple, Protocol
 from harness import Client, pb
 
 from .closed_loop_routers import microseconds
-from .warehouse import noisy
+from .warehouse import NOISE, noisy
 
 Ends = tuple[str, str]
 
@@ -23,6 +23,7 @@ class Way(NamedTuple):
     # The share of its time that each robot which is already on it adds.
     crowding: float = 0.0
     is_lift: bool = False
+    noise: float = NOISE
 
 
 @dataclass
@@ -93,7 +94,7 @@ class Fleet:
     def cross(self, ends: Ends) -> float:
         way = self.ways[ends]
         ahead = self.leaving[ends] = [time for time in self.leaving[ends] if time > self.now]
-        seconds = noisy(way.seconds, self.rng) * (1 + way.crowding * len(ahead))
+        seconds = noisy(way.seconds, self.rng, way.noise) * (1 + way.crowding * len(ahead))
         seconds += max(ahead, default=self.now) - self.now if way.is_lift else 0
         ahead.append(self.now + seconds)
         return seconds
