@@ -4,6 +4,7 @@
 #include "daemon/plan/no_route.h"
 #include "daemon/plan/other_routes.h"
 #include "daemon/plan/stops.h"
+#include "daemon/plan/trips/travel.h"
 #include "proto/contract.h"
 
 struct itinerary {
@@ -142,9 +143,13 @@ static bool knows_stops(const struct itinerary *it)
 /* The nodes at which the robot can make its next stop. */
 static struct ids list_next_nodes(const struct itinerary *it)
 {
-    if (!it->is_tour)
-        return journey_goal_nodes(journey_to(it->journey, stop_at(it, 0)), it->query->pool);
-    return journey_goal_nodes(it->query->journey, it->query->pool);
+    struct journey journey = journey_to(it->journey, stop_at(it, 0));
+    if (it->is_tour) {
+        journey.goals = POOL_ARRAY(it->query->pool, struct place, journey.goal_count = it->count);
+        for (uint32_t i = 0; i < it->count; i++)
+            journey.goals[i] = *stop_at(it, i).places;
+    }
+    return journey_goal_nodes(journey, it->query->pool);
 }
 
 static bool has_choices(const struct itinerary *it, struct origins origins)
@@ -199,6 +204,7 @@ static struct journey next_journey(const struct itinerary *it)
     struct journey journey = journey_to(it->journey, stop_at(it, 0));
     if (it->count == 1 || it->visits[0].point == NO_POINT)
         return journey;
+    journey.passing_stops = list_next_nodes(it);
     journey.no_trial = it->is_tour || journey.goals->nodes.count > 1;
     journey.goals = POOL_ARRAY(it->query->pool, struct place, 1);
     *journey.goals = place_of_node(it->query, it->table.nodes[it->visits[0].point]);
@@ -313,6 +319,8 @@ bool plan_itinerary(const struct query *query, struct plan *plan)
         drop_reached(&it);
     list_left(&it);
     struct origins origins = {0};
+    if (it.count)
+        travel_head_for(query, list_next_nodes(&it));
     if (it.count && !origins_find(query, list_next_nodes(&it), &origins, plan))
         return false;
     name_leg(&it, 0);

@@ -5,6 +5,7 @@
 #include "daemon/plan/advice.h"
 #include "daemon/plan/incident.h"
 #include "daemon/plan/no_route.h"
+#include "daemon/plan/trips/travel.h"
 #include "daemon/plan/veto.h"
 #include "daemon/route/reach.h"
 #include "proto/contract.h"
@@ -193,6 +194,7 @@ bool origin_lead_in(const struct query *query, struct origins origins, const str
         return false;
     Enad__V1__PlanStepResponse *response = plan->response;
     struct quote rest = quote_rest(query, origin->move, origin->share);
+    travel_lead_in(&leg, origin->move, rest.seconds);
     plan->route.count = plan->moves.count = 1;
     response->n_route = MIN(response->n_route, 1);
     response->route[0]->seconds = rest.seconds / rest.tries;

@@ -22,6 +22,8 @@ struct journey {
     size_t goal_count;
     /* A later leg of a trip, to which the available actions do not apply. */
     bool is_later;
+    /* A set: the leg ends early at any of these nodes that its route passes. */
+    struct ids passing_stops;
     bool no_trial;
 };
 

@@ -1,6 +1,6 @@
 #include "daemon/plan/stops.h"
 
-#include "daemon/plan/leg.h"
+#include "daemon/plan/trips/travel.h"
 #include "proto/contract.h"
 
 enum {
@@ -31,6 +31,7 @@ static void fill_column(const struct stop_table *table, const struct leg *leg,
     table->origins[point] = origins.at;
     for (const struct origin *origin = origins.at; origin < origins.at + origins.count; origin++) {
         double cost = cost_from_origin(leg, origin, available);
+        cost = travel_weigh_start(leg->query, origin->move, table->nodes[point], cost);
         if (clearly_less(cost, *least)) {
             *least = cost;
             table->origins[point] = origin;

@@ -9,13 +9,13 @@ import numpy as np
 
 from harness import Credentials, Daemon
 
-from . import calls, clients, contention, planning, replication, storing, workloads
+from . import calls, clients, contention, planning, replication, storing, trips, workloads
 from .peers import Redis
 from .report import Report
 from .workloads import Workload
 
 FLEET_SHAPE, FLEET_EPISODES = (100, 100), 1_000_000
-WORKLOAD_PARTS = "plans clients paper storing fleet disturbances tls calls".split()
+WORKLOAD_PARTS = "plans clients paper storing fleet disturbances trips tls calls".split()
 PARTS = [*WORKLOAD_PARTS, "replication"]
 
 
@@ -89,6 +89,8 @@ def measure_workload(bench, workload, nodes, parts):
             contention.measure_fleet(bench, *subject)
         if "disturbances" in parts and workload.is_fleet and is_main:
             contention.measure_disturbances(bench, *subject)
+        if "trips" in parts and workload.is_fleet and is_main:
+            trips.measure_trips(bench, *subject)
     if "tls" in parts and is_main:
         measure_tls(bench, workload, nodes, goals)
     if "calls" in parts and is_main:

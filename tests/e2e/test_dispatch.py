@@ -124,11 +124,12 @@ def test_a_robot_on_an_edge_is_not_led_into_a_closure(ring):
     assert "no edge 'D'" in ring.plan("A", "C", on_edge={"to_node": "D"}).no_route.message
 
 
-def test_a_named_robot_that_turns_back_is_not_held_to_its_old_route(ring):
+def test_a_named_robot_turns_back_on_an_edge_only_for_a_large_gain(ring):
     assert way(ring, "A", "D", robot="r1") == "ABCD"
     on_edge = {"to_node": "B", "progress": 0.01, "may_turn_back": True}
-    extra = [{"node": "C", "seconds": 5.5}]
-    assert way(ring, "A", "D", robot="r1", on_edge=on_edge, extra_seconds=extra) == "BAED"
+    for seconds, route in (5.5, "ABCD"), (30, "BAED"):
+        extra = [{"node": "C", "seconds": seconds}]
+        assert way(ring, "A", "D", robot="r1", on_edge=on_edge, extra_seconds=extra) == route
 
 
 def test_parallel_edges_must_be_told_apart(client):

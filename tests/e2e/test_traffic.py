@@ -174,3 +174,14 @@ def test_extra_seconds_come_on_top_and_put_off_the_arrival_at_the_queue(client):
     walk = [{"node": "lift-1", "seconds": 25}]
     reply = ask(client, "r", avoid=["lift-2"], extra_seconds=walk)
     assert reply.expected_seconds - 25 == behind(2)
+
+
+def test_a_later_leg_meets_the_queue_of_its_own_time(client):
+    client.imprint(run("store dock", seconds=[25], start_time_us=MONDAY_US))
+    send(client, 3)
+    reply = ask(client, "r", "store", via=["dock"], avoid=["lift-2"])
+    assert reply.expected_seconds - 25 == behind(2)
+    assert [(queue.node, queue.on_route) for queue in reply.queues] == [("lift-1", True)]
+    on_edge = {"to_node": "dock", "progress": 0}
+    reply = ask(client, "r", "store", on_edge=on_edge, avoid=["lift-2"])
+    assert reply.expected_seconds - 25 == behind(2)

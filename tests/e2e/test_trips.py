@@ -252,3 +252,43 @@ def test_polling_and_turning_back_as_advised_are_no_failures(client):
     assert to_g(client, "N1", after=100).action == "S"
     client.release(closure)
     assert not to_g(client, after=110).failed_actions
+
+
+def test_a_trip_with_stops_is_listed_whole_and_passing_a_node_again_is_no_circle(client):
+    fields = {"via": ["N2", "S", "N2"]}
+    path = ["S"]
+    while (reply := to_g(client, path[-1], **fields)).status == pb.STATUS_MOVE:
+        assert not reply.failed_actions
+        assert (
+            nodes_of(trips(client)["r"]).split() == f"S N1 N2 N1 {NORTH}".split()[len(path) - 1 :]
+        )
+        path.append(reply.next_node)
+        fields["via"] = reply.via_left
+    assert len(path) == 9 and not trips(client)
+
+
+def test_a_tours_trip_has_the_route_of_the_reply(client):
+    reply = client.plan("S", "G", "N2", "N3", "S3", visit_all=True, want_route=True, robot="r")
+    (trip,) = client.call("list_trips").trips
+    assert (nodes_of(trip), trip.goal) == (nodes_of(reply), "S3")
+    assert (trip.due_us - trip.asked_us) / SECOND_US == pytest.approx(reply.expected_seconds)
+
+
+def test_a_tour_keeps_its_next_stop_until_another_order_is_clearly_better(client):
+    def first_step(robot, seconds):
+        fields = {"robot": robot, "depart_us": NOW_US, **delay("N1", seconds)}
+        return client.plan("S", "N3", "S3", visit_all=True, **fields).action
+
+    assert [first_step("r", seconds) for seconds in (0, 5, 20)] == ["N1", "N1", "S1"]
+    assert first_step("new", 5) == "S1"
+
+
+def test_a_robot_on_an_edge_says_when_it_is_due_and_keeps_its_route(client):
+    drive(client, "door S")
+    to_g(client, "door", **delay("N3", 5))
+    reply = to_g(client, "door", after=3, on_edge={"to_node": "S", "progress": 0.9})
+    trip = trips(client)["r"]
+    assert (nodes_of(trip), trip.began_us) == (f"door {SOUTH}", NOW_US)
+    assert trip.route[0].due_us == pytest.approx(NOW_US + 4 * SECOND_US, abs=1000)
+    assert reply.expected_seconds == pytest.approx(43)
+    assert to_g(client, after=4).action == "S1"

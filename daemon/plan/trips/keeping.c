@@ -1,7 +1,9 @@
 #include "daemon/plan/trips/keeping.h"
 
-/* Another route is clearly better by this share of the part in which it differs. */
+/* Another route is clearly better by this share of the part in which it differs, or by the
+ * second if it leads back to where the robot has been. */
 static const double CLEARLY_BETTER = 0.1;
+static const double WORTH_TURNING_BACK = 0.35;
 /* In typical steps: what an action costs more once it has led in two circles, which stays below the
  * price of a dead end; and what a robot that has circled twice will pay to keep its route. */
 static const double TWO_CIRCLES_STEPS = 400;
@@ -14,14 +16,15 @@ enum {
     MAX_FAILED_ACTIONS = 16
 };
 
-struct ids keeping_find_route(const struct trip *trip, const struct leg *leg)
+struct ids keeping_find_route(const struct trip *trip, uint32_t move, const struct leg *leg)
 {
     const struct network *network = &leg->policy.network;
     const struct topology *topology = network->topology;
     uint32_t *moves = POOL_ARRAY(leg->query->pool, uint32_t, trip->steps->len);
-    uint32_t node = leg->journey.start;
-    for (uint32_t i = 0; i < trip->steps->len; i++) {
-        moves[i] = trip_step_move(topology, &g_array_index(trip->steps, struct trip_step, i));
+    uint32_t node = move ? topology->moves[move].to : leg->journey.start;
+    uint32_t first = move != 0;
+    for (uint32_t i = 0; first + i < trip->steps->len && leg->policy.cost_to_go[node] > 0; i++) {
+        moves[i] = trip_step_move(topology, trip_step_at(trip, first + i));
         if (move_origin(topology, moves[i]) != node ||
             !network_can_use(network, topology->moves[moves[i]].action) ||
             network_chance(network, moves[i]) == 0)
@@ -58,18 +61,34 @@ static uint32_t count_shared(struct ids route, const GArray *steps)
     return shared;
 }
 
-/* The robot's route may cost this much more than the cheapest, whose differing part has this cost.
- */
-static double find_margin(struct trip *trip, const struct leg *leg, uint32_t action, double cost)
+static bool leads_back(const struct trip *trip, const struct topology *topology,
+                       const GArray *steps)
 {
-    const struct query *query = leg->query;
-    bool is_stuck = seconds_from(trip->entered_us, trip->asked_us) >
-                    STUCK_FACTOR * query_quote(query, action).seconds + STUCK_SECONDS;
-    if (is_stuck || query->request->no_trial)
-        trip->trial_price = 0;
+    uint32_t next = option_at(steps, 0)->next;
+    FOR_EACH_ELEMENT (const struct visit, visit, trip->visits)
+        if (canonical_node(topology, visit->node) == next)
+            return true;
+    return false;
+}
+
+/* It keeps asking from one node, so what it was advised there may be impossible. */
+static bool is_stuck(const struct trip *trip, const struct query *query)
+{
+    const struct topology *topology = query->memory->topology;
+    const struct visit *last = trip_last_visit(trip);
+    uint32_t action = topology->moves[present_move(topology, last->move)].action;
+    return seconds_from(trip->entered_us, trip->asked_us) >
+           STUCK_FACTOR * query_quote(query, action).seconds + STUCK_SECONDS;
+}
+
+double keeping_margin(const struct trip *trip, const struct query *query, double cost,
+                      bool turns_back)
+{
+    if (is_stuck(trip, query))
+        return CLEARLY_BETTER * cost;
     double typical_step = query->costs.prices->conditions.departure.scale.typical_step;
-    return CLEARLY_BETTER * cost + trip->trial_price +
-           (trip->has_circled_twice && !is_stuck ? STUBBORN_STEPS * typical_step : 0);
+    return (turns_back ? WORTH_TURNING_BACK : CLEARLY_BETTER) * cost +
+           (trip->has_circled_twice ? STUBBORN_STEPS * typical_step : 0);
 }
 
 const struct option *keeping_choose(struct trip *trip, const struct leg *leg, struct ids route,
@@ -86,10 +105,13 @@ const struct option *keeping_choose(struct trip *trip, const struct leg *leg, st
         return NULL;
     }
     double cheapest = option_at(steps, 0)->cost;
-    uint32_t joint =
-        move_origin(policy->network.topology, shared ? route.at[route.count - shared] : 0);
-    double margin =
-        find_margin(trip, leg, step.action, cheapest - (shared ? policy->cost_to_go[joint] : 0));
+    const struct topology *topology = policy->network.topology;
+    double rest =
+        shared ? policy->cost_to_go[move_origin(topology, route.at[route.count - shared])] : 0;
+    if (leg->query->request->no_trial || is_stuck(trip, leg->query))
+        trip->trial_price = 0;
+    double margin = trip->trial_price + keeping_margin(trip, leg->query, cheapest - rest,
+                                                       leads_back(trip, topology, steps));
     double cost = first->cost + keeping_excess(policy, (struct ids){route.at + 1, route.count - 1});
     bool is_kept = cost <= cheapest + margin;
     trip->trial_price = is_kept ? MIN(trip->trial_price, cost - cheapest) : 0;

@@ -20,11 +20,9 @@ void travel_begin(struct travel *travel, struct query *query, Enad__V1__PlanStep
     query->travel = minds_trips(query) ? travel : NULL;
 }
 
-/* A robot on an edge stays on the trip that took it there, since its legs begin only at the end. */
 static bool changes_trip(const struct travel *travel)
 {
-    const Enad__V1__PlanStepRequest *request = travel->query->request;
-    return *request->robot && !request->dry_run && !request->on_edge;
+    return *travel->query->request->robot && !travel->query->request->dry_run;
 }
 
 static void end_turn(struct travel *travel)
@@ -39,35 +37,63 @@ void travel_end(struct travel *travel, bool is_finished)
     struct trips *trips = travel->query->workspace->trips;
     struct trip *trip = travel->trip;
     /* A robot that is held up on its way has still been where it has. */
-    if (trip && travel->response->no_route)
+    if (trip && travel->response->no_route) {
         g_array_set_size(trip->steps, 0);
+        trip->stop = travel->old_trip ? travel->old_trip->stop : NOWHERE;
+    }
     if (is_finished && changes_trip(travel)) {
-        if (trip && (trip->steps->len || trip->serial))
+        if (trip && (trip->steps->len || travel->old_trip))
             trips_keep(trips, trip);
         else
             trips_end(trips, travel->query->request->robot);
     }
     end_turn(travel);
     g_clear_pointer(&travel->trip, trip_unref);
+    g_clear_pointer(&travel->old_trip, trip_unref);
 }
 
-/* Carries on the robot's trip if that leads where this leg does, and otherwise begins one. */
-static void recall_trip(struct travel *travel, const struct leg *leg)
+void travel_head_for(const struct query *query, struct ids stops)
+{
+    struct travel *travel = query->travel;
+    if (!travel || !*query->request->robot || travel->stops.count)
+        return;
+    travel->stops = stops;
+    travel->old_trip =
+        trips_find(query->workspace->trips, query->request->robot, travel->depart_us);
+    if (!travel->old_trip)
+        return;
+    if (!id_set_has(stops, canonical_node(query->memory->topology, travel->old_trip->stop)))
+        g_clear_pointer(&travel->old_trip, trip_unref);
+}
+
+double travel_weigh_start(const struct query *query, uint32_t move, uint32_t stop, double cost)
+{
+    const struct trip *trip = query->travel ? query->travel->old_trip : NULL;
+    const struct topology *topology = query->memory->topology;
+    bool is_change = trip && ((stop != NOWHERE && stop != canonical_node(topology, trip->stop)) ||
+                              (move && topology->moves[move].to == query->journey.start));
+    return is_change ? cost + keeping_margin(trip, query, cost, true) : cost;
+}
+
+/* Carries on the robot's trip from the node, or begins one. `move` is the one that it is in the
+ * middle of, or 0. */
+static void recall_trip(struct travel *travel, const struct leg *leg, uint32_t node, uint32_t move)
 {
     const struct query *query = leg->query;
     const struct topology *topology = query->memory->topology;
-    const char *robot = query->request->robot;
-    struct trip *old = trips_find(query->workspace->trips, robot, travel->depart_us);
-    bool turns_back = query->request->on_edge && leg->journey.start == query->journey.start;
+    travel_head_for(query, leg->goals);
     struct trip *trip = travel->trip =
-        old && !turns_back && id_set_has(leg->goals, canonical_node(topology, old->stop))
-            ? trip_copy(old)
-            : trip_new(robot, node_name(query->memory, leg->journey.start), travel->depart_us);
-    g_clear_pointer(&old, trip_unref);
-    travel->is_polling = trip_visit(trip, topology, leg->journey.start);
-    travel->old_route = keeping_find_route(trip, leg);
+        travel->old_trip
+            ? trip_copy(travel->old_trip)
+            : trip_new(query->request->robot, node_name(query->memory, node), travel->depart_us);
+    bool is_polling = trip_visit(trip, topology, node);
+    uint32_t advised = trip->steps->len ? trip_step_move(topology, trip_step_at(trip, 0)) : 0;
+    travel->begun_action = is_polling ? topology->moves[advised].action : 0;
+    travel->old_route = keeping_find_route(trip, move, leg);
+    g_array_set_size(trip->steps, 0);
+    trip->stop = NOWHERE;
     trip->asked_us = trip->due_us = travel->depart_us;
-    trip->entered_us = travel->is_polling ? MIN(trip->entered_us, trip->asked_us) : trip->asked_us;
+    trip->entered_us = is_polling ? MIN(trip->entered_us, trip->asked_us) : trip->asked_us;
 }
 
 static bool add_delays(struct leg *leg, struct query *delayed, const GArray *delays)
@@ -108,14 +134,6 @@ static void read_traffic(struct travel *travel)
         traffic_new(trips, travel->trip, travel->depart_us, query->memory->topology, query->pool);
 }
 
-/* The action that a polling robot was last advised, and so is taken to be on; or 0. */
-static uint32_t find_begun_action(const struct travel *travel)
-{
-    return travel->is_polling && travel->old_route.count
-               ? travel->query->memory->topology->moves[travel->old_route.at[0]].action
-               : 0;
-}
-
 /* The trips matter only if one of the two routes that the robot may take has queues at all. */
 static bool find_queues(struct travel *travel, const struct leg *leg, const struct ids *available,
                         GArray *delays)
@@ -135,10 +153,11 @@ static bool find_queues(struct travel *travel, const struct leg *leg, const stru
         return false;
     if (!travel->traffic.firsts)
         read_traffic(travel);
-    struct waits waits = {&travel->traffic, &query->costs.knowledge, travel->seconds,
-                          .begun_action = find_begun_action(travel)};
-    waits.begun =
-        waits.begun_action ? seconds_from(travel->depart_us, travel->trip->entered_us) : 0;
+    struct waits waits = {&travel->traffic, &query->costs.knowledge, .start = travel->seconds};
+    if (travel->trip && travel->trip->steps->len == 0) {
+        waits.begun_action = travel->begun_action;
+        waits.begun = seconds_from(travel->depart_us, travel->trip->entered_us);
+    }
     waits_find(&waits, policy, first->cost, travel->unqueued_route, travel->old_route, delays);
     return true;
 }
@@ -151,10 +170,10 @@ bool travel_delay_leg(struct leg *leg, const struct ids *available, struct query
         return true;
     travel->leg = leg;
     g_autoptr(GArray) delays = g_array_new(false, false, sizeof(struct delay));
-    if (is_named && !travel->trip) {
-        recall_trip(travel, leg);
+    if (is_named && !travel->trip)
+        recall_trip(travel, leg, leg->journey.start, 0);
+    if (is_named && travel->legs == 0)
         keeping_price_circles(travel->trip, leg->query, delays, travel->response);
-    }
     if (!add_delays(leg, delayed, delays))
         return false;
     return !leg->query->costs.knowledge.counts_trips ||
@@ -164,7 +183,7 @@ bool travel_delay_leg(struct leg *leg, const struct ids *available, struct query
 
 bool travel_has_route(const struct query *query)
 {
-    return query->travel && query->travel->trip && query->travel->trip->serial;
+    return query->travel && query->travel->old_trip;
 }
 
 const struct option *travel_keep_route(const struct leg *leg, GArray *options, GArray *steps)
@@ -183,37 +202,45 @@ static int64_t date_after(const struct travel *travel, double seconds)
     return travel->depart_us + (int64_t)(MIN(seconds, MAX_TRIP_SECONDS) * G_USEC_PER_SEC);
 }
 
-/* Returns how much of the first step's time is over. A robot that polls is taken to be on its way,
- * but never further than half-way, since it may as well be standing. */
-static double begin_route(struct travel *travel, const struct query *query, const GArray *steps)
+static void begin_route(struct travel *travel, uint32_t move)
 {
+    const struct query *query = travel->query;
     struct trip *trip = travel->trip;
-    const struct option *first = option_at(steps, 0);
-    struct visit *visit = &g_array_index(trip->visits, struct visit, trip->visits->len - 1);
-    visit->move = first->move;
-    visit->price = quote_of(query->costs.prices, first->action)->price;
-    if (first->action != find_begun_action(travel))
+    uint32_t action = query->memory->topology->moves[move].action;
+    const struct quote *quote = quote_of(query->costs.prices, action);
+    struct visit *visit = trip_last_visit(trip);
+    visit->move = move;
+    visit->price = quote->price;
+    if (action != travel->begun_action)
         trip->entered_us = travel->depart_us;
-    trip->stop = option_at(steps, steps->len - 1)->next;
-    g_array_set_size(trip->steps, 0);
-    return MIN(seconds_from(trip->entered_us, travel->depart_us),
-               quote_of(query->costs.prices, first->action)->seconds / 2);
+    /* A robot that polls is taken to be on its way, but at most half-way: it may be standing. */
+    if (!query->request->on_edge)
+        travel->head_start =
+            MIN(seconds_from(trip->entered_us, travel->depart_us), quote->seconds / 2);
 }
 
-static void extend_trip(struct travel *travel, const struct query *query, const GArray *steps)
+static void add_step(struct travel *travel, uint32_t move, double seconds)
 {
     struct trip *trip = travel->trip;
-    double seconds = travel->legs ? travel->seconds : -begin_route(travel, query, steps);
-    uint32_t known = trip->steps->len;
-    g_array_set_size(trip->steps, MIN(known + steps->len, MAX_TRIP_STEPS));
-    FOR_EACH_OPTION (step, steps) {
-        seconds += query_quote(query, step->action).seconds;
-        if (known < trip->steps->len)
-            g_array_index(trip->steps, struct trip_step, known++) =
-                (struct trip_step){step->move, step->next, date_after(travel, seconds)};
-        trip->goal = step->next;
-    }
-    trip->due_us = date_after(travel, seconds);
+    travel->seconds += seconds;
+    if (!trip)
+        return;
+    if (trip->steps->len == 0)
+        begin_route(travel, move);
+    trip->goal = travel->query->memory->topology->moves[move].to;
+    trip->due_us = date_after(travel, travel->seconds - travel->head_start);
+    if (trip->stop == NOWHERE && id_set_has(travel->stops, trip->goal))
+        trip->stop = trip->goal;
+    if (trip->steps->len < MAX_TRIP_STEPS)
+        g_array_append_vals(trip->steps, &(struct trip_step){move, trip->goal, trip->due_us}, 1);
+}
+
+void travel_lead_in(const struct leg *leg, uint32_t move, double seconds)
+{
+    struct travel *travel = leg->query->travel;
+    if (*leg->query->request->robot)
+        recall_trip(travel, leg, move_origin(leg->query->memory->topology, move), move);
+    add_step(travel, move, seconds);
 }
 
 /* Lets the next robot plan while this plan is still being worded. */
@@ -233,12 +260,13 @@ void travel_follow(const struct query *query, const GArray *steps, bool is_new_t
         return;
     struct ids route = list_moves(steps, query->pool);
     queue_list_extend(query, route, travel->unqueued_route, travel->response);
-    if (travel->trip)
-        extend_trip(travel, query, steps);
     if (travel->trip && travel->legs == 0 && is_new_trial)
         travel->trip->trial_price = keeping_excess(&travel->leg->policy, route);
-    FOR_EACH_OPTION (step, steps)
-        travel->seconds += query_quote(query, step->action).seconds;
+    FOR_EACH_OPTION (step, steps) {
+        add_step(travel, step->move, query_quote(query, step->action).seconds);
+        if (id_set_has(travel->leg->journey.passing_stops, step->next))
+            break;
+    }
     travel->legs++;
     travel->old_route.count = 0;
     bool has_stops = query->request->n_via || query->request->visit_all;

@@ -10,12 +10,17 @@ struct travel {
     const struct query *query;
     Enad__V1__PlanStepResponse *response;
     int64_t depart_us;
+    /* The set of the nodes where the robot may stop first, and its trip if that leads to one. */
+    struct ids stops;
+    struct trip *old_trip;
     /* The robot's trip as the plan will leave it. NULL before the first leg, and without a name. */
     struct trip *trip;
     /* What is left of the route that the robot was on, as far as the first leg goes. */
     struct ids old_route;
-    /* Its last request came from this node too. */
-    bool is_polling;
+    /* The action that it was advised when it last asked from this very node, or 0; and how many of
+     * its seconds are taken to be over. */
+    uint32_t begun_action;
+    double head_start;
     /* The legs that have been followed, and their time. */
     uint32_t legs;
     double seconds;
@@ -32,6 +37,16 @@ void travel_begin(struct travel *travel, struct query *query, Enad__V1__PlanStep
 
 /* Keeps the robot's trip if the plan is finished and no dry run. */
 void travel_end(struct travel *travel, bool is_finished);
+
+/* For a plan that has yet to choose its first leg: the set of the nodes where that may end. */
+void travel_head_for(const struct query *query, struct ids stops);
+
+/* What the cost of the way to a first stop counts for: more, if the robot is on its way to another
+ * or would turn back on its edge. `move` is the rest of that edge, or 0. */
+double travel_weigh_start(const struct query *query, uint32_t move, uint32_t stop, double cost);
+
+/* Takes the rest of an edge as the first step, before this leg. */
+void travel_lead_in(const struct leg *leg, uint32_t move, double seconds);
 
 /* Adds the delays of queues and of circles to an open leg, whose query becomes `delayed`. For
  * `available` see options_list. */

@@ -89,7 +89,7 @@ static bool advance(struct trip *trip, const struct topology *topology, uint32_t
     uint32_t passed = 0;
     bool is_ahead = false;
     while (!is_ahead && passed < trip->steps->len) {
-        uint32_t next = g_array_index(trip->steps, struct trip_step, passed++).next;
+        uint32_t next = trip_step_at(trip, passed++)->next;
         is_ahead = canonical_node(topology, next) == node;
         /* Later legs may lead back to where a failed try ends. */
         passed = !is_ahead && next == trip->stop ? trip->steps->len : passed;
@@ -113,7 +113,7 @@ static void blame_strays(struct trip *trip, uint32_t first)
 bool trip_visit(struct trip *trip, const struct topology *topology, uint32_t node)
 {
     uint32_t count = trip->visits->len;
-    struct visit *last = count ? visit_at(trip, count - 1) : NULL;
+    struct visit *last = count ? trip_last_visit(trip) : NULL;
     if (last && canonical_node(topology, last->node) == node)
         return true;
     if (last)

@@ -29,7 +29,7 @@ struct trip {
     uint64_t serial;
     /* The name of the node where it began. */
     char *origin;
-    /* Where the route's first leg ends, and where its last does. */
+    /* The route's first stop, and its end. */
     uint32_t stop;
     uint32_t goal;
     int64_t began_us;
@@ -62,6 +62,16 @@ bool trip_is_run(const struct trip *trip, const Enad__V1__Episode *episode);
 /* Notes a request from the node, and drops the steps behind it, or all if it is off the route.
  * Returns whether the last request came from there too. */
 bool trip_visit(struct trip *trip, const struct topology *topology, uint32_t node);
+
+static inline struct trip_step *trip_step_at(const struct trip *trip, uint32_t index)
+{
+    return &g_array_index(trip->steps, struct trip_step, index);
+}
+
+static inline struct visit *trip_last_visit(const struct trip *trip)
+{
+    return &g_array_index(trip->visits, struct visit, trip->visits->len - 1);
+}
 
 /* What a move of an earlier memory has become; 0 if it is unknown. */
 static inline uint32_t present_move(const struct topology *topology, uint32_t move)
