@@ -23,9 +23,15 @@ static void draft_inhibition(struct call *call)
     memory_unref(memory);
 }
 
+static bool retract(const struct call *call, struct writer *writer)
+{
+    inhibitions_retract(writer, call->early);
+    return false;
+}
+
 static bool store_inhibition(struct call *call, struct writer *writer, GError **error)
 {
-    return inhibitions_add(writer, &call->inhibition, call->result, error);
+    return inhibitions_add(writer, &call->inhibition, call->result, error) || retract(call, writer);
 }
 
 static bool has_edge(const struct memory *memory, const Enad__V1__InhibitNodeRequest *request)
@@ -124,7 +130,7 @@ static bool store_renewal(struct call *call, struct writer *writer, GError **err
 {
     const Enad__V1__RenewRequest *request = call->request;
     return check_authority(call, writer, request->inhibition_id, error) &&
-           inhibitions_renew(writer, call->request, call->result, error);
+           (inhibitions_renew(writer, call->request, call->result, error) || retract(call, writer));
 }
 
 const struct call_type CALL_RENEW = {

@@ -31,6 +31,8 @@ enum edit_kind {
     EDIT_EXPIRE,
     /* Its time is up here, and it stays in force for another gateway's sake. */
     EDIT_DOUBT,
+    /* A request that held early has been refused. */
+    EDIT_RETRACT,
 };
 
 /* It borrows all that it points to. */

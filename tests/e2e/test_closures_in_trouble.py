@@ -7,7 +7,7 @@ import time
 import pytest
 
 from faults.switchboard import Fault, Operation
-from harness import Enactl, FakeDate, wait_until
+from harness import CallError, Enactl, FakeDate, wait_until
 from harness.site import Site, apart, converge, is_in_step
 from replication_support import line_map
 from support import run
@@ -128,6 +128,21 @@ def test_closures_come_and_go_while_the_disk_hangs(site, board):
     wait_until(lambda: "out 0" not in closed(b), "the disk is back")
     converge(a, b, site.add())
     assert set(closed(a)) == {"renewed", "in 1", "in 2", "out 1", "out 2"}
+
+
+def test_a_renewal_behind_a_release_is_taken_back_everywhere(site, board):
+    a, b = site.add(), site.add(env=board.env)
+    closure = b.client.inhibit("B", ttl_seconds=600)
+    converge(a, b)
+    closer = b.connect()
+    with hanging(board):
+        release = closer.send("release", inhibition_id=closure)
+        renewal = closer.send("renew", inhibition_id=closure, ttl_seconds=0)
+        wait_until(lambda: a.client.inhibitions()[0].renewed, "the renewal has gone out")
+    closer.result("release", release)
+    with pytest.raises(CallError, match="NOT_FOUND"):
+        closer.result("renew", renewal)
+    assert not converge(a, b, site.add())["closures"]
 
 
 def test_a_renewed_closure_stays_while_its_gateway_is_cut_off(site):

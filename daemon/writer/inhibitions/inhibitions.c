@@ -227,6 +227,15 @@ const struct inhibition *inhibitions_find(const struct writer *writer, uint64_t 
     return find(writer, id, &index, NULL) ? in_force_at(writer, index) : NULL;
 }
 
+void inhibitions_retract(struct writer *writer, const GPtrArray *early)
+{
+    for (uint32_t i = 0; i < early->len; i++) {
+        uint64_t id = ((const struct inhibition *)early->pdata[i])->record->id;
+        if (!inhibitions_find(writer, id))
+            writer_announce(writer, (struct edit){EDIT_RETRACT, .id = id});
+    }
+}
+
 bool inhibitions_impose(struct writer *writer, uint64_t id, const struct inhibition *state,
                         GError **error)
 {

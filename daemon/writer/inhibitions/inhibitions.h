@@ -35,6 +35,9 @@ bool inhibitions_renew(struct writer *writer, const Enad__V1__RenewRequest *requ
 bool inhibitions_release(struct writer *writer, uint64_t id, struct pool *pool,
                          Enad__V1__ReleaseResponse *response, GError **error);
 
+/* Likewise, after refusing a job with these stand-ins, of which other gateways may have heard. */
+void inhibitions_retract(struct writer *writer, const GPtrArray *early);
+
 /* Likewise, before and after a new map: pins them, and gives them the names that it has. */
 void inhibitions_follow_site(struct writer *writer);
 

@@ -133,14 +133,24 @@ static uint64_t stamp_at(int64_t time_us)
     return 2 * (uint64_t)time_us;
 }
 
-/* Its stamp is above that of any advance notice of it. */
+/* It is above that of any notice so far. */
+static uint64_t next_stamp(struct leases *leases)
+{
+    return leases->last_stamp = MAX(leases->last_stamp, stamp_at(time_since_boot())) + 2;
+}
+
+void leases_retract_notices(struct ledger *ledger, uint64_t inhibition_id)
+{
+    struct change change = next_change(ledger);
+    put(ledger->leases, (struct lease){inhibition_id, change.origin,
+                                       .rank = {next_stamp(ledger->leases) | 1, change}});
+}
+
 void leases_grant(struct ledger *ledger, const struct inhibition *state)
 {
-    struct leases *leases = ledger->leases;
     struct change change = next_change(ledger);
-    leases->last_stamp = MAX(leases->last_stamp, stamp_at(time_since_boot())) + 2;
-    grant(ledger, state, change.origin, (struct rank){leases->last_stamp, change});
-    const GArray *list = list_of(leases, state->record->id);
+    grant(ledger, state, change.origin, (struct rank){next_stamp(ledger->leases), change});
+    const GArray *list = list_of(ledger->leases, state->record->id);
     FOR_EACH_ELEMENT (struct lease, lease, list)
         if (lease->lives && lease->grantor != change.origin)
             end(ledger, lease, true);

@@ -25,6 +25,8 @@ bool leases_held_elsewhere(struct writer *writer, uint64_t inhibition_id);
  * writer's own overrules it. */
 Enad__Sharing__Lease *leases_give_notice(const struct inhibition *state, uint64_t grantor,
                                          struct change change, struct pool *pool);
+/* For an inhibition that is not in force. */
+void leases_retract_notices(struct ledger *ledger, uint64_t inhibition_id);
 
 /* Shares the inhibitions of a database that is joining. */
 void leases_adopt(struct writer *writer);

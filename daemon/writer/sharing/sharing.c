@@ -47,6 +47,9 @@ static void note_edit(struct writer *writer, const struct edit *edit)
     case EDIT_INHIBIT:
         leases_grant(writer->ledger, edit->inhibition);
         break;
+    case EDIT_RETRACT:
+        leases_retract_notices(writer->ledger, edit->id);
+        break;
     case EDIT_DOUBT:
         leases_end_own(writer->ledger, edit->id);
         break;
