@@ -13,6 +13,8 @@ static const Command COMMANDS[] = {
     {"order", "FROM [GOAL...]", 1, UINT_MAX, "Write it as a VDA 5050 order", run_order},
     {"order-update", "FILE|- [GOAL...]", 1, UINT_MAX, "Replan an order past its released nodes",
      run_order_update},
+    {"estimate", "NODE...", 1, UINT_MAX, "Time a route of your own", run_estimate},
+    {"matrix", "START...", 1, UINT_MAX, "Time the ways from many starts to many goals", run_matrix},
     {"trips", "", 0, 0, "List the trips that named robots are on", run_trips},
     {"decisions", "", 0, 0, "Search past decisions by robot, node and time", run_decisions},
     {"explain", "DECISION", 1, 1, "Show why a decision came out as it did", run_explain},

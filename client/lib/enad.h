@@ -73,6 +73,12 @@ EnadResult enad_call(EnadClient *client, const Enad__V1__Request *request,
 EnadResult enad_plan(EnadClient *client, const char *node, const char *goal,
                      const Enad__V1__PlanStepRequest *options, Enad__V1__Response **response);
 
+/* enad_call for the times of one route, and for those from many starts to many goals. */
+EnadResult enad_estimate_route(EnadClient *client, const Enad__V1__EstimateRouteRequest *route,
+                               Enad__V1__Response **response);
+EnadResult enad_estimate_matrix(EnadClient *client, const Enad__V1__EstimateMatrixRequest *matrix,
+                                Enad__V1__Response **response);
+
 /* enad_call for an imprint of one episode. `response` may be NULL. An episode without a key is sent
  * with a new one, which covers this call's own resending. To try again later, give it a key. */
 EnadResult enad_imprint(EnadClient *client, const Enad__V1__Episode *episode,

@@ -23,6 +23,8 @@ bool is_repeatable(const Enad__V1__Request *request)
     case ENAD__V1__REQUEST__CALL_FORGET_EPISODES:
         return request->forget_episodes && request->forget_episodes->dry_run;
     case ENAD__V1__REQUEST__CALL_PLAN_STEP:
+    case ENAD__V1__REQUEST__CALL_ESTIMATE_ROUTE:
+    case ENAD__V1__REQUEST__CALL_ESTIMATE_MATRIX:
     case ENAD__V1__REQUEST__CALL_EXPLAIN:
     case ENAD__V1__REQUEST__CALL_LIST_INHIBITIONS:
     case ENAD__V1__REQUEST__CALL_GET_EPISODE:

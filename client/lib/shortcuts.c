@@ -1,4 +1,4 @@
-/* The two calls that every robot makes, without their envelopes. */
+/* The calls that robots and dispatchers make all day, without their envelopes. */
 #include <glib.h>
 #include <inttypes.h>
 #include <sys/random.h>
@@ -27,6 +27,24 @@ EnadResult enad_plan(EnadClient *client, const char *node, const char *goal,
     Enad__V1__Request request = ENAD__V1__REQUEST__INIT;
     request.call_case = ENAD__V1__REQUEST__CALL_PLAN_STEP;
     request.plan_step = &plan;
+    return enad_call(client, &request, response);
+}
+
+EnadResult enad_estimate_route(EnadClient *client, const Enad__V1__EstimateRouteRequest *route,
+                               Enad__V1__Response **response)
+{
+    Enad__V1__Request request = ENAD__V1__REQUEST__INIT;
+    request.call_case = ENAD__V1__REQUEST__CALL_ESTIMATE_ROUTE;
+    request.estimate_route = (Enad__V1__EstimateRouteRequest *)route;
+    return enad_call(client, &request, response);
+}
+
+EnadResult enad_estimate_matrix(EnadClient *client, const Enad__V1__EstimateMatrixRequest *matrix,
+                                Enad__V1__Response **response)
+{
+    Enad__V1__Request request = ENAD__V1__REQUEST__INIT;
+    request.call_case = ENAD__V1__REQUEST__CALL_ESTIMATE_MATRIX;
+    request.estimate_matrix = (Enad__V1__EstimateMatrixRequest *)matrix;
     return enad_call(client, &request, response);
 }
 

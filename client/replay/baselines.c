@@ -32,6 +32,11 @@ static double predicted_seconds(const Baseline *baseline, const Road *road)
     }
 }
 
+double baseline_seconds(const Roads *roads, Router router, const Trip *trip, const Road *road)
+{
+    return predicted_seconds(&(Baseline){roads, router, trip->depart_us}, road);
+}
+
 static double cost_of(const Baseline *baseline, const Road *road)
 {
     bool by_length = baseline->router == ROUTER_SHORTEST || !roads_are_timed(baseline->roads);

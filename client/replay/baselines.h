@@ -27,3 +27,6 @@ static inline void plan_clear(Plan *plan)
 }
 
 Plan baseline_plan(const Roads *roads, Router router, const Trip *trip);
+
+/* What the router expects a road to take on that trip. */
+double baseline_seconds(const Roads *roads, Router router, const Trip *trip, const Road *road);

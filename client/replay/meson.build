@@ -1,4 +1,5 @@
 client_sources += files(
+  'arrivals.c',
   'averages.c',
   'baselines.c',
   'clock.c',

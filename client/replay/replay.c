@@ -19,6 +19,8 @@ typedef struct {
     const ReplayOptions *options;
     History *history;
     const Judge *judge;
+    /* May be NULL. */
+    Enad__V1__Vehicle *vehicle;
 } Comparison;
 
 void replay_init(Replay *replay)
@@ -29,6 +31,7 @@ void replay_init(Replay *replay)
         .trips = trips_new(),
     };
     scores_init(&replay->scores);
+    arrivals_init(&replay->arrivals);
     disagreements_init(&replay->disagreements);
 }
 
@@ -39,23 +42,28 @@ void replay_clear(Replay *replay)
     g_ptr_array_unref(replay->episodes);
     g_ptr_array_unref(replay->pages);
     scores_clear(&replay->scores);
+    arrivals_clear(&replay->arrivals);
+}
+
+static Enad__V1__Context context_of(const Comparison *comparison, const Trip *trip)
+{
+    Enad__V1__Context context = ENAD__V1__CONTEXT__INIT;
+    context.prefer = trip->episode->tags;
+    context.n_prefer = comparison->options->prefer_tags ? trip->episode->n_tags : 0;
+    return context;
 }
 
 static Response *ask_enad(const Comparison *comparison, const Trip *trip, const char *from,
                           GError **error)
 {
-    Enad__V1__Context context = ENAD__V1__CONTEXT__INIT;
-    context.prefer = trip->episode->tags;
-    context.n_prefer = comparison->options->prefer_tags ? trip->episode->n_tags : 0;
-    Enad__V1__Vehicle vehicle = ENAD__V1__VEHICLE__INIT;
-    vehicle.type = comparison->options->vehicle_type;
+    Enad__V1__Context context = context_of(comparison, trip);
     char *goal = (char *)trip_goal(trip);
     Enad__V1__PlanStepRequest request = ENAD__V1__PLAN_STEP_REQUEST__INIT;
     request.node = (char *)from;
     request.goals = &goal;
     request.n_goals = 1;
     request.context = &context;
-    request.vehicle = vehicle.type ? &vehicle : NULL;
+    request.vehicle = comparison->vehicle;
     request.want_route = true;
     request.max_episode_ids = 1;
     request.depart_us = trip->depart_us;
@@ -67,7 +75,7 @@ static Response *ask_enad(const Comparison *comparison, const Trip *trip, const 
 
 static Plan plan_of_answer(const Trip *trip, const Enad__V1__PlanStepResponse *answer)
 {
-    Plan plan = {g_ptr_array_new(), answer->expected_seconds};
+    Plan plan = {g_ptr_array_new(), answer->no_route ? 0 : answer->expected_seconds};
     route_add(plan.nodes, trip_start(trip));
     for (size_t i = 0; i < answer->n_route; i++)
         route_add(plan.nodes, answer->route[i]->next_node);
@@ -111,13 +119,32 @@ static bool compare_trip(const Comparison *comparison, const Trip *trip, GError 
     return noted;
 }
 
+static bool time_driven_route(const Comparison *comparison, const Trip *trip, GError **error)
+{
+    Enad__V1__Context context = context_of(comparison, trip);
+    Enad__V1__EstimateRouteRequest request = ENAD__V1__ESTIMATE_ROUTE_REQUEST__INIT;
+    request.nodes = (char **)trip->nodes->pdata;
+    request.n_nodes = trip->nodes->len;
+    request.context = &context;
+    request.vehicle = comparison->vehicle;
+    request.depart_us = trip->depart_us;
+    if (request.n_nodes > MAX_LIST_ENTRIES)
+        return true;
+    g_autoptr(Response) reply = call_daemon(
+        comparison->history->client, REQUEST(ESTIMATE_ROUTE, estimate_route, &request), error);
+    if (reply)
+        arrivals_add(&comparison->replay->arrivals, comparison->history->roads, trip,
+                     reply->estimate_route);
+    return reply != NULL;
+}
+
 static bool compare_trips(const Comparison *comparison, const Log *log, GError **error)
 {
     const GPtrArray *trips = comparison->replay->trips;
     for (unsigned i = 0; i < trips->len; i++) {
         const Trip *trip = trips->pdata[i];
         if (!history_advance(comparison->history, trip->depart_us, i == 0 ? log : NULL, error) ||
-            !compare_trip(comparison, trip, error))
+            !compare_trip(comparison, trip, error) || !time_driven_route(comparison, trip, error))
             return false;
         log_progress(log, "planning", i + 1, trips->len);
     }
@@ -173,7 +200,10 @@ bool replay_run(Replay *replay, const Log *log, const ReplayOptions *options, GE
     sample_trips(replay->trips, options->max_trips ? options->max_trips : affordable_trips(roads));
     g_autoptr(Judge) judge = judge_new(roads, replay->episodes);
     g_autoptr(History) history = history_new(replay->episodes, daemon.client, roads);
-    return compare_trips(&(Comparison){replay, options, history, judge}, log, error);
+    Enad__V1__Vehicle vehicle = ENAD__V1__VEHICLE__INIT;
+    vehicle.type = options->vehicle_type;
+    return compare_trips(
+        &(Comparison){replay, options, history, judge, vehicle.type ? &vehicle : NULL}, log, error);
 }
 
 static bool fetch_episodes(Replay *replay, EnadClient *client, GError **error)

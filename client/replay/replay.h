@@ -2,6 +2,7 @@
 #pragma once
 
 #include "client/import/log/log.h"
+#include "client/replay/arrivals.h"
 #include "client/replay/disagreements.h"
 
 typedef struct {
@@ -26,6 +27,7 @@ typedef struct {
     size_t later_trips;
     GPtrArray *trips;
     Scores scores;
+    Arrivals arrivals;
     Disagreements disagreements;
 } Replay;
 

@@ -40,12 +40,12 @@ static void add_timed_step(struct route_timer *timer, const struct outlook *outl
     const struct step_times *times = times_of(timer, action);
     double median = step_median(times, turn);
     double factor = outlook->hour;
-    if (fabsf(outlook->news) > MIN_NEWS) {
+    if (fabsf(outlook->news_seconds) > MIN_NEWS * times->median) {
+        double news = outlook->news_seconds / times->median;
         const struct step_times *back = times_of(timer, topology->reverses[action]);
-        double latest = borne_out(outlook->news, times->latest, back->latest);
-        double believed = timer->jam_chance >= 0.5
-                              ? latest
-                              : borne_out(outlook->news, times->confirmed, back->confirmed);
+        double latest = borne_out(news, times->latest, back->latest);
+        double believed =
+            timer->jam_chance >= 0.5 ? latest : borne_out(news, times->confirmed, back->confirmed);
         trip_time_add_setback(&timer->trip,
                               timer->jam_chance * (latest - believed) * factor * median,
                               timer->jam_chance);
@@ -57,8 +57,9 @@ static void add_timed_step(struct route_timer *timer, const struct outlook *outl
 }
 
 struct trip_time trip_time_of(const struct prices *prices, const struct knowledge *knowledge,
-                              struct ids moves, double expected_seconds)
+                              struct stretch stretch, double expected_seconds)
 {
+    struct ids moves = stretch.moves;
     const struct estimates *active = knowledge->layers[LAYER_ACTIVE];
     const struct move *parts = knowledge->topology->moves;
     struct route_timer timer = {
@@ -71,8 +72,9 @@ struct trip_time trip_time_of(const struct prices *prices, const struct knowledg
         const struct outlook *outlook = &quote->outlook;
         if (prices->traits[action] & TRAIT_TIMED) {
             add_timed_step(&timer, outlook, action,
-                           turn_of(knowledge->topology, i ? moves.at[i - 1] : 0, moves.at[i],
-                                   i + 1 < moves.count ? moves.at[i + 1] : 0));
+                           turn_of(knowledge->topology, i ? moves.at[i - 1] : stretch.earlier,
+                                   moves.at[i],
+                                   i + 1 < moves.count ? moves.at[i + 1] : stretch.later));
         } else {
             double guess = quote->seconds - outlook->setback_seconds;
             trip_time_add_step(&timer.trip, guess, 0, GUESS_SPREAD * guess);

@@ -3,11 +3,18 @@
 
 #include "daemon/cost/prices.h"
 
-/* From standstill to standstill. Move 0 is a step that only a request knows of. `expected_seconds`
- * is the forecast, without extra seconds: it also counts where a robot goes that leaves the route.
- */
+/* A part of a route without stops. Move 0 is a step that only a request knows of. */
+struct stretch {
+    struct ids moves;
+    /* The moves just before and after it, or 0 where the robot stands still. */
+    uint32_t earlier;
+    uint32_t later;
+};
+
+/* `expected_seconds` is the forecast, without extra seconds: it also counts where a robot goes that
+ * leaves the route. */
 struct trip_time trip_time_of(const struct prices *prices, const struct knowledge *knowledge,
-                              struct ids moves, double expected_seconds);
+                              struct stretch stretch, double expected_seconds);
 
 static inline struct arrival arrival_of(const struct knowledge *knowledge, struct trip_time trip)
 {

@@ -162,7 +162,7 @@ static struct outlook outlook_of(const struct full_quote *full)
         chance += (1 - chance) * waits / (summary->passages + 1);
     else
         setback -= summary->wait_seconds;
-    return (struct outlook){(float)prediction->hour, (float)prediction->news,
+    return (struct outlook){(float)prediction->hour, (float)(prediction->usual * prediction->news),
                             chance > 0 ? (float)setback : 0, (float)chance};
 }
 

@@ -43,9 +43,9 @@ struct conditions {
 
 /* What the spread of a passage's time depends on, beyond the action's own step times. */
 struct outlook {
-    /* As in a prediction. */
+    /* The factor of the departure's hour, and the seconds that the news adds before that. */
     float hour;
-    float news;
+    float news_seconds;
     /* The part of its seconds that is due to failed tries, and the chance of one. */
     float setback_seconds;
     float setback_chance;

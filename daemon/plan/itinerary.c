@@ -242,6 +242,7 @@ static void finish_leg(struct itinerary *it, const struct plan *leg)
 {
     it->step_count += leg->route.count;
     it->journey.is_later = true;
+    it->journey.came_by = 0;
     move_to(it, leg->route.at[leg->route.count - 1]);
 }
 
@@ -286,13 +287,14 @@ static bool set_off(struct itinerary *it, struct origins origins)
     list_left(it);
     /* The edge may end at another stop than the one that the robot was to head for. */
     struct place end = place_of_node(query, origin->node);
-    struct journey onward = is_next_stop(it, origin->node)
-                                ? journey_to(it->journey, (struct stop){&end, 1})
-                                : next_journey(it);
+    bool stops = is_next_stop(it, origin->node);
+    struct journey onward =
+        stops ? journey_to(it->journey, (struct stop){&end, 1}) : next_journey(it);
     if (!origin_lead_in(query, origins, origin, onward, it->plan))
         return false;
     it->plan->response->start_node = it->plan->response->route[0]->node;
     finish_leg(it, it->plan);
+    it->journey.came_by = stops ? 0 : origin->move;
     return true;
 }
 

@@ -191,15 +191,16 @@ bool leg_forecast(const struct leg *leg, const struct option *steps, uint32_t co
     return everywhere && forecast_with(leg, everywhere->value, steps, count, forecast);
 }
 
-struct trip_time route_time(const struct query *query, struct ids moves, double expected_seconds)
+struct trip_time stretch_time(const struct query *query, struct stretch stretch,
+                              double expected_seconds)
 {
     double delay = 0;
-    FOR_EACH_ID (move, query->delays.count ? moves : (struct ids){0})
+    FOR_EACH_ID (move, query->delays.count ? stretch.moves : (struct ids){0})
         delay += delay_time(query->delays, query->memory->topology->moves[move].action);
     /* A robot may leave the route before it meets them. */
     delay = MIN(delay, expected_seconds);
-    struct trip_time time =
-        trip_time_of(query->costs.prices, &query->costs.knowledge, moves, expected_seconds - delay);
+    struct trip_time time = trip_time_of(query->costs.prices, &query->costs.knowledge, stretch,
+                                         expected_seconds - delay);
     time.extra_seconds = delay;
     return time;
 }
@@ -210,8 +211,8 @@ struct trip_time leg_time(const struct leg *leg, const GArray *steps, double exp
     g_array_set_size(moves, steps->len);
     for (uint32_t i = 0; i < steps->len; i++)
         g_array_index(moves, uint32_t, i) = option_at(steps, i)->move;
-    for (struct hop hop = {.next = option_at(steps, steps->len - 1)->next};
-         (hop = policy_hop(&leg->policy, hop.next)).move;)
-        id_array_add(moves, hop.move);
-    return route_time(leg->query, ids_of(moves), expected_seconds);
+    policy_list_moves(&leg->policy, option_at(steps, steps->len - 1)->next, moves);
+    return stretch_time(leg->query,
+                        (struct stretch){ids_of(moves), .earlier = leg->journey.came_by},
+                        expected_seconds);
 }

@@ -40,7 +40,15 @@ bool leg_forecast(const struct leg *leg, const struct option *steps, uint32_t co
 struct trip_time leg_time(const struct leg *leg, const GArray *steps, double expected_seconds);
 
 /* For one that makes these moves. */
-struct trip_time route_time(const struct query *query, struct ids moves, double expected_seconds);
+struct trip_time stretch_time(const struct query *query, struct stretch stretch,
+                              double expected_seconds);
+
+/* From standstill to standstill. */
+static inline struct trip_time route_time(const struct query *query, struct ids moves,
+                                          double expected_seconds)
+{
+    return stretch_time(query, (struct stretch){.moves = moves}, expected_seconds);
+}
 
 /* The query's network, without votes. */
 static inline struct network network_within(const struct query *query,

@@ -24,8 +24,7 @@ struct ids nodes_by_name(const struct query *query, struct ids nodes)
     return (struct ids){copy, nodes.count};
 }
 
-/* A closed node of a station counts only if all are closed. */
-static struct origins list_nodes(const struct query *query, struct ids nodes)
+struct origins origins_among(const struct query *query, struct ids nodes)
 {
     struct origins origins = {POOL_ARRAY(query->pool, struct origin, nodes.count), 0};
     struct barriers barriers =
@@ -156,7 +155,7 @@ bool origins_find(const struct query *query, struct ids first_stops, struct orig
     else if (query->request->on_edge)
         return list_ends(query, first_stops, origins, plan);
     else
-        *origins = list_nodes(query, nodes);
+        *origins = origins_among(query, nodes);
     return true;
 }
 
@@ -201,7 +200,11 @@ bool origin_lead_in(const struct query *query, struct origins origins, const str
     response->expected_seconds = rest.seconds;
     response->expected_steps = rest.tries;
     response->arrival_chance = 1 - origin->share * rest.loss;
-    plan->time = route_time(query, plan->moves, rest.seconds);
+    /* The robot is under way already, so whatever it did before adds nothing. */
+    struct stretch edge = {plan->moves, origin->move,
+                           steps->len > 1 ? option_at(steps, 1)->move : 0};
+    plan->time = stretch_time(query, edge, query_quote(query, first.action).seconds);
+    trip_time_scale(&plan->time, origin->share);
     give_lead_in_reason(query, origins, origin, plan);
     return true;
 }

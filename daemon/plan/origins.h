@@ -23,6 +23,9 @@ struct origins {
 bool origins_find(const struct query *query, struct ids first_stops, struct origins *origins,
                   struct plan *plan);
 
+/* The nodes of a place, by name. A closed one counts only if all are closed. */
+struct origins origins_among(const struct query *query, struct ids nodes);
+
 /* Makes the move to the origin the plan's first step. The journey is the one that follows. */
 bool origin_lead_in(const struct query *query, struct origins origins, const struct origin *origin,
                     struct journey journey, struct plan *plan);

@@ -25,6 +25,8 @@ struct journey {
     /* A set: the leg ends early at any of these nodes that its route passes. */
     struct ids passing_stops;
     bool no_trial;
+    /* The move that brings the robot to the start, if it does not stop there; or 0. */
+    uint32_t came_by;
 };
 
 struct query {

@@ -90,6 +90,12 @@ struct hop policy_hop(const struct policy *policy, uint32_t node)
     return hop;
 }
 
+void policy_list_moves(const struct policy *policy, uint32_t node, GArray *moves)
+{
+    for (struct hop hop = {.next = node}; (hop = policy_hop(policy, hop.next)).move;)
+        id_array_add(moves, hop.move);
+}
+
 void policy_follow(const struct policy *policy, const struct option *first, GArray *steps)
 {
     uint32_t described = g_array_append_vals(steps, first, 1)->len;

@@ -26,5 +26,8 @@ const struct option *policy_choose(const struct policy *policy, uint32_t node,
 /* What routes do at a node; zeros at a goal and where there is no way on. */
 struct hop policy_hop(const struct policy *policy, uint32_t node);
 
+/* Appends the moves from a node to a goal. */
+void policy_list_moves(const struct policy *policy, uint32_t node, GArray *moves);
+
 /* Appends a first step, and the steps after it up to a goal. */
 void policy_follow(const struct policy *policy, const struct option *first, GArray *steps);

@@ -35,6 +35,8 @@ static const struct call_type *const CALLS[] = {
     CALL(LIST_TAGS),
     CALL(GET_METRICS),
     CALL(SET_TIME_ZONE),
+    CALL(ESTIMATE_ROUTE),
+    CALL(ESTIMATE_MATRIX),
     CALL(LIST_TRIPS),
 };
 

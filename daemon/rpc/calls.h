@@ -20,6 +20,8 @@ struct call {
     struct memory *memory;
     /* Likewise the names that `store` saw. */
     struct catalog *catalog;
+    /* Set by `check`: this one of a slow kind of call need not wait for its turn. */
+    bool is_brief;
     /* Passed from one stage to the next. */
     uint64_t page_start;
     struct past_decision past;
@@ -63,12 +65,16 @@ struct call_type {
 const struct call_type *call_type_find(uint32_t field);
 
 bool check_context(const Enad__V1__Context *context, GError **error);
+bool check_ceilings(Enad__V1__Ceiling **ceilings, size_t count, GError **error);
+bool check_departure(int64_t depart_us, const char *robot, const Enad__V1__Vehicle *vehicle,
+                     GError **error);
 bool check_page(struct call *call, uint32_t size, const char *token, GError **error);
 
 extern const struct call_type CALL_IMPRINT, CALL_GET_EPISODE, CALL_LIST_EPISODES,
     CALL_ANNOTATE_EPISODES, CALL_FORGET_EPISODES, CALL_LIST_TAGS;
 extern const struct call_type CALL_PLAN_STEP, CALL_GET_COGNITIVE_MAP;
 extern const struct call_type CALL_LIST_TRIPS;
+extern const struct call_type CALL_ESTIMATE_ROUTE, CALL_ESTIMATE_MATRIX;
 extern const struct call_type CALL_EXPLAIN, CALL_LIST_DECISIONS;
 extern const struct call_type CALL_INHIBIT_NODE, CALL_RELEASE, CALL_LIST_INHIBITIONS, CALL_RENEW,
     CALL_WATCH_INHIBITIONS;

@@ -10,6 +10,7 @@ rpc_lib = static_library(
   'decision_calls.c',
   'decision_log.c',
   'episode_calls.c',
+  'estimate_calls.c',
   'exchange.c',
   'inhibition_calls.c',
   'metrics.c',

@@ -60,7 +60,7 @@ static bool check_dispatch(const Enad__V1__PlanStepRequest *request, GError **er
            check_extra_seconds(request, error);
 }
 
-static bool check_ceilings(Enad__V1__Ceiling **ceilings, size_t count, GError **error)
+bool check_ceilings(Enad__V1__Ceiling **ceilings, size_t count, GError **error)
 {
     bool valid = check_count("ceilings", count, MAX_CEILINGS, error);
     for (size_t i = 0; i < count && valid; i++)
@@ -133,19 +133,24 @@ static bool check_vehicle(const Enad__V1__Vehicle *vehicle, GError **error)
                         check_text("vehicle.load_set", vehicle->load_set, MAX_NAME_BYTES, error));
 }
 
+bool check_departure(int64_t depart_us, const char *robot, const Enad__V1__Vehicle *vehicle,
+                     GError **error)
+{
+    return check_date("depart_us", depart_us, error) &&
+           check_text("robot", robot, MAX_NAME_BYTES, error) && check_vehicle(vehicle, error);
+}
+
 static bool check_plan(struct call *call, GError **error)
 {
     const Enad__V1__PlanStepRequest *request = call->request;
     return check_start_and_goals(request, error) && check_avoided_regions(request, error) &&
-           check_date("depart_us", request->depart_us, error) &&
-           check_vehicle(request->vehicle, error) &&
+           check_departure(request->depart_us, request->robot, request->vehicle, error) &&
            check_ceilings(request->ceilings, request->n_ceilings, error) &&
            check_names("avoid", request->avoid, request->n_avoid, MAX_LIST_ENTRIES, error) &&
            check_names("available_actions", request->available_actions,
                        request->n_available_actions, MAX_LIST_ENTRIES, error) &&
            check_avoided_actions(request, error) && check_dispatch(request, error) &&
            check_context(request->context, error) &&
-           check_text("robot", request->robot, MAX_NAME_BYTES, error) &&
            check_count("max_episode_ids", request->max_episode_ids, MAX_PAGE_SIZE, error);
 }
 

@@ -68,13 +68,18 @@ static bool has_missed_closure(const struct exchange *exchange)
            service_closures_differ(exchange->call.service, exchange->call.memory->closures);
 }
 
+static bool takes_turns(const struct exchange *exchange)
+{
+    return exchange->call.type->slow && !exchange->call.is_brief;
+}
+
 static void queue_for_worker(struct exchange *exchange);
 
 static void after_reading(void *data)
 {
     struct exchange *exchange = data;
     GQueue *slow_calls = &exchange->call.service->slow_calls;
-    if (exchange->call.type->slow && g_queue_pop_head(slow_calls) && slow_calls->length)
+    if (takes_turns(exchange) && g_queue_pop_head(slow_calls) && slow_calls->length)
         queue_for_worker(slow_calls->head->data);
     if (exchange->replans < MAX_REPLANS && has_missed_closure(exchange)) {
         exchange->replans++;
@@ -94,12 +99,11 @@ static void queue_for_worker(struct exchange *exchange)
 
 void reading_begin(struct exchange *exchange)
 {
-    const struct call_type *type = exchange->call.type;
     GQueue *slow_calls = &exchange->call.service->slow_calls;
     if (reading_try_on_loop(exchange))
         return;
-    if (type->slow)
+    if (takes_turns(exchange))
         g_queue_push_tail(slow_calls, exchange);
-    if (!type->slow || slow_calls->length == 1)
+    if (!takes_turns(exchange) || slow_calls->length == 1)
         queue_for_worker(exchange);
 }

@@ -82,6 +82,7 @@ def measure_workload(bench, workload, nodes, parts):
             planning.measure_published_rule(bench, *subject)
         if "plans" in parts:
             planning.measure_new_goals(bench, *subject)
+            planning.measure_matrix(bench, *subject[:3])
         if "storing" in parts:
             storing.measure_memory(bench, daemon, workload)
             storing.measure_restart(bench, daemon, workload, nodes)

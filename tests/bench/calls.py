@@ -112,6 +112,10 @@ def time_plans(bench, daemon, runs):
     median_seconds(daemon, "plan_step", asks)
     routes = [{**ask, "want_route": True} for ask in asks]
     yield "whole route", median_seconds(daemon, "plan_step", routes)
+    estimates = [{"nodes": trip} for trip in trips]
+    yield "estimate a route", median_seconds(daemon, "estimate_route", estimates)
+    nearest = [{"starts": [each[0] for each in trips], "goals": trip[-1:]} for trip in trips]
+    yield f"nearest of {REPEATS} robots", median_seconds(daemon, "estimate_matrix", nearest)
     yield from time_dispatch(bench, daemon, trips, asks)
     decisions = [{"decision_id": daemon.client.call("plan_step", ask).decision_id} for ask in asks]
     yield "explain", median_seconds(daemon, "explain", decisions)

@@ -7,7 +7,7 @@ import numpy as np
 
 from harness import pb
 
-from .planning import plan_request, random_trips, warm_up
+from .planning import MATRIX_SIDE, matrix_request, plan_request, random_trips, warm_up
 from .report import duration
 from .tools import BATCH, convert, drive, driving, encode, time_command
 from .workloads import ROBOTS
@@ -97,6 +97,10 @@ def disturbances(bench, daemon, workload, nodes):
     varied = [plan_request(*trip) for trip in random_trips(nodes, nodes, 50_000, bench.rng)]
     yield "a new goal in every request", lambda: drive(
         daemon, varied, depth=64, seconds=seconds
+    ), seconds
+    matrices = [matrix_request(*bench.rng.choice(nodes, (2, MATRIX_SIDE))) for _ in range(200)]
+    yield "matrices on four connections", lambda: drive(
+        daemon, matrices, connections=4, seconds=seconds
     ), seconds
     sphere = [encode("get_cognitive_map", {"context": {"all": ["shift0", "load0"]}})]
     yield "a cognitive map", lambda: drive(daemon, sphere), seconds

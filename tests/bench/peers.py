@@ -116,13 +116,18 @@ class Redis:
         return b"".join(redis.Connection().pack_command(*command))
 
 
-def time_igraph(workload, trips):
-    """The seconds of each search, which stops at its goal."""
+def time_igraph(workload, trips, as_matrix=False):
+    """The seconds of each search, which stops at its goal; or of all starts to all goals."""
     edges = workload.edges()
     weights = edge_milliseconds(*edges.T) if workload.timed else np.ones(len(edges))
     numbers = [[len(edges), len(trips)], np.column_stack([edges, weights]), np.array(trips)[:, :2]]
     data = b"".join(np.array(part).astype(np.uint32).tobytes() for part in numbers)
-    output = subprocess.run([TOOLS / "igraph_peer"], input=data, capture_output=True, check=True)
+    output = subprocess.run(
+        [TOOLS / "igraph_peer", *["matrix"] * as_matrix],
+        input=data,
+        capture_output=True,
+        check=True,
+    )
     return np.array(output.stdout.split(), dtype=float) / 1e9
 
 

@@ -11,12 +11,20 @@ from .workloads import SHIFTS
 
 GOALS = 32
 ROUNDS = 20
+MATRIX_SIDE, MATRIX_ROUNDS = 100, 7
 
 
 def plan_request(node, goal, shift, **fields):
     context = {"all": [f"shift{shift}"]}
     return encode(
         "plan_step", {"node": f"n{node}", "goals": [f"n{goal}"], "context": context, **fields}
+    )
+
+
+def matrix_request(starts, goals):
+    starts, goals = ([f"n{node}" for node in nodes] for nodes in (starts, goals))
+    return encode(
+        "estimate_matrix", {"starts": starts, "goals": goals, "context": {"all": ["shift0"]}}
     )
 
 
@@ -99,3 +107,19 @@ def measure_new_goals(bench, daemon, workload, nodes, seen):
     text = f"{duration(ours)}, {ratio(theirs / ours)}"
     met = theirs >= 2 * ours if workload.is_fleet else None
     bench.report.note("New goal, times faster than igraph (2x)", workload, text, met)
+
+
+def measure_matrix(bench, daemon, workload, nodes):
+    """Takes turns with igraph, on new starts and goals each time."""
+    ours, theirs = [], []
+    for _ in range(MATRIX_ROUNDS):
+        ends = [bench.rng.permutation(nodes)[:MATRIX_SIDE] for _ in range(2)]
+        timings = drive(daemon, [matrix_request(*ends)], keep=True)
+        cells = timings.replies[0].estimate_matrix.cells
+        assert cells and all(cell.status != pb.STATUS_NO_ROUTE for cell in cells)
+        ours.append(timings.latencies[0])
+        theirs.append(time_igraph(workload, np.column_stack(ends), as_matrix=True)[0])
+    ours, theirs = np.median(ours), np.median(theirs)
+    text = f"{duration(ours)}, {ratio(theirs / ours)}"
+    met = theirs >= 2 * ours if workload.is_fleet else None
+    bench.report.note("Matrix of 100 x 100, times faster than igraph (2x)", workload, text, met)

@@ -54,6 +54,16 @@ def assert_same_replies(replies, others):
         assert reply == other
 
 
+def times_of(reply):
+    """The three times of a plan, a stop, a route or a cell."""
+    return [reply.expected_seconds, reply.median_seconds, reply.p90_seconds]
+
+
+def assert_same_times(*replies):
+    for reply in replies[1:]:
+        assert times_of(reply) == pytest.approx(times_of(replies[0]))
+
+
 def names(count):
     return [str(number) for number in range(count)]
 

@@ -178,3 +178,9 @@ def test_a_plan_takes_stops_and_extra_seconds(program, daemon):
     daemon.client.imprint({"nodes": "ABA", "seconds": [2, 3]})
     with session(program, *reach(daemon)) as ask:
         assert ask("via") == "62 65 ok"
+
+
+def test_a_route_and_a_matrix_are_estimated(program, daemon):
+    with session(program, *reach(daemon)) as ask:
+        assert ask("keyed") == "ok"
+        assert ask("estimate") == "1 0 1 inf 0 ok"

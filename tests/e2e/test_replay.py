@@ -83,6 +83,15 @@ def test_scores_arrival_agreement_and_time(replay):
     assert report["enad"]["time_error"] == pytest.approx(errors, abs=2)
 
 
+def test_times_each_driven_route_whose_edges_have_been_timed(replay):
+    log = FAST * 4 + FAST + line("a b c", [5, 25]) + line("a z", [1]) + line("a b")
+    times = replay(log, "--json")["arrival_times"]
+    assert (times["trips"], times["within_median"], times["within_p90"]) == (2, 1, 1)
+    errors = {"trips": 2, "median_absolute": 10, "mean_absolute": 10, "mean": -10}
+    assert times["enad_median"] == times["mean_times"] == pytest.approx(errors)
+    assert "median held on 50.0% of them, and its 90th percentile on 50.0%" in replay(log).stdout
+
+
 def test_explains_the_largest_disagreements_first(replay):
     text = replay(LOG).stdout
     assert "1. a to c, 1 trip\n   driven: a > c (34.0 s)\n   enad:   a > b > c (1" in text

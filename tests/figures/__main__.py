@@ -9,6 +9,7 @@ from experiments.report import percent
 from harness import temporary_daemon
 
 from . import changing_site, sample_maps
+from .arrival_times import report_arrival_times
 from .closed_loop import report_closed_loop
 from .office_robot import measure_office_robot, replay_office_robot
 from .random_graph import MAX_EXCESS_STEPS, measure_random_graph
@@ -16,7 +17,7 @@ from .taxi import measure_taxi
 from .trials import on_new_daemons, verdict
 from .trips import report_trips
 
-DATA = "aarhus", "office-robot", "taxi", "maps"
+DATA = "aarhus", "care-home", "office-robot", "taxi", "maps"
 GRAPH_SEEDS = range(10)
 TAXI_SEEDS = range(3)
 MIN_TAXI_F1 = 0.72
@@ -85,7 +86,7 @@ def main():
         if not (data / name).is_dir():
             parser.error(f"{data / name} is missing: docs/quality.md says where to get it")
     verdicts = [report_closed_loop(data), report_office_robot(data), report_office_replay(data)]
-    verdicts += [report_taxi(data), report_random_graphs()]
+    verdicts += [report_arrival_times(data), report_taxi(data), report_random_graphs()]
     verdicts += [report() for report in (*changing_site.REPORTS, report_trips)]
     verdicts += [report(data / "maps") for report in sample_maps.REPORTS]
     return 0 if all(verdicts) else 1

@@ -110,6 +110,8 @@ CONVERSATIONS = {
         {"rename_node": {"node": "E", "new_name": "new"}},
         {"rename_node": {"node": "B", "new_name": "C", "merge": True}},
         *plan_a_to_g(goals=["D", "dock"], visit_all=True),
+        {"estimate_route": {"nodes": ["A", "C", "C", "dock"], "actions": ["C", "", ""]}},
+        {"estimate_matrix": {"starts": ["A", "dock", "?"], "goals": ["G", "dock"], "avoid": "D"}},
         {"list_edges": {}},
         {"list_decisions": {"node": "A", "page_size": 2}},
         {"list_tags": {}},

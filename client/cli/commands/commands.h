@@ -10,6 +10,8 @@ bool run_export(Invocation *invocation, GError **error);
 bool run_episodes(Invocation *invocation, GError **error);
 bool run_plan(Invocation *invocation, GError **error);
 bool run_route(Invocation *invocation, GError **error);
+bool run_estimate(Invocation *invocation, GError **error);
+bool run_matrix(Invocation *invocation, GError **error);
 bool run_order(Invocation *invocation, GError **error);
 bool run_order_update(Invocation *invocation, GError **error);
 bool run_explain(Invocation *invocation, GError **error);

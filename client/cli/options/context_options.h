@@ -13,6 +13,10 @@ typedef struct {
     GOptionEntry entries[9];
 } ContextOptions;
 
+/* Only for the commands that plan. */
+#define PREFER_OPTION(options)                                                                     \
+    LIST_OPTION("prefer", &(options)->context.prefer, "TAG", "Hear episodes with these tags first")
+
 void context_options_init(ContextOptions *options);
 bool context_options_are_set(const ContextOptions *options);
 

@@ -13,11 +13,7 @@ typedef struct {
     char **at;
     char **avoid_regions;
     char **ceilings;
-    char *vehicle;
-    char *load;
-    char *load_set;
     char *rule;
-    char *robot;
     int citations;
 } Typed;
 
@@ -25,10 +21,10 @@ static bool read_options(Invocation *invocation, PlanOptions *options, Typed *ty
 {
     Enad__V1__PlanStepRequest *request = &options->request;
     context_options_init(&options->context);
+    traveller_options_init(&options->traveller);
     dispatch_options_init(&options->dispatch);
     const GOptionEntry entries[] = {
-        LIST_OPTION("prefer", &options->context.context.prefer, "TAG",
-                    "Hear episodes with these tags first"),
+        PREFER_OPTION(&options->context),
         LIST_OPTION("like", &typed->like_ids, "EPISODE", "Do as this episode did"),
         LIST_OPTION("like-tag", &typed->like_tags, "TAG", "Do as the episodes with these tags did"),
         FLAG_OPTION("tour", &request->visit_all, "Visit every goal, not just one"),
@@ -41,10 +37,6 @@ static bool read_options(Invocation *invocation, PlanOptions *options, Typed *ty
         FLAG_OPTION("no-trial", &request->no_trial, "Never try out a way that has been avoided"),
         LIST_OPTION("available", &request->available_actions, "ACTION",
                     "Only these can be taken now"),
-        TEXT_OPTION("robot", &typed->robot, "NAME", "Who is asking"),
-        TEXT_OPTION("vehicle", &typed->vehicle, "TYPE", "Its type, for the map's limits"),
-        TEXT_OPTION("load", &typed->load, "STATE", "empty or loaded"),
-        TEXT_OPTION("load-set", &typed->load_set, "NAME", "The kind of load that it carries"),
         TEXT_OPTION("rule", &typed->rule, "RULE",
                     "guided, outcome, graded, action-occurred, first-action, pair-count"),
         FLAG_OPTION("sum-goals", &request->sum_goals, "Published rules: add up the goals' states"),
@@ -58,7 +50,8 @@ static bool read_options(Invocation *invocation, PlanOptions *options, Typed *ty
     };
     return parse_arguments(invocation,
                            OPTION_TABLES(options->context.entries, entries,
-                                         options->dispatch.entries, options->more_entries),
+                                         options->traveller.entries, options->dispatch.entries,
+                                         options->more_entries),
                            error);
 }
 
@@ -138,11 +131,7 @@ static bool read_departure(Invocation *invocation, Typed *typed, int64_t *depart
     for (char **later = departure; *later; later++)
         if (is_departure(typed, *later))
             return USAGE_ERROR(error, "give --at only one time");
-    if (!parse_time("--at", text, depart_us, error))
-        return false;
-    g_autoptr(Response) response = fetch_status(invocation->client, error);
-    return response &&
-           parse_time_in(time_zone_in_use(response->get_status), "--at", text, depart_us, error);
+    return parse_departure(invocation, text, depart_us, error);
 }
 
 /* Two options rather than NODE:ACTION, since a name may hold any character. */
@@ -161,23 +150,6 @@ static bool read_avoided_actions(Invocation *invocation, const Typed *typed,
     return true;
 }
 
-static bool read_vehicle(const Typed *typed, PlanOptions *options, GError **error)
-{
-    static const char *const loads[] = {"empty", "loaded"};
-    if (!typed->vehicle && !typed->load && !typed->load_set)
-        return true;
-    int load = 0;
-    if (!parse_choice("--load", typed->load, loads, G_N_ELEMENTS(loads), &load, error))
-        return false;
-    Enad__V1__Vehicle *vehicle = options->request.vehicle = &options->vehicle;
-    enad__v1__vehicle__init(vehicle);
-    vehicle->type = or_empty(typed->vehicle);
-    vehicle->load_set = or_empty(typed->load_set);
-    if (typed->load)
-        vehicle->load = (Enad__V1__Load)(ENAD__V1__LOAD__LOAD_EMPTY + load);
-    return true;
-}
-
 bool parse_plan_arguments(Invocation *invocation, PlanOptions *options, GError **error)
 {
     Enad__V1__PlanStepRequest *request = &options->request;
@@ -189,7 +161,7 @@ bool parse_plan_arguments(Invocation *invocation, PlanOptions *options, GError *
         !read_departure(invocation, &typed, &request->depart_us, error) ||
         !read_avoided_actions(invocation, &typed, request, error) ||
         !dispatch_options_finish(&options->dispatch, invocation, request, error) ||
-        !read_vehicle(&typed, options, error) ||
+        !traveller_options_finish(&options->traveller, &request->robot, &request->vehicle, error) ||
         !parse_ceilings(invocation, typed.ceilings, &request->ceilings, &request->n_ceilings,
                         error) ||
         !parse_regions(invocation, typed.avoid_regions, &request->avoid_regions,
@@ -202,7 +174,6 @@ bool parse_plan_arguments(Invocation *invocation, PlanOptions *options, GError *
     request->n_available_actions = count_of(request->available_actions);
     if (typed.rule)
         request->rule = (Enad__V1__Rule)(ENAD__V1__RULE__RULE_GUIDED + rule);
-    request->robot = or_empty(typed.robot);
     request->max_episode_ids = (uint32_t)typed.citations;
     request->context = context_options_finish(&options->context, error);
     return request->context != NULL;

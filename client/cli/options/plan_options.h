@@ -3,6 +3,7 @@
 
 #include "client/cli/arguments/command.h"
 #include "client/cli/options/context_options.h"
+#include "client/cli/options/departure_options.h"
 #include "client/cli/options/dispatch_options.h"
 
 typedef struct {
@@ -15,7 +16,7 @@ typedef struct {
     ContextOptions context;
     DispatchOptions dispatch;
     Enad__V1__EpisodeSet goal_episodes;
-    Enad__V1__Vehicle vehicle;
+    TravellerOptions traveller;
 } PlanOptions;
 
 /* `options` starts with an initialised request, and is otherwise zero but for `more_entries`. */

@@ -163,6 +163,13 @@ static void print_move(const Enad__V1__PlanStepRequest *request,
         *answer->subgoal ? phrase(" that went on as far as %s", answer->subgoal) : "");
 }
 
+void print_arrival(double median_seconds, double p90_seconds)
+{
+    if (median_seconds > 0)
+        say("Half of such trips take at most %s, and nine in ten at most %s.",
+            phrase_seconds(median_seconds), phrase_seconds(p90_seconds));
+}
+
 static void print_forecast(const Enad__V1__PlanStepResponse *answer)
 {
     if (answer->expected_steps > 0)
@@ -174,6 +181,7 @@ static void print_forecast(const Enad__V1__PlanStepResponse *answer)
             answer->arrival_chance < ALL_BUT_CERTAIN
                 ? phrase(", with a %.1f%% chance of arriving", 100 * answer->arrival_chance)
                 : "");
+    print_arrival(answer->median_seconds, answer->p90_seconds);
     if (answer->trial)
         say("This is " TRIAL_NOTE);
     if (answer->next_code)
@@ -233,7 +241,7 @@ static void print_alternatives(const Enad__V1__PlanStepRequest *request,
     }
 }
 
-static void print_no_route(const Enad__V1__NoRoute *no_route)
+void print_no_route(const Enad__V1__NoRoute *no_route)
 {
     say("No route: %s", no_route ? no_route->message : "no cause was given");
     for (size_t i = 0; no_route && i < no_route->n_vetoes; i++) {
@@ -299,16 +307,26 @@ void print_cited_episodes(EnadClient *client, const Enad__V1__PlanStepRequest *r
     print_labelled_episodes(client, (const uint64_t *)ids->data, ids->len);
 }
 
+void warn_of_unknown_nodes(Enad__V1__UnknownNode *const *nodes, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        warn_of_unknown_node(nodes[i]);
+}
+
+void warn_of_unknown_attributes(char *const *attributes, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        complain("warning: no node has the attribute '%s'", attributes[i]);
+}
+
 void warn_of_unknown_names(const Enad__V1__PlanStepResponse *answer)
 {
     warn_of_unknown_tags(answer->unknown_tags, answer->n_unknown_tags);
-    for (size_t i = 0; i < answer->n_unknown_nodes; i++)
-        warn_of_unknown_node(answer->unknown_nodes[i]);
+    warn_of_unknown_nodes(answer->unknown_nodes, answer->n_unknown_nodes);
     for (size_t i = 0; i < answer->n_unknown_actions; i++)
         complain("warning: no episode took the action '%s' at '%s'",
                  answer->unknown_actions[i]->name, answer->unknown_actions[i]->node);
-    for (size_t i = 0; i < answer->n_unknown_attributes; i++)
-        complain("warning: no node has the attribute '%s'", answer->unknown_attributes[i]);
+    warn_of_unknown_attributes(answer->unknown_attributes, answer->n_unknown_attributes);
     for (size_t i = 0; i < answer->n_unknown_episode_ids; i++)
         complain("warning: episode %s is not stored, or not in this context",
                  phrase_id(answer->unknown_episode_ids[i]));

@@ -16,6 +16,11 @@ void print_answer(const Enad__V1__PlanStepRequest *request,
 /* The first few of a move, or those that print_answer names beside a route's steps. */
 void print_cited_episodes(EnadClient *client, const Enad__V1__PlanStepRequest *request,
                           const Enad__V1__PlanStepResponse *answer);
+void print_no_route(const Enad__V1__NoRoute *no_route);
+/* Prints nothing without times. */
+void print_arrival(double median_seconds, double p90_seconds);
+void warn_of_unknown_nodes(Enad__V1__UnknownNode *const *nodes, size_t count);
+void warn_of_unknown_attributes(char *const *attributes, size_t count);
 void warn_of_unknown_names(const Enad__V1__PlanStepResponse *answer);
 const char *phrase_veto(const Enad__V1__Veto *veto);
 /* The time and the steps to the goal by this action. Empty if they are not known. */

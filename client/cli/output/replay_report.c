@@ -168,6 +168,13 @@ static const GArray *errors_of(const Scores *scores, int router, bool agreed)
     return agreed ? scores->routers[router].agreed_errors : scores->routers[router].errors;
 }
 
+static void add_errors(Table *table, const char *label, const GArray *errors)
+{
+    ErrorSummary summary = summarise_errors(errors);
+    table_add(table, label, phrase("%.1f s", summary.median_absolute),
+              phrase("%.1f s", summary.mean_absolute), phrase("%+.1f s", summary.mean), NULL);
+}
+
 static void print_errors(const Scores *scores, bool agreed)
 {
     unsigned count = errors_of(scores, ROUTER_ENAD, agreed)->len;
@@ -179,12 +186,27 @@ static void print_errors(const Scores *scores, bool agreed)
     else
         say("Predicted minus driven time, on %s:", phrase_count(count, "timed trip"));
     Table table = table_new("ROUTER|MEDIAN ABSOLUTE|MEAN ABSOLUTE|MEAN");
-    for (int i = 0; i < ROUTER_COUNT; i++) {
-        ErrorSummary errors = summarise_errors(errors_of(scores, i, agreed));
-        table_add(&table, ROUTERS[i].label, phrase("%.1f s", errors.median_absolute),
-                  phrase("%.1f s", errors.mean_absolute), phrase("%+.1f s", errors.mean), NULL);
-    }
+    for (int i = 0; i < ROUTER_COUNT; i++)
+        add_errors(&table, ROUTERS[i].label, errors_of(scores, i, agreed));
     table_print(&table);
+}
+
+static void print_arrivals(const Arrivals *arrivals)
+{
+    unsigned count = arrivals->median_errors->len;
+    if (count == 0)
+        return;
+    say_blank_line();
+    say("Arrival times along the driven route, less the driven time, on %s:",
+        phrase_count(count, "trip"));
+    Table table = table_new("PREDICTOR|MEDIAN ABSOLUTE|MEAN ABSOLUTE|MEAN");
+    add_errors(&table, "enad's median", arrivals->median_errors);
+    for (int i = 0; i < ROUTER_COUNT; i++)
+        add_errors(&table, i == ROUTER_ENAD ? "enad's expected time" : ROUTERS[i].label,
+                   arrivals->errors[i]);
+    table_print(&table);
+    say("enad's median held on %s of them, and its 90th percentile on %s.",
+        phrase_share(arrivals->within_median, count), phrase_share(arrivals->within_p90, count));
 }
 
 void print_replay(const Replay *replay, const ReplayOptions *options)
@@ -202,6 +224,7 @@ void print_replay(const Replay *replay, const ReplayOptions *options)
     print_routes(&replay->scores);
     print_errors(&replay->scores, false);
     print_errors(&replay->scores, true);
+    print_arrivals(&replay->arrivals);
     if (replay->disagreements.list->len) {
         say_blank_line();
         say("The largest disagreements between enad and what was driven:");
@@ -260,6 +283,19 @@ static void write_score(yajl_gen json, const Score *score, size_t compared)
     yajl_gen_map_close(json);
 }
 
+static void put_arrivals(yajl_gen json, const Arrivals *arrivals)
+{
+    json_string(json, "arrival_times");
+    yajl_gen_map_open(json);
+    put_number(json, "trips", arrivals->median_errors->len);
+    put_number(json, "within_median", (double)arrivals->within_median);
+    put_number(json, "within_p90", (double)arrivals->within_p90);
+    put_errors(json, "enad_median", arrivals->median_errors);
+    for (int i = 0; i < ROUTER_COUNT; i++)
+        put_errors(json, ROUTERS[i].key, arrivals->errors[i]);
+    yajl_gen_map_close(json);
+}
+
 static void write_disagreement(yajl_gen json, const Disagreement *disagreement)
 {
     yajl_gen_map_open(json);
@@ -287,6 +323,7 @@ void print_replay_as_json(const Replay *replay)
         json_string(json, ROUTERS[i].key);
         write_score(json, &replay->scores.routers[i], replay->scores.compared);
     }
+    put_arrivals(json, &replay->arrivals);
     json_string(json, "disagreements");
     yajl_gen_array_open(json);
     for (unsigned i = 0; i < replay->disagreements.list->len; i++)

@@ -35,10 +35,15 @@ void trip_time_add_setback(struct trip_time *trip, double mean, double chance);
 /* Appends a leg. */
 void trip_time_add(struct trip_time *trip, struct trip_time leg);
 
+/* Leaves only a share of its steps' time, and all the extra seconds. */
+void trip_time_scale(struct trip_time *trip, double share);
+
 /* What a site's own trips show. */
 struct calibration {
     /* The correlation between the steps of one trip. */
     double likeness;
+    /* High where the steps' skew comes from rare delays, which a short trip seldom meets. */
+    double skew_power;
     /* How many standard deviations the 90th percentile lies above the median. */
     double p90_deviations;
 };

@@ -162,6 +162,15 @@ static bool find_queues(struct travel *travel, const struct leg *leg, const stru
     return true;
 }
 
+/* The move that was advised at the robot's last node, if that has brought it here; or 0. */
+static uint32_t find_move_here(const struct trip *trip, const struct leg *leg)
+{
+    const struct topology *topology = leg->query->memory->topology;
+    uint32_t move =
+        trip->visits->len > 1 ? present_move(topology, trip_last_visit(trip)[-1].move) : 0;
+    return topology->moves[move].to == leg->journey.start ? move : 0;
+}
+
 bool travel_delay_leg(struct leg *leg, const struct ids *available, struct query *delayed)
 {
     struct travel *travel = leg->query->travel;
@@ -170,8 +179,10 @@ bool travel_delay_leg(struct leg *leg, const struct ids *available, struct query
         return true;
     travel->leg = leg;
     g_autoptr(GArray) delays = g_array_new(false, false, sizeof(struct delay));
-    if (is_named && !travel->trip)
+    if (is_named && !travel->trip) {
         recall_trip(travel, leg, leg->journey.start, 0);
+        leg->journey.came_by = find_move_here(travel->trip, leg);
+    }
     if (is_named && travel->legs == 0)
         keeping_price_circles(travel->trip, leg->query, delays, travel->response);
     if (!add_delays(leg, delayed, delays))

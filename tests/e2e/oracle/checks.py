@@ -60,6 +60,10 @@ class Expectation:
             "attributes": set(reply.unknown_attributes),
             "episode_ids": set(reply.unknown_episode_ids),
         }
+        times = reply.expected_seconds, reply.median_seconds, reply.p90_seconds
+        assert 0 <= reply.median_seconds <= reply.p90_seconds
+        assert {math.isinf(each) for each in times} == {reply.status == pb.STATUS_NO_ROUTE}
+        assert all(times) or not any(times)
         assert bool(reply.no_route.message) == (reply.status == pb.STATUS_NO_ROUTE)
         if reply.no_route.cause == pb.CAUSE_CUT_OFF:
             self._check_cut(reply.no_route.vetoes)

@@ -101,6 +101,24 @@ static EnadResult plan_with_a_stop(EnadClient *client)
     return result;
 }
 
+/* Prints the steps of the route from A to B, and those of the matrix between the two. */
+static EnadResult estimate(EnadClient *client)
+{
+    Enad__V1__EstimateRouteRequest route = ENAD__V1__ESTIMATE_ROUTE_REQUEST__INIT;
+    Enad__V1__EstimateMatrixRequest matrix = ENAD__V1__ESTIMATE_MATRIX_REQUEST__INIT;
+    route.nodes = matrix.starts = matrix.goals = (char *[]){"A", "B"};
+    route.n_nodes = matrix.n_starts = matrix.n_goals = 2;
+    Enad__V1__Response *response = NULL;
+    if (enad_estimate_route(client, &route, &response) == ENAD_OK)
+        printf("%g ", response->estimate_route->expected_steps);
+    enad_response_free(response);
+    EnadResult result = enad_estimate_matrix(client, &matrix, &response);
+    for (size_t i = 0; result == ENAD_OK && i < response->estimate_matrix->n_cells; i++)
+        printf("%g ", response->estimate_matrix->cells[i]->expected_steps);
+    enad_response_free(response);
+    return result;
+}
+
 static EnadResult run(EnadClient *client, const char *command)
 {
     Enad__V1__ListInhibitionsRequest query = ENAD__V1__LIST_INHIBITIONS_REQUEST__INIT;
@@ -119,6 +137,8 @@ static EnadResult run(EnadClient *client, const char *command)
         return forget(client, 1);
     if (strcmp(command, "via\n") == 0)
         return plan_with_a_stop(client);
+    if (strcmp(command, "estimate\n") == 0)
+        return estimate(client);
     if (strcmp(command, "watch\n") == 0)
         return watch(client, -1);
     if (strcmp(command, "peek\n") == 0)

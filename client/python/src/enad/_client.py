@@ -168,6 +168,53 @@ class Client:
             timeout=timeout,
         )
 
+    def estimate_route(
+        self,
+        nodes: Iterable[str],
+        *,
+        context: pb.Context | None = None,
+        depart: datetime | None = None,
+        options: pb.EstimateRouteRequest | None = None,
+        timeout: float | None = None,
+    ) -> pb.EstimateRouteResponse:
+        """The times of a route through these nodes, which are infinite if it cannot be driven."""
+        route = pb.EstimateRouteRequest(
+            nodes=name_list("nodes", nodes),
+            context=context,
+            depart_us=microseconds(depart) if depart else 0,
+            robot=self.robot,
+        )
+        if options is not None:
+            route.MergeFrom(options)
+        return self.call(pb.Request(estimate_route=route), timeout=timeout).estimate_route
+
+    def estimate_matrix(
+        self,
+        starts: Iterable[str],
+        goals: Iterable[str],
+        *,
+        context: pb.Context | None = None,
+        avoid: Iterable[str] = (),
+        depart: datetime | None = None,
+        options: pb.EstimateMatrixRequest | None = None,
+        timeout: float | None = None,
+    ) -> pb.EstimateMatrixResponse:
+        """The times from each start to each goal, which are infinite where there is no route.
+
+        The cell of start i and goal j is `cells[i * len(goals) + j]`.
+        """
+        matrix = pb.EstimateMatrixRequest(
+            starts=name_list("starts", starts),
+            goals=name_list("goals", goals),
+            context=context,
+            avoid=name_list("avoid", avoid),
+            depart_us=microseconds(depart) if depart else 0,
+            robot=self.robot,
+        )
+        if options is not None:
+            matrix.MergeFrom(options)
+        return self.call(pb.Request(estimate_matrix=matrix), timeout=timeout).estimate_matrix
+
     def explain(self, decision_id: int, *, timeout: float | None = None) -> pb.ExplainResponse:
         """A past decision as it stood, with the contributors of all pages."""
         deadline = self._caller.deadline(timeout)
