@@ -38,6 +38,7 @@ static const Command COMMANDS[] = {
     {"inhibitions", "", 0, 0, "List the inhibitions in force", run_inhibitions},
     {"watch", "", 0, 0, "List them whenever they change", run_watch},
     {.name = "The site"},
+    {"report", "[NODE [TO]]", 0, 2, "Show where it loses time, and what has changed", run_report},
     {"map", "", 0, 0, "Short for map show", run_map_show},
     {"map show", "", 0, 0, "Show the site map", run_map_show},
     {"map load", "FILE|-", 1, 1, "Replace it, and show the difference", run_map_load},

@@ -23,6 +23,7 @@ enactl_sources = files(
   'commands/plan.c',
   'commands/rename.c',
   'commands/replay.c',
+  'commands/report.c',
   'commands/status.c',
   'commands/time_zone.c',
   'commands/token.c',
@@ -50,4 +51,5 @@ enactl_sources = files(
   'output/progress.c',
   'output/replay_report.c',
   'output/request_text.c',
+  'output/site_report.c',
 )

@@ -34,6 +34,7 @@ bool is_repeatable(const Enad__V1__Request *request)
     case ENAD__V1__REQUEST__CALL_GET_ARENA:
     case ENAD__V1__REQUEST__CALL_GET_COGNITIVE_MAP:
     case ENAD__V1__REQUEST__CALL_GET_REPORT:
+    case ENAD__V1__REQUEST__CALL_PREVIEW_INHIBITION:
     case ENAD__V1__REQUEST__CALL_GET_MAP:
     case ENAD__V1__REQUEST__CALL_LIST_EDGES:
     case ENAD__V1__REQUEST__CALL_CHECK:

@@ -27,7 +27,8 @@ static void rank_edge(struct trouble *trouble, struct ranked entry, const struct
     entry.score =
         MAX((double)tally_lost_ms(tally, typical_ms), lists_all && tally->tries ? 0.5 : 0);
     ranking_offer(trouble->costliest, entry);
-    entry.score = tally->failures;
+    /* Both their number and their share count. */
+    entry.score = pow(tally->failures, 2) / (tally->tries - tally->failures + 1.0);
     ranking_offer(trouble->failing, entry);
 }
 

@@ -1,8 +1,12 @@
 report_lib = static_library(
   'report',
+  'backtest.c',
   'contrast.c',
+  'demand.c',
   'findings.c',
+  'past_trips.c',
   'periods.c',
+  'preview.c',
   'ranking.c',
   'report.c',
   'study.c',

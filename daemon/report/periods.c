@@ -19,15 +19,22 @@ static void period_add(struct period *period, struct episode episode)
     episode_set_add(period->members, episode_get(episode, COLUMN_SEQUENCE));
 }
 
-struct period period_select(const struct selection *selection, struct pool *pool)
+struct period period_within(const struct period *whole, const struct selection *selection,
+                            struct pool *pool)
 {
     struct period period = period_new(selection->memory, pool);
     struct scan scan;
-    scan_begin(&scan, (struct scan_filter){selection->memory, .every_episode = true,
-                                           .selection = selection, .headers_only = true});
+    scan_begin(&scan,
+               (struct scan_filter){selection->memory, .every_episode = true, .set = whole->members,
+                                    .selection = selection, .headers_only = true});
     for (struct episode episode; scan_next(&scan, &episode);)
         period_add(&period, episode);
     return period;
+}
+
+struct period period_select(const struct selection *selection, struct pool *pool)
+{
+    return period_within(&(struct period){0}, selection, pool);
 }
 
 struct period period_ending(struct selection selection, int64_t end_us, int64_t length_us,

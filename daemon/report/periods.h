@@ -14,6 +14,10 @@ struct period {
 
 struct period period_select(const struct selection *selection, struct pool *pool);
 
+/* Those of the period that the selection has too. */
+struct period period_within(const struct period *whole, const struct selection *selection,
+                            struct pool *pool);
+
 /* Those of the selection that started after `end_us - length_us`, up to and with `end_us`. */
 struct period period_ending(struct selection selection, int64_t end_us, int64_t length_us,
                             struct pool *pool);

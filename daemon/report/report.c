@@ -1,8 +1,8 @@
 #include "daemon/report/report.h"
 
 #include "daemon/plan/query.h"
+#include "daemon/report/backtest.h"
 #include "daemon/report/findings.h"
-#include "daemon/report/periods.h"
 #include "proto/contract.h"
 
 struct reporter {
@@ -20,14 +20,20 @@ static double seconds_of(double milliseconds)
     return milliseconds / 1000;
 }
 
-/* An action that has never got there is still meant for the node that it is named after. */
 static uint32_t end_of(const struct memory *memory, uint32_t action)
 {
-    uint32_t target = memory->topology->targets[action];
-    FOR_EACH_ID (move, target ? (struct ids){0} : moves_of(memory->topology, action))
-        if (leads_on(memory->topology, move))
+    const struct topology *topology = memory->topology;
+    if (topology->targets[action])
+        return topology->targets[action];
+    bool was_merged = false;
+    FOR_EACH_ID (move, moves_of(topology, action)) {
+        if (leads_on(topology, move))
             return NOWHERE;
-    return target ? target : memory_find_node(memory, action_name(memory, action));
+        was_merged |= topology->merged_moves && topology->merged_moves[move];
+    }
+    /* One that has never got there is still meant for the node that it is named after. */
+    uint32_t namesake = memory_find_node(memory, action_name(memory, action));
+    return was_merged && !namesake ? topology->actions[action].node : namesake;
 }
 
 static char *end_name(const struct memory *memory, uint32_t action)
@@ -79,6 +85,8 @@ static Enad__V1__Figures *describe_tally(struct pool *pool, const struct tally *
     Enad__V1__Figures *figures = NEW_MESSAGE(pool, Figures, figures);
     figures->tries = tally->tries;
     figures->failures = tally->failures;
+    figures->passages = tally->passages;
+    figures->troubled_passages = tally->troubled;
     figures->timed_tries = tally->timed_tries;
     figures->total_seconds = seconds_of((double)tally->total_ms);
     figures->lost_seconds = seconds_of((double)MAX(lost_ms, 0));
@@ -255,6 +263,8 @@ bool write_report(const struct workspace *workspace, const Enad__V1__GetReportRe
     struct period period = period_select(&selection, workspace->pool);
     report_trouble(&reporter, &period);
     compare_periods(&reporter, &selection, period);
+    if (response->total->timed_tries && !*request->node)
+        response->arrivals = check_arrivals(workspace, &selection, &period);
     list_unknown_tags(&reporter);
     response->time_zone = memory->site.time_zone ? memory->site.time_zone_name : "UTC";
     return !*workspace->cancelled;

@@ -22,6 +22,7 @@ static const struct call_type *const CALLS[] = {
     CALL(GET_ARENA),
     CALL(GET_COGNITIVE_MAP),
     CALL(GET_REPORT),
+    CALL(PREVIEW_INHIBITION),
     CALL(LOAD_MAP),
     CALL(GET_MAP),
     CALL(LIST_EDGES),

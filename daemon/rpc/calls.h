@@ -68,6 +68,11 @@ bool check_context(const Enad__V1__Context *context, GError **error);
 bool check_ceilings(Enad__V1__Ceiling **ceilings, size_t count, GError **error);
 bool check_departure(int64_t depart_us, const char *robot, const Enad__V1__Vehicle *vehicle,
                      GError **error);
+bool check_inhibit_request(const Enad__V1__InhibitNodeRequest *request, GError **error);
+/* Sets `unknown_node` or `unknown_edge`. It may give up, like a `read`. */
+bool warn_of_unknown_place(const struct workspace *workspace,
+                           const Enad__V1__InhibitNodeRequest *request,
+                           Enad__V1__InhibitNodeResponse *result);
 bool check_page(struct call *call, uint32_t size, const char *token, GError **error);
 
 extern const struct call_type CALL_IMPRINT, CALL_GET_EPISODE, CALL_LIST_EPISODES,
@@ -78,7 +83,7 @@ extern const struct call_type CALL_ESTIMATE_ROUTE, CALL_ESTIMATE_MATRIX;
 extern const struct call_type CALL_EXPLAIN, CALL_LIST_DECISIONS;
 extern const struct call_type CALL_INHIBIT_NODE, CALL_RELEASE, CALL_LIST_INHIBITIONS, CALL_RENEW,
     CALL_WATCH_INHIBITIONS;
-extern const struct call_type CALL_GET_REPORT;
+extern const struct call_type CALL_GET_REPORT, CALL_PREVIEW_INHIBITION;
 extern const struct call_type CALL_BACKUP, CALL_CHECK;
 extern const struct call_type CALL_GET_STATUS, CALL_GET_METRICS;
 extern const struct call_type CALL_SET_NODE_ATTRIBUTES, CALL_LIST_NODE_ATTRIBUTES,

@@ -4,12 +4,16 @@
 #include "daemon/writer/inhibitions/inhibitions.h"
 #include "proto/contract.h"
 
-static bool check_inhibit(struct call *call, GError **error)
+bool check_inhibit_request(const Enad__V1__InhibitNodeRequest *request, GError **error)
 {
-    const Enad__V1__InhibitNodeRequest *request = call->request;
     Enad__V1__Inhibition record = inhibitions_from_request(request);
     return check_inhibition(&record, error) &&
            check_range("ttl_seconds", request->ttl_seconds, 0, MAX_TTL_SECONDS, error);
+}
+
+static bool check_inhibit(struct call *call, GError **error)
+{
+    return check_inhibit_request(call->request, error);
 }
 
 static void draft_inhibition(struct call *call)
@@ -19,7 +23,7 @@ static void draft_inhibition(struct call *call)
         inhibitions_draft(call->request, store_new_inhibition_id(store), call->caller, &call->pool);
     call->early = inhibitions_new_array();
     struct memory *memory = store_stored_memory(store);
-    inhibitions_add_early(&call->inhibition, memory, call->early);
+    inhibitions_add_early(&call->inhibition, memory, call->early, NULL);
     memory_unref(memory);
 }
 
@@ -47,22 +51,27 @@ static bool has_edge(const struct memory *memory, const Enad__V1__InhibitNodeReq
     return false;
 }
 
-static bool warn_if_unknown(struct call *call, const struct workspace *workspace)
+bool warn_of_unknown_place(const struct workspace *workspace,
+                           const Enad__V1__InhibitNodeRequest *request,
+                           Enad__V1__InhibitNodeResponse *result)
 {
-    const Enad__V1__InhibitNodeRequest *request = call->request;
-    Enad__V1__InhibitNodeResponse *result = call->result;
     char *names[] = {request->node, request->to_node};
     for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
         if (*names[i] && !memory_find_place(workspace->memory, names[i], NULL)) {
             if (workspace_is_on_loop(workspace))
                 return false;
-            result->unknown_node = suggest_near_names(workspace->memory, names[i], &call->pool);
+            result->unknown_node = suggest_near_names(workspace->memory, names[i], workspace->pool);
             return true;
         }
     }
     result->unknown_edge =
         (*request->to_node || *request->action) && !has_edge(workspace->memory, request);
     return true;
+}
+
+static bool warn_if_unknown(struct call *call, const struct workspace *workspace)
+{
+    return warn_of_unknown_place(workspace, call->request, call->result);
 }
 
 const struct call_type CALL_INHIBIT_NODE = {

@@ -288,6 +288,17 @@ static void choose_canonical_moves(struct topology *topology, bool *present)
     }
 }
 
+static void find_merged_moves(struct topology *topology)
+{
+    topology->merged_moves = g_new0(bool, topology->move_count);
+    for (uint32_t move = 1; move < topology->move_count; move++) {
+        uint32_t from = move_origin(topology, move);
+        uint32_t to = topology->moves[move].to;
+        topology->merged_moves[move] =
+            from != to && canonical_node(topology, from) == canonical_node(topology, to);
+    }
+}
+
 void fold_topology(struct topology *topology, struct catalog *catalog, const struct site *site,
                    bool *present)
 {
@@ -297,6 +308,8 @@ void fold_topology(struct topology *topology, struct catalog *catalog, const str
     topology->stored_labels = g_new(uint32_t, topology->move_count);
     for (uint32_t move = 0; move < topology->move_count; move++)
         topology->stored_labels[move] = topology->actions[topology->moves[move].action].label;
+    if (topology->canonical_nodes)
+        find_merged_moves(topology);
     g_autofree uint32_t *heirs = find_heirs(topology, catalog, site, present);
     if (topology->canonical_nodes || site->lineage)
         join_places(topology, catalog, site, present, heirs);

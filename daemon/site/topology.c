@@ -237,6 +237,7 @@ static void clear_topology(void *data)
     g_free(topology->outcomes);
     g_free(topology->outcome_ends);
     g_free(topology->failures);
+    g_free(topology->merged_moves);
     g_free(topology->targets);
     g_free(topology->reverses);
     g_free(topology->known_nodes);

@@ -45,6 +45,8 @@ struct topology {
     /* Per move, the name that its action was stored with, or 0 if a new map has taken it away. NULL
      * if `canonical_moves` is. */
     uint32_t *stored_labels;
+    /* Per move, whether it was between two nodes that are now one. NULL if `canonical_nodes` is. */
+    bool *merged_moves;
 
     /* NULL without a map. Per action, its edge or NULL; and the moves of those that have none. */
     const struct map_edge **edges;

@@ -50,7 +50,8 @@ void incoming_list_early(const struct record *record, struct store *store, GPtrA
     for (size_t i = 0; record->changes && i < record->changes->n_leases; i++) {
         const Enad__Sharing__Lease *lease = record->changes->leases[i];
         if (lease->inhibition && (lease->ttl_us >= 0 || lease->inhibition->renewed))
-            inhibitions_add_early(&(struct inhibition){.record = lease->inhibition}, memory, early);
+            inhibitions_add_early(&(struct inhibition){.record = lease->inhibition}, memory, early,
+                                  NULL);
     }
     memory_unref(memory);
 }

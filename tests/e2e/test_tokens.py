@@ -23,7 +23,8 @@ RIGHTS = {
         list_episodes get_status list_node_attributes get_arena get_map list_edges
         estimate_route estimate_matrix
         watch_inhibitions list_decisions list_tags get_metrics list_trips""".split(),
-    "operator": "annotate_episodes set_node_attributes get_cognitive_map get_report".split(),
+    "operator": """annotate_episodes set_node_attributes get_cognitive_map get_report
+        preview_inhibition""".split(),
     "admin": CALLS,
 }
 

@@ -95,6 +95,7 @@ CONVERSATIONS = {
         {"forget_episodes": {"context": {"all": ["day"]}}},
         {"explain": {"decision_id": latest(DECISION)}},
         {"get_cognitive_map": {}},
+        {"preview_inhibition": {"inhibition": {"node": "B"}}},
         {"get_report": {"baseline": {"max_age_seconds": 60}}},
         imprint(*[{"nodes": "ABG", "seconds": [1, 1]}] * 40),
         {"list_episodes": {"node": "B", "page_size": 2}},

@@ -8,7 +8,7 @@ suite_dep = declare_dependency(
   dependencies: check,
 )
 
-foreach layer : ['memory', 'cost', 'learning', 'times', 'route', 'dispatch', 'evidence', 'paper', 'plan', 'trips', 'storage', 'rpc']
+foreach layer : ['memory', 'cost', 'learning', 'times', 'route', 'dispatch', 'evidence', 'paper', 'plan', 'trips', 'report', 'storage', 'rpc']
   program = executable(
     'test_' + layer,
     'daemon/test_@0@.c'.format(layer),

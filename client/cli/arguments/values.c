@@ -52,6 +52,16 @@ static double span_unit(const char *word)
     return *word ? find_unit(QUANTITY_TIME, word) : 1;
 }
 
+bool parse_count(const char *what, const char *text, uint32_t max, uint32_t *count, GError **error)
+{
+    guint64 number = 0;
+    if (text && !g_ascii_string_to_unsigned(text, 10, 1, max, &number, NULL))
+        return USAGE_ERROR(error, "%s takes a whole number from 1 to %u, not '%s'", what, max,
+                           text);
+    *count = (uint32_t)number;
+    return true;
+}
+
 bool parse_span(const char *what, const char *text, double *seconds, GError **error)
 {
     char *rest = NULL;

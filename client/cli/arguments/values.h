@@ -6,6 +6,9 @@
 
 bool parse_finite(const char *what, const char *text, double *value, GError **error);
 
+/* From 1 to `max`. NULL gives 0. */
+bool parse_count(const char *what, const char *text, uint32_t max, uint32_t *count, GError **error);
+
 /* Seconds, or a number with a unit such as 10min, 8h or 30d. */
 bool parse_span(const char *what, const char *text, double *seconds, GError **error);
 
@@ -42,6 +45,7 @@ bool parse_decimal_mark(const char *text, char *mark, GError **error);
     TEXT_OPTION("encoding", target, "NAME", "The file's encoding (default: UTF-8)")
 #define CEILING_OPTION(target)                                                                     \
     LIST_OPTION("ceiling", target, "ATTRIBUTE=MAX", "Treat nodes above this value as closed")
+#define ROWS_OPTION(target) TEXT_OPTION("rows", target, "COUNT", "Rows of each table (default: 10)")
 #define AVOID_OPTION(target) LIST_OPTION("avoid", target, "NODE", "Treat this node as closed")
 
 /* An array of `count` initialised messages. */

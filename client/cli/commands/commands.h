@@ -31,6 +31,7 @@ bool run_attributes_unset(Invocation *invocation, GError **error);
 bool run_attributes_load(Invocation *invocation, GError **error);
 bool run_arena(Invocation *invocation, GError **error);
 bool run_arena_define(Invocation *invocation, GError **error);
+bool run_report(Invocation *invocation, GError **error);
 bool run_cognitive_map(Invocation *invocation, GError **error);
 bool run_backup(Invocation *invocation, GError **error);
 bool run_check(Invocation *invocation, GError **error);

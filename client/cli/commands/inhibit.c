@@ -1,13 +1,22 @@
 /* enactl inhibit, renew and release. */
 #include "client/cli/arguments/values.h"
 #include "client/cli/commands/commands.h"
+#include "client/cli/options/context_options.h"
 #include "client/cli/output/inhibitions.h"
+#include "client/cli/output/site_report.h"
 
 typedef struct {
     Enad__V1__InhibitNodeRequest request;
     Enad__V1__Scope scope;
     Enad__V1__Region region;
 } Closure;
+
+typedef struct {
+    gboolean is_wanted;
+    char *rows;
+    char *vehicle;
+    ContextOptions context;
+} DryRun;
 
 static const char *phrase_until(int64_t expires_us)
 {
@@ -21,7 +30,7 @@ static void warn_if_not_durable(bool not_durable)
                  "restart before it can would undo this");
 }
 
-static bool read_closure(Invocation *invocation, Closure *closure, GError **error)
+static bool read_closure(Invocation *invocation, Closure *closure, DryRun *dry_run, GError **error)
 {
     Enad__V1__InhibitNodeRequest *request = &closure->request;
     Enad__V1__Scope *scope = &closure->scope;
@@ -39,14 +48,24 @@ static bool read_closure(Invocation *invocation, Closure *closure, GError **erro
         LIST_OPTION("for-vehicle", &scope->vehicle_types, "TYPE", "Only for such vehicles"),
         LIST_OPTION("for-robot", &scope->robots, "NAME", "Only for these robots"),
         LIST_OPTION("for-tag", &scope->tags, "TAG", "Only for requests in such a context"),
+        FLAG_OPTION(
+            "dry-run", &dry_run->is_wanted,
+            "Close nothing, but show the effect on past trips. The options below need this"),
+        TEXT_OPTION("vehicle", &dry_run->vehicle, "TYPE", "Who drives them, for the map's limits"),
+        ROWS_OPTION(&dry_run->rows),
         G_OPTION_ENTRY_NULL,
     };
-    if (!parse_arguments(invocation, OPTION_TABLES(options), error) ||
+    if (!parse_arguments(invocation, OPTION_TABLES(options, dry_run->context.entries), error) ||
         (typed.ttl && !parse_span("--ttl", typed.ttl, &request->ttl_seconds, error)) ||
         (typed.region && !parse_region(typed.region, &closure->region, error)))
         return false;
     if (!typed.region == !invocation->operands)
         return USAGE_ERROR(error, "give either a NODE or a --region");
+    if (!dry_run->is_wanted &&
+        (dry_run->rows || dry_run->vehicle || dry_run->context.context.admit_unrated ||
+         context_options_are_set(&dry_run->context)))
+        return USAGE_ERROR(error,
+                           "--vehicle, --rows and the options that choose episodes need --dry-run");
     /* An unset shell variable must not turn an edge's closure into the whole node's. */
     if ((typed.to && !*typed.to) || (typed.action && !*typed.action))
         return USAGE_ERROR(error, "--to and --action cannot be empty");
@@ -63,15 +82,55 @@ static bool read_closure(Invocation *invocation, Closure *closure, GError **erro
     return true;
 }
 
-static void print_closed(const Enad__V1__InhibitNodeRequest *request,
-                         const Enad__V1__InhibitNodeResponse *reply)
+static const char *phrase_place(const Enad__V1__InhibitNodeRequest *request)
 {
     Enad__V1__Inhibition made = {.node = request->node,
                                  .region = request->region,
                                  .to_node = request->to_node,
                                  .action = request->action,
                                  .no_transit = request->no_transit};
-    say("Closed %s%s until %s.", phrase_closed(&made),
+    return phrase_closed(&made);
+}
+
+static void warn_of_unknown_place(const Enad__V1__UnknownNode *unknown_node, bool unknown_edge,
+                                  const char *node)
+{
+    if (unknown_node)
+        warn_of_unknown_node(unknown_node);
+    if (unknown_edge)
+        complain("warning: no such edge from '%s' is known", node);
+}
+
+static bool preview(Invocation *invocation, Closure *closure, DryRun *dry_run, GError **error)
+{
+    Enad__V1__PreviewInhibitionRequest request = ENAD__V1__PREVIEW_INHIBITION_REQUEST__INIT;
+    Enad__V1__Vehicle vehicle = ENAD__V1__VEHICLE__INIT;
+    char **types = closure->scope.vehicle_types;
+    vehicle.type = dry_run->vehicle || !types ? dry_run->vehicle : types[0];
+    request.vehicle = vehicle.type ? &vehicle : NULL;
+    request.inhibition = &closure->request;
+    request.context = context_options_finish(&dry_run->context, error);
+    if (!request.context ||
+        !parse_count("--rows", dry_run->rows, MAX_REPORT_ROWS, &request.max_rows, error))
+        return false;
+    g_autoptr(Response) response = call_daemon(
+        invocation->client, REQUEST(PREVIEW_INHIBITION, preview_inhibition, &request), error);
+    if (!response)
+        return false;
+    const Enad__V1__PreviewInhibitionResponse *reply = response->preview_inhibition;
+    warn_of_unknown_place(reply->unknown_node, reply->unknown_edge, closure->request.node);
+    warn_of_unknown_tags(reply->unknown_tags, reply->n_unknown_tags);
+    if (types || closure->scope.robots)
+        complain("warning: the trips of all robots and vehicles count; choose some by their tags");
+    if (!print_if_json(invocation, &reply->base))
+        print_preview(phrase_place(&closure->request), reply);
+    return true;
+}
+
+static void print_closed(const Enad__V1__InhibitNodeRequest *request,
+                         const Enad__V1__InhibitNodeResponse *reply)
+{
+    say("Closed %s%s until %s.", phrase_place(request),
         request->scope ? phrase(" for %s", phrase_scope(request->scope)) : "",
         phrase_until(reply->expires_us));
     say("To reopen: enactl release %s", phrase_id(reply->inhibition_id));
@@ -81,18 +140,19 @@ bool run_inhibit(Invocation *invocation, GError **error)
 {
     Closure closure = {ENAD__V1__INHIBIT_NODE_REQUEST__INIT, ENAD__V1__SCOPE__INIT,
                        ENAD__V1__REGION__INIT};
-    if (!read_closure(invocation, &closure, error))
+    DryRun dry_run = {0};
+    context_options_init(&dry_run.context);
+    if (!read_closure(invocation, &closure, &dry_run, error))
         return false;
+    if (dry_run.is_wanted)
+        return preview(invocation, &closure, &dry_run, error);
     g_autoptr(Response) response = call_daemon(
         invocation->client, REQUEST(INHIBIT_NODE, inhibit_node, &closure.request), error);
     if (!response)
         return false;
     const Enad__V1__InhibitNodeResponse *reply = response->inhibit_node;
     warn_if_not_durable(reply->not_durable);
-    if (reply->unknown_node)
-        warn_of_unknown_node(reply->unknown_node);
-    if (reply->unknown_edge)
-        complain("warning: no such edge from '%s' is known", closure.request.node);
+    warn_of_unknown_place(reply->unknown_node, reply->unknown_edge, closure.request.node);
     if (!print_if_json(invocation, &reply->base))
         print_closed(&closure.request, reply);
     return true;

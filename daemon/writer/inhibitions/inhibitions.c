@@ -149,11 +149,13 @@ static void add_stand_in(const struct inhibition *state, const struct memory *me
     g_ptr_array_add(early, inhibition);
 }
 
-void inhibitions_add_early(const struct inhibition *draft, const struct memory *memory,
-                           GPtrArray *early)
+bool inhibitions_add_early(const struct inhibition *draft, const struct memory *memory,
+                           GPtrArray *early, GError **error)
 {
-    if (check_new(draft->record, memory->closures->count, &memory->site, NULL))
-        add_stand_in(draft, memory, early);
+    if (!check_new(draft->record, memory->closures->count, &memory->site, error))
+        return false;
+    add_stand_in(draft, memory, early);
+    return true;
 }
 
 void inhibitions_renew_early(const Enad__V1__Inhibition *record, double ttl_seconds,

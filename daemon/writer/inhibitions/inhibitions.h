@@ -14,8 +14,8 @@ struct inhibition inhibitions_draft(const Enad__V1__InhibitNodeRequest *request,
                                     char *author, struct pool *pool);
 
 /* For any thread. Each adds a stand-in to a job's `early`, unless the writer would refuse it. */
-void inhibitions_add_early(const struct inhibition *draft, const struct memory *memory,
-                           GPtrArray *early);
+bool inhibitions_add_early(const struct inhibition *draft, const struct memory *memory,
+                           GPtrArray *early, GError **error);
 void inhibitions_renew_early(const Enad__V1__Inhibition *record, double ttl_seconds,
                              const struct memory *memory, GPtrArray *early);
 

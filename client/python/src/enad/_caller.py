@@ -91,7 +91,7 @@ class Caller:
 
 
 def _is_repeatable(request: pb.Request, call: str) -> bool:
-    if call.startswith(("get_", "list_")) or call in ("plan_step", "explain", "check"):
+    if call.startswith(("get_", "list_", "preview_")) or call in ("plan_step", "explain", "check"):
         return True
     if getattr(getattr(request, call), "dry_run", False):
         return True

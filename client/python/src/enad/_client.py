@@ -306,6 +306,29 @@ class Client:
                 return edges
             request.list_edges.page_token = page.next_page_token
 
+    def report(
+        self, options: pb.GetReportRequest | None = None, *, timeout: float | None = None
+    ) -> pb.GetReportResponse:
+        """Where the site loses time, when, and what has changed. It needs an operator's token."""
+        request = pb.Request(get_report=options or pb.GetReportRequest())
+        return self.call(request, timeout=timeout).get_report
+
+    def preview_inhibition(
+        self,
+        node: str = "",
+        *,
+        options: pb.PreviewInhibitionRequest | None = None,
+        timeout: float | None = None,
+    ) -> pb.PreviewInhibitionResponse:
+        """What closing the node would do to the trips that the fleet has made. Nothing is closed.
+
+        `options` holds any further fields of the request, such as an edge or a context.
+        """
+        preview = pb.PreviewInhibitionRequest(inhibition=pb.InhibitNodeRequest(node=node))
+        if options is not None:
+            preview.MergeFrom(options)
+        return self.call(pb.Request(preview_inhibition=preview), timeout=timeout).preview_inhibition
+
     def time_zone(self, *, timeout: float | None = None) -> str:
         """The name of the site's time zone, by which rush hours are learnt."""
         request = pb.Request(get_status=pb.GetStatusRequest())
