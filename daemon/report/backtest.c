@@ -59,7 +59,8 @@ static void judge_trip(struct backtest *test, const struct past_trip *trip)
         !find_route(&costs, trip, route, &expected))
         return;
     struct arrival given = arrival_of(
-        &costs.knowledge, trip_time_of(costs.prices, &costs.knowledge, ids_of(route), expected));
+        &costs.knowledge, trip_time_of(costs.prices, &costs.knowledge,
+                                       (struct stretch){.moves = ids_of(route)}, expected));
     double taken = (double)trip->milliseconds / 1000;
     /* Times are kept to the millisecond. */
     double slack = trip->moves.count / 1000.0;
