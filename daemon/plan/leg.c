@@ -121,21 +121,25 @@ static struct ids list_moves_into(const struct topology *topology, struct ids no
     return (struct ids){pool_copy_array(pool, moves), moves->len};
 }
 
-bool leg_open(struct leg *leg, const struct query *query, struct journey journey)
+bool leg_open_as(struct leg *leg, const struct query *query, struct journey journey,
+                 enum voting voting)
 {
+    static const struct vote_counts NO_VOTES;
     const struct topology *topology = query->memory->topology;
     *leg = (struct leg){query, journey, .goals = journey_goal_nodes(journey, query->pool)};
     leg->barriers = barriers_raise(query->memory, &query->restrictions, leg->goals, query->pool);
-    leg->marks = marks_new(topology, list_moves_into(topology, leg->goals, query->pool),
-                           leg->barriers.blocked_moves, query->pool);
     leg->key = make_key(leg);
-    const struct result *votes = obtain_votes(leg);
-    if (!votes)
-        return false;
-    leg->votes = votes->value;
-    leg->votes_serial = votes->serial;
+    if (voting == WITH_VOTES) {
+        leg->marks = marks_new(topology, list_moves_into(topology, leg->goals, query->pool),
+                               leg->barriers.blocked_moves, query->pool);
+        const struct result *votes = obtain_votes(leg);
+        if (!votes)
+            return false;
+        leg->votes = votes->value;
+        leg->votes_serial = votes->serial;
+    }
     leg->policy.network = network_within(query, &leg->barriers);
-    leg->policy.network.votes = &leg->votes->counts;
+    leg->policy.network.votes = leg->votes ? &leg->votes->counts : &NO_VOTES;
     return solve(leg, &SOLUTION, query->costs.serial, leg->barriers.signature);
 }
 

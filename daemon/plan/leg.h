@@ -23,8 +23,20 @@ struct leg {
     uint64_t policy_serial;
 };
 
+enum voting {
+    WITH_VOTES,
+    /* The leg has no marks or votes. Where every action is measured, only its ties differ. */
+    WITHOUT_VOTES,
+};
+
 /* It lasts as long as the workspace's results. The journey's start and some goal must be known. */
-bool leg_open(struct leg *leg, const struct query *query, struct journey journey);
+bool leg_open_as(struct leg *leg, const struct query *query, struct journey journey,
+                 enum voting voting);
+
+static inline bool leg_open(struct leg *leg, const struct query *query, struct journey journey)
+{
+    return leg_open_as(leg, query, journey, WITH_VOTES);
+}
 
 /* The same leg under other conditions: at a trial's prices, with nothing closed or disrupted, and
  * with other delays. */

@@ -2,12 +2,15 @@
 
 #include "daemon/plan/estimating.h"
 #include "daemon/plan/origins.h"
+#include "daemon/plan/route_tree.h"
 #include "daemon/route/reach.h"
 
 enum {
     /* A way round a queue takes a search for each cell. Where the cells times the site's nodes are
      * more than this, a cell keeps its route and only counts the waits on it. */
     MAX_DETOUR_WORK = 10 * 1000 * 1000,
+    /* With fewer, the table of exits takes longer to make than it saves. */
+    MIN_GOALS_FOR_EXITS = 4,
     /* Enough for one goal's own, beside those of a cell that meets queues. */
     COLUMN_RESULTS = 6,
 };
@@ -19,17 +22,21 @@ struct matrix {
     size_t start_count;
     size_t goal_count;
     bool seeks_detours;
+    struct exits exits;
+    /* Votes take longer to count than a search does, so they wait until a tie needs them. */
+    enum voting voting;
     Enad__V1__MatrixCell *cells;
 };
 
 /* The cells of one goal. Its results are kept apart from the daemon's cache, where those of a
  * hundred goals would push out what robots rely on. */
 struct goal_column {
-    const struct matrix *matrix;
+    struct matrix *matrix;
     struct pool pool;
     struct workspace workspace;
     struct query query;
     struct leg leg;
+    struct route_tree tree;
     /* Per node, once a cell has no route: whether any moves lead to the goal, and active ones. */
     uint8_t *reaches[ACTIVE_MOVE + 1];
     GArray *moves;
@@ -64,21 +71,32 @@ static struct ids follow(const struct leg *leg, GArray *moves)
     return ids_of(moves);
 }
 
-static bool time_cell(const struct leg *leg, struct ids moves, double wait,
-                      Enad__V1__MatrixCell *cell)
+static void set_cell(Enad__V1__MatrixCell *cell, const struct leg *leg, struct route_sums sums,
+                     double wait)
 {
-    struct forecast forecast;
-    if (!leg_forecast(leg, NULL, 0, &forecast))
-        return false;
-    struct trip_time time = route_time(leg->query, moves, forecast.seconds);
-    time.extra_seconds += wait;
-    struct arrival arrival = arrival_of(&leg->query->costs.knowledge, time);
-    cell->status = moves.count ? ENAD__V1__STATUS__STATUS_MOVE : ENAD__V1__STATUS__STATUS_AT_GOAL;
-    cell->expected_seconds = forecast.seconds + wait;
+    sums.time.extra_seconds += wait;
+    struct arrival arrival = arrival_of(&leg->query->costs.knowledge, sums.time);
+    cell->status = leg->policy.cost_to_go[leg->journey.start] > 0
+                       ? ENAD__V1__STATUS__STATUS_MOVE
+                       : ENAD__V1__STATUS__STATUS_AT_GOAL;
+    cell->cause = CAUSE(UNSPECIFIED);
+    cell->expected_seconds = sums.forecast.seconds + wait;
     cell->median_seconds = arrival.median;
     cell->p90_seconds = arrival.p90;
-    cell->expected_steps = forecast.steps;
-    cell->arrival_chance = clearly_less(forecast.arrival_chance, 1) ? forecast.arrival_chance : 1;
+    cell->expected_steps = sums.forecast.steps;
+    cell->arrival_chance =
+        clearly_less(sums.forecast.arrival_chance, 1) ? sums.forecast.arrival_chance : 1;
+}
+
+/* For a route that shares no sums with others. */
+static bool time_alone(struct goal_column *column, const struct leg *leg, double wait,
+                       Enad__V1__MatrixCell *cell)
+{
+    struct route_sums sums = {.forks = false};
+    if (!leg_forecast(leg, NULL, 0, &sums.forecast))
+        return false;
+    sums.time = route_time(leg->query, follow(leg, column->moves), sums.forecast.seconds);
+    set_cell(cell, leg, sums, wait);
     return true;
 }
 
@@ -97,7 +115,7 @@ static bool time_detour(struct goal_column *column, struct ids cheapest, Enad__V
     struct leg delayed;
     bool is_timed = leg_with_delays(leg, query.delays, &delayed);
     delayed.query = &query;
-    is_timed = is_timed && time_cell(&delayed, follow(&delayed, column->moves), 0, cell);
+    is_timed = is_timed && time_alone(column, &delayed, 0, cell);
     g_ptr_array_set_size(column->workspace.results, (gint)held);
     return is_timed;
 }
@@ -110,14 +128,45 @@ static bool fill_cell(struct goal_column *column, struct ids starts, Enad__V1__M
         cell->cause = cause_without_way(has_way(column, ACTIVE_MOVE), has_way(column, ANY_MOVE));
         return true;
     }
-    cell->cause = CAUSE(UNSPECIFIED);
-    struct ids moves = follow(leg, column->moves);
-    double wait = estimating_wait(&column->matrix->estimating, &leg->policy.network, moves);
-    return wait > 0 && column->matrix->seeks_detours ? time_detour(column, moves, cell)
-                                                     : time_cell(leg, moves, wait, cell);
+    const struct estimating *estimating = &column->matrix->estimating;
+    struct ids moves = estimating->traffic.firsts ? follow(leg, column->moves) : (struct ids){0};
+    double wait = estimating_wait(estimating, &leg->policy.network, moves);
+    if (wait > 0 && column->matrix->seeks_detours)
+        return time_detour(column, moves, cell);
+    struct route_sums sums = route_tree_sum(&column->tree, leg->journey.start);
+    if (sums.forks)
+        return time_alone(column, leg, wait, cell);
+    set_cell(cell, leg, sums, wait);
+    return true;
 }
 
-static bool fill_column(const struct matrix *matrix, size_t index)
+/* Returns false if that takes votes, and the leg has none. */
+static bool grow_tree(struct goal_column *column)
+{
+    const struct policy *policy = &column->leg.policy;
+    for (size_t row = 0; row < column->matrix->start_count; row++) {
+        struct ids starts = column->matrix->starts[row];
+        uint32_t start = starts.count ? find_best_start(policy, starts) : NOWHERE;
+        if (!isinf(policy->cost_to_go[start]) && !route_tree_add(&column->tree, start))
+            return false;
+    }
+    return true;
+}
+
+static bool find_routes(struct goal_column *column, struct journey journey)
+{
+    struct matrix *matrix = column->matrix;
+    while (leg_open_as(&column->leg, &column->query, journey, matrix->voting)) {
+        column->tree = route_tree_new(&column->leg, &matrix->exits);
+        if (grow_tree(column))
+            return true;
+        route_tree_clear(&column->tree);
+        matrix->voting = WITH_VOTES;
+    }
+    return false;
+}
+
+static bool fill_column(struct matrix *matrix, size_t index)
 {
     const struct query *query = &matrix->estimating.query;
     g_autoptr(GArray) moves = id_array_new();
@@ -129,13 +178,16 @@ static bool fill_column(const struct matrix *matrix, size_t index)
     column.query.workspace = &column.workspace;
     struct journey journey = {.goals = &query->journey.goals[matrix->start_count + index],
                               .goal_count = 1};
-    bool is_filled = leg_open(&column.leg, &column.query, journey);
+    bool has_tree = find_routes(&column, journey);
+    bool is_filled = has_tree;
     for (size_t row = 0; row < matrix->start_count && is_filled; row++) {
         struct ids starts = matrix->starts[row];
         is_filled = !*query->workspace->cancelled &&
                     (starts.count == 0 ||
                      fill_cell(&column, starts, &matrix->cells[row * matrix->goal_count + index]));
     }
+    if (has_tree)
+        route_tree_clear(&column.tree);
     g_ptr_array_unref(column.workspace.results);
     cache_free(column.workspace.cache);
     pool_clear(&column.pool);
@@ -207,6 +259,13 @@ bool estimate_matrix(const struct workspace *workspace,
     for (size_t i = 0; i < request->n_starts; i++)
         matrix.starts[i] = list_starts(query, query->journey.goals[i].nodes);
     matrix.seeks_detours = count * workspace->memory->topology->nodes_in_use <= MAX_DETOUR_WORK;
+    const struct prices *prices = query->costs.prices;
+    if (request->n_goals >= MIN_GOALS_FOR_EXITS)
+        matrix.exits = exits_new(query->memory->topology, prices, workspace->pool);
+    bool needs_votes = !matrix.exits.first ||
+                       prices->any_traits & (TRAIT_UNMEASURED | TRAIT_FORKS) ||
+                       matrix.estimating.traffic.firsts;
+    matrix.voting = needs_votes ? WITH_VOTES : WITHOUT_VOTES;
     matrix.cells = lay_out_cells(response, count, workspace->pool);
     for (size_t i = 0; i < request->n_goals; i++)
         if (query->journey.goals[request->n_starts + i].nodes.count && !fill_column(&matrix, i))

@@ -25,6 +25,7 @@ plan_lib = static_library(
   'rationale.c',
   'reason.c',
   'route_estimate.c',
+  'route_tree.c',
   'sphere.c',
   'stops.c',
   'tour.c',

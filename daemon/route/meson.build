@@ -4,6 +4,7 @@ route_lib = static_library(
   'chain.c',
   'choice.c',
   'delays.c',
+  'exits.c',
   'forecast.c',
   'frontier.c',
   'option.c',

@@ -2,6 +2,7 @@
 
 import itertools
 import math
+import random
 from datetime import datetime, timezone
 
 import pytest
@@ -63,6 +64,26 @@ def test_cells_and_routes_agree_with_plans_on_random_sites(daemon, seed):
                 if plan.route:
                     assert cell.expected_steps == pytest.approx(plan.expected_steps)
                     check_route(client, plan, goal, shared)
+
+
+@pytest.mark.parametrize("scatter", [0, 5], ids=["ties", "no ties"])
+def test_routes_that_run_together_keep_their_own_times(client, scatter):
+    rng = random.Random(1)
+    places = list(itertools.product(range(6), repeat=2))
+
+    def walk():
+        way = [rng.choice(places)]
+        for _ in range(8):
+            way.append(rng.choice([place for place in places if math.dist(place, way[-1]) == 1]))
+        seconds = [10 + scatter * rng.random() for _ in way[1:]]
+        return pb.Episode(nodes=map(str, way), seconds=seconds, start_time_us=MONDAY_US)
+
+    client.imprint(*(walk() for _ in range(300)))
+    client.inhibit("(2, 2)", no_transit=True)
+    starts, goals = list(map(str, places)), ["(0, 0)", "(2, 2)", "(5, 3)", "(3, 4)"]
+    cells = client.call("estimate_matrix", starts=starts, goals=goals).cells
+    for (start, goal), cell in zip(itertools.product(starts, goals), cells, strict=True):
+        assert_same_times(cell, client.plan(start, goal))
 
 
 def check_route(client, plan, goal, shared):
