@@ -3,9 +3,9 @@
 import itertools
 import random
 
-import networkx
 import pytest
 
+from figures.tours import load_warehouse, nearest_first
 from harness import pb
 from support import run
 
@@ -27,21 +27,9 @@ def test_the_nearest_target_waits_if_that_is_quicker(client):
     assert tour(client, "S", "A B W") == "S W S A B"
 
 
-def warehouse(client, chance, side=9):
-    """Loads a grid with some one-way edges, and returns the seconds between all its nodes."""
-    graph = networkx.DiGraph()
-    for ends in networkx.grid_2d_graph(side, side).edges:
-        seconds, is_one_way = chance.randint(5, 20), ends[0][0] % 2 and ends[0][0] == ends[1][0]
-        for one, other in [ends, ends[::-1]][: 1 if is_one_way else 2]:
-            graph.add_edge(str(one), str(other), weight=seconds)
-    edges = [{"from_node": a, "to_node": b, "seconds": s} for a, b, s in graph.edges(data="weight")]
-    client.call("load_map", map={"nodes": [{"name": name} for name in graph], "edges": edges})
-    return dict(networkx.all_pairs_dijkstra_path_length(graph))
-
-
 def test_a_small_tour_is_the_quickest_of_all_orders(client, seed):
     chance = random.Random(seed)
-    seconds = warehouse(client, chance)
+    seconds = load_warehouse(client, chance, 9)
     start, *stops = chance.sample(sorted(seconds), 8)
     quickest = min(
         sum(seconds[one][other] for one, other in itertools.pairwise((start, *order)))
@@ -53,14 +41,10 @@ def test_a_small_tour_is_the_quickest_of_all_orders(client, seed):
 @pytest.mark.parametrize("keeps_own_order", [False, True])
 def test_a_large_tour_beats_nearest_first_and_a_robot_gets_through_it(client, keeps_own_order):
     chance = random.Random(1)
-    seconds = warehouse(client, chance)
+    seconds = load_warehouse(client, chance, 9)
     here, *stops = chance.sample(sorted(seconds), 31)
-    greedy, at, left = 0, here, list(stops)
-    while left:
-        left.remove(nearest := min(left, key=seconds[at].get))
-        greedy, at = greedy + seconds[at][nearest], nearest
     reply = client.plan(here, *stops, visit_all=True)
-    assert reply.expected_seconds < greedy
+    assert reply.expected_seconds < nearest_first(seconds, here, stops)
     while reply.status == pb.STATUS_MOVE:
         before = reply
         stops = sorted(reply.goals_left) if keeps_own_order else reply.goals_left

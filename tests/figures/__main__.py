@@ -14,6 +14,7 @@ from .closed_loop import report_closed_loop
 from .office_robot import measure_office_robot, replay_office_robot
 from .random_graph import MAX_EXCESS_STEPS, measure_random_graph
 from .taxi import measure_taxi
+from .tours import report_tours
 from .trials import on_new_daemons, verdict
 from .trips import report_trips
 
@@ -87,6 +88,7 @@ def main():
             parser.error(f"{data / name} is missing: docs/quality.md says where to get it")
     verdicts = [report_closed_loop(data), report_office_robot(data), report_office_replay(data)]
     verdicts += [report_arrival_times(data), report_taxi(data), report_random_graphs()]
+    verdicts += [report_tours()]
     verdicts += [report() for report in (*changing_site.REPORTS, report_trips)]
     verdicts += [report(data / "maps") for report in sample_maps.REPORTS]
     return 0 if all(verdicts) else 1
