@@ -34,7 +34,8 @@ struct advice {
 
 static size_t count_described_steps(const struct advice *advice)
 {
-    return wants_route(advice->leg->query->request) ? advice->steps->len : 1;
+    return wants_route(advice->leg->query->request) ? advice->steps->len
+                                                    : !advice->leg->journey.is_later;
 }
 
 static size_t max_ids_at(const struct advice *advice, uint32_t index)
@@ -110,7 +111,8 @@ static bool adopt_route(const struct advice *advice, uint32_t given_steps)
     struct forecast forecast;
     if (!leg_forecast(advice->leg, option_at(advice->steps, 0), given_steps, &forecast))
         return false;
-    adopt_first_step(advice);
+    if (count_described_steps(advice))
+        adopt_first_step(advice);
     response->arrival_chance =
         clearly_less(forecast.arrival_chance, 1) ? forecast.arrival_chance : 1;
     response->expected_steps = forecast.steps;
@@ -189,7 +191,7 @@ static bool follow_cheapest_route(const struct advice *advice, const struct opti
                               places, advice->without_trial, advice->is_kept};
     return places &&
            adopt_route(advice, advice->is_kept ? advice->steps->len : advice->available != NULL) &&
-           describe_contest(&contest, advice->plan->decision);
+           (leg->journey.is_later || describe_contest(&contest, advice->plan->decision));
 }
 
 static void describe_paper_step(const struct advice *advice, const struct paper_query *paper,

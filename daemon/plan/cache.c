@@ -337,6 +337,8 @@ static int compare_keys(const void *left, const void *right)
 /* A second thread waits for the first's result, and does not make it too. */
 struct result *cache_obtain(struct cache *cache, struct cache_request request)
 {
+    if (!cache)
+        return request.key.recipe->derive(NULL, (struct version){0}, request.data);
     if (!request.key.recipe->is_dear || request.mode == CACHE_LOOK_UP ||
         request.mode == CACHE_AHEAD)
         return update(cache, &request);

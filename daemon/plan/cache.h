@@ -72,7 +72,7 @@ void cache_free(struct cache *cache);
 size_t cache_bytes(struct cache *cache);
 void cache_empty(struct cache *cache);
 
-/* Returns a reference, or NULL where the mode allows that. */
+/* Returns a reference, or NULL where the mode allows that. Without a cache it derives afresh. */
 struct result *cache_obtain(struct cache *cache, struct cache_request request);
 
 /* The keys, as GBytes, of the results of one kind that requests have used lately. */

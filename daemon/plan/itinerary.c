@@ -248,8 +248,13 @@ static void finish_leg(struct itinerary *it, const struct plan *leg)
 
 static bool plan_legs(struct itinerary *it)
 {
-    const struct query *query = it->query;
+    struct workspace without_cache = *it->query->workspace;
+    struct query uncached = *it->query;
+    without_cache.cache = NULL;
+    uncached.workspace = &without_cache;
     while (it->count) {
+        const struct query *query =
+            it->step_count && it->visits[0].stop >= MAX_CACHED_STOPS ? &uncached : it->query;
         struct journey journey = next_journey(it);
         struct plan *leg = it->step_count ? plan_new(query->workspace, query->request) : it->plan;
         if (*query->workspace->cancelled || !advise(query, journey, leg) ||

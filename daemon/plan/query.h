@@ -20,7 +20,8 @@ struct journey {
     uint32_t start;
     struct place *goals;
     size_t goal_count;
-    /* A later leg of a trip, to which the available actions do not apply. */
+    /* A later leg of a trip, to which the available actions do not apply, and whose reason nobody
+     * sees. */
     bool is_later;
     /* A set: the leg ends early at any of these nodes that its route passes. */
     struct ids passing_stops;

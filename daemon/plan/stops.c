@@ -1,6 +1,7 @@
 #include "daemon/plan/stops.h"
 
 #include "daemon/plan/trips/travel.h"
+#include "daemon/route/search.h"
 #include "proto/contract.h"
 
 enum {
@@ -8,14 +9,14 @@ enum {
 };
 
 /* The available actions may rule out the best way. */
-static double cost_from_origin(const struct leg *leg, const struct origin *origin,
+static double cost_from_origin(const struct policy *policy, const struct origin *origin,
                                const struct ids *available)
 {
-    double cost = leg->policy.cost_to_go[origin->node];
+    double cost = policy->cost_to_go[origin->node];
     if (!available || cost == 0)
         return origin->cost + cost;
     g_autoptr(GArray) options = options_new();
-    const struct option *winner = policy_choose(&leg->policy, origin->node, available, options);
+    const struct option *winner = policy_choose(policy, origin->node, available, options);
     return winner ? winner->cost : INFINITY;
 }
 
@@ -30,13 +31,30 @@ static void fill_column(const struct stop_table *table, const struct leg *leg,
     *least = INFINITY;
     table->origins[point] = origins.at;
     for (const struct origin *origin = origins.at; origin < origins.at + origins.count; origin++) {
-        double cost = cost_from_origin(leg, origin, available);
+        double cost = cost_from_origin(&leg->policy, origin, available);
         cost = travel_weigh_start(leg->query, origin->move, table->nodes[point], cost);
         if (clearly_less(cost, *least)) {
             *least = cost;
             table->origins[point] = origin;
         }
     }
+}
+
+/* As leg_open, but for the cost to go alone. Votes take longer than the search, and mostly leave it
+ * as it is. */
+static bool open_for_costs(struct leg *leg, const struct query *query, struct journey journey)
+{
+    static const struct vote_counts NO_VOTES;
+    if (query->workspace->cache || query->selection.has_goal_episodes ||
+        query->costs.prices->any_traits & TRAIT_UNMEASURED)
+        return leg_open(leg, query, journey);
+    *leg = (struct leg){query, journey, .goals = journey_goal_nodes(journey, query->pool)};
+    leg->barriers = barriers_raise(query->memory, &query->restrictions, leg->goals, query->pool);
+    double *cost_to_go = POOL_ARRAY(query->pool, double, query->memory->topology->node_count);
+    leg->policy = (struct policy){network_within(query, &leg->barriers), .cost_to_go = cost_to_go};
+    leg->policy.network.votes = &NO_VOTES;
+    search_costs_to_go(&leg->policy.network, leg->goals, cost_to_go);
+    return true;
 }
 
 /* What a search holds is given back before the next. */
@@ -50,13 +68,14 @@ static bool measure_point(const struct stop_table *table, const struct query *qu
     passing.workspace = &workspace;
     passing.pool = workspace.pool = &pool;
     workspace.results = results;
+    workspace.cache = point < MAX_CACHED_STOPS ? workspace.cache : NULL;
     struct place place = place_of_node(&passing, table->nodes[point]);
     struct leg leg;
     bool finished =
         !*workspace.cancelled &&
-        leg_open(&leg, &passing,
-                 journey_to(query->journey,
-                            table->nodes[point] == NOWHERE ? end : (struct stop){&place, 1}));
+        open_for_costs(&leg, &passing,
+                       journey_to(query->journey,
+                                  table->nodes[point] == NOWHERE ? end : (struct stop){&place, 1}));
     if (finished)
         fill_column(table, &leg, origins, point, cells);
     pool_clear(&pool);

@@ -4,6 +4,11 @@
 #include "daemon/plan/origins.h"
 #include "daemon/route/stop_order.h"
 
+enum {
+    /* Further ones do without the cache, so that a long trip does not push out what others need. */
+    MAX_CACHED_STOPS = 32
+};
+
 /* Any node of any of the places will do. Only the end of a trip that is no tour has several. */
 struct stop {
     struct place *places;

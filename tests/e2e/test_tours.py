@@ -42,7 +42,7 @@ def test_a_small_tour_is_the_quickest_of_all_orders(client, seed):
 def test_a_large_tour_beats_nearest_first_and_a_robot_gets_through_it(client, keeps_own_order):
     chance = random.Random(1)
     seconds = load_warehouse(client, chance, 9)
-    here, *stops = chance.sample(sorted(seconds), 31)
+    here, *stops = chance.sample(sorted(seconds), 41)
     reply = client.plan(here, *stops, visit_all=True)
     assert reply.expected_seconds < nearest_first(seconds, here, stops)
     while reply.status == pb.STATUS_MOVE:

@@ -15,7 +15,9 @@ from .trials import verdict
 
 SIDE = 31
 # By the number of stops, how many tours.
-TOURS = {6: 100, 12: 100, 20: 50, 50: 20, 100: 5}
+TOURS = {6: 100, 12: 100, 20: 30}
+# The optimum of these takes too long to find.
+LARGE_TOURS = {64: 10, 256: 3}
 MAX_EXACT_STOPS = 12
 
 Seconds = dict[str, dict[str, int]]
@@ -90,4 +92,14 @@ def report_tours() -> bool:
                 f" (nearest first: {statistics.fmean(greedy):.1%} and {max(greedy):.1%})"
             )
             is_met &= sum(ours) < sum(greedy) and (count > MAX_EXACT_STOPS or max(ours) == 0)
-    return verdict(f"the optimum up to {MAX_EXACT_STOPS} stops, and better than nearest first", is_met)
+        for count, tours in LARGE_TOURS.items():
+            tasks = [chance.sample(sorted(seconds), count + 1) for _ in range(tours)]
+            share = statistics.fmean(
+                drive(daemon.client, seconds, start, stops) / nearest_first(seconds, start, stops)
+                for start, *stops in tasks
+            )
+            print(f"  {tours} of {count} stops: {1 - share:.1%} quicker than nearest first")
+            is_met &= share < 1
+    return verdict(
+        f"the optimum up to {MAX_EXACT_STOPS} stops, and better than nearest first", is_met
+    )
