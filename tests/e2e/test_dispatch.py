@@ -100,7 +100,8 @@ def test_a_robot_on_an_edge_pays_for_the_rest(ring, goal, progress, may_turn_bac
     assert way(ring, "A", goal, on_edge=on_edge) == route
     reply = ring.plan("A", goal, on_edge=on_edge)
     assert (reply.start_node, reply.next_node) == tuple(route[:2])
-    assert reply.expected_seconds == pytest.approx(seconds)
+    assert (reply.expected_seconds, reply.median_seconds) == pytest.approx((seconds, seconds))
+    assert seconds <= reply.p90_seconds <= 2 * seconds
 
 
 def test_a_robot_on_an_edge_has_yet_to_make_the_stops_at_both_ends(ring):

@@ -27,6 +27,9 @@ def test_entries_add_up_and_count_at_the_goal_but_not_at_the_start(forked):
     extras = [{"node": node, "seconds": 2} for node in "SMMG"]
     reply = forked.plan("S", "G", extra_seconds=extras, want_route=True)
     assert [step.seconds for step in reply.route] == pytest.approx([5, 9, 12])
+    plain = forked.plan("S", "G")
+    for name in "median_seconds", "p90_seconds":
+        assert getattr(reply, name) == pytest.approx(getattr(plain, name) + 6)
 
 
 def test_explain_says_when_they_decided(daemon, forked):
