@@ -173,9 +173,12 @@ static void sample_with(const struct estimates *estimates, struct sampling sampl
         quiet += !has_its_sources(estimates, action);
     }
     bool is_wholesale = quiet > MAX(topology->action_count / WHOLESALE_SHARE, SAMPLE_MAX);
+    g_autoptr(GArray) moves = id_array_new();
     FOR_EACH_ID (action, is_wholesale ? (struct ids){0} : actions)
         if (!add_sources(estimates, action, sampling.holders))
-            episode_set_add_moves(sampling.holders, sampling.memory, moves_of(topology, action), 0);
+            g_array_append_vals(moves, moves_of(topology, action).at,
+                                moves_of(topology, action).count);
+    episode_set_add_moves(sampling.holders, sampling.memory, ids_of(moves), 0);
     sampling.holders = is_wholesale ? estimates->members : sampling.holders;
     sample_actions(&sampling, orders, actions.count);
 }

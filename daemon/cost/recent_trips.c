@@ -47,6 +47,11 @@ static uint32_t read_trips(struct trip_reader *reader, const struct term *term, 
     struct episode episode = term->episode;
     struct range range = episode_moves(episode);
     uint32_t first = range.end - MIN(most, range.end - range.begin - 1);
+    for (uint32_t i = first; i < range.end; i++) {
+        uint32_t action = topology->moves[episode_move_at(episode, i)].action;
+        prefetch(step_times_of(reader->estimates, action));
+        prefetch(&summary_of(reader->estimates, action)->has_rhythm);
+    }
     int64_t time_us = term->recency.start_us;
     for (uint32_t i = range.begin + 1; i < range.end; i++) {
         uint64_t milliseconds = milliseconds_of(segment_get(episode.segment, COLUMN_DURATION, i));

@@ -7,10 +7,14 @@ enum {
     /* More are gathered in several rounds, unless that would take over so many. */
     PASSAGES_AT_ONCE = 1 << 20,
     MAX_ROUNDS = 16,
+    /* So many episodes ahead, their first bytes are asked for. */
+    AHEAD = 8,
+    LINE_BYTES = 64,
+    MAX_PREFETCHED_BYTES = 4 * LINE_BYTES,
 };
 
 struct holder {
-    struct recency recency;
+    int64_t start_us;
     struct episode episode;
 };
 
@@ -39,11 +43,16 @@ struct round {
     GArray *scratch;
 };
 
+/* The IDs lie elsewhere in memory, and are read only to break a tie. */
 static int compare_holders(const void *left, const void *right)
 {
     const struct holder *a = left;
     const struct holder *b = right;
-    return is_newer(b->recency, a->recency) - is_newer(a->recency, b->recency);
+    if (a->start_us != b->start_us)
+        return a->start_us > b->start_us ? -1 : 1;
+    struct recency first = episode_recency(a->episode);
+    struct recency second = episode_recency(b->episode);
+    return is_newer(second, first) - is_newer(first, second);
 }
 
 /* Newest first. */
@@ -53,15 +62,15 @@ static GArray *list_holders(const struct sampling *sampling)
     struct scan scan;
     scan_begin(&scan, (struct scan_filter){sampling->memory, .every_episode = true,
                                            .set = sampling->holders, .headers_only = true});
-    struct recency previous = {INT64_MAX, UINT64_MAX};
+    struct holder previous = {0};
     bool is_sorted = true;
     for (struct episode episode; scan_next(&scan, &episode);) {
         if (!episode_set_has(sampling->members,
                              sequence_at(segment_sequencer(episode.segment), episode.index)))
             continue;
-        struct holder holder = {episode_recency(episode), episode};
-        is_sorted &= is_newer(previous, holder.recency);
-        previous = holder.recency;
+        struct holder holder = {(int64_t)episode_get(episode, COLUMN_START), episode};
+        is_sorted &= holders->len == 0 || compare_holders(&previous, &holder) < 0;
+        previous = holder;
         g_array_append_val(holders, holder);
     }
     if (!is_sorted)
@@ -104,31 +113,52 @@ static uint32_t read_passages(const struct round *round, uint32_t index)
             is_timed &= packed_get(&durations, i) != UNTIMED;
             elapsed_ms += milliseconds_of(packed_get(&durations, i));
         }
-        struct passage passage = {holder->recency.start_us +
-                                      (int64_t)began_ms * G_TIME_SPAN_MILLISECOND,
-                                  is_timed ? (double)(elapsed_ms - began_ms) / 1000 : 0, i - first,
-                                  .ending = ending_of(round->memory->topology, move),
-                                  .seconds_in = MIN(began_ms / 1000, UINT16_MAX)};
-        passage.turn = turn_of(round->memory->topology, (uint32_t)packed_get(&moves, first - 1),
-                               move, i < range.end ? (uint32_t)packed_get(&moves, i) : 0);
-        found[count++] = (struct found){passage, index, tray};
+        found[count++] = (struct found){
+            {holder->start_us + (int64_t)began_ms * G_TIME_SPAN_MILLISECOND,
+             is_timed ? (double)(elapsed_ms - began_ms) / 1000 : 0, i - first,
+             .ending = ending_of(round->memory->topology, move),
+             .seconds_in = MIN(began_ms / 1000, UINT16_MAX),
+             .turn = turn_of(round->memory->topology, (uint32_t)packed_get(&moves, first - 1), move,
+                             i < range.end ? (uint32_t)packed_get(&moves, i) : 0)},
+            index,
+            tray};
     }
     return count;
+}
+
+static void prefetch_entries(struct episode episode, enum column column)
+{
+    struct range range = episode_moves(episode);
+    const struct packed *packed = &episode.segment->columns[column];
+    const uint8_t *first = packed_address(packed, range.begin);
+    const uint8_t *end =
+        MIN(packed_address(packed, range.end) + sizeof(uint64_t), first + MAX_PREFETCHED_BYTES);
+    for (const uint8_t *line = first - (uintptr_t)first % LINE_BYTES; line < end;
+         line += LINE_BYTES)
+        prefetch(line);
+}
+
+/* The episodes lie far apart, and waiting for each in turn would take most of the time. Where one's
+ * steps are has to be fetched before they can be. */
+static void prefetch_holders(const struct holder *holders, uint32_t count)
+{
+    if (2 * AHEAD < count) {
+        struct episode episode = holders[2 * AHEAD].episode;
+        prefetch(packed_address(&episode.segment->columns[COLUMN_FIRST_MOVE], episode.index));
+    }
+    if (AHEAD < count) {
+        prefetch_entries(holders[AHEAD].episode, COLUMN_MOVE);
+        prefetch_entries(holders[AHEAD].episode, COLUMN_DURATION);
+    }
 }
 
 /* The episodes' starts decide what is kept, so a newer episode never brings back an older one. */
 static void fill_trays(const struct round *round)
 {
-    enum {
-        AHEAD = 8
-    };
     const struct holder *holders = (const struct holder *)round->holders->data;
     for (uint32_t index = 0; index < round->holders->len; index++) {
-        if (index + AHEAD < round->holders->len) {
-            episode_prefetch(holders[index + AHEAD].episode, COLUMN_MOVE);
-            episode_prefetch(holders[index + AHEAD].episode, COLUMN_DURATION);
-        }
-        int64_t start_us = holders[index].recency.start_us;
+        prefetch_holders(holders + index, round->holders->len - index);
+        int64_t start_us = holders[index].start_us;
         for (uint32_t i = read_passages(round, index); i-- > 0;) {
             const struct found *found = &g_array_index(round->scratch, struct found, i);
             struct tray *tray = &round->trays[found->tray - 1];

@@ -32,6 +32,8 @@ void episode_set_add_moves(struct episode_set set, const struct memory *memory, 
         struct packed postings = segment->columns[COLUMN_POSTING];
         struct sequencer sequencer = segment_sequencer(segment);
         FOR_EACH_ID (move, moves)
+            prefetch(packed_address(&postings, segment_postings(segment, move).begin));
+        FOR_EACH_ID (move, moves)
             for (struct range range = segment_postings(segment, move); range.begin < range.end;
                  range.begin++)
                 episode_set_add(set, sequence_at(sequencer, packed_get(&postings, range.begin)));
