@@ -3,6 +3,7 @@
 #include "daemon/plan/estimating.h"
 #include "daemon/plan/origins.h"
 #include "daemon/plan/route_tree.h"
+#include "daemon/plan/scratch.h"
 #include "daemon/route/reach.h"
 
 enum {
@@ -11,8 +12,6 @@ enum {
     MAX_DETOUR_WORK = 10 * 1000 * 1000,
     /* With fewer, the table of exits takes longer to make than it saves. */
     MIN_GOALS_FOR_EXITS = 4,
-    /* Enough for one goal's own, beside those of a cell that meets queues. */
-    COLUMN_RESULTS = 6,
 };
 
 struct matrix {
@@ -32,8 +31,7 @@ struct matrix {
  * hundred goals would push out what robots rely on. */
 struct goal_column {
     struct matrix *matrix;
-    struct pool pool;
-    struct workspace workspace;
+    struct scratch scratch;
     struct query query;
     struct leg leg;
     struct route_tree tree;
@@ -47,7 +45,7 @@ static bool has_way(struct goal_column *column, enum move_kind kind)
     const struct leg *leg = &column->leg;
     if (!column->reaches[kind]) {
         column->reaches[kind] =
-            POOL_ZEROS(&column->pool, uint8_t, column->query.memory->topology->node_count);
+            POOL_ZEROS(&column->scratch.pool, uint8_t, column->query.memory->topology->node_count);
         reach_spread(&leg->policy.network,
                      (struct spread){kind, BACKWARD, column->reaches[kind], true}, leg->goals,
                      NULL);
@@ -111,12 +109,12 @@ static bool time_detour(struct goal_column *column, struct ids cheapest, Enad__V
                (struct ids){0}, delays);
     struct query query = column->query;
     delays_add(&query.delays, (const struct delay *)delays->data, delays->len, query.pool);
-    guint held = column->workspace.results->len;
+    guint held = column->scratch.workspace.results->len;
     struct leg delayed;
     bool is_timed = leg_with_delays(leg, query.delays, &delayed);
     delayed.query = &query;
     is_timed = is_timed && time_alone(column, &delayed, 0, cell);
-    g_ptr_array_set_size(column->workspace.results, (gint)held);
+    g_ptr_array_set_size(column->scratch.workspace.results, (gint)held);
     return is_timed;
 }
 
@@ -170,12 +168,10 @@ static bool fill_column(struct matrix *matrix, size_t index)
 {
     const struct query *query = &matrix->estimating.query;
     g_autoptr(GArray) moves = id_array_new();
-    struct goal_column column = {matrix, .workspace = *query->workspace, .query = *query,
-                                 .moves = moves};
-    column.workspace.cache = cache_new(0, COLUMN_RESULTS);
-    column.workspace.results = results_new();
-    column.workspace.pool = column.query.pool = &column.pool;
-    column.query.workspace = &column.workspace;
+    struct goal_column column = {matrix, .query = *query, .moves = moves};
+    scratch_open(&column.scratch, query->workspace);
+    column.query.workspace = &column.scratch.workspace;
+    column.query.pool = &column.scratch.pool;
     struct journey journey = {.goals = &query->journey.goals[matrix->start_count + index],
                               .goal_count = 1};
     bool has_tree = find_routes(&column, journey);
@@ -188,9 +184,7 @@ static bool fill_column(struct matrix *matrix, size_t index)
     }
     if (has_tree)
         route_tree_clear(&column.tree);
-    g_ptr_array_unref(column.workspace.results);
-    cache_free(column.workspace.cache);
-    pool_clear(&column.pool);
+    scratch_close(&column.scratch);
     return is_filled;
 }
 

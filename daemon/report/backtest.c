@@ -1,22 +1,22 @@
 #include "daemon/report/backtest.h"
 
-#include "daemon/cost/arrival.h"
 #include "daemon/memory/shortlist.h"
-#include "daemon/plan/costs.h"
+#include "daemon/plan/leg.h"
+#include "daemon/plan/scratch.h"
 #include "daemon/report/past_trips.h"
-#include "daemon/report/scratch.h"
 #include "daemon/report/tally.h"
 
 enum {
     /* The newest episodes are judged: at most so many, and at most one in so many. */
     MAX_EPISODES = 200,
     JUDGED_SHARE = 4,
-    MAX_TRIPS = 1000,
     /* Times are learnt from about so many steps before them. */
-    MAX_LEARNT_STEPS = 500000,
-    /* A lesson takes in the episodes that have ended, in a time that goes by the site's size. */
-    RELEARNT_ACTIONS = 400000,
-    MIN_LESSONS = 4,
+    MAX_LEARNT_STEPS = 300000,
+    /* Learning from further episodes, and pricing another minute, take a time that goes by the
+     * number of actions. So a large site does either less often. */
+    RELEARNT_ACTIONS = 60000,
+    REPRICED_ACTIONS = 1000000,
+    MIN_MINUTES = 10,
     /* Errors are kept in these parts of the time taken. */
     ERROR_UNIT = 10000,
 };
@@ -30,9 +30,8 @@ struct backtest {
     Enad__V1__ArrivalCheck *check;
 };
 
-/* The moves that took the robot on. False if enad would not have given a time for them. */
-static bool find_route(const struct costs *costs, const struct past_trip *trip, GArray *route,
-                       double *expected_seconds)
+/* The moves that took the robot on. False unless it arrived, by a way that enad knew. */
+static bool find_route(const struct costs *costs, const struct past_trip *trip, GArray *route)
 {
     const struct topology *topology = costs->knowledge.topology;
     uint32_t node = trip->start;
@@ -43,29 +42,30 @@ static bool find_route(const struct costs *costs, const struct past_trip *trip, 
         if (!leads_on(topology, move) || !(costs->prices->traits[parts.action] & TRAIT_TAKEN))
             return false;
         id_array_add(route, move);
-        *expected_seconds += quote_of(costs->prices, parts.action)->seconds;
         node = parts.to;
     }
-    return node == trip->goal && *expected_seconds > 0;
+    return node == trip->goal;
 }
 
-static void judge_trip(struct backtest *test, const struct past_trip *trip)
+static void judge_trip(struct backtest *test, const struct past_trip *trip, int64_t depart_us)
 {
-    struct costs costs;
+    const struct workspace *workspace = &test->scratch.workspace;
+    struct query query = {workspace, .memory = workspace->memory};
     g_autoptr(GArray) route = id_array_new();
-    double expected = 0;
-    if (!costs_obtain(&test->scratch.workspace, &test->known, trip->began_us, TRAFFIC_AS_USUAL,
-                      &costs) ||
-        !find_route(&costs, trip, route, &expected))
+    if (!costs_obtain(workspace, &test->known, depart_us, TRAFFIC_AS_USUAL, &query.costs) ||
+        !find_route(&query.costs, trip, route))
         return;
-    struct arrival given = arrival_of(
-        &costs.knowledge, trip_time_of(costs.prices, &costs.knowledge,
-                                       (struct stretch){.moves = ids_of(route)}, expected));
+    struct network network = {query.memory->topology, .prices = query.costs.prices};
+    double expected = forecast_along(&network, ids_of(route)).seconds;
+    if (expected == 0)
+        return;
+    struct arrival given =
+        arrival_of(&query.costs.knowledge, route_time(&query, ids_of(route), expected));
     double taken = (double)trip->milliseconds / 1000;
     /* Times are kept to the millisecond. */
     double slack = trip->moves.count / 1000.0;
     Enad__V1__ArrivalCheck *check = test->check;
-    check->since_us = check->trips ? MIN(check->since_us, trip->began_us) : trip->began_us;
+    check->since_us = check->trips ? check->since_us : depart_us;
     check->trips++;
     check->within_median += taken <= given.median + slack;
     check->within_p90 += taken <= given.p90 + slack;
@@ -100,21 +100,33 @@ static void judge_episodes(struct backtest *test, const GArray *newest, uint32_t
     g_autofree int64_t *ends = g_new(int64_t, newest->len);
     for (uint32_t i = 0; i < newest->len; i++)
         ends[i] = end_of(terms[i].episode);
-    uint32_t lessons =
-        MAX(RELEARNT_ACTIONS / workspace->memory->topology->action_count, MIN_LESSONS);
+    uint32_t lessons = MAX(RELEARNT_ACTIONS / workspace->memory->topology->action_count, 1);
     uint32_t per_lesson = (judged + lessons - 1) / lessons;
     for (uint32_t done = 0; done < judged && !*workspace->cancelled; done++) {
         uint32_t i = judged - 1 - done;
         if (done % per_lesson == 0)
             test->known.before_us = find_horizon(terms + i, ends + i, newest->len - i);
         const GArray *trips = cut_into_trips(&test->cutter, terms[i].episode);
-        for (uint32_t t = 0; t < MIN(trips->len, MAX_TRIPS / judged); t++) {
-            const struct past_trip *trip = &g_array_index(trips, struct past_trip, t);
-            if (trip->milliseconds)
-                judge_trip(test, trip);
-            scratch_release(&test->scratch);
-        }
+        const struct past_trip *first = (const struct past_trip *)trips->data;
+        if (trips->len && first->milliseconds)
+            judge_trip(test, first, terms[i].recency.start_us);
+        scratch_release(&test->scratch);
     }
+}
+
+/* How many of the newest episodes began within so many different minutes. */
+static uint32_t count_within_minutes(const GArray *newest, uint32_t minutes)
+{
+    uint32_t count = 0;
+    int64_t last = INT64_MIN;
+    FOR_EACH_ELEMENT (struct term, term, newest) {
+        int64_t minute = term->recency.start_us / G_TIME_SPAN_MINUTE;
+        if (minute != last && minutes-- == 0)
+            break;
+        last = minute;
+        count++;
+    }
+    return count;
 }
 
 Enad__V1__ArrivalCheck *check_arrivals(const struct workspace *workspace,
@@ -128,6 +140,8 @@ Enad__V1__ArrivalCheck *check_arrivals(const struct workspace *workspace,
     uint64_t learnt = MAX_LEARNT_STEPS * memory->episode_count / MAX(memory->step_count, 1);
     g_autoptr(GArray) newest = shortlist_newest(
         memory, period->members, judged + (uint32_t)CLAMP(learnt, judged, MAX_LEARNT_STEPS));
+    uint32_t minutes = MAX(REPRICED_ACTIONS / memory->topology->action_count, MIN_MINUTES);
+    uint32_t affordable = count_within_minutes(newest, minutes);
     g_autoptr(GArray) errors = id_array_new();
     struct backtest test = {.known = *selection,
                             .cutter = trip_cutter_new(memory->topology),
@@ -136,7 +150,7 @@ Enad__V1__ArrivalCheck *check_arrivals(const struct workspace *workspace,
     test.known.prefer.count = 0;
     test.known.since_us = g_array_index(newest, struct term, newest->len - 1).recency.start_us;
     scratch_open(&test.scratch, workspace);
-    judge_episodes(&test, newest, judged);
+    judge_episodes(&test, newest, MIN(judged, affordable));
     scratch_close(&test.scratch);
     trip_cutter_clear(&test.cutter);
     test.check->typical_error =

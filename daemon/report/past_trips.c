@@ -56,16 +56,13 @@ const GArray *cut_into_trips(struct trip_cutter *cutter, struct episode episode)
     struct ids nodes = ids_of(cutter->nodes);
     const uint32_t *arrivals = ids_of(cutter->arrivals).at;
     uint32_t first_try = episode_moves(episode).begin + 1;
-    int64_t time_us = episode_recency(episode).start_us;
     g_array_set_size(cutter->trips, 0);
     for (uint32_t from = 0, to; from + 1 < nodes.count; from = to) {
         to = from +
              find_turning_point((struct ids){nodes.at + from, nodes.count - from}, cutter->visits);
         struct past_trip trip = {
-            nodes.at[from],
-            nodes.at[to],
-            {ids_of(cutter->moves).at + arrivals[from], arrivals[to] - arrivals[from]},
-            .began_us = time_us};
+            nodes.at[from], nodes.at[to],
+            .moves = {ids_of(cutter->moves).at + arrivals[from], arrivals[to] - arrivals[from]}};
         bool is_timed = true;
         for (uint32_t i = arrivals[from]; i < arrivals[to]; i++) {
             uint64_t milliseconds =
@@ -73,7 +70,6 @@ const GArray *cut_into_trips(struct trip_cutter *cutter, struct episode episode)
             is_timed &= milliseconds > 0;
             trip.milliseconds += milliseconds;
         }
-        time_us += (int64_t)trip.milliseconds * G_TIME_SPAN_MILLISECOND;
         trip.milliseconds *= is_timed;
         g_array_append_val(cutter->trips, trip);
     }

@@ -9,7 +9,6 @@ struct past_trip {
     uint32_t goal;
     /* Of all its tries. */
     struct ids moves;
-    int64_t began_us;
     /* 0 unless every try was timed. */
     uint64_t milliseconds;
 };

@@ -1,10 +1,10 @@
 #include "daemon/report/preview.h"
 
 #include "daemon/plan/leg.h"
+#include "daemon/plan/scratch.h"
 #include "daemon/report/demand.h"
 #include "daemon/report/periods.h"
 #include "daemon/report/report.h"
-#include "daemon/report/scratch.h"
 
 enum {
     /* Each goal takes two searches, whose time goes by the number of actions. */

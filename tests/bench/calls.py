@@ -171,6 +171,11 @@ def time_commands(bench, daemon, workload):
     yield "enactl backup", time_command(daemon, "backup", bench.fresh_database("backup"))
     yield "enactl check", time_command(daemon, "check")
     yield "enactl cognitive-map", time_command(daemon, "cognitive-map", "--all", "shift0")
+    yield "enactl report (1 s)", time_command(daemon, "report", repeats=3)
+    closed = f"n{workload.blocks[0][0, 1]}"
+    yield "enactl inhibit --dry-run", time_command(
+        daemon, "inhibit", "--dry-run", closed, repeats=3
+    )
     yield "enactl export", time_command(daemon, "export", bench.path("export.jsonl"))
     rows = "".join(f"n{origin},n{end},10\n" for origin, end in workload.edges().tolist())
     bench.path("map.csv").write_text("from,to,length\n" + rows)

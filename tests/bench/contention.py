@@ -104,6 +104,8 @@ def disturbances(bench, daemon, workload, nodes):
     ), seconds
     sphere = [encode("get_cognitive_map", {"context": {"all": ["shift0", "load0"]}})]
     yield "a cognitive map", lambda: drive(daemon, sphere), seconds
+    reports = [encode("get_report", {})] * 100
+    yield "reports", lambda: drive(daemon, reports, seconds=seconds), seconds
     backup = bench.fresh_database("backup")
     yield "a backup", lambda: time_command(daemon, "backup", backup), seconds
     frames = more_runs(bench, workload, workload.episodes // 2, BATCH)

@@ -67,6 +67,8 @@ def curate(client, rng):
 def survey(client, rng):
     client.call("load_map", map=rng.choice([site_map(rng), {}]))
     client.pages("list_edges")
+    client.call("get_report")
+    client.call("preview_inhibition", inhibition={"node": any_node(rng)})
     client.call("get_cognitive_map", context={"all": ["checked"]})
 
 

@@ -12,8 +12,8 @@ struct scratch {
 static inline void scratch_open(struct scratch *scratch, const struct workspace *shared)
 {
     enum {
-        /* Enough that the last estimates and prices stay, as a start for the next. */
-        KEPT_RESULTS = 4
+        /* Enough for the stages of one plan, which are also a good start for the next. */
+        KEPT_RESULTS = 6
     };
     *scratch = (struct scratch){.workspace = *shared};
     scratch->workspace.cache = cache_new(0, KEPT_RESULTS);
