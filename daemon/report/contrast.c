@@ -7,8 +7,6 @@ static const double FALSE_ALARM_CHANCE = 0.05;
 static const double MIN_TIME_RATIO = 1.2;
 static const double MIN_SHARE_GAP = 0.03;
 static const double MIN_ODDS_RATIO = 2;
-/* In standard errors, by the scatter from day to day. */
-static const double MIN_DAILY_SCORE = 2;
 
 /* Both tests ask what share of the passages are bad: troubled, or slower than a cut. */
 struct share {
@@ -118,6 +116,12 @@ static double daily_variance(const struct daily_shares *shares)
     return days > 1 ? squares / pow(shares->whole.all, 2) * days / (days - 1) : 0;
 }
 
+/* In standard errors. Few days tell their scatter poorly: this is near Student's 97.5% point. */
+static double daily_limit(uint32_t days)
+{
+    return days > 1 ? 2 + 4.0 / (days - 1) : 2;
+}
+
 static double judge(const struct observations groups[2], double cut, double limit,
                     uint32_t min_days)
 {
@@ -127,8 +131,10 @@ static double judge(const struct observations groups[2], double cut, double limi
     if (fabs(score) < limit || count_days(&second) < min_days)
         return 0;
     double error = sqrt(daily_variance(&first) + daily_variance(&second));
-    return fabs(mean_of(second.whole) - mean_of(first.whole)) >= MIN_DAILY_SCORE * error ? score
-                                                                                         : 0;
+    return fabs(mean_of(second.whole) - mean_of(first.whole)) >=
+                   daily_limit(count_days(&second)) * error
+               ? score
+               : 0;
 }
 
 static struct times list_times(struct observations group, uint32_t *space)

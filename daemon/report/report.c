@@ -20,20 +20,24 @@ static double seconds_of(double milliseconds)
     return milliseconds / 1000;
 }
 
+/* The topology's target, but for an action that has never got to the node that it is named after,
+ * or whose end has been merged with its start. */
 static uint32_t end_of(const struct memory *memory, uint32_t action)
 {
     const struct topology *topology = memory->topology;
-    if (topology->targets[action])
-        return topology->targets[action];
+    bool leads_away = false;
     bool was_merged = false;
     FOR_EACH_ID (move, moves_of(topology, action)) {
-        if (leads_on(topology, move))
-            return NOWHERE;
+        leads_away |= leads_on(topology, move);
         was_merged |= topology->merged_moves && topology->merged_moves[move];
     }
-    /* One that has never got there is still meant for the node that it is named after. */
+    if (edge_of(topology, action) || (leads_away && !was_merged))
+        return topology->targets[action];
+    uint32_t start = topology->actions[action].node;
     uint32_t namesake = memory_find_node(memory, action_name(memory, action));
-    return was_merged && !namesake ? topology->actions[action].node : namesake;
+    if (leads_away)
+        return namesake == start ? start : topology->targets[action];
+    return was_merged && !namesake ? start : namesake;
 }
 
 static char *end_name(const struct memory *memory, uint32_t action)

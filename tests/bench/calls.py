@@ -11,6 +11,7 @@ from .workloads import FIRST_START_US, ROBOTS, Workload
 
 FEW_SLIPS = 300
 REPEATS = 40
+TARGET_SECONDS = {"5 ms": 5e-3, "1 s": 1}
 SECOND_US = 1_000_000
 ARENA_SIDE, TRAJECTORY_POSES = 5.0, 200
 
@@ -235,7 +236,8 @@ def measure_calls(bench, workload):
         bench.report.note(measure, workload, against(many, few), many <= 3 * few)
         daemon.restart()
         for name, seconds in time_calls(bench, daemon, workload):
-            met = seconds < 5e-3 if name.endswith("(5 ms)") else None
+            target = TARGET_SECONDS.get(name.partition("(")[2].rstrip(")"))
+            met = target and seconds < target
             measure = name if name.startswith("enactl") else name[0].upper() + name[1:]
             bench.report.note(measure, workload, duration(seconds), met)
     if workload.is_fleet:

@@ -6,8 +6,10 @@ import time
 from zoneinfo import ZoneInfo
 
 import pytest
+from python_support import connect
 
 from harness import pb
+from harness.grpc_client import GrpcClient
 from oracle import report as oracle
 from support import INVALID, NOT_FOUND, TOO_MUCH, refused, run
 
@@ -269,6 +271,32 @@ def test_arrival_times_do_not_learn_from_trips_still_under_way(client):
     check = client.call("get_report").arrivals
     assert (check.trips, check.within_p90) == (20, 0)
     assert check.typical_error == pytest.approx(0.9, abs=0.02)
+
+
+def test_every_client_gets_the_same_answers(daemon):
+    daemon.client.imprint(*line_trips(random.Random(0), 20), run("A A", actions=["B"]))
+    report = daemon.client.call("get_report")
+    preview = daemon.client.call("preview_inhibition", inhibition={"node": "C"})
+    assert (edges_of(report.failing), preview.cut_off_trips) == ([("A", "B")], 20)
+    with GrpcClient(daemon) as grpc, connect(daemon) as python:
+        assert grpc.call("GetReport") == report
+        assert grpc.call("PreviewInhibition", inhibition={"node": "C"}) == preview
+        assert python.report().SerializeToString() == report.SerializeToString()
+        assert python.preview_inhibition("C").SerializeToString() == preview.SerializeToString()
+
+
+def test_plans_go_on_while_reports_wait_and_their_clients_leave(daemon):
+    daemon.client.imprint(*ring_site(random.Random(0), 14))
+    expected = daemon.client.call("get_report")
+    leavers = [daemon.connect() for _ in range(8)]
+    for leaver in leavers:
+        leaver.send("get_report")
+        leaver.send("preview_inhibition", inhibition={"node": "n3"})
+    assert daemon.client.route("n2", "n0") == ["n2", "n1", "n0"]
+    for leaver in leavers:
+        leaver.reset_on_close()
+        leaver.close()
+    assert daemon.client.call("get_report") == expected
 
 
 def test_an_empty_site_and_bad_requests(client, enactl):
