@@ -3,7 +3,7 @@
 #include "daemon/plan/estimating.h"
 #include "daemon/plan/origins.h"
 #include "daemon/plan/route_tree.h"
-#include "daemon/plan/scratch.h"
+#include "daemon/plan/side_workspace.h"
 #include "daemon/route/reach.h"
 
 enum {
@@ -31,7 +31,7 @@ struct matrix {
  * hundred goals would push out what robots rely on. */
 struct goal_column {
     struct matrix *matrix;
-    struct scratch scratch;
+    struct side_workspace side;
     struct query query;
     struct leg leg;
     struct route_tree tree;
@@ -45,7 +45,7 @@ static bool has_way(struct goal_column *column, enum move_kind kind)
     const struct leg *leg = &column->leg;
     if (!column->reaches[kind]) {
         column->reaches[kind] =
-            POOL_ZEROS(&column->scratch.pool, uint8_t, column->query.memory->topology->node_count);
+            POOL_ZEROS(&column->side.pool, uint8_t, column->query.memory->topology->node_count);
         reach_spread(&leg->policy.network,
                      (struct spread){kind, BACKWARD, column->reaches[kind], true}, leg->goals,
                      NULL);
@@ -109,12 +109,12 @@ static bool time_detour(struct goal_column *column, struct ids cheapest, Enad__V
                (struct ids){0}, delays);
     struct query query = column->query;
     delays_add(&query.delays, (const struct delay *)delays->data, delays->len, query.pool);
-    guint held = column->scratch.workspace.results->len;
+    guint held = column->side.workspace.results->len;
     struct leg delayed;
     bool is_timed = leg_with_delays(leg, query.delays, &delayed);
     delayed.query = &query;
     is_timed = is_timed && time_alone(column, &delayed, 0, cell);
-    g_ptr_array_set_size(column->scratch.workspace.results, (gint)held);
+    g_ptr_array_set_size(column->side.workspace.results, (gint)held);
     return is_timed;
 }
 
@@ -169,9 +169,9 @@ static bool fill_column(struct matrix *matrix, size_t index)
     const struct query *query = &matrix->estimating.query;
     g_autoptr(GArray) moves = id_array_new();
     struct goal_column column = {matrix, .query = *query, .moves = moves};
-    scratch_open(&column.scratch, query->workspace);
-    column.query.workspace = &column.scratch.workspace;
-    column.query.pool = &column.scratch.pool;
+    side_workspace_open(&column.side, query->workspace);
+    column.query.workspace = &column.side.workspace;
+    column.query.pool = &column.side.pool;
     struct journey journey = {.goals = &query->journey.goals[matrix->start_count + index],
                               .goal_count = 1};
     bool has_tree = find_routes(&column, journey);
@@ -184,7 +184,7 @@ static bool fill_column(struct matrix *matrix, size_t index)
     }
     if (has_tree)
         route_tree_clear(&column.tree);
-    scratch_close(&column.scratch);
+    side_workspace_close(&column.side);
     return is_filled;
 }
 

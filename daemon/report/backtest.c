@@ -2,7 +2,7 @@
 
 #include "daemon/memory/shortlist.h"
 #include "daemon/plan/leg.h"
-#include "daemon/plan/scratch.h"
+#include "daemon/plan/side_workspace.h"
 #include "daemon/report/past_trips.h"
 #include "daemon/report/tally.h"
 
@@ -22,7 +22,7 @@ enum {
 };
 
 struct backtest {
-    struct scratch scratch;
+    struct side_workspace side;
     /* The episodes that are known so far. */
     struct selection known;
     struct trip_cutter cutter;
@@ -49,7 +49,7 @@ static bool find_route(const struct costs *costs, const struct past_trip *trip, 
 
 static void judge_trip(struct backtest *test, const struct past_trip *trip, int64_t depart_us)
 {
-    const struct workspace *workspace = &test->scratch.workspace;
+    const struct workspace *workspace = &test->side.workspace;
     struct query query = {workspace, .memory = workspace->memory};
     g_autoptr(GArray) route = id_array_new();
     if (!costs_obtain(workspace, &test->known, depart_us, TRAFFIC_AS_USUAL, &query.costs) ||
@@ -95,7 +95,7 @@ static int64_t find_horizon(const struct term *terms, const int64_t *ends, uint3
 
 static void judge_episodes(struct backtest *test, const GArray *newest, uint32_t judged)
 {
-    const struct workspace *workspace = &test->scratch.workspace;
+    const struct workspace *workspace = &test->side.workspace;
     const struct term *terms = (const struct term *)newest->data;
     g_autofree int64_t *ends = g_new(int64_t, newest->len);
     for (uint32_t i = 0; i < newest->len; i++)
@@ -110,7 +110,7 @@ static void judge_episodes(struct backtest *test, const GArray *newest, uint32_t
         const struct past_trip *first = (const struct past_trip *)trips->data;
         if (trips->len && first->milliseconds)
             judge_trip(test, first, terms[i].recency.start_us);
-        scratch_release(&test->scratch);
+        side_workspace_release(&test->side);
     }
 }
 
@@ -149,9 +149,9 @@ Enad__V1__ArrivalCheck *check_arrivals(const struct workspace *workspace,
                             .check = NEW_MESSAGE(workspace->pool, ArrivalCheck, arrival_check)};
     test.known.prefer.count = 0;
     test.known.since_us = g_array_index(newest, struct term, newest->len - 1).recency.start_us;
-    scratch_open(&test.scratch, workspace);
+    side_workspace_open(&test.side, workspace);
     judge_episodes(&test, newest, MIN(judged, affordable));
-    scratch_close(&test.scratch);
+    side_workspace_close(&test.side);
     trip_cutter_clear(&test.cutter);
     test.check->typical_error =
         (double)times_median((struct times){(uint32_t *)errors->data, errors->len}) / ERROR_UNIT;

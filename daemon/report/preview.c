@@ -1,7 +1,7 @@
 #include "daemon/report/preview.h"
 
 #include "daemon/plan/leg.h"
-#include "daemon/plan/scratch.h"
+#include "daemon/plan/side_workspace.h"
 #include "daemon/report/demand.h"
 #include "daemon/report/periods.h"
 #include "daemon/report/report.h"
@@ -59,11 +59,11 @@ static struct period select_trips(const struct query *query, const Enad__V1__Sco
 static bool forecast_trips(struct query query, const struct memory *memory,
                            const struct goal_demand *goal, struct forecast *forecasts)
 {
-    struct scratch scratch;
-    scratch_open(&scratch, query.workspace);
-    query.workspace = &scratch.workspace;
-    query.memory = scratch.workspace.memory = memory;
-    query.pool = &scratch.pool;
+    struct side_workspace side;
+    side_workspace_open(&side, query.workspace);
+    query.workspace = &side.workspace;
+    query.memory = side.workspace.memory = memory;
+    query.pool = &side.pool;
     struct place place = place_of_node(&query, goal->at->goal);
     struct leg leg;
     bool is_done = leg_open(&leg, &query, (struct journey){.goals = &place, .goal_count = 1});
@@ -71,7 +71,7 @@ static bool forecast_trips(struct query query, const struct memory *memory,
         leg.journey.start = goal->at[i].start;
         is_done = leg_forecast(&leg, NULL, 0, &forecasts[i]);
     }
-    scratch_close(&scratch);
+    side_workspace_close(&side);
     return is_done && !*query.workspace->cancelled;
 }
 
