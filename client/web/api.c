@@ -5,19 +5,9 @@
 
 /* Whatever the token's role, nothing else reaches the daemon. */
 static const char *const READING_CALLS[] = {
-    "explain",
-    "get_arena",
-    "get_cognitive_map",
-    "get_episode",
-    "get_map",
-    "get_status",
-    "list_decisions",
-    "list_edges",
-    "list_inhibitions",
-    "list_tags",
-    "list_trips",
-    "plan_step",
-    NULL,
+    "explain",    "get_arena",  "get_cognitive_map", "get_episode",        "get_map",
+    "get_report", "get_status", "list_decisions",    "list_edges",         "list_inhibitions",
+    "list_tags",  "list_trips", "plan_step",         "preview_inhibition", NULL,
 };
 
 const ProtobufCFieldDescriptor *api_find(const char *name)

@@ -1,32 +1,45 @@
 <?xml version="1.0" encoding="UTF-8"?>
 <gresources>
   <gresource prefix="/enad/page">
-    <file>answer.js</file>
     <file>api.js</file>
-    <file>camera.js</file>
-    <file>closures.js</file>
     <file>context_editor.js</file>
     <file>decision_search.js</file>
     <file>dom.js</file>
+    <file>drawing/camera.js</file>
+    <file>drawing/layout.js</file>
+    <file>drawing/marks.js</file>
+    <file>drawing/pen.js</file>
+    <file>drawing/roads.js</file>
+    <file>drawing/shading.js</file>
+    <file>drawing/site_picture.js</file>
+    <file>drawing/sphere.js</file>
+    <file>drawing/stage.js</file>
+    <file>drawing/stress.js</file>
+    <file>drawing/targets.js</file>
+    <file>fields.js</file>
     <file>icon.svg</file>
     <file>index.html</file>
-    <file>layout.js</file>
     <file>main.js</file>
-    <file>marks.js</file>
     <file>monitor.js</file>
     <file>panes.js</file>
-    <file>pen.js</file>
-    <file>phrases.js</file>
-    <file>roads.js</file>
-    <file>shading.js</file>
+    <file>scrolling.js</file>
     <file>site.js</file>
-    <file>site_picture.js</file>
-    <file>sphere.js</file>
-    <file>stage.js</file>
     <file>state.js</file>
-    <file>stress.js</file>
     <file>style.css</file>
+    <file>text/answer.js</file>
+    <file>text/closures.js</file>
+    <file>text/episodes.js</file>
+    <file>text/pager.js</file>
+    <file>text/phrases.js</file>
+    <file>text/report.js</file>
+    <file>text/trips.js</file>
     <file>time.js</file>
-    <file>views.js</file>
+    <file>views/cards.js</file>
+    <file>views/cognitive_map.js</file>
+    <file>views/content.js</file>
+    <file>views/decisions.js</file>
+    <file>views/evidence.js</file>
+    <file>views/overview.js</file>
+    <file>views/routes.js</file>
   </gresource>
 </gresources>

@@ -1,5 +1,7 @@
 import contextlib
+import functools
 import itertools
+import shutil
 import uuid
 
 import pytest
@@ -7,19 +9,27 @@ import pytest
 pytest.register_assert_rewrite("faults", "harness", "oracle", "support")
 
 from faults.switchboard import Switchboard  # noqa: E402
-from harness import Credentials, Daemon, Enactl  # noqa: E402
+from harness import SOURCE_DIR, Credentials, Daemon, Enactl  # noqa: E402
+from harness.browser import Chromium, Firefox, Page, started  # noqa: E402
+from harness.inspector import Inspector  # noqa: E402
 from support import contents, run  # noqa: E402
 
 
 def pytest_addoption(parser):
     parser.addoption("--seeds", type=int, default=12, help="seeds for each property test")
     parser.addoption("--first-seed", type=int, default=0)
+    parser.addoption("--firefox", action="store_true", help="run every browser test in it too")
 
 
 def pytest_generate_tests(metafunc):
     if "seed" in metafunc.fixturenames:
         first, count = (metafunc.config.getoption(name) for name in ("first_seed", "seeds"))
         metafunc.parametrize("seed", range(first, first + count))
+    if "browser" in metafunc.fixturenames:
+        in_both = metafunc.config.getoption("firefox") or any(
+            metafunc.definition.iter_markers("firefox")
+        )
+        metafunc.parametrize("browser", [Chromium] + [Firefox] * in_both, indirect=True)
 
 
 @pytest.fixture(autouse=True)
@@ -84,3 +94,34 @@ def guarded(daemon):
 def board(tmp_path):
     """Controls the disk of a daemon that is started with `env=board.env`."""
     return Switchboard(tmp_path)
+
+
+@pytest.fixture(scope="session")
+def browser_of():
+    """Each kind is started once, when it is first needed."""
+    with contextlib.ExitStack() as running:
+        yield functools.cache(lambda kind: running.enter_context(started(kind)))
+
+
+@pytest.fixture
+def browser(request, browser_of):
+    if request.param is Firefox and not shutil.which("geckodriver"):
+        pytest.skip("Debian has no geckodriver; ./dev installs it if micromamba is there")
+    driver = browser_of(request.param)
+    yield driver
+    driver.get("about:blank")
+    assert driver.errors() == []
+
+
+@pytest.fixture
+def page(browser, daemon):
+    with Inspector(daemon) as inspector:
+        yield Page(browser, inspector)
+        # A later test's page may get the same port.
+        browser.execute_script("localStorage.clear()")
+        browser.get("about:blank")
+
+
+@pytest.fixture
+def demo_site(enactl):
+    enactl("import", SOURCE_DIR / "demo/site.jsonl")

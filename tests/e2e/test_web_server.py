@@ -20,6 +20,7 @@ PASSWORD = "0123456789abcdef"
 READING_CALLS = {
     *("explain", "get_arena", "get_cognitive_map", "get_episode", "get_map", "get_status"),
     *("list_decisions", "list_edges", "list_inhibitions", "list_tags", "list_trips", "plan_step"),
+    *("get_report", "preview_inhibition"),
 }
 
 
@@ -48,11 +49,12 @@ def basic(password):
 
 def test_every_file_of_the_page_is_built_in(web):
     folder = SOURCE_DIR / "client/web"
-    files = [path for path in (folder / "page").iterdir() if path.suffix != ".ts"]
+    paths = (path for path in (folder / "page").rglob("*.*") if path.suffix != ".ts")
+    files = {str(path.relative_to(folder / "page")): path for path in paths}
     listed = xml.etree.ElementTree.parse(folder / "page.gresource.xml").iter("file")
-    assert {entry.text for entry in listed} == {path.name for path in files}
-    for path in files:
-        assert web.get(f"/{path.name}").text == path.read_text()
+    assert {entry.text for entry in listed} == set(files)
+    for name, path in files.items():
+        assert web.get(f"/{name}").text == path.read_text()
     assert web.get("/").getheader("Content-Type") == "text/html; charset=utf-8"
     for path in "/missing.js", "/../page/main.js", "/%2e%2e/main.js", "/%ff.js", "/page/":
         assert web.get(path).status == 404

@@ -1,18 +1,22 @@
-"""The inspector's page in headless Chromium."""
+"""The inspector's page in headless Chromium or Firefox."""
 
 import contextlib
 import os
 import shutil
+import tempfile
 from urllib.parse import parse_qs, urlencode, urlsplit
 
 from selenium import webdriver
-from selenium.webdriver.chrome.service import Service
+from selenium.webdriver.chrome.service import Service as ChromeService
+from selenium.webdriver.common.action_chains import ActionChains
 from selenium.webdriver.common.actions.action_builder import ActionBuilder
+from selenium.webdriver.common.actions.pointer_input import PointerInput
 from selenium.webdriver.common.keys import Keys
+from selenium.webdriver.firefox.service import Service as FirefoxService
 
 from .programs import PATIENCE_SECONDS, wait_until
 
-FLAGS = [
+CHROMIUM_FLAGS = [
     "--headless",
     "--disable-background-networking",
     "--disable-component-update",
@@ -23,36 +27,89 @@ FLAGS = [
     "--no-first-run",
     "--no-proxy-server",
 ]
+FIREFOX_PREFERENCES = {
+    "devtools.console.stdout.content": True,
+    "network.dns.disabled": True,
+    "network.proxy.type": 0,
+}
 
-# Where a node is in the window. It asks the page's own modules.
+# Where a node is in the window.
 PIXEL_OF_NODE = """
     const [node, pane] = args;
-    const { picture } = (await import("/main.js")).panes.panes[pane];
+    const { picture } = window.inspector.panes[pane];
     const { site, floor } = picture.scene.ground;
     const lens = picture.camera.lens(floor, picture.stage.size);
-    const { x, y } = (await import("/camera.js")).toPixel(lens, site.spot(node));
+    const { x, y } = site.spot(node);
     const { left, top } = picture.stage.box.getBoundingClientRect();
-    return [left + x, top + y];
+    return [left + lens.left + lens.scale * x, top + lens.top - lens.scale * y];
+"""
+SETTLE = """
+    const frame = () => new Promise(requestAnimationFrame);
+    do await frame();
+    while (document.body.getAttribute("aria-busy") !== "false");
+    await frame();
+    await frame();
+"""
+VISIBLE = """
+    const strictly = { opacityProperty: true, visibilityProperty: true };
+    const all = [...document.querySelectorAll(args[0])];
+    return all.filter((one) => one.checkVisibility(strictly)).map((one) => [one, one.innerText]);
+"""
+# Whether the first line of an element is what one sees at its place.
+IS_IN_VIEW = """
+    const wanted = document.querySelector(args[0]);
+    const { left, top } = wanted.getBoundingClientRect();
+    return wanted.contains(document.elementFromPoint(left + 8, top + 8));
 """
 
 
-def resize(driver, width, height):
-    size = {"width": width, "height": height, "deviceScaleFactor": 1, "mobile": False}
-    driver.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", size)
+class Chromium(webdriver.Chrome):
+    def __init__(self):
+        options = webdriver.ChromeOptions()
+        options.binary_location = shutil.which("chromium")
+        options.accept_insecure_certs = True
+        options.set_capability("goog:loggingPrefs", {"browser": "SEVERE"})
+        # As root it does not start with its sandbox.
+        for flag in CHROMIUM_FLAGS + ["--no-sandbox"] * (os.geteuid() == 0):
+            options.add_argument(flag)
+        service = ChromeService(shutil.which("chromedriver"), env={**os.environ, "TZ": "UTC"})
+        super().__init__(options=options, service=service)
+
+    def resize(self, width, height):
+        size = {"width": width, "height": height, "deviceScaleFactor": 1, "mobile": False}
+        self.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", size)
+
+    def errors(self):
+        """What scripts and the content policy have logged since the last call."""
+        return [one["message"] for one in self.get_log("browser") if one["source"] != "network"]
+
+
+class Firefox(webdriver.Firefox):
+    def __init__(self):
+        options = webdriver.FirefoxOptions()
+        options.binary_location = shutil.which("firefox-esr")
+        options.add_argument("-headless")
+        for name, value in FIREFOX_PREFERENCES.items():
+            options.set_preference(name, value)
+        self._log = tempfile.NamedTemporaryFile("r", errors="replace")
+        env = {**os.environ, "TZ": "UTC"}
+        service = FirefoxService(shutil.which("geckodriver"), log_path=self._log.name, env=env)
+        super().__init__(options=options, service=service)
+
+    def resize(self, width, height):
+        """Its window is never narrower than 500 pixels."""
+        frame = self.execute_script("return [outerWidth - innerWidth, outerHeight - innerHeight]")
+        self.set_window_size(width + frame[0], height + frame[1])
+
+    def errors(self):
+        return [line for line in self._log if line.startswith("JavaScript error: http")]
 
 
 @contextlib.contextmanager
-def chromium(width=1440, height=900):
-    options = webdriver.ChromeOptions()
-    options.binary_location = shutil.which("chromium")
-    options.set_capability("goog:loggingPrefs", {"browser": "SEVERE"})
-    # As root it does not start with its sandbox.
-    for flag in FLAGS + ["--no-sandbox"] * (os.geteuid() == 0):
-        options.add_argument(flag)
-    with webdriver.Chrome(options=options, service=Service(shutil.which("chromedriver"))) as driver:
+def started(kind, width=1440, height=900):
+    with kind() as driver:
         driver.set_script_timeout(PATIENCE_SECONDS)
-        resize(driver, width, height)
-        driver.execute_cdp_cmd("Emulation.setTimezoneOverride", {"timezoneId": "UTC"})
+        driver.resize(width, height)
         yield driver
 
 
@@ -70,19 +127,15 @@ class Page:
     @contextlib.contextmanager
     def window(self, width, height):
         before = self.run("return [innerWidth, innerHeight]")
-        resize(self.driver, width, height)
+        self.driver.resize(width, height)
         try:
             yield
         finally:
-            resize(self.driver, *before)
+            self.driver.resize(*before)
 
     def settle(self):
         """Waits until the page has its answers and has drawn them."""
-        self.run("await new Promise(requestAnimationFrame)")
-        wait_until(lambda: self.texts("body[aria-busy=false]"), "the page is drawn")
-        self.run(
-            "await new Promise(requestAnimationFrame); await new Promise(requestAnimationFrame)"
-        )
+        self.run(SETTLE)
         return self
 
     def run(self, body, *arguments):
@@ -96,8 +149,7 @@ class Page:
 
     def texts(self, selector):
         """Of the elements that are visible."""
-        found = "[...document.querySelectorAll(args[0])].filter((one) => one.checkVisibility())"
-        return self.run(f"return {found}.map((one) => one.innerText)", selector)
+        return [text for _, text in self.run(VISIBLE, selector)]
 
     def text(self, selector):
         return "\n".join(self.texts(selector))
@@ -109,37 +161,45 @@ class Page:
         wait_until(lambda: text in self.text(selector), f"{selector} shows {text}")
 
     def find(self, selector, text=""):
-        found = self.driver.find_elements("css selector", selector)
-        return next(one for one in found if one.is_displayed() and text in one.text)
+        return next(one for one, shown in self.run(VISIBLE, selector) if text in shown)
 
     def click(self, selector, text=""):
-        self.find(selector, text).click()
+        found = self.find(selector, text)
+        # geckodriver cannot click a row itself.
+        (found.find_element("tag name", "td") if found.tag_name == "tr" else found).click()
         self.settle()
+
+    def overwrite(self, selector, text):
+        field = self.find(selector)
+        self.run("args[0].focus(); args[0].select()", field)
+        field.send_keys(text)
 
     def type(self, selector, text):
-        self.find(selector).send_keys(Keys.CONTROL, "a", Keys.NULL, text, Keys.TAB)
+        self.overwrite(selector, text + Keys.TAB)
         self.settle()
 
-    def set_date(self, selector, value):
-        """The keys to type would depend on the locale."""
-        script = "args[0].value = args[1]; args[0].dispatchEvent(new Event('change'))"
-        self.run(script, self.find(selector), value)
+    def press(self, *keys):
+        """Sends them to whatever has the focus."""
+        ActionChains(self.driver).send_keys(*keys).perform()
         self.settle()
+
+    def is_in_view(self, selector):
+        return self.run(IS_IN_VIEW, selector)
 
     def pixel_of(self, node, pane=0):
         return [round(value) for value in self.run(PIXEL_OF_NODE, node, pane)]
 
-    def drag(self, start, *stops):
-        """Without stops it is a click."""
+    def point_at(self, pixel):
         actions = ActionBuilder(self.driver, duration=0)
+        actions.pointer_action.move_to_location(*pixel)
+        actions.perform()
+
+    def drag(self, start, *stops, pointer="mouse"):
+        """Without stops it is a click."""
+        actions = ActionBuilder(self.driver, PointerInput(pointer, pointer), duration=0)
         actions.pointer_action.move_to_location(*start).pointer_down()
         for stop in stops:
             actions.pointer_action.move_to_location(*stop)
         actions.pointer_action.pointer_up()
         actions.perform()
         self.settle()
-
-    def errors(self):
-        """What scripts and the content policy have logged since the last call."""
-        entries = self.driver.get_log("browser")
-        return [entry["message"] for entry in entries if entry["source"] != "network"]

@@ -3,7 +3,7 @@ import contextlib
 import statistics
 
 from harness import SOURCE_DIR, temporary_daemon
-from harness.browser import Page, chromium
+from harness.browser import Chromium, Page, started
 from harness.inspector import Inspector
 
 from . import sites
@@ -26,7 +26,7 @@ SHOWN_AT = "while (!window.shownAt) await new Promise(requestAnimationFrame); re
 # Moves the first pane as a pointer would, once a frame, and returns the times between frames.
 MOTION = """
     const [kind, frames, pixels, zoom] = args;
-    const actor = (await import("/main.js")).panes.panes[0][kind];
+    const actor = window.inspector.panes[0][kind];
     const times = [];
     for (let i = 0; i <= frames; i++) {
         const way = i < frames / 2 ? 1 : -1;
@@ -40,7 +40,7 @@ MOTION = """
 
 # Two frames, since the browser paints the canvas after the first one's script has ended.
 REDRAW = """
-    const { picture } = (await import("/main.js")).panes.panes[0];
+    const { picture } = window.inspector.panes[0];
     const start = await new Promise(requestAnimationFrame);
     picture.rest();
     for (const _ of [1, 2]) await new Promise(requestAnimationFrame);
@@ -50,9 +50,10 @@ REDRAW = """
 
 @contextlib.contextmanager
 def page_of(build_site, **window):
-    with temporary_daemon() as daemon, Inspector(daemon) as web, chromium(**window) as driver:
+    with temporary_daemon() as daemon, Inspector(daemon) as web:
         build_site(daemon.client)
-        yield Page(driver, web)
+        with started(Chromium, **window) as driver:
+            yield Page(driver, web)
 
 
 def report(what, times):
@@ -77,11 +78,12 @@ def speed():
             )
             report_load(page, f"a route, {'with a map' if with_map else 'with layout'}", TRIP)
             if with_map:
+                report_load(page, "the report", {})
                 continue
             report_frames(page, "dragging the site", "picture")
             report_frames(page, "zooming", "picture", pixels=0, zoom=1.05)
             report("Draw the whole site afresh", [page.run(REDRAW) for _ in range(LOADS)])
-            page.run("(await import('/main.js')).panes.panes[0].picture.zoom(12)")
+            page.run("window.inspector.panes[0].picture.stage.nudge({ zoom: 12 })")
             page.run("await new Promise((done) => setTimeout(done, 500))")
             report_frames(page, "dragging close up, with names", "picture")
             report_load(page, "two contexts", {**TRIP, **COMPARISON})
@@ -97,9 +99,12 @@ def screenshot():
         sites.warehouse(client)
         client.inhibit("E7", reason="spill", ttl_seconds=1800)
         client.inhibit("C2", to_node="C3", reason="pallet")
+        for robot, trip in enumerate([("dock-2", "returns"), ("packing", "charger")], 1):
+            client.plan(*trip, robot=f"cart-{robot}")
 
     with page_of(build, width=1440, height=820) as page:
-        page.open({"from": "dock-1", "to": "packing", "edges": "time", **COMPARISON})
+        page.open(edges="time").wait_for("#trips", "cart-1")
+        page.settle()
         page.driver.save_screenshot(str(SOURCE_DIR / "docs/inspector.png"))
 
 

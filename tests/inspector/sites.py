@@ -17,7 +17,8 @@ def load_map(client, graph, positions):
 
 
 def warehouse(client, jobs=3000):
-    """Eight aisles between docks and packing. By day people slow the middle cross-aisle."""
+    """Eight aisles between docks and packing. By day people slow the middle cross-aisle, and
+    since last week the door to returns sticks."""
     rng = random.Random(1)
     aisles, bays, crossings = "ABCDEFGH", range(1, 8), (1, 4, 7)
     at = {f"{aisle}{bay}": (5 * x, 4 * bay) for x, aisle in enumerate(aisles) for bay in bays}
@@ -47,7 +48,13 @@ def warehouse(client, jobs=3000):
         tags = [shift, rng.choice(["empty", "loaded"])]
         hour = rng.uniform(6, 22) if shift == "day" else rng.uniform(-2, 6)
         start_us = START_US + int((number % 30 * 24 + hour) * 3600e6)
-        return {"nodes": nodes, "seconds": times, "tags": tags, "start_time_us": start_us}
+        actions = nodes[1:]
+        while actions[-1] == "returns" and rng.random() < (0.5 if number % 30 >= 23 else 0.05):
+            nodes.insert(-1, "H7")
+            actions.append("returns")
+            times.append(times[-1])
+        steps = {"nodes": nodes, "actions": actions, "seconds": times}
+        return {**steps, "tags": tags, "start_time_us": start_us}
 
     client.imprint(*map(job, range(jobs)))
 

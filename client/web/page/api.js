@@ -81,12 +81,12 @@ export function ifAbsent(error) {
 }
 
 /**
- * @template {"list_edges" | "list_tags"} Name
+ * @template {"list_edges" | "list_tags" | "list_trips"} Name
  * @param {Name} name @param {object} request
  */
-export async function allPages(name, request = {}) {
-  const pages = [await call(name, request)];
+export async function allPages(name, request = {}, patienceMs = PATIENCE_MS) {
+  const pages = [await call(name, request, patienceMs)];
   for (let token; (token = pages[pages.length - 1].next_page_token);)
-    pages.push(await call(name, { ...request, page_token: token }));
+    pages.push(await call(name, { ...request, page_token: token }, patienceMs));
   return pages;
 }

@@ -7,9 +7,10 @@ type Arena = {
   walls: { x0: number; y0: number; x1: number; y1: number }[];
   waypoints: Pose[];
 };
+type Permit = { vehicle_type: string };
 type SiteMap = {
-  nodes: { name: string; position?: Pose; floor: string }[];
-
+  nodes: { name: string; position?: Pose; floor: string; permits: Permit[] }[];
+  edges: { permits: Permit[] }[];
   stations: { name: string; nodes: string[] }[];
 };
 type EdgeEstimate = {
@@ -17,6 +18,7 @@ type EdgeEstimate = {
   to_node: string;
   action: string;
   tries: number;
+  failures: number;
   seconds: number;
   measured: boolean;
 };
@@ -26,8 +28,14 @@ type Episode = {
   robot: string;
   nodes: string[];
   poses: Pose[];
+  actions: string[];
+  seconds: number[];
+  untimed_steps: number[];
+  ends_unknown: boolean;
   tags: string[];
+  rating?: number;
   start_time_us: number;
+  believed_start_time_us: number;
 };
 type TagCount = { tag: string; episodes: number };
 
@@ -62,6 +70,7 @@ type PlanRequest = {
   extra_seconds?: { node: string; to_node: string; action: string; seconds: number }[];
   on_edge?: { to_node: string; action: string; progress: number };
   want_route?: boolean;
+  want_decisive?: boolean;
   depart_us?: number;
   no_trial?: boolean;
   max_episode_ids?: number;
@@ -93,8 +102,16 @@ type RouteStep = {
   map_only: boolean;
   measured: boolean;
 };
+type Queue = {
+  node: string;
+  next_node: string;
+  robots_ahead: number;
+  seconds: number;
+  on_route: boolean;
+};
 type Plan = {
   status: string;
+  start_node: string;
   action: string;
   next_node: string;
   next_pose?: Pose;
@@ -102,11 +119,13 @@ type Plan = {
   episode_count: number;
   subgoal: string;
   expected_seconds: number;
+  median_seconds: number;
+  p90_seconds: number;
   expected_steps: number;
   arrival_chance: number;
   route: RouteStep[];
   path: Pose[];
-  no_route?: { cause: string; message: string; vetoes: Veto[] };
+  no_route?: { cause: string; message: string; vehicle_hint: string; vetoes: Veto[] };
   unknown_tags: string[];
   unknown_nodes: { name: string; near_names: string[] }[];
   prefer_fell_back: boolean;
@@ -114,6 +133,17 @@ type Plan = {
   trial: boolean;
   candidates: Candidate[];
   reason: string;
+  decided_by: string;
+  decisive_episode_ids: string[];
+  queues: Queue[];
+};
+type Trip = {
+  robot: string;
+  goal: string;
+  due_us: number;
+  asked_us: number;
+  route: { node: string; next_node: string; due_us: number }[];
+  trial: boolean;
 };
 type Inhibition = {
   id: string;
@@ -123,6 +153,7 @@ type Inhibition = {
   region?: Region;
   reason: string;
   expires_us: number;
+  unconfirmed: boolean;
   no_transit: boolean;
   scope?: { vehicle_types: string[]; robots: string[]; tags: string[] };
   owner: string;
@@ -138,6 +169,7 @@ type Contributor = {
 };
 type Explanation = {
   contributors: Contributor[];
+  next_page_token: string;
   decision: {
     time_us: number;
     depart_us: number;
@@ -171,6 +203,80 @@ type CognitiveMap = {
   episode_count: number;
   unknown_tags: string[];
 };
+type Period = { episodes: number; first_us: number; last_us: number };
+type Figures = {
+  tries: number;
+  failures: number;
+  timed_tries: number;
+  total_seconds: number;
+  lost_seconds: number;
+  typical_seconds: number;
+  slow_seconds: number;
+  passages: number;
+  troubled_passages: number;
+};
+type EdgePassage = {
+  episode_id: string;
+  time_us: number;
+  tries: number;
+  failures: number;
+  seconds: number;
+};
+type ReportedEdge = { from_node: string; to_node: string; action: string };
+type EdgeReport = ReportedEdge & {
+  figures: Figures;
+  hours: Figures[];
+  weekdays: Figures[];
+  bad_hours: number[];
+  bad_weekdays: number[];
+  slowest: EdgePassage[];
+  failed: EdgePassage[];
+  off_map: boolean;
+};
+type EdgeChange = ReportedEdge & {
+  before: Figures;
+  after: Figures;
+  time_changed: boolean;
+  failures_changed: boolean;
+};
+type SiteReport = {
+  period: Period;
+  total: Figures;
+  costliest: EdgeReport[];
+  failing: EdgeReport[];
+  before?: Period;
+  after?: Period;
+  changes: EdgeChange[];
+  arrivals?: {
+    trips: number;
+    within_median: number;
+    within_p90: number;
+    typical_error: number;
+    since_us: number;
+  };
+  time_zone: string;
+  unknown_tags: string[];
+};
+type TripEffect = {
+  from_node: string;
+  to_node: string;
+  trips: number;
+  seconds: number;
+  steps: number;
+  closed_seconds: number;
+  closed_steps: number;
+};
+type Preview = {
+  affected_trips: number;
+  cut_off_trips: number;
+  longer_trips: number;
+  planned_trips: number;
+  unroutable_trips: number;
+  extra_seconds: number;
+  extra_steps: number;
+  cut_off: TripEffect[];
+  detours: TripEffect[];
+};
 type Status = {
   memory_version: number;
   episodes: number;
@@ -195,6 +301,7 @@ type Replies = {
   get_cognitive_map: CognitiveMap;
   get_episode: { episode: Episode };
   get_map: { map: SiteMap };
+  get_report: SiteReport;
   get_status: Status;
   list_decisions: { decisions: DecisionSummary[]; next_page_token: string };
   list_edges: {
@@ -205,5 +312,7 @@ type Replies = {
   };
   list_inhibitions: { inhibitions: Inhibition[] };
   list_tags: { tags: TagCount[]; next_page_token: string };
+  list_trips: { trips: Trip[]; next_page_token: string };
   plan_step: Plan;
+  preview_inhibition: Preview;
 };

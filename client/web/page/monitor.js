@@ -1,12 +1,13 @@
 // Polls the daemon, shows its state, and drops what has gone stale.
 
-import { call, forget } from "./api.js";
-import { byId, element, fill, named, strong } from "./dom.js";
-import { countText, spanText } from "./phrases.js";
+import { allPages, call, forget } from "./api.js";
+import { byId, element, fill, named, sentence, strong } from "./dom.js";
+import { timeLeftText } from "./text/closures.js";
+import { countText, spanText } from "./text/phrases.js";
 
 const POLL_MS = 1000;
 const PATIENCE_MS = 10000;
-// How often the time left on closures is brought up to date.
+// How often an answer for a departure now is brought up to date.
 const TICK_MS = 20000;
 
 /**
@@ -36,10 +37,13 @@ function showStatus(status, problem) {
     element("span", { class: status ? "up" : "down" }, status ? "Daemon up" : "Daemon away"),
   );
   const alert = status
-    ? !!status.storage_error && [strong("The daemon cannot write: "), named(status.storage_error)]
+    ? !!status.storage_error && [
+        strong("The daemon cannot write: "),
+        sentence(status.storage_error),
+      ]
     : [
         strong("No contact with the daemon: "),
-        named(problem),
+        sentence(problem),
         ". What is shown may be out of date. Trying again…",
       ];
   fill(byId("alert"), alert);
@@ -47,15 +51,26 @@ function showStatus(status, problem) {
 }
 
 export class Monitor {
-  /** @param {(isBack: boolean) => Promise<void>} refresh Draws the page again. */
-  constructor(refresh) {
+  /**
+   * @param {(isBack: boolean) => Promise<void>} refresh Draws the page again.
+   * @param {() => void} showLive Shows the closures' list and the trips, after every poll.
+   */
+  constructor(refresh, showLive) {
     this.refresh = refresh;
-    /** @type {Inhibition[]} */
+    this.showLive = showLive;
+    /** @type {Inhibition[]} The last known. */
     this.closures = [];
+    /** @type {Trip[] | undefined} Undefined while the daemon is away. */
+    this.trips = undefined;
     /** The versions of memory that the closures and all the rest are from, or -1. */
     this.closureVersion = this.loadedVersion = -1;
-    this.reloadAt = 0;
-    this.tick = 0;
+    this.reloadAt = this.tripsAt = 0;
+    /** All that changes with time alone. */
+    this.moment = "";
+  }
+
+  knowsClosures() {
+    return this.closureVersion >= 0;
   }
 
   async poll() {
@@ -63,12 +78,21 @@ export class Monitor {
       const status = await call("get_status", {}, PATIENCE_MS);
       showStatus(status, "");
       await this.catchUp(status.memory_version);
+      if (performance.now() >= this.tripsAt) await this.readTrips();
     } catch (error) {
       showStatus(undefined, /** @type {Error} */ (error).message);
-      if (!this.tick) this.refresh(false);
+      if (!this.moment) this.refresh(false);
       this.closureVersion = this.loadedVersion = -1;
+      this.trips = undefined;
     }
+    this.showLive();
     setTimeout(() => this.poll(), document.hidden ? 10 * POLL_MS : POLL_MS);
+  }
+
+  async readTrips() {
+    const start = performance.now();
+    this.trips = (await allPages("list_trips", {}, PATIENCE_MS)).flatMap((page) => page.trips);
+    this.tripsAt = start + pauseAfter(performance.now() - start);
   }
 
   /** @param {number} version */
@@ -85,7 +109,8 @@ export class Monitor {
     const hasChanged = version !== this.closureVersion;
     if (hasChanged) await this.readClosures(version);
     const [start, isBack] = [performance.now(), this.loadedVersion < 0];
-    const tick = Math.floor(Date.now() / TICK_MS);
+    const timesLeft = this.closures.map((closure) => timeLeftText(closure, 1000 * Date.now()));
+    const moment = `${Math.floor(Date.now() / TICK_MS)} ${timesLeft}`;
     if (isBack || (version !== this.loadedVersion && start >= this.reloadAt)) {
       forget();
       this.loadedVersion = version;
@@ -94,9 +119,9 @@ export class Monitor {
       this.refresh(isBack).finally(() => {
         this.reloadAt = performance.now() + pauseAfter(performance.now() - start);
       });
-    } else if (hasChanged || tick !== this.tick) {
+    } else if (hasChanged || moment !== this.moment) {
       this.refresh(false);
     }
-    this.tick = tick;
+    this.moment = moment;
   }
 }

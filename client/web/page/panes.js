@@ -1,31 +1,37 @@
 // One or two panes side by side, each with a title, a picture and details.
 
-import { Camera } from "./camera.js";
-import { element, fill, named, warning } from "./dom.js";
-import { Shading } from "./shading.js";
-import { SitePicture } from "./site_picture.js";
-import { Orientation, Sphere } from "./sphere.js";
-import { chosen } from "./state.js";
+import { element, fill, sentence, warning } from "./dom.js";
+import { Camera } from "./drawing/camera.js";
+import { MEASURES, Shading } from "./drawing/shading.js";
+import { SitePicture } from "./drawing/site_picture.js";
+import { Orientation, Sphere } from "./drawing/sphere.js";
+import { chosen, chosenList } from "./state.js";
 
-/** @typedef {import("./site.js").Site} Site @typedef {import("./views.js").Content} Content */
+/**
+ * @typedef {import("./views/content.js").Content} Content
+ * @typedef {import("./site.js").Site} Site
+ */
 
 const EMPTY_SITE = [
   "This site has no moves and no map yet.",
   element("br"),
   "Record a run with enactl imprint, or load a map with enactl map load.",
 ];
-// A decision on a floor where edges are shorter than this, in pixels, is shown from nearer.
-const LEGIBLE_EDGE = 30;
-const CLOSE_UP_EDGE = 70;
+
+/** @param {import("./site.js").Edges} edges @param {string} view */
+function chosenMeasure(edges, view) {
+  const kinds = /** @type {(keyof typeof MEASURES)[]} */ (Object.keys(MEASURES));
+  const showsFailures = view === "report" && [...edges.values()].some((edge) => edge.failures);
+  return kinds.find((kind) => kind === chosen("edges")) ?? (showsFailures ? "failures" : "traffic");
+}
 
 export class Panes {
   /** @param {HTMLElement} parent @param {(node: string) => void} pick */
   constructor(parent, pick) {
-    this.camera = new Camera();
-    const orientation = new Orientation();
+    const [camera, orientation] = [new Camera(), new Orientation()];
     this.panes = [0, 1].map((i) => {
       const [title, details] = [element("h2"), element("div", { class: "details brief" })];
-      const picture = new SitePicture(this.camera, pick);
+      const picture = new SitePicture(camera, pick);
       const sphere = new Sphere(orientation, pick);
       sphere.stage.box.hidden = true;
       const parts = [title, picture.stage.box, sphere.stage.box, details];
@@ -36,28 +42,33 @@ export class Panes {
     this.panes[0].picture.showNothing("Loading the site…");
     /** @type {{shading: Shading, sets: import("./site.js").Edges[]} | undefined} */
     this.shaded = undefined;
-    this.framedDecision = "";
+    this.approached = "";
+    addEventListener("highlight", (event) => {
+      const episodeId = /** @type {CustomEvent} */ (event).detail;
+      for (const { picture } of this.panes) picture.highlight(episodeId);
+    });
   }
 
-  /** @param {string} [episodeId] */
-  highlight(episodeId) {
-    for (const { picture } of this.panes) picture.highlight(episodeId);
+  /** @param {Trip[]} trips */
+  showTrips(trips) {
+    for (const { picture } of this.panes) picture.showTrips(trips);
   }
 
   /**
-   * For when the site cannot be had. What is already drawn stays.
+   * For when the site cannot be had.
    * @param {string} problem
    */
   showProblem(problem) {
-    for (const { picture, details } of this.panes) {
-      if (!picture.scene) picture.showNothing("The site cannot be shown.");
-      fill(details, warning(named(problem)));
+    for (const { title, picture, sphere, details } of this.panes) {
+      for (const drawing of [picture, sphere]) drawing.showNothing("The site cannot be shown.");
+      fill(title, "No answer");
+      fill(details, warning(sentence(problem)));
     }
   }
 
-  /** @param {import("./site.js").Edges[]} sets */
-  shadingFor(sets) {
-    const kind = chosen("edges") === "time" ? "time" : "traffic";
+  /** @param {import("./site.js").Edges[]} sets @param {string} view */
+  shadingFor(sets, view) {
+    const kind = chosenMeasure(sets[0], view);
     const old = this.shaded;
     if (old?.shading.kind === kind && [0, 1].every((i) => old.sets[i] === sets[i]))
       return old.shading;
@@ -67,12 +78,13 @@ export class Panes {
 
   /** @param {Site} site @param {Content[]} contents @param {string} view */
   show(site, contents, view) {
-    const shading = this.shadingFor(contents.map((content) => content.edges ?? site.edges));
-    const { junction, request } = contents[0].marks;
-    const focus = site.spot(junction || request.node || request.pose);
+    const sets = contents.map((content) => content.edges ?? site.edges);
+    const shading = this.shadingFor(sets, view);
+    const { junction, request, selection, spotlights } = contents[0].marks;
+    const focus = site.spot(selection?.from || junction || request.node || request.pose);
     // The = lets a floor without a name be chosen.
     const picked = site.floors.find(({ name }) => `=${name}` === chosen("floor"));
-    const floor = picked ?? focus?.floor ?? site.floors[0];
+    const floor = picked ?? (focus ?? site.spot(spotlights[0]?.from))?.floor ?? site.floors[0];
 
     this.panes.forEach(({ box, title, picture, sphere, details }, i) => {
       box.hidden = i >= contents.length;
@@ -86,21 +98,14 @@ export class Panes {
       );
       picture.stage.box.hidden = view === "sphere";
       sphere.stage.box.hidden = view !== "sphere";
-      if (content.sphere) sphere.show(content.sphere, site, marks.route.map(String));
+      if (content.sphere) sphere.show(content.sphere, site, marks);
       else if (view === "sphere") sphere.showNothing("The cognitive map cannot be shown.");
       else if (floor) picture.show({ site, floor, edges, shading }, marks);
       else picture.showNothing(EMPTY_SITE);
     });
-    if (view === "decisions" && focus) this.frameDecision(focus);
-  }
-
-  /** @param {import("./site.js").Spot} spot */
-  frameDecision({ x, y, floor }) {
-    if (this.framedDecision === chosen("decision")) return;
-    this.framedDecision = chosen("decision");
-    const { width, height } = this.panes[0].picture.stage.box.getBoundingClientRect();
-    const whole = new Camera().lens(floor, { width, height });
-    const isLegible = floor.arena || whole.scale * floor.spacing >= LEGIBLE_EDGE;
-    this.camera.aim(floor, isLegible ? undefined : { x, y, scale: CLOSE_UP_EDGE / floor.spacing });
+    const opened = String([view === "decisions" && chosen("decision"), chosenList("place")]);
+    const isOpened = view === "decisions" || (view === "report" && selection);
+    if (focus && isOpened && opened !== this.approached) this.panes[0].picture.approach(focus);
+    this.approached = opened;
   }
 }

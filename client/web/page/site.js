@@ -1,7 +1,7 @@
 // The site as it is drawn: nodes with a place on a floor, and the edges between them.
 
 import { allPages, call, ifAbsent, keep } from "./api.js";
-import { fillIn, layOut, rangeOf } from "./layout.js";
+import { fanOut, fillIn, layOut, rangeOf } from "./drawing/layout.js";
 
 /**
  * @typedef {object} Floor
@@ -17,6 +17,7 @@ import { fillIn, layOut, rangeOf } from "./layout.js";
  * @property {number} to
  * @property {string[]} actions
  * @property {number} tries
+ * @property {number} failures
  * @property {number} seconds
  * @property {boolean} measured
  *
@@ -26,6 +27,8 @@ import { fillIn, layOut, rangeOf } from "./layout.js";
  */
 
 const ARENA_FLOOR = "Arena";
+// How far apart nodes at one position are drawn, in usual edges.
+const FAN_SPACING = 0.25;
 const byName = new Intl.Collator("en", { numeric: true }).compare;
 
 /** @param {Context} context */
@@ -70,6 +73,8 @@ export class Site {
       if (node !== undefined) this.index.set(old, node);
     }
     this.stations = new Map(map?.stations.map(({ name, nodes }) => [name, nodes]));
+    const permits = [...(map?.nodes ?? []), ...(map?.edges ?? [])].flatMap((one) => one.permits);
+    this.vehicleTypes = [...new Set(permits.flatMap((permit) => permit.vehicle_type || []))].sort();
     this.edges = this.edgesFrom(estimates);
     /** @type {number[][]} In either direction. */
     this.neighbours = this.names.map(() => []);
@@ -110,12 +115,21 @@ export class Site {
     for (const node of nodes) this.floorOf[node] = floor;
     if (surveyed) {
       fillIn(this, this.neighbours, nodes, this.spacingOf(floor));
+      this.separate(nodes, FAN_SPACING * this.spacingOf(floor));
     } else {
       this.layOutOnce(floor);
     }
     floor.bounds = arena?.bounds ?? this.boundsOf(nodes);
     floor.spacing = this.spacingOf(floor);
     return floor;
+  }
+
+  /** @param {number[]} nodes @param {number} gap */
+  separate(nodes, gap) {
+    fanOut(nodes.map((node) => `${this.x[node]} ${this.y[node]}`)).forEach((shift, i) => {
+      this.x[nodes[i]] += gap * shift.x;
+      this.y[nodes[i]] += gap * shift.y;
+    });
   }
 
   /** @param {Floor} floor */
@@ -167,20 +181,27 @@ export class Site {
   edgesFrom(estimates) {
     /** @type {Edges} */
     const edges = new Map();
-    for (const { from_node, to_node, action, tries, seconds, measured } of estimates) {
+    for (const { from_node, to_node, action, tries, failures, seconds, measured } of estimates) {
       const [from, to] = [this.index.get(from_node), this.index.get(to_node)];
       if (from === undefined || to === undefined || from === to) continue;
       const edge = edges.get(this.key(from, to));
       if (!edge) {
-        edges.set(this.key(from, to), { from, to, actions: [action], tries, seconds, measured });
+        const figures = { tries, failures, seconds, measured };
+        edges.set(this.key(from, to), { from, to, actions: [action], ...figures });
         continue;
       }
       edge.actions.push(action);
       edge.tries += tries;
+      edge.failures += failures;
       if (measured && (!edge.measured || seconds < edge.seconds))
         Object.assign(edge, { seconds, measured });
     }
     return edges;
+  }
+
+  /** @param {string} from @param {string} to @param {Edges} edges */
+  edgeBetween(from, to, edges) {
+    return edges.get(this.key(this.index.get(from) ?? NaN, this.index.get(to) ?? NaN));
   }
 
   /** @param {Context} context */

@@ -1,7 +1,12 @@
-// Dates in the chosen time zone. They are always shown with the zone's name.
+// Dates in the chosen time zone.
 
-import { chosen } from "./state.js";
+import { choose, chosen } from "./state.js";
 
+const DAY_MS = 86400000;
+const TYPED_TIME = new RegExp(
+  String.raw`^(?<day>\d{4}-\d\d-\d\d)?(?:(?:^|[T ] *)(?<hour>\d\d?):(?<minute>\d\d)` +
+    String.raw`(?::(?<second>\d\d)(?:\.\d+)?)?(?<offset>Z|[+-]\d\d:\d\d)?)?$`,
+);
 const BROWSER_ZONE = new Intl.DateTimeFormat().resolvedOptions().timeZone;
 
 /** @type {string[]} */
@@ -33,7 +38,25 @@ function formatIn(timeZone) {
   return formats.get(timeZone);
 }
 
-export const zone = () => (formatIn(chosen("zone")) ? chosen("zone") : BROWSER_ZONE);
+/** Undefined if the user has forbidden sites to store anything. */
+function storage() {
+  try {
+    return localStorage;
+  } catch {
+    return undefined;
+  }
+}
+
+/** The address's, or else the one that was last picked in this browser. */
+export const zone = () =>
+  [chosen("zone"), storage()?.getItem("zone")].find((name) => name && formatIn(name)) ??
+  BROWSER_ZONE;
+
+/** @param {string} name */
+export function pickZone(name) {
+  storage()?.setItem("zone", name);
+  choose({ zone: name });
+}
 
 /** @param {number} milliseconds */
 function clockAt(milliseconds) {
@@ -52,34 +75,51 @@ export function dateText(microseconds) {
   return `${date} ${time} ${zoneName}`;
 }
 
+/** @param {number} microseconds */
+export const dayText = (microseconds) => clockAt(microseconds / 1000).date;
+
+/** @param {number} microseconds */
+export const timeOfDayText = (microseconds) => clockAt(microseconds / 1000).time;
+
 /**
- * From an ISO instant to the value of a date field.
- * @param {string} instant
+ * What the zone's clocks show at an instant, as if that were in UTC.
+ * @param {number} milliseconds
  */
-export function toWallClock(instant) {
-  if (!toMicroseconds(instant)) return "";
-  const { date, time } = clockAt(Date.parse(instant));
-  return `${date}T${time}`;
+function shownAt(milliseconds) {
+  const { date, time } = clockAt(milliseconds);
+  return Date.parse(`${date}T${time}Z`);
 }
 
 /**
- * The reverse. Of an hour that comes twice, a range's end takes the second, so that none is missed.
- * @param {string} wallClock @param {boolean} isEnd
+ * From what was typed to an ISO instant, or undefined if it is no time. A day alone is its
+ * midnight, and a time alone is today's. Of an hour that comes twice, a range's end takes the
+ * second, so that none is missed.
+ * @param {string} text @param {boolean} isEnd
  */
-export function toInstant(wallClock, isEnd) {
+export function toInstant(text, isEnd) {
+  const parts = TYPED_TIME.exec(text.trim())?.groups;
+  if (!parts || !(parts.day || parts.hour)) return undefined;
+  const { day = dayText(1000 * Date.now()), hour = "0", minute = "00", second = "00" } = parts;
+  const wallClock = `${day}T${hour.padStart(2, "0")}:${minute}:${second}`;
   const asIfUtc = Date.parse(`${wallClock}Z`);
-  if (Number.isNaN(asIfUtc)) return "";
-  /** @param {number} instant */
-  const shown = (instant) => Date.parse(`${toWallClock(new Date(instant).toISOString())}Z`);
-  const day = 86400000;
-  const guesses = [asIfUtc - day, asIfUtc + day].map((near) => asIfUtc - (shown(near) - near));
-  const exact = guesses.filter((guess) => guess && shown(guess) === asIfUtc);
+  // Browsers let 31 April pass as 1 May.
+  if (!(asIfUtc >= 0) || !new Date(asIfUtc).toISOString().startsWith(wallClock)) return undefined;
+  const nearby = [asIfUtc - DAY_MS, asIfUtc + DAY_MS];
+  const guesses = parts.offset
+    ? [Date.parse(wallClock + parts.offset)]
+    : nearby.map((near) => asIfUtc - (shownAt(near) - near));
+  const exact = guesses.filter((guess) => guess && shownAt(guess) === asIfUtc);
   const instant = (isEnd ? Math.max : Math.min)(...(exact.length ? exact : guesses));
-  return Number.isNaN(instant) ? "" : new Date(instant).toISOString().replace(".000", "");
+  return instant > 0 ? new Date(instant).toISOString().replace(".000", "") : undefined;
 }
 
 /**
- * 0 for no date.
- * @param {string} instant
+ * The reverse. What is no time stays as it is.
+ * @param {string} text @param {boolean} isEnd
  */
-export const toMicroseconds = (instant) => Date.parse(instant) * 1000 || 0;
+export function toWallClock(text, isEnd) {
+  const instant = toInstant(text, isEnd);
+  if (!instant) return text;
+  const { date, time } = clockAt(Date.parse(instant));
+  return `${date} ${time.replace(/:00$/, "")}`;
+}

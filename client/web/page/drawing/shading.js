@@ -1,14 +1,15 @@
-// Colours edges by traffic or by time, on a logarithmic scale.
+// Colours edges by traffic, time or failures, on a logarithmic scale.
 
-import { element } from "./dom.js";
-import { numberText, spanText } from "./phrases.js";
+import { element } from "../dom.js";
+import { numberText, percentText, spanText } from "../text/phrases.js";
 
-/** @typedef {import("./site.js").Edge} Edge */
+/** @typedef {import("../site.js").Edge} Edge */
 
 export const UNUSED_COLOUR = "#d2d7df";
 
-const MEASURES = {
+export const MEASURES = {
   traffic: {
+    label: "Traffic",
     title: "Tries",
     unused: "not taken",
     colours: ["#a3c8f5", "#7eaee9", "#5b93da", "#3f76bf", "#27579f", "#173a73"],
@@ -16,11 +17,20 @@ const MEASURES = {
     text: numberText,
   },
   time: {
-    title: "Time",
+    label: "Time",
+    title: "Time to get through",
     unused: "not timed",
     colours: ["#9bd6a0", "#6cc2a6", "#45a9a8", "#2f82a0", "#34598e", "#35306b"],
     of: (/** @type {Edge} */ edge) => (edge.measured ? edge.seconds : 0),
     text: spanText,
+  },
+  failures: {
+    label: "Failures",
+    title: "Tries failed",
+    unused: "none failed",
+    colours: ["#efd27a", "#e5b04d", "#d3882f", "#b3601f", "#873c17", "#551f10"],
+    of: (/** @type {Edge} */ edge) => edge.failures && edge.failures / edge.tries,
+    text: percentText,
   },
 };
 
@@ -34,7 +44,7 @@ export function swatch(background) {
 export class Shading {
   /**
    * One scale for all these sets of edges, so that they can be compared.
-   * @param {"traffic" | "time"} kind @param {import("./site.js").Edges[]} sets
+   * @param {keyof typeof MEASURES} kind @param {import("../site.js").Edges[]} sets
    */
   constructor(kind, sets) {
     this.kind = kind;

@@ -6,6 +6,7 @@ import { placeConnected } from "./stress.js";
 /** @typedef {import("./stress.js").Positions} Positions */
 
 const GAP = 1.5;
+const GOLDEN_ANGLE = 2.4;
 
 /** @param {Iterable<number>} values */
 export function rangeOf(values) {
@@ -102,12 +103,28 @@ export function fillIn({ x, y }, neighbours, nodes, spacing) {
       const away = spacing * (around.length > 1 ? 0.2 : 0.8);
       /** @param {Float64Array} axis */
       const mean = (axis) => around.reduce((sum, next) => sum + axis[next], 0) / around.length;
-      x[node] = mean(x) + away * Math.cos(2.4 * node);
-      y[node] = mean(y) + away * Math.sin(2.4 * node);
+      x[node] = mean(x) + away * Math.cos(GOLDEN_ANGLE * node);
+      y[node] = mean(y) + away * Math.sin(GOLDEN_ANGLE * node);
       placed.add(node);
     }
   [...waiting].forEach((node, i) => {
     x[node] = left + i * spacing;
     y[node] = bottom - 2 * spacing;
+  });
+}
+
+/**
+ * For each of some points, the shift that takes it clear of those with the same key. Neighbours end
+ * up about 1 apart.
+ * @param {string[]} keys @returns {Pose[]}
+ */
+export function fanOut(keys) {
+  /** @type {Map<string, number>} */
+  const counts = new Map();
+  return keys.map((key) => {
+    const rank = counts.get(key) ?? 0;
+    counts.set(key, rank + 1);
+    const [reach, angle] = [Math.sqrt(rank), Math.PI / 2 + GOLDEN_ANGLE * (rank - 1)];
+    return { x: reach * Math.cos(angle), y: reach * Math.sin(angle) };
   });
 }

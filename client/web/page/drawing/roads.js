@@ -8,9 +8,9 @@ import { UNUSED_COLOUR } from "./shading.js";
  * @typedef {import("./camera.js").Lens} Lens
  * @typedef {import("./pen.js").Pen} Pen
  * @typedef {object} Ground
- * @property {import("./site.js").Site} site
- * @property {import("./site.js").Floor} floor
- * @property {import("./site.js").Edges} edges Those of the context.
+ * @property {import("../site.js").Site} site
+ * @property {import("../site.js").Floor} floor
+ * @property {import("../site.js").Edges} edges Those of the context.
  * @property {import("./shading.js").Shading} shading
  */
 
@@ -40,7 +40,7 @@ function linesInView(lens, { site, floor, edges, shading }, hasLanes) {
   const levels = [UNUSED_COLOUR, ...shading.measure.colours].map(() => []);
   /** @param {number} node */
   const pixel = (node) => toPixel(lens, { x: site.x[node], y: site.y[node] });
-  /** @param {number} key @param {import("./site.js").Edge} edge */
+  /** @param {number} key @param {import("../site.js").Edge} edge */
   const add = (key, { from: a, to: b }) => {
     if (site.floorOf[a] !== floor || site.floorOf[b] !== floor) return;
     const from = pixel(a);

@@ -1,21 +1,21 @@
 // One floor of the site, to pan, zoom and click.
 
+import { button, element, fill } from "../dom.js";
+import { boundsAround } from "../site.js";
+import { choose } from "../state.js";
 import { toPlace } from "./camera.js";
-import { timeLeftText } from "./closures.js";
-import { element, fill, named, strong } from "./dom.js";
 import { MarkPainter } from "./marks.js";
 import { colour } from "./pen.js";
-import { countText, spanText } from "./phrases.js";
 import { drawRoads } from "./roads.js";
-import { swatch } from "./shading.js";
-import { boundsAround } from "./site.js";
-import { penFor, Stage } from "./stage.js";
-import { choose } from "./state.js";
+import { MEASURES, swatch } from "./shading.js";
+import { penFor, Stage, ZOOM_STEP } from "./stage.js";
+import { edgeTarget, nodeTarget } from "./targets.js";
 
 /** @typedef {import("./camera.js").Lens} Lens @typedef {import("./roads.js").Ground} Ground */
 
-const PICK_PIXELS = 14;
-const MAX_DESCRIBED = 8;
+// What is opened on a floor where edges are shorter than this, in pixels, is shown from nearer.
+const LEGIBLE_EDGE = 30;
+const CLOSE_UP_EDGE = 70;
 // With more edges in view, the drawn layer is only moved until the camera has rested.
 const FEW_EDGES = 1500;
 const REST_MS = 120;
@@ -23,8 +23,11 @@ const REST_MS = 120;
 const OVERHANG = 0.25;
 
 /** @param {string} label @param {string} title @param {() => void} click */
-const button = (label, title, click, isPressed = false) =>
-  element("button", { title, click, "aria-pressed": isPressed && "true" }, label);
+const tool = (label, title, click, isPressed = false) =>
+  button(label, { title, click, "aria-pressed": isPressed && "true" }, label);
+
+/** @param {string} name A colour of style.css. @param {string} meaning */
+const key = (name, meaning) => element("span", {}, swatch(colour(name)), ` ${meaning}`);
 
 export class SitePicture {
   /** @param {import("./camera.js").Camera} camera @param {(node: string) => void} pick */
@@ -35,8 +38,9 @@ export class SitePicture {
     this.scene = undefined;
     /** @type {{ground: Ground, lens: Lens, edgeCount: number} | undefined} */
     this.drawn = undefined;
-    /** @type {string | undefined} */
-    this.highlighted = undefined;
+    this.highlighted = "";
+    /** @type {Trip[]} */
+    this.trips = [];
     this.restTimer = 0;
     this.stage = new Stage("The site", this);
     this.roads = element("canvas", { class: "roads" });
@@ -56,29 +60,45 @@ export class SitePicture {
     const visited = new Set(marks.route.map((place) => site.spot(place)?.floor));
     const floorButtons = site.floors.map((one) => {
       const click = () => choose({ floor: `=${one.name}` });
-      const made = button(one.name || "Site", "Show this floor", click, one === floor);
+      const made = tool(one.name || "Site", "Show this floor", click, one === floor);
       made.classList.toggle("on-route", visited.has(one));
       return made;
     });
     fill(this.floors, site.floors.length > 1 && floorButtons);
-    const byTime = shading.kind === "time";
     fill(
       this.tools,
-      button("Traffic", "Colour edges by their tries", () => choose({ edges: "" }), !byTime),
-      button("Time", "Colour edges by their time", () => choose({ edges: "time" }), byTime),
-      button("+", "Zoom in", () => this.zoom(1.6)),
-      button("−", "Zoom out", () => this.zoom(1 / 1.6)),
-      visited.has(floor) && button("Route", "Zoom to the route", () => this.frameRoute()),
-      button("All", "Show the whole floor", () => this.frameFloor()),
+      Object.entries(MEASURES).map(([edges, { label, title }]) =>
+        tool(label, `Colour edges by: ${title}`, () => choose({ edges }), edges === shading.kind),
+      ),
+      tool("+", "Zoom in", () => this.stage.nudge({ zoom: ZOOM_STEP })),
+      tool("−", "Zoom out", () => this.stage.nudge({ zoom: 1 / ZOOM_STEP })),
+      visited.has(floor) && tool("Route", "Zoom to the route", () => this.frameRoute()),
+      tool("All", "Show the whole floor", () => this.frameFloor()),
     );
+    this.showLegend();
+    fill(this.stage.notice);
+    this.stage.redraw();
+  }
+
+  showLegend() {
+    if (!this.scene) return;
+    const { ground, marks } = this.scene;
     fill(
       this.stage.legend,
-      shading.legend(),
-      marks.route.length > 0 && element("span", {}, swatch(colour("route")), " advised"),
-      marks.episodes.length > 0 && element("span", {}, swatch(colour("episode")), " episodes"),
-      !floor.surveyed && element("span", {}, "Laid out automatically, not to scale"),
+      ground.shading.legend(),
+      marks.route.length > 0 && key("route", "advised"),
+      marks.candidates.some(({ veto }) => veto) && element("span", {}, "× veto"),
+      marks.episodes.length > 0 && key("episode", "episodes"),
+      this.trips.length > 0 && key("trip", "trips under way"),
+      !ground.floor.surveyed && element("span", {}, "Not to scale"),
     );
-    fill(this.stage.notice);
+  }
+
+  /** @param {Trip[]} trips */
+  showTrips(trips) {
+    if (!trips.length && !this.trips.length) return;
+    this.trips = trips;
+    this.showLegend();
     this.stage.redraw();
   }
 
@@ -91,27 +111,34 @@ export class SitePicture {
     this.stage.redraw();
   }
 
-  /** @param {string} [episodeId] */
+  /** @param {string} episodeId Empty for none. */
   highlight(episodeId) {
     this.highlighted = episodeId;
     this.stage.redraw();
   }
 
   frameFloor() {
-    if (this.scene) this.camera.aim(this.scene.ground.floor);
+    if (this.scene) this.camera.aim(this.scene.ground.floor, this.stage.size);
   }
 
   frameRoute() {
     if (!this.scene) return;
     const { site, floor } = this.scene.ground;
     const spots = this.scene.marks.route.flatMap((place) => site.spot(place) ?? []);
-    this.camera.aim(floor, boundsAround(spots.filter((spot) => spot.floor === floor)));
+    const bounds = boundsAround(spots.filter((spot) => spot.floor === floor));
+    this.camera.frame(floor, this.stage.size, bounds);
   }
 
-  /** @param {number} factor */
-  zoom(factor) {
-    const centre = { x: this.stage.size.width / 2, y: this.stage.size.height / 2 };
-    this.move(centre, centre, factor);
+  /**
+   * Goes nearer where the whole floor is too small to read, unless the user has zoomed.
+   * @param {import("../site.js").Spot} spot
+   */
+  approach({ x, y, floor }) {
+    const { width, height } = this.stage.box.getBoundingClientRect();
+    const size = { width, height };
+    if (floor.arena || this.camera.aims.has(floor.name)) return;
+    if (this.camera.lens(floor, size).scale * floor.spacing < LEGIBLE_EDGE)
+      this.camera.aim(floor, size, { x, y, scale: CLOSE_UP_EDGE / floor.spacing });
   }
 
   /** @param {Pose} from @param {Pose} to @param {number} factor */
@@ -131,7 +158,8 @@ export class SitePicture {
       else this.restTimer = setTimeout(() => this.rest(), REST_MS);
     }
     this.placeRoads(lens);
-    new MarkPainter(pen, lens, ground).paint(marks, this.highlighted);
+    const highlighted = this.highlighted || marks.highlighted;
+    new MarkPainter(pen, lens, ground).paint({ ...marks, highlighted }, this.trips);
   }
 
   rest() {
@@ -158,39 +186,11 @@ export class SitePicture {
   }
 
   /** @param {Pose} pixel */
-  nodeAt(pixel) {
+  targetAt(pixel) {
     if (!this.scene) return undefined;
-    const { site, floor } = this.scene.ground;
-    const lens = this.camera.lens(floor, this.stage.size);
-    const { x, y } = toPlace(lens, pixel);
-    let [nearest, least] = [-1, (PICK_PIXELS / lens.scale) ** 2];
-    for (const node of floor.nodes) {
-      const squared = (site.x[node] - x) ** 2 + (site.y[node] - y) ** 2;
-      if (squared < least) [nearest, least] = [node, squared];
-    }
-    return site.names[nearest];
-  }
-
-  /** @param {string} name */
-  describe(name) {
-    if (!this.scene) return undefined;
-    const { ground, marks } = this.scene;
-    const { site, edges } = ground;
-    const node = site.index.get(name) ?? 0;
-    const ways = site.neighbours[node].flatMap((next) => edges.get(site.key(node, next)) ?? []);
-    const closures = marks.closures.filter((closure) => closure.node === name);
-    const lines = [
-      ...closures.map((closure) => [
-        ["Closed", !!closure.to_node && [" toward ", named(closure.to_node)], ": "],
-        [!!closure.reason && [named(closure.reason), ", "], timeLeftText(closure, marks.atUs)],
-      ]),
-      ...ways.map(({ to, tries, seconds, measured }) => [
-        ["→ ", named(site.names[to]), `: taken ${countText(tries, "time")}`],
-        seconds > 0 && `, ${measured ? "" : "about "}${spanText(seconds)}`,
-      ]),
-    ];
-    const shown = lines.length > MAX_DESCRIBED ? [...lines.slice(0, MAX_DESCRIBED), "…"] : lines;
-    return [strong(named(name)), shown.map((text) => element("p", {}, text))];
+    const lens = this.camera.lens(this.scene.ground.floor, this.stage.size);
+    const pointer = { ...toPlace(lens, pixel), scale: lens.scale };
+    return nodeTarget(this.scene, pointer, this.pick) ?? edgeTarget(this.scene, pointer);
   }
 }
 

@@ -1,7 +1,7 @@
 // The daemon's numbers and messages in words.
 
-import { named, namedList } from "./dom.js";
-import { dateText } from "./time.js";
+import { named, namedList, warning } from "../dom.js";
+import { dateText } from "../time.js";
 
 const NUMBER = new Intl.NumberFormat("en", { maximumFractionDigits: 2 });
 
@@ -18,7 +18,7 @@ export const percentText = (share) => `${Number((100 * share).toFixed(1))}%`;
 export function spanText(seconds) {
   if (seconds < 120) return `${Number(seconds.toPrecision(3))} s`;
   if (seconds < 7200) return `${Number((seconds / 60).toFixed(1))} min`;
-  if (seconds < 172800) return `${Number((seconds / 3600).toFixed(1))} h`;
+  if (seconds < 864000) return `${Number((seconds / 3600).toFixed(1))} h`;
   return `${Math.round(seconds / 86400)} days`;
 }
 
@@ -46,6 +46,25 @@ export const joined = (parts, separator = " · ") =>
 /** @param {string} label @param {string[] | undefined} names @returns {Child} */
 export const listed = (label, names, separator = ", ") =>
   !!names?.length && [label, namedList(names, separator)];
+
+/** @param {string} from @param {string} to @returns {Child} */
+export const edgePhrase = (from, to) => [named(from), " → ", named(to)];
+
+/** @param {import("../site.js").Edge} edge */
+export const estimatePhrase = ({ tries, failures, seconds, measured }) =>
+  joined(
+    [
+      tries === 1 ? "1 try" : `${numberText(tries)} tries`,
+      failures > 0 && `${numberText(failures)} failed`,
+      seconds > 0 &&
+        `${spanText(seconds)} ${measured ? "expected to get through, with retries" : "guessed"}`,
+    ],
+    ", ",
+  );
+
+/** @param {string[]} tags */
+export const unknownTags = (tags) =>
+  tags.length > 0 && warning("No episode has the tag ", namedList(tags));
 
 /** @param {Context} context @returns {Child} */
 export function contextPhrase(context = {}) {

@@ -1,7 +1,9 @@
 // The cognitive map's sphere, to turn by dragging. Its points glide when the context changes.
 
-import { element, fill, named, strong } from "./dom.js";
-import { colour, disc, Labels, line } from "./pen.js";
+import { element, fill, named, strong } from "../dom.js";
+import { mirror } from "../state.js";
+import { fanOut } from "./layout.js";
+import { colour, disc, Labels, line, shortened } from "./pen.js";
 import { Stage } from "./stage.js";
 
 const GLIDE_MS = 700;
@@ -11,13 +13,41 @@ const MAX_NAMED = 60;
 const FEW_LINKS = 2500;
 const MAX_LINKS = 50000;
 const REST_MS = 150;
+// Points this near each other are at one place. They are drawn this many of their radii apart.
+const SAME_PLACE = 0.02;
+const FAN_RADII = 5;
+const NAME_DROPS = [15, -15, 31, -31];
+const MATRIX_CELLS = /** @type {const} */ ([
+  "m11",
+  "m12",
+  "m13",
+  "m21",
+  "m22",
+  "m23",
+  "m31",
+  "m32",
+  "m33",
+]);
+
+const firstTurn = () => new DOMMatrix().rotate(-20, 25, 0);
+
+/** @param {number} count Of all points. */
+const dotRadius = (count) => Math.max(1.2, Math.min(70 / Math.sqrt(count), 6));
 
 /** How the spheres are turned. Panes side by side share one. */
 export class Orientation extends EventTarget {
   constructor() {
     super();
-    this.turn = new DOMMatrix().rotate(-20, 25, 0);
+    this.turn = firstTurn();
     this.zoom = 1;
+    this.record = mirror("turn", ([text = ""]) => {
+      const [zoom, ...cells] = text.split(" ").map(Number);
+      const isValid =
+        cells.length === MATRIX_CELLS.length && [zoom, ...cells].every(Number.isFinite);
+      [this.turn, this.zoom] = [firstTurn(), isValid ? zoom : 1];
+      if (isValid) MATRIX_CELLS.forEach((cell, i) => (this.turn[cell] = cells[i]));
+      this.dispatchEvent(new Event("change"));
+    });
   }
 
   /** @param {number} right @param {number} down In radians. @param {number} factor */
@@ -25,13 +55,15 @@ export class Orientation extends EventTarget {
     const degrees = (Math.hypot(right, down) * 180) / Math.PI;
     this.turn = new DOMMatrix().rotateAxisAngle(down, right, 0, degrees).multiply(this.turn);
     this.zoom = Math.max(0.5, Math.min(this.zoom * factor, 8));
+    const numbers = [this.zoom, ...MATRIX_CELLS.map((cell) => this.turn[cell])];
+    this.record([numbers.map((number) => number.toFixed(3)).join(" ")]);
     this.dispatchEvent(new Event("change"));
   }
 }
 
 /**
  * By a node's bearing from the middle of its floor.
- * @param {import("./site.js").Site} site @param {string} node
+ * @param {import("../site.js").Site} site @param {string} node
  */
 function hueOf(site, node) {
   const spot = site.spot(node);
@@ -58,8 +90,10 @@ export class Sphere {
     this.byHue = [];
     /** @type {CognitiveMap["points"]} Where each point's glide began. */
     this.origins = [];
-    /** @type {string[]} */
-    this.route = [];
+    /** @type {Pose[]} */
+    this.shifts = [];
+    /** @type {Pick<import("./marks.js").Marks, "route" | "request">} */
+    this.trip = { route: [], request: {} };
     /** Triples of x and y in pixels, and depth, which is positive in front. */
     this.screen = new Float32Array();
     this.shownAt = this.movedAt = -Infinity;
@@ -71,18 +105,24 @@ export class Sphere {
     });
   }
 
-  /** @param {CognitiveMap} map @param {import("./site.js").Site} site @param {string[]} route */
-  show(map, site, route) {
+  /**
+   * @param {CognitiveMap} map @param {import("../site.js").Site} site
+   * @param {Sphere["trip"]} trip
+   */
+  show(map, site, trip) {
     if (map !== this.map) {
       const earlier = this.map?.points ?? [];
       this.origins = map.points.map((point) => earlier[this.index.get(point.node) ?? -1] ?? point);
       if (earlier.length) this.shownAt = performance.now();
       this.map = map;
       this.index = new Map(map.points.map((point, i) => [point.node, i]));
+      this.shifts = fanOut(
+        map.points.map(({ x, y, z }) => String([x, y, z].map((at) => Math.round(at / SAME_PLACE)))),
+      );
       this.byHue = Array.from({ length: HUES + 1 }, () => []);
       map.points.forEach((point, i) => this.byHue[hueOf(site, point.node)].push(i));
     }
-    this.route = route;
+    this.trip = trip;
     const bearings = ["top", "right", "bottom", "left"].map((side, i) => {
       const dot = element("span", {}, "● ");
       dot.style.color = hueStyle((i * HUES) / 4);
@@ -118,6 +158,7 @@ export class Sphere {
     const { width, height } = this.stage.size;
     const radius = this.radius();
     const share = progress * progress * (3 - 2 * progress);
+    const gap = FAN_RADII * dotRadius(points.length) * this.orientation.zoom;
     const screen = (this.screen = new Float32Array(3 * points.length));
     points.forEach((point, i) => {
       const origin = this.origins[i];
@@ -127,6 +168,8 @@ export class Sphere {
       const length = Math.sqrt(x * x + y * y + z * z) || 1;
       screen[3 * i] = width / 2 + (radius * (m11 * x + m21 * y + m31 * z)) / length;
       screen[3 * i + 1] = height / 2 - (radius * (m12 * x + m22 * y + m32 * z)) / length;
+      screen[3 * i] += gap * this.shifts[i].x;
+      screen[3 * i + 1] += gap * this.shifts[i].y;
       screen[3 * i + 2] = m13 * x + m23 * y + m33 * z;
     });
   }
@@ -161,7 +204,7 @@ export class Sphere {
   drawSide(pen, links, isFront) {
     const { screen } = this;
     const count = screen.length / 3;
-    pen.globalAlpha = isFront ? 1 : 0.22;
+    pen.globalAlpha = isFront ? 1 : count > MAX_NAMED ? 0.22 : 0.5;
     pen.strokeStyle = count > 1000 ? "#dde3ec" : "#aab5c6";
     pen.lineWidth = 1;
     for (let i = 0; i < links.length; i += 2) {
@@ -172,7 +215,7 @@ export class Sphere {
       pen.lineTo(screen[to], screen[to + 1]);
       pen.stroke();
     }
-    const radius = Math.max(1.2, Math.min(70 / Math.sqrt(count), 6));
+    const radius = dotRadius(count);
     this.byHue.forEach((members, hue) => {
       const style = (pen.fillStyle = hueStyle(hue));
       for (const point of members) {
@@ -188,19 +231,21 @@ export class Sphere {
   /** @param {import("./pen.js").Pen} pen @param {CognitiveMap["points"]} points */
   drawRouteAndNames(pen, points) {
     const labels = new Labels(pen, this.stage.size);
-    const stops = this.route.map((node) => this.pixel(this.index.get(node)));
+    const { route, request } = this.trip;
+    const stops = route.map((node) => this.pixel(this.index.get(String(node))));
     line(pen, stops, colour("route"), 3);
-    for (const end of new Set([0, stops.length - 1])) {
-      const at = stops[end];
+    const ends = { Start: route[0] ?? request.node, Goal: route.at(-1) ?? request.goals?.[0] };
+    for (const [role, node] of Object.entries(ends)) {
+      const at = this.pixel(this.index.get(String(node)));
       if (!at) continue;
       disc(pen, at, 7, colour("ink"), "#fff");
-      labels.add(at, `${end ? "Goal" : "Start"}: ${this.route[end]}`, colour("ink"));
+      labels.add(at, `${role}: ${shortened(String(node))}`, colour("ink"));
     }
     if (points.length > MAX_NAMED * this.orientation.zoom ** 2) return;
     points.forEach(({ node }, i) => {
       const at = this.pixel(i);
       if (at && (this.screen[3 * i + 2] >= 0 || points.length < MAX_NAMED / 3))
-        labels.add(at, node);
+        labels.add(at, node, undefined, NAME_DROPS);
     });
   }
 
@@ -208,18 +253,14 @@ export class Sphere {
    * Points in front come first.
    * @param {Pose} pixel
    */
-  nodeAt({ x, y }) {
+  targetAt({ x, y }) {
     let [nearest, least] = [-1, 150];
     for (let i = 0; i < this.screen.length; i += 3) {
       const behind = this.screen[i + 2] < 0 ? 100 : 0;
       const squared = (this.screen[i] - x) ** 2 + (this.screen[i + 1] - y) ** 2 + behind;
       if (squared < least) [nearest, least] = [i / 3, squared];
     }
-    return this.map?.points[nearest]?.node;
-  }
-
-  /** @param {string} node */
-  describe(node) {
-    return strong(named(node));
+    const node = this.map?.points[nearest]?.node;
+    return node ? { description: strong(named(node)), pick: () => this.pick(node) } : undefined;
   }
 }

@@ -2,6 +2,8 @@
 
 /** @typedef {CanvasRenderingContext2D} Pen */
 
+const MAX_NAME = 40;
+
 const theme = getComputedStyle(document.documentElement);
 
 /**
@@ -58,14 +60,16 @@ export function chevron(path, from, to, size, share = 0.55) {
   path.lineTo(x - size * Math.cos(angle + 0.6), y - size * Math.sin(angle + 0.6));
 }
 
-/** @param {string} text @param {number} most */
-export function shortened(text, most) {
+/**
+ * Isolated too, as in a bdi element.
+ * @param {string} text
+ */
+export function shortened(text, most = MAX_NAME) {
   const letters = [...text];
-  // Isolated, as in a bdi element.
   return `\u2068${letters.slice(0, most).join("")}${letters.length > most ? "…" : ""}\u2069`;
 }
 
-const MAX_LABEL = 56;
+const MAX_LABEL = 90;
 const MAX_LABELS = 400;
 const LABEL_HEIGHT = 18;
 
@@ -100,7 +104,7 @@ export class Labels {
   add(at, text, background, drops = background ? [-22, 22, -44, 44, -64, 64] : [13]) {
     const { pen, size, taken } = this;
     if (taken.length >= MAX_LABELS || !this.isInView(at)) return;
-    const short = shortened(text, MAX_LABEL);
+    const short = shortened(text, background ? MAX_LABEL : MAX_NAME);
     pen.font = `${background ? "bold " : ""}11px ${theme.fontFamily}`;
     const room = Math.min(pen.measureText(short).width, size.width - 20);
     const width = room + (background ? 12 : 4);

@@ -1,17 +1,33 @@
-// A canvas that fills its box, is drawn at most once a frame, and follows pointers.
+// A canvas that fills its box, is drawn at most once a frame, and follows pointers and keys.
 
-import { element, fill } from "./dom.js";
+import { element, fill } from "../dom.js";
 
 /**
+ * @typedef {object} Target What can be pointed at.
+ * @property {Child} description
+ * @property {() => void} pick
+ *
  * @typedef {object} Actor
  * @property {(pen: CanvasRenderingContext2D) => void} draw
  * @property {(from: Pose, to: Pose, zoom: number) => void} move
- * @property {(pixel: Pose) => string | undefined} nodeAt
- * @property {(node: string) => Child} describe
- * @property {(node: string) => void} pick
+ * @property {(pixel: Pose) => Target | undefined} targetAt
  */
 
-const CLICK_SLOP = 4;
+// How far a pointer may slide in a click, in pixels.
+const CLICK_SLOP = 8;
+export const ZOOM_STEP = 1.6;
+const KEY_PIXELS = 40;
+
+/** @type {Record<string, {x?: number, y?: number, zoom?: number}>} */
+const KEYS = {
+  ArrowLeft: { x: KEY_PIXELS },
+  ArrowRight: { x: -KEY_PIXELS },
+  ArrowUp: { y: KEY_PIXELS },
+  ArrowDown: { y: -KEY_PIXELS },
+  "+": { zoom: ZOOM_STEP },
+  "=": { zoom: ZOOM_STEP },
+  "-": { zoom: 1 / ZOOM_STEP },
+};
 
 /**
  * Clears it too.
@@ -46,7 +62,9 @@ export class Stage {
     this.travel = 0;
     this.canvas = element("canvas", {
       role: "img",
-      "aria-label": label,
+      tabindex: "0",
+      "aria-label": `${label}. The arrow keys move it, and plus and minus zoom.`,
+      keydown: (event) => this.type(event),
       pointerdown: (event) => this.press(event),
       pointermove: (event) => this.follow(event),
       pointerup: (event) => this.lift(event),
@@ -84,6 +102,8 @@ export class Stage {
   /** @param {PointerEvent} event */
   press(event) {
     if (event.button) return;
+    // What has been typed counts before the click does. A touch would move the focus too late.
+    this.canvas.focus({ preventScroll: true });
     if (!this.pointers.size) this.travel = 0;
     this.pointers.set(event.pointerId, pixelOf(event));
     this.canvas.setPointerCapture(event.pointerId);
@@ -104,8 +124,20 @@ export class Stage {
   /** @param {PointerEvent} event */
   lift(event) {
     const isClick = this.pointers.delete(event.pointerId) && this.travel < CLICK_SLOP;
-    const node = isClick && this.actor.nodeAt(pixelOf(event));
-    if (node) this.actor.pick(node);
+    if (isClick) this.actor.targetAt(pixelOf(event))?.pick();
+  }
+
+  /** @param {KeyboardEvent} event */
+  type(event) {
+    if (!KEYS[event.key] || event.ctrlKey || event.metaKey || event.altKey) return;
+    event.preventDefault();
+    this.nudge(KEYS[event.key]);
+  }
+
+  /** @param {KEYS[string]} change */
+  nudge({ x = 0, y = 0, zoom = 1 }) {
+    const middle = { x: this.size.width / 2, y: this.size.height / 2 };
+    this.actor.move(middle, { x: middle.x + x, y: middle.y + y }, zoom);
   }
 
   /** @param {WheelEvent} event */
@@ -118,11 +150,11 @@ export class Stage {
 
   /** @param {Pose} [pixel] */
   hover(pixel) {
-    const node = pixel && this.actor.nodeAt(pixel);
-    this.tooltip.hidden = !node;
-    this.canvas.classList.toggle("over-node", !!node);
-    if (!pixel || !node) return;
-    fill(this.tooltip, this.actor.describe(node));
+    const target = pixel && this.actor.targetAt(pixel);
+    this.tooltip.hidden = !target;
+    this.canvas.classList.toggle("over-target", !!target);
+    if (!pixel || !target) return;
+    fill(this.tooltip, target.description);
     const { offsetWidth, offsetHeight, style } = this.tooltip;
     style.left = `${Math.max(0, Math.min(pixel.x + 14, this.size.width - offsetWidth))}px`;
     style.top = `${Math.max(0, Math.min(pixel.y + 14, this.size.height - offsetHeight))}px`;
