@@ -81,7 +81,7 @@ def measure_long_routes(bench, column):
 
 
 def time_dispatch(bench, daemon, trips, asks):
-    """The stops are new to the daemon only in the first tours. Each list of extra seconds is new."""
+    """Only the first tours have stops that are new to the daemon. Extra seconds are always new."""
     nodes = sorted({node for trip in trips for node in trip})
 
     def some(count):

@@ -18,7 +18,9 @@ from support import contents, run  # noqa: E402
 def pytest_addoption(parser):
     parser.addoption("--seeds", type=int, default=12, help="seeds for each property test")
     parser.addoption("--first-seed", type=int, default=0)
-    parser.addoption("--firefox", action="store_true", help="run every browser test in it too")
+    parser.addoption(
+        "--firefox", action="store_true", default=False, help="run every browser test in it too"
+    )
 
 
 def pytest_generate_tests(metafunc):

@@ -209,7 +209,7 @@ def test_a_trial_is_driven_to_its_end_and_diverts_nobody(start_daemon):
 
 
 def circle(client, start, ends_in, polls=1):
-    """Follows the advice, but a step in `ends_in` ends there. Returns the nodes and last replies."""
+    """Follows the advice, but a step in `ends_in` ends there. Returns nodes and last replies."""
     path, replies = [start], []
     while path[-1] != "G" and len(path) < 100:
         for poll in range(polls):

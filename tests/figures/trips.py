@@ -75,8 +75,8 @@ LIFT_CASES = Lifts((20, 20), 0), Lifts((20, 20), 120), Lifts((20, 20), 240), Lif
 
 
 class KnowsQueues:
-    """Sends each robot to the lift that will have carried it first. It knows when each will be free,
-    who is walking to it, and the true mean times."""
+    """Sends each robot to the lift that will have carried it first. It knows when each will be
+    free, who is walking to it, and the true mean times."""
 
     def __init__(self, fleet: Fleet) -> None:
         self.fleet = fleet

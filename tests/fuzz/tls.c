@@ -154,6 +154,13 @@ static void talk_tls(struct client *client, enum mode mode, const uint8_t *bytes
         if (g_rand_boolean(client->random))
             send_sealed(client);
     }
+    /* An HTTP/2 client that has hung up gets no answer. */
+    while (mode != MODE_DAMAGED && g_getenv("ENAD_FUZZ_EXPECT_VALID") &&
+           !client->bytes_understood) {
+        g_assert(!client->is_closed);
+        send_sealed(client);
+        listen_once(client, 1);
+    }
     if (g_rand_boolean(client->random))
         SSL_shutdown(client->tls);
     send_sealed(client);
@@ -176,8 +183,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     shutdown(client.socket, SHUT_WR);
     while (!client.is_closed || server.connections.length || scratch.service->sessions.length)
         listen_once(&client, 1);
-    if (g_getenv("ENAD_FUZZ_EXPECT_VALID"))
-        g_assert(client.bytes_understood || mode == MODE_RAW || mode == MODE_DAMAGED);
     g_assert(!server.buffered_bytes && !scratch.service->connection_count);
     close(client.socket);
     SSL_free(client.tls);

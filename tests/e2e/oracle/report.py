@@ -26,7 +26,7 @@ class Passage(NamedTuple):
 
 
 def passages_by_edge(episodes, present_name):
-    """`episodes` maps IDs to episodes whose actions are named after the nodes they are meant for."""
+    """`episodes` maps IDs to episodes whose actions are named after their intended ends."""
     edges = collections.defaultdict(list)
     for episode_id, episode in episodes.items():
         nodes = [present_name(node) for node in episode.nodes] + [None]

@@ -39,8 +39,8 @@ class Recorder:
     """Records one robot's runs. No event waits for the daemon, and any thread may report one.
 
     Each event ends a step, which took the time since the event before. `clock` gives seconds, and
-    is for simulations. If it counts them since 1970, it dates the runs too. `spool` is the directory
-    in which finished runs wait for the daemon: True for the default one, or False for none.
+    is for simulations. If it counts them since 1970, it dates the runs too. `spool` is the
+    directory where finished runs wait for the daemon: True for the default one, or False for none.
     `timeout` is how long `flush` and `close` wait.
     """
 
