@@ -62,8 +62,9 @@ struct trip_time trip_time_of(const struct prices *prices, const struct knowledg
     struct ids moves = stretch.moves;
     const struct estimates *active = knowledge->layers[LAYER_ACTIVE];
     const struct move *parts = knowledge->topology->moves;
-    struct route_timer timer = {
-        prices, knowledge, .jam_chance = (active->jams_held + 1.0) / (active->jams_seen + 1.0)};
+    struct route_timer timer = {prices, knowledge,
+                                .jam_chance = (double)(active->jams_held + 1) /
+                                              (double)(active->jams_seen + 1)};
     double seconds_on_route = 0;
     double staying_on_route = 1;
     for (uint32_t i = 0; i < moves.count && expected_seconds > 0; i++) {

@@ -62,15 +62,15 @@ static GArray *list_holders(const struct sampling *sampling)
     struct scan scan;
     scan_begin(&scan, (struct scan_filter){sampling->memory, .every_episode = true,
                                            .set = sampling->holders, .headers_only = true});
-    struct holder previous = {0};
     bool is_sorted = true;
     for (struct episode episode; scan_next(&scan, &episode);) {
         if (!episode_set_has(sampling->members,
                              sequence_at(segment_sequencer(episode.segment), episode.index)))
             continue;
         struct holder holder = {(int64_t)episode_get(episode, COLUMN_START), episode};
-        is_sorted &= holders->len == 0 || compare_holders(&previous, &holder) < 0;
-        previous = holder;
+        is_sorted &=
+            holders->len == 0 ||
+            compare_holders(&g_array_index(holders, struct holder, holders->len - 1), &holder) < 0;
         g_array_append_val(holders, holder);
     }
     if (!is_sorted)

@@ -41,7 +41,7 @@ static size_t count_described_steps(const struct advice *advice)
 static size_t max_ids_at(const struct advice *advice, uint32_t index)
 {
     size_t most = plan_max_episode_ids(advice->leg->query->request);
-    return index ? MIN(most, MAX_ROUTE_EPISODE_IDS / count_described_steps(advice)) : most;
+    return index ? MIN(most, MAX_ROUTE_EPISODE_IDS / advice->steps->len) : most;
 }
 
 static Enad__V1__RouteStep *describe_step(const struct advice *advice, uint32_t index,

@@ -32,7 +32,7 @@ struct matrix {
 struct goal_column {
     struct matrix *matrix;
     struct side_workspace side;
-    struct query query;
+    const struct query *query;
     struct leg leg;
     struct route_tree tree;
     /* Per node, once a cell has no route: whether any moves lead to the goal, and active ones. */
@@ -45,7 +45,7 @@ static bool has_way(struct goal_column *column, enum move_kind kind)
     const struct leg *leg = &column->leg;
     if (!column->reaches[kind]) {
         column->reaches[kind] =
-            POOL_ZEROS(&column->side.pool, uint8_t, column->query.memory->topology->node_count);
+            POOL_ZEROS(&column->side.pool, uint8_t, column->query->memory->topology->node_count);
         reach_spread(&leg->policy.network,
                      (struct spread){kind, BACKWARD, column->reaches[kind], true}, leg->goals,
                      NULL);
@@ -104,10 +104,10 @@ static bool time_detour(struct goal_column *column, struct ids cheapest, Enad__V
     const struct leg *leg = &column->leg;
     g_autoptr(GArray) delays = g_array_new(false, false, sizeof(struct delay));
     struct waits waits = {&column->matrix->estimating.traffic,
-                          .knowledge = &column->query.costs.knowledge};
+                          .knowledge = &column->query->costs.knowledge};
     waits_find(&waits, &leg->policy, leg->policy.cost_to_go[leg->journey.start], cheapest,
                (struct ids){0}, delays);
-    struct query query = column->query;
+    struct query query = *column->query;
     delays_add(&query.delays, (const struct delay *)delays->data, delays->len, query.pool);
     guint held = column->side.workspace.results->len;
     struct leg delayed;
@@ -154,7 +154,7 @@ static bool grow_tree(struct goal_column *column)
 static bool find_routes(struct goal_column *column, struct journey journey)
 {
     struct matrix *matrix = column->matrix;
-    while (leg_open_as(&column->leg, &column->query, journey, matrix->voting)) {
+    while (leg_open_as(&column->leg, column->query, journey, matrix->voting)) {
         column->tree = route_tree_new(&column->leg, &matrix->exits);
         if (grow_tree(column))
             return true;
@@ -168,10 +168,11 @@ static bool fill_column(struct matrix *matrix, size_t index)
 {
     const struct query *query = &matrix->estimating.query;
     g_autoptr(GArray) moves = id_array_new();
-    struct goal_column column = {matrix, .query = *query, .moves = moves};
+    struct query own = *query;
+    struct goal_column column = {matrix, .query = &own, .moves = moves};
     side_workspace_open(&column.side, query->workspace);
-    column.query.workspace = &column.side.workspace;
-    column.query.pool = &column.side.pool;
+    own.workspace = &column.side.workspace;
+    own.pool = &column.side.pool;
     struct journey journey = {.goals = &query->journey.goals[matrix->start_count + index],
                               .goal_count = 1};
     bool has_tree = find_routes(&column, journey);

@@ -281,6 +281,6 @@ void travel_follow(const struct query *query, const GArray *steps, bool is_new_t
     travel->legs++;
     travel->old_route.count = 0;
     bool has_stops = query->request->n_via || query->request->visit_all;
-    if (travel->has_turn && (!has_stops || travel->legs >= MAX_LEGS_IN_TURN))
+    if (travel->trip && travel->has_turn && (!has_stops || travel->legs >= MAX_LEGS_IN_TURN))
         pass_turn(travel);
 }

@@ -132,7 +132,7 @@ class Client:
             step.via.extend(name_list("via", via))
         for place, seconds in extra_seconds.items() if extra_seconds else ():
             start, end = (place, "") if isinstance(place, str) else place
-            step.extra_seconds.add(node=start, to_node=end, seconds=seconds)
+            step.extra_seconds.append(pb.ExtraSeconds(node=start, to_node=end, seconds=seconds))
         if options is not None:
             step.MergeFrom(options)
         return self._caller.call(request, self._caller.deadline(timeout)).plan_step
