@@ -1,7 +1,7 @@
 project(
   'enad',
   'c',
-  version: '0.2.1',
+  version: '0.3.0',
   license: 'MIT',
   # This and the floors of the libraries are what Ubuntu 22.04 has.
   meson_version: '>=0.61',

@@ -1,4 +1,4 @@
--- Version 1. docs/storage.md explains it.
+-- Version 1. docs/internals/storage.md explains it.
 
 CREATE TABLE site (
     version INTEGER NOT NULL,  -- rises with every change to memory

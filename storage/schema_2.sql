@@ -1,6 +1,6 @@
--- From version 1 to 2: what replication needs. docs/replication.md explains it. The tables stay
--- empty until the database joins a site. Each change is known by its origin, which is one run of
--- one gateway, and by its position among the changes of that origin.
+-- From version 1 to 2: what replication needs. The tables stay empty until the database joins a
+-- site. Each change is known by its origin, which is one run of one gateway, and by its position
+-- among the changes of that origin.
 
 ALTER TABLE site ADD COLUMN name TEXT; -- NULL: it has never joined
 

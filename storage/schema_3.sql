@@ -1,4 +1,4 @@
--- From version 2 to 3. docs/storage.md explains it.
+-- From version 2 to 3. docs/internals/storage.md explains it.
 
 ALTER TABLE episodes ADD COLUMN robot TEXT;
 

@@ -1,5 +1,4 @@
-/* Shares the store's memory with the other gateways of its site. docs/replication.md explains how.
- */
+/* Shares the store's memory with the site's other gateways. docs/internals/storage.md says how. */
 #pragma once
 
 #include "daemon/sync/settings.h"

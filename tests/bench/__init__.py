@@ -1,1 +1,1 @@
-"""Times enad beside its peers. docs/speed.md has the method."""
+"""Times enad beside its peers. docs/internals/results.md has the method."""

@@ -1,4 +1,4 @@
-"""Runs enad beside its peers, and prints the table of docs/speed.md."""
+"""Runs enad beside its peers, and prints the table of docs/internals/results.md."""
 
 import argparse
 import os

@@ -125,5 +125,5 @@ def page(browser, daemon):
 
 
 @pytest.fixture
-def demo_site(enactl):
-    enactl("import", SOURCE_DIR / "demo/site.jsonl")
+def two_shifts(enactl):
+    enactl("import", SOURCE_DIR / "tests/e2e/two_shifts.jsonl")

@@ -1,4 +1,4 @@
-"""The database as docs/storage.md describes it to a person with the sqlite3 shell."""
+"""The database as docs/internals/storage.md describes it to a person with the sqlite3 shell."""
 
 import re
 
@@ -33,7 +33,7 @@ def test_the_query_in_the_manual(daemon):
         run("A B", seconds=[20], tags=["night", "wet"]),
         run("A B", seconds=[99], tags=["day"]),
     )
-    manual = (SOURCE_DIR / "docs/storage.md").read_text()
+    manual = (SOURCE_DIR / "docs/internals/storage.md").read_text()
     query = re.search(r"```sql\n--.*?\n(.*?)```", manual, re.DOTALL)[1]
     assert rows(daemon, query) == ["A|B|2|15.0", "B|C|1|3.0"]
 

@@ -7,10 +7,12 @@ def test_the_demo():
     result = run_program(SOURCE_DIR / "demo/run", BUILD_DIR)
     assert result.returncode == 0, result
     outputs = [scene.split("\n", 2)[2] for scene in result.stdout.split("\n# ")[1:]]
-    _, day, night, _, detour, explanation = outputs
+    _, afternoon, morning, explanation, _, detour, report = outputs
 
-    def ways(output):
-        return [way for way in ("aisle-1", "hall", "yard") if way in output]
+    def way(output):
+        return output.split(" -> ")[1]
 
-    assert [ways(day), ways(night), ways(detour)] == [["aisle-1"], ["hall"], ["yard"]]
-    assert "yard" in explanation and "spill" in explanation
+    assert [way(afternoon), way(morning), way(detour)] == ["hall", "aisle-1", "yard"]
+    assert "nine in ten" in morning
+    assert "beat 'hall', which is slow at this time" in explanation
+    assert "08-10 h" in report and "fails more" in report

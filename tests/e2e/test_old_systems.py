@@ -45,7 +45,7 @@ def test_a_function_of_a_newer_glib_fails_the_build(client_build, tmp_path, func
 
 
 def test_no_unit_has_the_specifier_that_came_with_systemd_251():
-    for path in *(SOURCE_DIR / "systemd").iterdir(), *(SOURCE_DIR / "docs").glob("*.md"):
+    for path in *(SOURCE_DIR / "systemd").iterdir(), *(SOURCE_DIR / "docs").rglob("*.md"):
         assert not re.search(r"^\w+=.*%d", path.read_text(), re.MULTILINE), path
 
 

@@ -32,7 +32,7 @@ LEFT_EDGES = """
 """
 
 
-def test_after_a_typed_start_a_click_gives_the_goal(demo_site, page):
+def test_after_a_typed_start_a_click_gives_the_goal(two_shifts, page):
     page.open(view="route")
     for start, ending, goal in ("dock", "", "hall"), ("yard", Keys.ENTER, "ramp"):
         page.overwrite("#from", start + ending)
@@ -62,7 +62,7 @@ def test_a_typed_time_is_used_or_refused_and_the_zone_is_remembered(page, client
     assert "'high' is not a number" in page.text(".details")
 
 
-def test_decisions_are_filtered_and_the_list_keeps_its_place_after_back(demo_site, page, client):
+def test_decisions_are_filtered_and_the_list_keeps_its_place_after_back(two_shifts, page, client):
     client.plan("packing", "nowhere")
     client.pipeline("plan_step", [{"node": "dock", "goals": ["packing"]}] * 70)
     page.open(view="decisions")
@@ -77,7 +77,7 @@ def test_decisions_are_filtered_and_the_list_keeps_its_place_after_back(demo_sit
     assert ["no route" in text for text in page.texts("#decisions a")] == [True]
 
 
-def test_the_address_carries_the_zoom(demo_site, page):
+def test_the_address_carries_the_zoom(two_shifts, page):
     whole = page.open(TRIP).pixel_of("yard")
     page.drag((400, 200), (440, 230))
     page.press("+")
@@ -87,7 +87,7 @@ def test_the_address_carries_the_zoom(demo_site, page):
     assert page.open(page.choices).pixel_of("yard") == pytest.approx(zoomed, abs=1) != whole
 
 
-def test_enter_leaves_the_focus_where_it_was(demo_site, page):
+def test_enter_leaves_the_focus_where_it_was(two_shifts, page):
     page.open(TRIP)
     for selector, text, key in [
         ("#context-a button", "day", "a.all"),

@@ -51,7 +51,7 @@ POSITIONS = """
 
 
 @pytest.mark.firefox
-def test_picking_a_trip_and_a_context_explains_the_route(demo_site, page, client):
+def test_picking_a_trip_and_a_context_explains_the_route(two_shifts, page, client):
     page.open(view="route")
     for node in "dock", "packing":
         page.drag(page.pixel_of(node))
@@ -85,7 +85,7 @@ def test_picking_a_trip_and_a_context_explains_the_route(demo_site, page, client
     assert client.status().decisions == 0
 
 
-def test_a_link_compares_two_contexts_where_they_part(demo_site, page, client):
+def test_a_link_compares_two_contexts_where_they_part(two_shifts, page, client):
     for shift in "day", "night":
         client.imprint(run("gate dock", tags=[shift], seconds=[5]))
     page.open({"from": "gate", "to": "packing", "compare": 1, "a.all": "day", "b.none": "day"})
@@ -154,7 +154,7 @@ def test_edges_are_darker_for_more_traffic_time_or_failures(page, client):
     assert darker_edge() == "BC" and re.search(r"through 2\S* s\s+50 s", page.text(".legend"))
 
 
-def test_closures_come_and_go_by_themselves(demo_site, page, client):
+def test_closures_come_and_go_by_themselves(two_shifts, page, client):
     page.open(TRIP, **{"a.all": "night"})
     hall = client.inhibit("hall", reason="wet floor", ttl_seconds=3600)
     client.inhibit("aisle-1", to_node="aisle-2", reason="pallet")
@@ -388,7 +388,7 @@ def test_a_grid_is_laid_out_as_a_grid_and_stays_so(page, client, side):
     assert max(math.dist(at[name], grown[name]) for name in names.values()) < 0.1 * side * usual
 
 
-def test_the_sphere_turns_and_follows_the_context(demo_site, page):
+def test_the_sphere_turns_and_follows_the_context(two_shifts, page):
     page.open(view="sphere")
     before = page.run(SPHERE)
     assert len(before) == 7
@@ -480,7 +480,7 @@ def test_an_empty_site_a_typing_slip_and_a_daemon_that_is_away(page, daemon):
     assert page.texts("#alert") == [] and page.text("#closures") == "None."
 
 
-def test_while_the_daemon_hangs_the_old_answer_gives_way_to_a_sign(demo_site, page, daemon):
+def test_while_the_daemon_hangs_the_old_answer_gives_way_to_a_sign(two_shifts, page, daemon):
     assert route_of(page.open(TRIP))[-1] == "packing"
     daemon.process.send_signal(signal.SIGSTOP)
     try:
@@ -528,10 +528,11 @@ def test_in_a_terminal_the_demo_gives_a_link_that_works(browser):
         os.close(theirs)
         with open(ours, "r+b", buffering=0) as terminal:
             try:
-                link = next(line for line in terminal if b"/#" in line).decode().strip()
+                link = (
+                    next(line for line in terminal if line.startswith(b"  http")).decode().strip()
+                )
                 browser.get(link)
-                page = Page(browser, None).settle()
-                assert [route_of(page, pane)[0] for pane in (1, 2)] == ["yard", "hall"]
+                Page(browser, None).wait_for("main", "fails more")
             finally:
                 browser.get("about:blank")
                 terminal.write(b"\n")

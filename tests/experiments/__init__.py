@@ -1,1 +1,1 @@
-"""The paper's experiments, simulated and run through the daemon. docs/paper.md has the method."""
+"""The paper's experiments, simulated and run through the daemon. See docs/internals/results.md."""

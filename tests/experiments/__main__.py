@@ -38,9 +38,9 @@ def parse_arguments():
     parser.add_argument(
         "--plots",
         type=Path,
-        default=SOURCE_DIR / "docs/plots",
+        default=SOURCE_DIR / "docs/internals/plots",
         metavar="DIR",
-        help="default: docs/plots",
+        help="default: docs/internals/plots",
     )
     arguments = parser.parse_args()
     if unknown := [name for name in arguments.names if name not in EXPERIMENTS]:

@@ -85,7 +85,7 @@ def main():
     data = parser.parse_args().data
     for name in DATA:
         if not (data / name).is_dir():
-            parser.error(f"{data / name} is missing: docs/quality.md says where to get it")
+            parser.error(f"{data / name} is missing: docs/internals/results.md names its source")
     verdicts = [report_closed_loop(data), report_office_robot(data), report_office_replay(data)]
     verdicts += [report_arrival_times(data), report_taxi(data), report_random_graphs()]
     verdicts += [report_tours()]

@@ -93,7 +93,7 @@ def speed():
 
 
 def screenshot():
-    """Remakes docs/inspector.png from a simulated warehouse."""
+    """Remakes docs/guide/inspector.png from a simulated warehouse."""
 
     def build(client):
         sites.warehouse(client)
@@ -105,7 +105,7 @@ def screenshot():
     with page_of(build, width=1440, height=820) as page:
         page.open(edges="time").wait_for("#trips", "cart-1")
         page.settle()
-        page.driver.save_screenshot(str(SOURCE_DIR / "docs/inspector.png"))
+        page.driver.save_screenshot(str(SOURCE_DIR / "docs/guide/inspector.png"))
 
 
 commands = {command.__name__: command for command in (speed, screenshot)}

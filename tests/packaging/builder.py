@@ -12,10 +12,10 @@ from roots import APT_INSTALL, BUILD_DIR, Root
 NATIVE = subprocess.check_output(["dpkg", "--print-architecture"], text=True).strip()
 
 
-def build_packages(architecture=NATIVE):
+def build_packages(architecture=NATIVE, commit="HEAD"):
     """Returns the root. The packages are in its /src, and the build in /src/enad/obj-*."""
     root = Root(f"build-{architecture}", reuse=True)
-    root.clone_source()
+    root.clone_source(commit)
     target, toolchain, options = "", "build-essential", ""
     if architecture != NATIVE:
         target = f"-a {architecture} -Pcross"
@@ -33,6 +33,13 @@ def build_packages(architecture=NATIVE):
         """
     )
     return root
+
+
+def copy_packages(root, directory):
+    """Leaves the version and the architecture out of their names."""
+    directory.mkdir()
+    for package in root.path.glob("src/*_*.deb"):
+        shutil.copy(package, directory / f"{package.name.split('_')[0]}.deb")
 
 
 if __name__ == "__main__":

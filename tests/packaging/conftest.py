@@ -1,8 +1,6 @@
-import shutil
-
 import pytest
 
-from builder import build_packages
+from builder import build_packages, copy_packages
 from machine import Machine
 from roots import APT_INSTALL, Root
 
@@ -11,9 +9,7 @@ from roots import APT_INSTALL, Root
 def image():
     """A root with systemd, where the packages and what they declare are ready to install."""
     root = Root("image")
-    (root.path / "debs").mkdir()
-    for package in build_packages().path.glob("src/*_*.deb"):
-        shutil.copy(package, root.path / "debs" / f"{package.name.split('_')[0]}.deb")
+    copy_packages(build_packages(), root.path / "debs")
     root.run(
         f"""
         {APT_INSTALL} systemd

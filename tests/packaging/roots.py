@@ -57,9 +57,11 @@ class Root:
         command = [*self.entrance(), *SHELL, script]
         subprocess.run(command, env=ENVIRONMENT, stdin=subprocess.DEVNULL, check=True)
 
-    def clone_source(self):
-        """Puts a fresh clone of the last commit in /src/enad."""
+    def clone_source(self, commit="HEAD"):
+        """Puts a fresh clone of the commit in /src/enad."""
         shutil.rmtree(self.path / "src", ignore_errors=True)
         trusting = f"--upload-pack=git -c safe.directory='{SOURCE_DIR}/.git' upload-pack"
         clone = ["git", "clone", "--quiet", trusting, SOURCE_DIR.as_uri(), self.path / "src/enad"]
         subprocess.run(clone, check=True)
+        checkout = ["git", "-C", self.path / "src/enad", "checkout", "--quiet", commit]
+        subprocess.run(checkout, check=True)

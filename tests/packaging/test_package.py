@@ -1,8 +1,13 @@
 """The life of the Debian packages on a running machine."""
 
+import json
+
+from builder import build_packages, copy_packages
+from machine import Machine
 from roots import APT_INSTALL
 
 CONFIG = "/etc/enad/enad.conf"
+LAST_VERSION, LAST_COMMIT = "0.2.1", "7bf6d84"
 
 
 def repack(gateway, version):
@@ -45,6 +50,36 @@ def test_an_upgrade_restarts_it_and_keeps_memory_and_settings(gateway):
     assert "cache-mb=17" in gateway(f"cat {CONFIG}")
 
 
+def test_an_upgrade_from_the_last_release_keeps_all_that_it_stored(root):
+    copy_packages(build_packages(commit=LAST_COMMIT), root.path / "old")
+    with Machine(root) as gateway:
+        gateway(f"{APT_INSTALL} /old/enad.deb /old/enactl.deb")
+        assert gateway("dpkg-query -W -f '${Version}' enad") == LAST_VERSION
+        gateway.learn()
+        gateway(
+            f"""
+            echo cache-mb=17 >> {CONFIG}
+            printf 'robot,time,node\\nr1,2026-03-02 08:00,lab\\nr1,2026-03-02 08:01,ward\\n' > log.csv
+            enactl import log.csv
+            enactl inhibit ward --reason spill
+            """
+        )
+        decision = json.loads(gateway("enactl --json plan dock lab"))["decision_id"]
+        before = gateway.service("MainPID")
+
+        # The sample settings have changed too, so dpkg would ask whose to keep.
+        keep_settings = "-o Dpkg::Options::=--force-confold"
+        gateway(f"{APT_INSTALL} {keep_settings} /debs/enad.deb /debs/enactl.deb")
+        assert gateway.service("MainPID") not in (before, "0")
+        assert LAST_VERSION not in gateway("enactl status")
+        assert gateway.remembers()
+        assert "cache-mb=17" in gateway(f"cat {CONFIG}")
+        assert "spill" in gateway("enactl inhibitions")
+        assert "go to hall" in gateway(f"enactl explain {decision}")
+        gateway("enactl import log.csv; enactl check; enactl report")
+        assert int(json.loads(gateway("enactl --json status"))["episodes"]) == 3
+
+
 def test_removing_and_purging_stop_it_and_keep_the_memory(gateway):
     gateway.learn()
     for removal, config_stays in ("remove", True), ("purge", False):
@@ -70,7 +105,7 @@ def test_the_library_packages_build_the_documented_example(root, gateway):
     root.run(f"{APT_INSTALL} gcc libc6-dev pkg-config /debs/libenad0.deb /debs/libenad-dev.deb")
     gateway(
         """
-        sed -n '/^#include <enad.h>/,/^}/p' /usr/share/doc/enad/library.md > robot.c
+        sed -n '/^#include <enad.h>/,/^}/p' /usr/share/doc/enad/reference/interfaces.md > robot.c
         cc robot.c -o robot $(pkg-config --cflags --libs enad)
         enactl imprint dock hall packing
         """

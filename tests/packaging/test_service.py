@@ -1,4 +1,4 @@
-"""The units under a real systemd. The commands are those of docs/operations.md."""
+"""The units under a real systemd. The commands are those of docs/guide/operations.md."""
 
 import json
 

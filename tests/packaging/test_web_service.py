@@ -1,4 +1,4 @@
-"""enad-web.service under a real systemd, set up as docs/inspector.md says."""
+"""enad-web.service under a real systemd, set up as docs/guide/site.md says."""
 
 import re
 
@@ -25,7 +25,7 @@ def test_it_waits_to_be_enabled_and_serves_a_secured_daemon(root, request):
     gateway(SECURE)
     assert "\nenad_up 0\n" in gateway(SCRAPE)
     gateway("cd /etc/enad; enactl token add web --role operator; systemctl restart enad")
-    manual = (SOURCE_DIR / "docs/inspector.md").read_text()
+    manual = (SOURCE_DIR / "docs/guide/site.md").read_text()
     override(gateway, "enad-web.service", re.search(r"```ini\n(.*?)```", manual, re.DOTALL)[1])
     gateway("systemctl restart enad-web")
     assert "\nenad_episodes 2\n" in gateway(SCRAPE)

@@ -1,4 +1,4 @@
-/* Which start times can be believed, and whose clocks are wrong. docs/sites.md has the rules. */
+/* Which start times can be believed, by docs/reference/sites.md, and whose clocks are wrong. */
 #pragma once
 
 #include "daemon/writer/writer.h"

@@ -1,4 +1,4 @@
-"""What one action's passages say of its time and its failures, as docs/costs.md has it."""
+"""What one action's passages say of its time and its failures, by docs/internals/costs.md."""
 
 import itertools
 import statistics

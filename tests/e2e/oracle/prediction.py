@@ -1,4 +1,4 @@
-"""An action's price, time and chance at a departure, and trials, as docs/costs.md has them."""
+"""An action's price, time and chance at a departure, and trials, by docs/internals/costs.md."""
 
 import math
 import statistics

@@ -1,4 +1,4 @@
-"""The guided rule's votes and prices at a departure time, as docs/costs.md has them."""
+"""The guided rule's votes and prices at a departure time, as docs/internals/costs.md has them."""
 
 import math
 from collections import defaultdict

@@ -1,4 +1,4 @@
-"""The plain routers and the judge of docs/replay.md, for runs that are one trip each."""
+"""The plain routers and the judge of docs/reference/logs.md, for runs that are one trip each."""
 
 import math
 import statistics

@@ -1,4 +1,4 @@
-"""The site report's figures, counted naively from docs/report.md."""
+"""The site report's figures, counted naively from docs/guide/site.md."""
 
 import collections
 import itertools
