@@ -33,15 +33,15 @@ static double borne_out(double news, int16_t own, int16_t reverse)
     return CLAMP(1 + news, MIN(1, MIN(one, other)), MAX(1, MAX(one, other)));
 }
 
-static void add_timed_step(struct route_timer *timer, const struct outlook *outlook,
+static void add_timed_step(struct route_timer *timer, const struct breakdown *breakdown,
                            uint32_t action, struct turn turn)
 {
     const struct topology *topology = timer->knowledge->topology;
     const struct step_times *times = times_of(timer, action);
     double median = step_median(times, turn);
-    double factor = outlook->hour;
-    if (fabsf(outlook->news_seconds) > MIN_NEWS * times->median) {
-        double news = outlook->news_seconds / times->median;
+    double factor = breakdown->hour;
+    if (fabsf(breakdown->news_seconds) > MIN_NEWS * times->median) {
+        double news = breakdown->news_seconds / times->median;
         const struct step_times *back = times_of(timer, topology->reverses[action]);
         double latest = borne_out(news, times->latest, back->latest);
         double believed =
@@ -70,18 +70,19 @@ struct trip_time trip_time_of(const struct prices *prices, const struct knowledg
     for (uint32_t i = 0; i < moves.count && expected_seconds > 0; i++) {
         uint32_t action = parts[moves.at[i]].action;
         const struct quote *quote = quote_of(prices, action);
-        const struct outlook *outlook = &quote->outlook;
+        const struct breakdown *breakdown = &quote->breakdown;
         if (prices->traits[action] & TRAIT_TIMED) {
-            add_timed_step(&timer, outlook, action,
+            add_timed_step(&timer, breakdown, action,
                            turn_of(knowledge->topology, i ? moves.at[i - 1] : stretch.earlier,
                                    moves.at[i],
                                    i + 1 < moves.count ? moves.at[i + 1] : stretch.later));
         } else {
-            double guess = quote->seconds - outlook->setback_seconds;
+            double guess = quote->seconds - breakdown->setback_seconds;
             trip_time_add_step(&timer.trip, guess, 0, GUESS_SPREAD * guess);
         }
-        if (outlook->setback_seconds > 0)
-            trip_time_add_setback(&timer.trip, outlook->setback_seconds, outlook->setback_chance);
+        if (breakdown->setback_seconds > 0)
+            trip_time_add_setback(&timer.trip, breakdown->setback_seconds,
+                                  breakdown->setback_chance);
         if (prices->traits[action] & TRAIT_FORKS)
             staying_on_route *= move_chance(prices, knowledge->topology, moves.at[i]);
         seconds_on_route += quote->seconds;

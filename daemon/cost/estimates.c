@@ -45,6 +45,7 @@ void estimates_free(struct estimates *estimates)
     pages_clear(&estimates->step_times);
     pages_clear(&estimates->rhythms);
     pages_clear(&estimates->sources);
+    pages_clear(&estimates->source_places);
     pages_clear(&estimates->queueings);
     g_free(estimates->stamps);
     g_free(estimates);
@@ -66,6 +67,8 @@ static void open_update(struct update *update)
         .step_times = PAGES_COPY(&old->step_times, struct step_times, actions),
         .rhythms = PAGES_COPY(&old->rhythms, struct rhythm, actions),
         .sources = PAGES_COPY(&old->sources, struct sources, actions),
+        .source_places = PAGES_COPY(&old->source_places, uint32_t, actions),
+        .source_count = old->source_count,
         .queueings = PAGES_COPY(&old->queueings, struct queueing, actions),
         .queueing_count = old->queueing_count,
         .stamps = g_new0(uint32_t, actions),
@@ -138,10 +141,16 @@ static uint64_t source_sequence(const struct estimates *estimates, uint32_t sour
     return estimates->members.first + (uint32_t)(source - estimates->members.first);
 }
 
+static const struct sources *sources_of(const struct estimates *estimates, uint32_t action)
+{
+    return PAGES_GET(&estimates->sources, struct sources,
+                     *PAGES_GET(&estimates->source_places, uint32_t, action));
+}
+
 /* False if the action has none, or has lost one. */
 static bool has_its_sources(const struct estimates *estimates, uint32_t action)
 {
-    const struct sources *sources = PAGES_GET(&estimates->sources, struct sources, action);
+    const struct sources *sources = sources_of(estimates, action);
     for (uint32_t i = 0; i < sources->count; i++)
         if (!episode_set_has(estimates->members, source_sequence(estimates, sources->at[i])))
             return false;
@@ -153,7 +162,7 @@ static bool add_sources(const struct estimates *estimates, uint32_t action,
 {
     if (!has_its_sources(estimates, action))
         return false;
-    const struct sources *sources = PAGES_GET(&estimates->sources, struct sources, action);
+    const struct sources *sources = sources_of(estimates, action);
     for (uint32_t i = 0; i < sources->count; i++)
         episode_set_add(holders, source_sequence(estimates, sources->at[i]));
     return true;
@@ -196,9 +205,12 @@ static void note_sources(struct update *update, const struct sample *sample)
     struct estimates *new = update->new;
     bool is_busy =
         estimates_action_tries(new, update->memory->topology, sample->action) > BUSY_TRIES;
-    if (!is_busy && PAGES_GET(&new->sources, struct sources, sample->action)->count == 0)
+    if (!is_busy && sources_of(new, sample->action)->count == 0)
         return;
-    struct sources *sources = PAGES_EDIT(&new->sources, struct sources, sample->action);
+    uint32_t place = *PAGES_GET(&new->source_places, uint32_t, sample->action);
+    if (!place)
+        place = *PAGES_EDIT(&new->source_places, uint32_t, sample->action) = ++new->source_count;
+    struct sources *sources = PAGES_EDIT(&new->sources, struct sources, place);
     sources->count = is_busy ? sample->count : 0;
     for (uint32_t i = 0; i < sources->count; i++)
         sources->at[i] = (uint32_t)episode_get(*sample->episodes[i], COLUMN_SEQUENCE);
@@ -263,7 +275,8 @@ static struct estimates *close_update(struct update *update)
     new->bytes = 2 * episode_set_bytes(new->members) + new->action_count * sizeof(uint32_t) +
                  pages_bytes(&new->tries) + pages_bytes(&new->actions) +
                  pages_bytes(&new->step_times) + pages_bytes(&new->rhythms) +
-                 pages_bytes(&new->sources) + pages_bytes(&new->queueings);
+                 pages_bytes(&new->sources) + pages_bytes(&new->source_places) +
+                 pages_bytes(&new->queueings);
     g_array_unref(update->touched_actions);
     g_free(update->added.words);
     g_free(update->departures);

@@ -17,12 +17,15 @@ struct estimates {
     struct episode_set timed_members;
     /* Per move, how often it was made. */
     struct pages tries;
-    /* Per action: a struct summary, a struct step_times, a struct rhythm if it has one, and if it
-     * is busy, the episodes that its sample comes from. */
+    /* Per action: a struct summary, a struct step_times, and a struct rhythm if it has one. */
     struct pages actions;
     struct pages step_times;
     struct pages rhythms;
+    /* The episodes that the samples of busy actions come from. They are large and few, so they lie
+     * packed, at the place that each such action has been given, from 1. */
     struct pages sources;
+    struct pages source_places;
+    uint32_t source_count;
     /* A struct queueing for each action that has queues, and their number. */
     struct pages queueings;
     uint32_t queueing_count;

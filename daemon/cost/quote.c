@@ -142,15 +142,15 @@ static void quote_by_counts(struct full_quote *full, struct outcomes outcomes,
     full->quote.price = full->usual_price = with_retries(per_try, outcomes.onward);
     full->quote.tries = with_retries(1, outcomes.onward + outcomes.lost);
     full->quote.seconds = full->lasting_seconds = full->quote.tries * full->guess;
-    full->quote.outlook =
-        (struct outlook){.setback_seconds = (float)(full->quote.seconds - full->guess),
-                         .setback_chance = (float)(1 - 1 / full->quote.tries)};
+    full->quote.breakdown =
+        (struct breakdown){.setback_seconds = (float)(full->quote.seconds - full->guess),
+                           .setback_chance = (float)(1 - 1 / full->quote.tries)};
     full->success = outcomes.onward;
     full->failure_price = full->quote.price - full->guess;
 }
 
 /* A rare wait can be very long, and must not pass for the size of an everyday retry. */
-static struct outlook outlook_of(const struct full_quote *full)
+static struct breakdown breakdown_of(const struct full_quote *full)
 {
     const struct prediction *prediction = &full->prediction;
     const struct summary *summary = full->known.summary;
@@ -162,8 +162,9 @@ static struct outlook outlook_of(const struct full_quote *full)
         chance += (1 - chance) * waits / (summary->passages + 1);
     else
         setback -= summary->wait_seconds;
-    return (struct outlook){(float)prediction->hour, (float)(prediction->usual * prediction->news),
-                            chance > 0 ? (float)setback : 0, (float)chance};
+    return (struct breakdown){(float)prediction->hour,
+                              (float)(prediction->usual * prediction->news),
+                              chance > 0 ? (float)setback : 0, (float)chance};
 }
 
 static void quote_by_passages(struct full_quote *full, const struct knowledge *knowledge,
@@ -185,7 +186,7 @@ static void quote_by_passages(struct full_quote *full, const struct knowledge *k
     full->quote.price = full->prediction.price;
     full->quote.tries = tries + repeats;
     full->quote.seconds = full->prediction.seconds + repeats * repeat_seconds;
-    full->quote.outlook = outlook_of(full);
+    full->quote.breakdown = breakdown_of(full);
     full->success = full->prediction.chance / tries;
     full->usual_price = parts[PART_USUAL] + parts[PART_USUAL_FAILURES] + parts[PART_DOUBT];
     full->failure_price = parts[PART_USUAL_FAILURES] + parts[PART_FAILURES_THIS_HOUR] +

@@ -42,7 +42,7 @@ struct conditions {
 };
 
 /* What the spread of a passage's time depends on, beyond the action's own step times. */
-struct outlook {
+struct breakdown {
     /* The factor of the departure's hour, and the seconds that the news adds before that. */
     float hour;
     float news_seconds;
@@ -59,7 +59,7 @@ struct quote {
     double tries;
     /* The chance that it ends in an unknown place. */
     double loss;
-    struct outlook outlook;
+    struct breakdown breakdown;
 };
 
 struct full_quote {

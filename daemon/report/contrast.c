@@ -3,12 +3,12 @@
 #include <math.h>
 
 static const double FALSE_ALARM_CHANCE = 0.05;
-/* The least that matters: between medians, and between shares of troubled passages. */
+/* The least that matters: between medians, and between shares of passages with a failure. */
 static const double MIN_TIME_RATIO = 1.2;
 static const double MIN_SHARE_GAP = 0.03;
 static const double MIN_ODDS_RATIO = 2;
 
-/* Both tests ask what share of the passages are bad: troubled, or slower than a cut. */
+/* Both tests ask what share of the passages are bad: with a failure, or slower than a cut. */
 struct share {
     double bad;
     double all;
@@ -57,8 +57,8 @@ static double score_failures(struct share first, struct share second)
 
 double contrast_failures(const struct tally *first, const struct tally *second)
 {
-    return score_failures((struct share){first->troubled, first->passages},
-                          (struct share){second->troubled, second->passages});
+    return score_failures((struct share){first->with_failure, first->passages},
+                          (struct share){second->with_failure, second->passages});
 }
 
 /* Halfway between the medians, or 0 if they are too close to matter. */
@@ -83,12 +83,12 @@ double contrast_times(struct times first, struct times second)
     return cut ? score_shares(share_above(first, cut), share_above(second, cut)) : 0;
 }
 
-/* With a cut the slow among the timed successes, and without one the troubled among all. */
+/* With a cut the slow among the timed successes, and without one those that failed among all. */
 static struct daily_shares count_daily(struct observations group, double cut)
 {
     struct daily_shares shares = {0};
     for (const struct observation *one = group.at; one < group.at + group.count; one++) {
-        shares.days[one->day].bad += cut ? one->success_ms > cut : one->is_troubled;
+        shares.days[one->day].bad += cut ? one->success_ms > cut : one->has_failure;
         shares.days[one->day].all += !cut || one->success_ms;
     }
     for (size_t day = 0; day < G_N_ELEMENTS(shares.days); day++) {

@@ -9,7 +9,7 @@ struct observation {
     /* Only tells days apart. */
     uint8_t day;
     uint8_t hour_of_week;
-    bool is_troubled;
+    bool has_failure;
 };
 
 struct observations {

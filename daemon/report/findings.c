@@ -21,15 +21,15 @@ static void nominate(GArray *ranking, const struct topology *topology, uint32_t 
     g_array_set_size(ranking, 0);
 }
 
-static void rank_edge(struct trouble *trouble, struct ranked entry, const struct tally *tally,
+static void rank_edge(struct findings *findings, struct ranked entry, const struct tally *tally,
                       uint32_t typical_ms, bool lists_all)
 {
     entry.score =
         MAX((double)tally_lost_ms(tally, typical_ms), lists_all && tally->tries ? 0.5 : 0);
-    ranking_offer(trouble->costliest, entry);
+    ranking_offer(findings->costliest, entry);
     /* Both their number and their share count. */
     entry.score = pow(tally->failures, 2) / (tally->tries - tally->failures + 1.0);
-    ranking_offer(trouble->failing, entry);
+    ranking_offer(findings->failing, entry);
 }
 
 /* A sample's median may be two standard errors too high, which would hide a busy edge's loss. */
@@ -39,8 +39,8 @@ static int64_t most_lost_ms(const struct tally *tally, struct times sample)
     return tally_lost_ms(tally, times_percentile(sample, percent));
 }
 
-static GArray *survey_trouble(const struct survey_order *order, struct trouble_limits limits,
-                              struct trouble *trouble)
+static GArray *survey_site(const struct survey_order *order, struct finding_limits limits,
+                           struct findings *findings)
 {
     struct survey survey = survey_run(order);
     g_autoptr(GArray) doubtful = ranking_new();
@@ -49,41 +49,41 @@ static GArray *survey_trouble(const struct survey_order *order, struct trouble_l
         struct times times = survey_times(&survey, edge);
         struct ranked entry = {.action = order->actions.at[edge]};
         uint32_t typical_ms = times_median(times);
-        tally_add(&trouble->total, *tally);
-        trouble->lost_ms += tally_lost_ms(tally, typical_ms);
-        rank_edge(trouble, entry, tally, typical_ms, limits.lists_all);
+        tally_add(&findings->total, *tally);
+        findings->lost_ms += tally_lost_ms(tally, typical_ms);
+        rank_edge(findings, entry, tally, typical_ms, limits.lists_all);
         entry.score = times.count < tally->timed_successes ? (double)most_lost_ms(tally, times) : 0;
         ranking_offer(doubtful, entry);
     }
     survey_clear(&survey);
     GArray *actions = id_array_new();
-    nominate(trouble->costliest, order->memory->topology, limits.rows, actions);
-    nominate(trouble->failing, order->memory->topology, limits.rows, actions);
+    nominate(findings->costliest, order->memory->topology, limits.rows, actions);
+    nominate(findings->failing, order->memory->topology, limits.rows, actions);
     nominate(doubtful, order->memory->topology, limits.rows, actions);
     return actions;
 }
 
-struct trouble find_trouble(struct survey_order order, struct trouble_limits limits)
+struct findings findings_new(struct survey_order order, struct finding_limits limits)
 {
-    struct trouble trouble = {.costliest = ranking_new(), .failing = ranking_new()};
-    g_autoptr(GArray) actions = survey_trouble(&order, limits, &trouble);
+    struct findings findings = {.costliest = ranking_new(), .failing = ranking_new()};
+    g_autoptr(GArray) actions = survey_site(&order, limits, &findings);
     order.actions = ids_of(actions);
-    trouble.studies = study_edges(order, limits.examples);
+    findings.studies = study_edges(order, limits.examples);
     for (uint32_t edge = 0; edge < actions->len; edge++) {
-        const struct edge_study *study = &g_array_index(trouble.studies, struct edge_study, edge);
-        rank_edge(&trouble, (struct ranked){0, order.actions.at[edge], edge}, &study->tally,
+        const struct edge_study *study = &g_array_index(findings.studies, struct edge_study, edge);
+        rank_edge(&findings, (struct ranked){0, order.actions.at[edge], edge}, &study->tally,
                   study->typical_ms, limits.lists_all);
     }
-    ranking_cut(trouble.costliest, order.memory->topology, limits.rows);
-    ranking_cut(trouble.failing, order.memory->topology, limits.rows);
-    return trouble;
+    ranking_cut(findings.costliest, order.memory->topology, limits.rows);
+    ranking_cut(findings.failing, order.memory->topology, limits.rows);
+    return findings;
 }
 
-void trouble_clear(struct trouble *trouble)
+void findings_clear(struct findings *findings)
 {
-    g_array_unref(trouble->studies);
-    g_array_unref(trouble->costliest);
-    g_array_unref(trouble->failing);
+    g_array_unref(findings->studies);
+    g_array_unref(findings->costliest);
+    g_array_unref(findings->failing);
 }
 
 static double strength_of(struct contrast contrast)

@@ -4,7 +4,7 @@
 #include "daemon/report/ranking.h"
 #include "daemon/report/study.h"
 
-struct trouble {
+struct findings {
     /* Of all edges together. */
     struct tally total;
     int64_t lost_ms;
@@ -14,15 +14,15 @@ struct trouble {
     GArray *failing;
 };
 
-struct trouble_limits {
+struct finding_limits {
     uint32_t rows;
     uint32_t examples;
     /* An edge that was tried is among the costliest even if it lost no time. */
     bool lists_all;
 };
 
-struct trouble find_trouble(struct survey_order order, struct trouble_limits limits);
-void trouble_clear(struct trouble *trouble);
+struct findings findings_new(struct survey_order order, struct finding_limits limits);
+void findings_clear(struct findings *findings);
 
 struct changes {
     /* Of struct edge_study twice, of struct contrast, and a ranking whose indexes point there. */

@@ -90,7 +90,7 @@ static Enad__V1__Figures *describe_tally(struct pool *pool, const struct tally *
     figures->tries = tally->tries;
     figures->failures = tally->failures;
     figures->passages = tally->passages;
-    figures->troubled_passages = tally->troubled;
+    figures->passages_with_failure = tally->with_failure;
     figures->timed_tries = tally->timed_tries;
     figures->total_seconds = seconds_of((double)tally->total_ms);
     figures->lost_seconds = seconds_of((double)MAX(lost_ms, 0));
@@ -165,21 +165,21 @@ static Enad__V1__EdgeReport **describe_edges(const struct reporter *reporter, co
     return rows;
 }
 
-static void report_trouble(const struct reporter *reporter, const struct period *period)
+static void report_findings(const struct reporter *reporter, const struct period *period)
 {
     const Enad__V1__GetReportRequest *request = reporter->request;
     Enad__V1__GetReportResponse *response = reporter->response;
-    struct trouble_limits limits = {
+    struct finding_limits limits = {
         reporter->rows, request->max_episodes ? request->max_episodes : DEFAULT_REPORT_EPISODES,
         .lists_all = *request->node};
-    struct trouble trouble = find_trouble(order_for(reporter, period), limits);
+    struct findings findings = findings_new(order_for(reporter, period), limits);
     response->period = period_describe(period, reporter->pool);
-    response->total = describe_tally(reporter->pool, &trouble.total, trouble.lost_ms);
+    response->total = describe_tally(reporter->pool, &findings.total, findings.lost_ms);
     response->costliest =
-        describe_edges(reporter, trouble.costliest, trouble.studies, &response->n_costliest);
+        describe_edges(reporter, findings.costliest, findings.studies, &response->n_costliest);
     response->failing =
-        describe_edges(reporter, trouble.failing, trouble.studies, &response->n_failing);
-    trouble_clear(&trouble);
+        describe_edges(reporter, findings.failing, findings.studies, &response->n_failing);
+    findings_clear(&findings);
 }
 
 static Enad__V1__EdgeChange *describe_change(const struct reporter *reporter,
@@ -265,7 +265,7 @@ bool write_report(const struct workspace *workspace, const Enad__V1__GetReportRe
     struct selection selection;
     selection_init(&selection, memory, request->context, NULL, workspace->pool);
     struct period period = period_select(&selection, workspace->pool);
-    report_trouble(&reporter, &period);
+    report_findings(&reporter, &period);
     compare_periods(&reporter, &selection, period);
     if (response->total->timed_tries && !*request->node)
         response->arrivals = check_arrivals(workspace, &selection, &period);

@@ -19,7 +19,7 @@ struct tries {
 struct tally {
     uint32_t passages;
     /* Those in which any try failed. */
-    uint32_t troubled;
+    uint32_t with_failure;
     uint32_t tries;
     uint32_t failures;
     uint32_t timed_tries;
@@ -41,7 +41,7 @@ static inline struct tally tally_of(const struct tries *tries)
 static inline void tally_add(struct tally *sum, struct tally part)
 {
     sum->passages += part.passages;
-    sum->troubled += part.troubled;
+    sum->with_failure += part.with_failure;
     sum->tries += part.tries;
     sum->failures += part.failures;
     sum->timed_tries += part.timed_tries;

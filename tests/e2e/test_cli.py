@@ -74,7 +74,7 @@ def test_every_rule(enactl, client, site, rule):
     assert f"under the {name} rule" in enactl("explain", decision).stdout
 
 
-def test_the_outlook_of_an_uncertain_action(enactl, client):
+def test_the_breakdown_of_an_uncertain_action(enactl, client):
     client.imprint(*[run("A B", actions=["go"])] * 3, run("A pit", actions=["go"]))
     assert "1 step to the goal, with a 75.0% chance" in enactl("plan", "A", "B").stdout
 

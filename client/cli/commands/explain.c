@@ -32,8 +32,8 @@ static const char *phrase_outcomes(const Enad__V1__Candidate *candidate)
 }
 
 /* A decision of a version before 0.3 has no departure, and knows only the cost. */
-static const char *phrase_prospect(const Enad__V1__Decision *decision,
-                                   const Enad__V1__Candidate *candidate)
+static const char *phrase_way_to_goal(const Enad__V1__Decision *decision,
+                                      const Enad__V1__Candidate *candidate)
 {
     return !decision->depart_us && candidate->cost > 0 ? phrase("cost %.2f", candidate->cost)
                                                        : phrase_way(candidate);
@@ -46,7 +46,7 @@ static void print_candidates(const Enad__V1__Decision *decision)
         const Enad__V1__Candidate *one = decision->candidates[i];
         table_add(&table, one->action, phrase("%g", one->vote),
                   one->seconds > 0 ? phrase_seconds(one->seconds) : "",
-                  phrase_prospect(decision, one), phrase_outcomes(one),
+                  phrase_way_to_goal(decision, one), phrase_outcomes(one),
                   one->veto ? phrase_veto(one->veto) : "", NULL);
     }
     table_print(&table);

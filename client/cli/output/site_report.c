@@ -61,9 +61,9 @@ static const char *phrase_bad_times(const Edge *edge)
     return phrase_names((char **)parts->pdata, parts->len, ", ");
 }
 
-static const char *phrase_troubled(const Figures *figures)
+static const char *phrase_failing_share(const Figures *figures)
 {
-    return phrase("%s of %s", phrase_id(figures->troubled_passages),
+    return phrase("%s of %s", phrase_id(figures->passages_with_failure),
                   phrase_count(figures->passages, "passage"));
 }
 
@@ -80,7 +80,7 @@ static void print_edges(Edge *const *edges, size_t count, bool is_about_failures
         table_add(&table, edge->from_node, edge->to_node,
                   phrase_action(edge->action, edge->to_node), phrase_id(figures->tries),
                   phrase_part(figures->failures, figures->tries),
-                  is_about_failures ? phrase_troubled(figures) : "",
+                  is_about_failures ? phrase_failing_share(figures) : "",
                   phrase_measured(figures->lost_seconds),
                   is_about_failures ? "" : phrase_measured(figures->typical_seconds),
                   is_about_failures ? "" : phrase_measured(figures->slow_seconds),
@@ -156,12 +156,12 @@ static void add_change(Table *table, const Enad__V1__EdgeChange *change)
                   phrase("typically %s", phrase_seconds(after->typical_seconds)), NULL);
     if (change->failures_changed)
         table_add(table, change->from_node, change->to_node, action,
-                  after->troubled_passages * before->passages >
-                          before->troubled_passages * after->passages
+                  after->passages_with_failure * before->passages >
+                          before->passages_with_failure * after->passages
                       ? "fails more"
                       : "fails less",
-                  phrase("in %s", phrase_troubled(before)), phrase("in %s", phrase_troubled(after)),
-                  NULL);
+                  phrase("in %s", phrase_failing_share(before)),
+                  phrase("in %s", phrase_failing_share(after)), NULL);
 }
 
 static void print_changes(const Report *report, bool has_baseline)

@@ -213,7 +213,7 @@ type Figures = {
   typical_seconds: number;
   slow_seconds: number;
   passages: number;
-  troubled_passages: number;
+  passages_with_failure: number;
 };
 type EdgePassage = {
   episode_id: string;

@@ -63,7 +63,7 @@ def counts(passages, lost):
         "total_seconds": sum(ms for _, ms in tries) / 1000,
         "lost_seconds": max(lost, 0) / 1000,
         "passages": len(passages),
-        "troubled_passages": sum(each.failures > 0 for each in passages),
+        "passages_with_failure": sum(each.failures > 0 for each in passages),
     }
 
 

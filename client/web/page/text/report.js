@@ -19,8 +19,8 @@ export const failureText = ({ tries, failures }) =>
   `${numberText(failures)} of ${numberText(tries)}`;
 
 /** @param {Figures} figures */
-const troubleText = ({ passages, troubled_passages }) =>
-  `${numberText(troubled_passages)} of ${numberText(passages)}`;
+const troubleText = ({ passages, passages_with_failure }) =>
+  `${numberText(passages_with_failure)} of ${numberText(passages)}`;
 
 /** @param {number} seconds */
 const timeText = (seconds) => seconds > 0 && spanText(seconds);
