@@ -333,9 +333,11 @@ bool plan_itinerary(const struct query *query, struct plan *plan)
     name_leg(&it, 0);
     if (origins.count && knows_stops(&it) && !(set_off(&it, origins) && plan_legs(&it)))
         return false;
-    if (plan->response->no_route)
+    if (plan->response->no_route) {
         plan_withdraw_move(plan);
-    else if (it.step_count == 0)
+        plan->response->n_route = plan->response->n_stops = 0;
+    } else if (it.step_count == 0) {
         plan_arrive(plan);
+    }
     return true;
 }

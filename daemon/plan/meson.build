@@ -15,6 +15,7 @@ plan_lib = static_library(
   'itinerary.c',
   'leg.c',
   'matrix.c',
+  'named_route.c',
   'near_names.c',
   'no_route.c',
   'origins.c',

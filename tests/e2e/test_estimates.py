@@ -140,6 +140,28 @@ def test_a_route_may_stop_where_only_transit_is_closed(site):
     site.inhibit("B", no_transit=True)
     times = [route(site, nodes).expected_seconds for nodes in ("A B", "A B C", "A B B C", "B")]
     assert times == [10, math.inf, 30, 0]
+    site.imprint(run("C B", seconds=[5]))
+    times = [route(site, nodes).expected_seconds for nodes in ("A B C B", "A B B C B")]
+    assert times == [math.inf, 35]
+
+
+def test_a_stop_may_be_named_by_two_names_of_its_node(site):
+    site.call("rename_node", node="B", new_name="lobby")
+    assert_same_times(route(site, "A B lobby C"), route(site, "A B B C"))
+
+
+def test_a_station_is_passed_at_the_node_that_suits_the_whole_route(client):
+    seconds = {"A near": 5, "A far": 6, "near B": 50, "far B": 5, "far C": 7}
+    edges = [dict(zip(["from_node", "to_node"], k.split()), seconds=s) for k, s in seconds.items()]
+    nodes = [{"name": name} for name in ("A", "B", "C", "near", "far")]
+    stations = [{"name": "S", "nodes": ["near", "far"]}]
+    client.call("load_map", map={"nodes": nodes, "edges": edges, "stations": stations})
+    ways = "A S", "A S B", "A S C", "A near S B", "A S S C", "S B"
+    assert [route(client, way).expected_seconds for way in ways] == [5, 11, 13, 55, 13, 5]
+    client.inhibit("far")
+    assert [route(client, way).expected_seconds for way in ways] == [
+        *(5, 55, math.inf, 55, math.inf, 50)
+    ]
 
 
 def test_a_step_takes_the_cheapest_open_action_unless_it_names_one(client):

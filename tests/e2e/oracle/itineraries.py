@@ -67,7 +67,7 @@ def check_itinerary(trial, request):
     request = copy.copy(request)
     whole = reply = trial.client.call("plan_step", request)
     if math.isinf(Itineraries(trial.memory, request).cheapest(request.node)):
-        assert reply.status == pb.STATUS_NO_ROUTE
+        assert reply.status == pb.STATUS_NO_ROUTE and not reply.route and not reply.stops
         return
     for step in whole.route:
         assert (step.node, step.action) == (request.node, reply.action)
