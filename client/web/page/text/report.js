@@ -19,7 +19,7 @@ export const failureText = ({ tries, failures }) =>
   `${numberText(failures)} of ${numberText(tries)}`;
 
 /** @param {Figures} figures */
-const troubleText = ({ passages, passages_with_failure }) =>
+const failingShareText = ({ passages, passages_with_failure }) =>
   `${numberText(passages_with_failure)} of ${numberText(passages)}`;
 
 /** @param {number} seconds */
@@ -102,7 +102,7 @@ export function failingSection({ failing }) {
   const rows = failing.map((edge) => {
     const { failures, tries, lost_seconds } = edge.figures;
     const failed = [bar(failures / tries), failureText(edge.figures)];
-    const cells = [failed, troubleText(edge.figures), timeText(lost_seconds), badTimesText(edge)];
+    const cells = [failed, failingShareText(edge.figures), timeText(lost_seconds), badTimesText(edge)];
     return edgeRow(edge, cells);
   });
   const headings = ["Edge", "Tries failed", "Passages with a failure", "Time lost", "Bad at"];
@@ -124,7 +124,7 @@ export function changeSection({ changes, before, after }) {
     };
     return edgeRow(change, [
       pair(change.time_changed, ({ typical_seconds }) => timeText(typical_seconds) || "none"),
-      pair(change.failures_changed, troubleText),
+      pair(change.failures_changed, failingShareText),
     ]);
   });
   const isCompared = before?.episodes && after?.episodes;
