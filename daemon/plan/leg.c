@@ -46,6 +46,7 @@ static const struct recipe VOTES = {.derive = derive_votes};
 static const struct recipe SOLUTION = {derive_solution, .has_sources = true};
 static const struct recipe TRIAL_SOLUTION = {derive_solution, .has_sources = true};
 static const struct recipe USUAL_SOLUTION = {derive_solution, .has_sources = true};
+static const struct recipe REOPENED_SOLUTION = {derive_solution, .has_sources = true};
 static const struct recipe FORECASTS = {derive_forecasts, .has_sources = true};
 
 static void append_journey_key(const struct leg *leg, GByteArray *key)
@@ -153,21 +154,28 @@ bool leg_on_trial(const struct leg *leg, struct leg *other)
     return solve(other, &TRIAL_SOLUTION, prices->serial, leg->barriers.signature);
 }
 
-bool leg_as_usual(const struct leg *leg, struct leg *other)
+static bool solve_reopened(const struct leg *leg, const struct recipe *recipe,
+                           const struct result *prices, struct leg *other)
 {
     const struct query *query = leg->query;
     const struct topology *topology = query->memory->topology;
-    bool is_disrupted = query->costs.prices->any_traits & TRAIT_DISRUPTED;
-    const struct result *prices =
-        is_disrupted ? costs_as_usual(query->workspace, &query->costs) : NULL;
-    if (is_disrupted && !prices)
-        return false;
     *other = *leg;
     struct network *network = &other->policy.network;
     network->other_prices = prices ? prices->value : NULL;
     network->vetoed = topology->illegal ? topology->illegal
                                         : POOL_ZEROS(query->pool, bool, topology->action_count);
-    return solve(other, &USUAL_SOLUTION, query->costs.serial, leg->barriers.signature);
+    return solve(other, recipe, query->costs.serial, leg->barriers.signature);
+}
+
+bool leg_reopened(const struct leg *leg, struct leg *other)
+{
+    return solve_reopened(leg, &REOPENED_SOLUTION, NULL, other);
+}
+
+bool leg_as_usual(const struct leg *leg, struct leg *other)
+{
+    const struct result *prices = costs_as_usual(leg->query->workspace, &leg->query->costs);
+    return prices && solve_reopened(leg, &USUAL_SOLUTION, prices, other);
 }
 
 bool leg_with_delays(const struct leg *leg, struct delays delays, struct leg *other)

@@ -38,9 +38,10 @@ static inline bool leg_open(struct leg *leg, const struct query *query, struct j
     return leg_open_as(leg, query, journey, WITH_VOTES);
 }
 
-/* The same leg under other conditions: at a trial's prices, with nothing closed or disrupted, and
- * with other delays. */
+/* The same leg under other conditions: at a trial's prices, with nothing closed, with nothing
+ * closed or disrupted, and with other delays. */
 bool leg_on_trial(const struct leg *leg, struct leg *other);
+bool leg_reopened(const struct leg *leg, struct leg *other);
 bool leg_as_usual(const struct leg *leg, struct leg *other);
 bool leg_with_delays(const struct leg *leg, struct delays delays, struct leg *other);
 

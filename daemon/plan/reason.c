@@ -58,21 +58,15 @@ static const struct option *find_winner_if(const struct contest *contest, const 
     return find_option(contest->options, first->action);
 }
 
-/* If another action would win with nothing closed or disrupted, what stands in its way decided. */
-static bool find_obstacle(const struct contest *contest, Enad__V1__Decision *decision,
-                          struct finding *finding)
+/* If another action would win on the other leg, what stands in its way decided. */
+static bool blame_obstacle(const struct contest *contest, const struct leg *other,
+                           Enad__V1__Decision *decision, struct finding *finding)
 {
     const struct leg *leg = contest->leg;
     const struct prices *prices = leg->query->costs.prices;
-    struct leg usual;
-    if (contest->options->len == 1 ||
-        !(leg->barriers.signature || prices->any_traits & TRAIT_DISRUPTED))
-        return true;
-    if (!leg_as_usual(leg, &usual))
-        return false;
     g_autoptr(GArray) steps = options_new();
     g_autoptr(GArray) disrupted = id_array_new();
-    const struct option *loser = find_winner_if(contest, &usual, steps);
+    const struct option *loser = find_winner_if(contest, other, steps);
     FOR_EACH_OPTION (step, steps) {
         if (leg->barriers.vetoed[step->action]) {
             *finding = (struct finding){
@@ -89,6 +83,21 @@ static bool find_obstacle(const struct contest *contest, Enad__V1__Decision *dec
         *finding =
             (struct finding){loser, describe_incidents(leg->query, ids_of(disrupted), decision)};
     return true;
+}
+
+/* Closures come first: a way round a jam can be closed, while the jammed one would usually win. */
+static bool find_obstacle(const struct contest *contest, Enad__V1__Decision *decision,
+                          struct finding *finding)
+{
+    const struct leg *leg = contest->leg;
+    struct leg other;
+    if (contest->options->len == 1)
+        return true;
+    if (leg->barriers.signature &&
+        !(leg_reopened(leg, &other) && blame_obstacle(contest, &other, decision, finding)))
+        return false;
+    return finding->runner_up || !(leg->query->costs.prices->any_traits & TRAIT_DISRUPTED) ||
+           (leg_as_usual(leg, &other) && blame_obstacle(contest, &other, decision, finding));
 }
 
 /* The same for the delays. Trials have reasons of their own. */

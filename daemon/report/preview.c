@@ -179,8 +179,10 @@ bool preview_inhibition(const struct workspace *workspace, const struct memory *
         return false;
     query.selection.layers = query.costs.members;
     struct period period = select_trips(&query, request->inhibition->scope);
-    struct demand_order order = {memory, period.members, list_closed_moves(memory, closed, pool),
+    struct ids closed_moves = list_closed_moves(memory, closed, pool);
+    struct demand_order order = {memory, period.members, closed_moves,
                                  request->inhibition->no_transit, workspace->cancelled};
+    response->closes_nothing = closed_moves.count == 0;
     g_autoptr(GArray) demands = demand_through(&order);
     g_autoptr(GArray) goals =
         demand_sample(demands, MAX(SEARCHED_ACTIONS / memory->topology->action_count, MIN_GOALS));

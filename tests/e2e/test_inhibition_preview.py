@@ -82,6 +82,12 @@ def test_a_round_trip_is_two_trips(ward, enactl):
     assert ward.inhibitions() == []
 
 
+def test_a_place_that_is_closed_already_does_not_look_unused(ward, enactl):
+    ward.inhibit("hall")
+    assert preview(ward, "hall").closes_nothing and not preview(ward, "yard").closes_nothing
+    assert "hall is closed already" in enactl("inhibit", "hall", "--dry-run").stdout
+
+
 def test_tags_renamings_and_forgetting_choose_the_trips(ward, enactl):
     assert preview(ward, "hall", scope={"tags": ["meals"]}).affected_trips == 6
     assert (

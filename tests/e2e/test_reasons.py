@@ -79,6 +79,15 @@ def test_a_jam(fleet):
     assert_reason(fleet.explain(), "TIMES", f"'L' beat 'D', which {words}", slow)
 
 
+@pytest.mark.parametrize("yard_seconds, winner", [(20, "yard"), (90, "D")])
+def test_a_closure_of_the_way_round_a_jam(fleet, yard_seconds, winner):
+    ways = by_d(), run("A L M B", seconds=[10] * 3), run("A yard B", seconds=[yard_seconds] * 2)
+    fleet.report(*ways * 20, *[by_d(70)] * 6)
+    fleet.client.inhibit("M", reason="spill")
+    words = "is closed further on: its step from 'L' leads to 'M', which is inhibited (spill)"
+    assert_reason(fleet.explain(), "CLOSURE", f"'{winner}' beat 'L', which {words}")
+
+
 def test_a_jam_that_was_seen_in_the_other_direction(fleet):
     fleet.report(*[by_l(), by_d(), run("B D", seconds=[10])] * 20)
     slow = fleet.report(*[run("B D", seconds=[70])] * 4)

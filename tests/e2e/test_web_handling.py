@@ -40,6 +40,12 @@ def test_after_a_typed_start_a_click_gives_the_goal(two_shifts, page):
         assert (page.choices["from"], page.choices["to"]) == ([start], [goal])
 
 
+def test_times_are_the_sites_until_a_zone_is_picked(page, client):
+    client.call("set_time_zone", name="Asia/Kolkata")
+    page.open(view="decisions").type("#since", "2020-10-25 08:30")
+    assert page.choices["since"] == ["2020-10-25T03:00:00Z"]
+
+
 @pytest.mark.firefox
 def test_a_typed_time_is_used_or_refused_and_the_zone_is_remembered(page, client):
     client.plan("A", "B")

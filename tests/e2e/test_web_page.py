@@ -532,7 +532,7 @@ def test_in_a_terminal_the_demo_gives_a_link_that_works(browser):
                     next(line for line in terminal if line.startswith(b"  http")).decode().strip()
                 )
                 browser.get(link)
-                Page(browser, None).wait_for("#changes", "yard")
+                Page(browser, None).wait_for(".changes", "yard")
             finally:
                 browser.get("about:blank")
                 terminal.write(b"\n")

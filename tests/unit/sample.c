@@ -2,7 +2,7 @@
 
 #include <glib/gstdio.h>
 
-char **sample_words(struct pool *pool, const char *text, size_t *count)
+static char **sample_words(struct pool *pool, const char *text, size_t *count)
 {
     g_auto(GStrv) words = g_strsplit(text, " ", -1);
     char **copies = POOL_ARRAY(pool, char *, g_strv_length(words));

@@ -4,7 +4,6 @@
 #include "daemon/writer/working_copy.h"
 
 /* Splits at spaces. The words live in the pool. */
-char **sample_words(struct pool *pool, const char *text, size_t *count);
 
 /* Adds an untimed episode without tags; its ID is its sequence number. */
 void sample_draft(struct working_copy *working, struct draft *draft, struct ids nodes,

@@ -41,7 +41,7 @@ static const char *phrase_way_to_goal(const Enad__V1__Decision *decision,
 
 static void print_candidates(const Enad__V1__Decision *decision)
 {
-    Table table = table_new("ACTION|VOTE|TIME|TO THE GOAL|ENDED IN|VETO");
+    Table table = table_new("ACTION|VOTE|TIME|TO THE GOAL|ENDED IN|WHY NOT");
     for (size_t i = 0; i < decision->n_candidates; i++) {
         const Enad__V1__Candidate *one = decision->candidates[i];
         table_add(&table, one->action, phrase("%g", one->vote),

@@ -44,7 +44,7 @@ static bool read_closure(Invocation *invocation, Closure *closure, DryRun *dry_r
         TEXT_OPTION("to", &typed.to, "NODE", "Close only the edge from NODE to this one"),
         TEXT_OPTION("action", &typed.action, "ACTION", "Close only this action at NODE"),
         FLAG_OPTION("no-transit", &request->no_transit, "NODE may still be a goal"),
-        TEXT_OPTION("region", &typed.region, "X0,Y0,X1,Y1", "Close a part of the arena"),
+        TEXT_OPTION("region", &typed.region, "X0,Y0,X1,Y1", "Close a part of the map or the arena"),
         LIST_OPTION("for-vehicle", &scope->vehicle_types, "TYPE", "Only for such vehicles"),
         LIST_OPTION("for-robot", &scope->robots, "NAME", "Only for these robots"),
         LIST_OPTION("for-tag", &scope->tags, "TAG", "Only for requests in such a context"),

@@ -279,6 +279,10 @@ void print_preview(const char *closed, const Enad__V1__PreviewInhibitionResponse
 {
     uint64_t affected = preview->affected_trips;
     say("Dry run: nothing was closed.");
+    if (preview->closes_nothing) {
+        say("That would change nothing: %s is closed already, or no way leads there.", closed);
+        return;
+    }
     say("In %s, %s used %s.", phrase_period(preview->period), phrase_count(affected, "trip"),
         closed);
     if (!affected)

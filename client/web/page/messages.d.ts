@@ -272,6 +272,7 @@ type Preview = {
   longer_trips: number;
   planned_trips: number;
   unroutable_trips: number;
+  closes_nothing: boolean;
   extra_seconds: number;
   extra_steps: number;
   cut_off: TripEffect[];
@@ -283,6 +284,7 @@ type Status = {
   nodes: number;
   map_nodes: number;
   storage_error: string;
+  time_zone: string;
   replication?: Replication;
 };
 type Replication = {

@@ -4,6 +4,7 @@ import { allPages, call, forget } from "./api.js";
 import { byId, element, fill, named, sentence, strong } from "./dom.js";
 import { timeLeftText } from "./text/closures.js";
 import { countText, spanText } from "./text/phrases.js";
+import { noteSiteZone } from "./time.js";
 
 const POLL_MS = 1000;
 const PATIENCE_MS = 10000;
@@ -77,6 +78,7 @@ export class Monitor {
     try {
       const status = await call("get_status", {}, PATIENCE_MS);
       showStatus(status, "");
+      noteSiteZone(status.time_zone);
       await this.catchUp(status.memory_version);
       if (performance.now() >= this.tripsAt) await this.readTrips();
     } catch (error) {

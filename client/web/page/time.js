@@ -47,9 +47,19 @@ function storage() {
   }
 }
 
-/** The address's, or else the one that was last picked in this browser. */
+let siteZone = "";
+
+/**
+ * A site that has no zone says UTC.
+ * @param {string} name
+ */
+export function noteSiteZone(name) {
+  siteZone = name === "UTC" ? "" : name;
+}
+
+/** The address's, or else the one that was last picked in this browser, or else the site's. */
 export const zone = () =>
-  [chosen("zone"), storage()?.getItem("zone")].find((name) => name && formatIn(name)) ??
+  [chosen("zone"), storage()?.getItem("zone"), siteZone].find((name) => name && formatIn(name)) ??
   BROWSER_ZONE;
 
 /** @param {string} name */

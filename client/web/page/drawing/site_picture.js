@@ -87,7 +87,7 @@ export class SitePicture {
       this.stage.legend,
       ground.shading.legend(),
       marks.route.length > 0 && key("route", "advised"),
-      marks.candidates.some(({ veto }) => veto) && element("span", {}, "× veto"),
+      marks.candidates.some(({ veto }) => veto) && element("span", {}, "× passed over"),
       marks.episodes.length > 0 && key("episode", "episodes"),
       this.trips.length > 0 && key("trip", "trips under way"),
       !ground.floor.surveyed && element("span", {}, "Not to scale"),

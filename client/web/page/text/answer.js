@@ -138,7 +138,7 @@ function candidateRow(candidate, plan, topVote, closures) {
     ? element(
         "span",
         { class: veto.inhibition_ids.length ? "problem" : "muted" },
-        "Veto: ",
+        "Passed over: ",
         vetoPhrase(veto, closures),
       )
     : isChosen

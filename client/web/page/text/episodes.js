@@ -1,6 +1,6 @@
 // Episodes in tables, and one of them step by step.
 
-import { element, linkedRow, named, note, row, table, warning } from "../dom.js";
+import { clipped, element, linkedRow, named, note, row, table, warning } from "../dom.js";
 import { chosen } from "../state.js";
 import { dateText, timeOfDayText } from "../time.js";
 import { pageOf } from "./pager.js";
@@ -16,7 +16,7 @@ const tagList = (tags) => tags.map((tag) => element("bdi", { class: "tag" }, tag
 
 /** @param {{key?: string, robot?: string}} episode */
 const origin = ({ key, robot }) =>
-  joined([!!key && named(key), !!robot && ["by ", named(robot)]], " ");
+  joined([!!key && clipped(key), !!robot && ["by ", named(robot)]], " ");
 
 /**
  * A row that opens the episode. Pointing at it raises the event "highlight".

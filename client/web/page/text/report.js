@@ -10,7 +10,7 @@ const WEEKDAYS = ["Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun"];
 const HOURS = Array.from({ length: 24 }, (_, hour) => String(hour).padStart(2, "0"));
 
 /** @param {Period} period */
-export const periodText = ({ episodes, first_us, last_us }) =>
+const periodText = ({ episodes, first_us, last_us }) =>
   countText(episodes, "episode") +
   (first_us ? ` from ${dayText(first_us)} to ${dayText(last_us)}` : "");
 
@@ -85,7 +85,7 @@ export function costliestSection({ costliest, total, time_zone }) {
       badTimesText(edge),
     ]);
   });
-  const headings = ["Edge", "Time lost", "Tries failed", "Typical", "Slow", "Bad at"];
+  const headings = ["Edge", "Time lost", "Tries failed", "Typical", "Slow", "Worse at"];
   const meaning =
     "Time lost is all time beyond one typical try for each success. Half the successes take at " +
     `most the typical time, and nine in ten the slow one. Hours are in ${time_zone}.`;
@@ -102,10 +102,10 @@ export function failingSection({ failing }) {
   const rows = failing.map((edge) => {
     const { failures, tries, lost_seconds } = edge.figures;
     const failed = [bar(failures / tries), failureText(edge.figures)];
-    const cells = [failed, failingShareText(edge.figures), timeText(lost_seconds), badTimesText(edge)];
-    return edgeRow(edge, cells);
+    const passages = failingShareText(edge.figures);
+    return edgeRow(edge, [failed, passages, timeText(lost_seconds), badTimesText(edge)]);
   });
-  const headings = ["Edge", "Tries failed", "Passages with a failure", "Time lost", "Bad at"];
+  const headings = ["Edge", "Tries failed", "Passages with a failure", "Time lost", "Worse at"];
   return section(
     "failing",
     "Where tries fail",
@@ -137,7 +137,7 @@ export function changeSection({ changes, before, after }) {
           table("changes", ["Edge", "Typical time", "Passages with a failure"], rows) ||
             paragraph("Nothing beyond noise."),
         ]
-      : note("One of the two sides has no episode."),
+      : note("Nothing to compare: a side has no episode. A baseline needs other tags or dates."),
   );
 }
 
@@ -160,13 +160,13 @@ export function arrivalSection({ arrivals }) {
 }
 
 /**
- * A column for each hour or day: the time lost by a try or, if nothing is timed, the share failed.
+ * A column for each hour or day: the time lost or, if none is, the share of tries that failed.
  * @param {string[]} labels @param {Figures[]} parts @param {number[]} bad @param {boolean} isTimed
  */
 function chart(labels, parts, bad, isTimed) {
   const word = isTimed ? spanText : percentText;
   const values = parts.map(
-    (part) => (isTimed ? part.lost_seconds / part.timed_tries : part.failures / part.tries) || 0,
+    (part) => (isTimed ? part.lost_seconds : part.failures / part.tries) || 0,
   );
   const top = Math.max(...values);
   const bars = parts.map((part, i) => {
@@ -175,7 +175,7 @@ function chart(labels, parts, bad, isTimed) {
     const title = `${labels[i]}: ${word(values[i])}, ${failureText(part)} tries failed`;
     return element("div", { title }, element("div", {}, column), labels[i]);
   });
-  const caption = `${isTimed ? "Time lost per try" : "Share of tries failed"}, up to ${word(top)}`;
+  const caption = `${isTimed ? "Time lost" : "Share of tries failed"}, up to ${word(top)}`;
   return top > 0 && element("figure", {}, element("figcaption", {}, caption), bars);
 }
 
@@ -192,6 +192,7 @@ export function rhythmCharts({ figures, hours, weekdays, bad_hours, bad_weekdays
 /** @param {Figures} figures @returns {Child} */
 export const figuresPhrase = (figures) =>
   joined([
+    figures.failures > 0 && `${failingShareText(figures)} passages had a failure`,
     figures.lost_seconds > 0 && `${spanText(figures.lost_seconds)} lost in all`,
     figures.typical_seconds > 0 &&
       `a try that succeeds takes ${spanText(figures.typical_seconds)} (median), ` +
@@ -201,6 +202,7 @@ export const figuresPhrase = (figures) =>
 /** @param {Preview} preview @returns {Child} */
 export function previewDetails(preview) {
   const { affected_trips, cut_off_trips, longer_trips, extra_seconds, extra_steps } = preview;
+  if (preview.closes_nothing) return paragraph("It is closed already, or no way leads there.");
   /** @param {number} seconds @param {number} steps */
   const length = (seconds, steps) => timeText(seconds) || countText(Math.round(steps), "step");
   const rows = [...preview.cut_off, ...preview.detours].map((trip) =>
