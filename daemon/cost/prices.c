@@ -194,8 +194,9 @@ static void price_stale_actions(struct prices *prices, const struct prices *old,
     /* In the order of the arrays, which is far quicker than node by node. */
     for (uint32_t action = 1; action < topology->action_count; action++) {
         bool has_changed = changed[topology->actions[action].node];
-        if (stale && action + PREFETCH_DISTANCE < topology->action_count)
-            prefetch_estimates(knowledge, action + PREFETCH_DISTANCE, slot);
+        uint32_t ahead = action + PREFETCH_DISTANCE;
+        if (ahead < topology->action_count && prices->traits[ahead] & stale)
+            prefetch_estimates(knowledge, ahead, slot);
         if (has_changed || (prices->traits[action] & TRAIT_TAKEN && prices->traits[action] & stale))
             price_action(prices, knowledge, action, has_changed);
         prices->any_traits |= prices->traits[action];

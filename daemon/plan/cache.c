@@ -6,7 +6,6 @@
 
 enum {
     SLOT_OVERHEAD_BYTES = 128,
-    IN_USE_US = 5 * G_USEC_PER_SEC,
     /* A result that is fetched again this soon is probably still serving its first request. */
     SAME_REQUEST_US = 20 * 1000,
     /* Results on trial may always fill one part in so many. */
@@ -162,7 +161,8 @@ static struct slot *weakest_proven(const struct cache *cache)
     struct slot *dear = oldest_surplus(cache, &cache->proven);
     if (!cheap || !dear)
         return cheap ? cheap : dear;
-    return dear->used_us < MIN(cheap->used_us, g_get_monotonic_time() - IN_USE_US) ? dear : cheap;
+    return dear->used_us < MIN(cheap->used_us, g_get_monotonic_time() - CACHE_IN_USE_US) ? dear
+                                                                                         : cheap;
 }
 
 static size_t held_bytes(const struct cache *cache)
@@ -356,11 +356,12 @@ struct result *cache_obtain(struct cache *cache, struct cache_request request)
     return result;
 }
 
-GPtrArray *cache_list_in_use(struct cache *cache, const struct recipe *recipe, uint32_t max_count)
+GPtrArray *cache_list_in_use(struct cache *cache, const struct recipe *recipe, int64_t within_us,
+                             uint32_t max_count)
 {
     G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&cache->lock);
     GPtrArray *keys = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref);
-    int64_t since_us = g_get_monotonic_time() - IN_USE_US;
+    int64_t since_us = g_get_monotonic_time() - within_us;
     const struct tier *tiers[] = {&cache->proven, &cache->on_trial};
     for (size_t i = 0; i < G_N_ELEMENTS(tiers); i++) {
         for (GList *link = tiers[i]->order.head; link && keys->len < max_count; link = link->next) {

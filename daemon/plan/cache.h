@@ -4,6 +4,11 @@
 
 #include "daemon/memory/memory.h"
 
+enum {
+    /* A result is in use if a request has had it within so long. */
+    CACHE_IN_USE_US = 5 * G_USEC_PER_SEC,
+};
+
 /* Reference-counted. */
 struct result {
     /* Never repeats, so it can stand for the value after that is gone. */
@@ -75,5 +80,6 @@ void cache_empty(struct cache *cache);
 /* Returns a reference, or NULL where the mode allows that. Without a cache it derives afresh. */
 struct result *cache_obtain(struct cache *cache, struct cache_request request);
 
-/* The keys, as GBytes, of the results of one kind that requests have used lately. */
-GPtrArray *cache_list_in_use(struct cache *cache, const struct recipe *recipe, uint32_t max_count);
+/* The keys, as GBytes, of the results of one kind that requests have used within so long. */
+GPtrArray *cache_list_in_use(struct cache *cache, const struct recipe *recipe, int64_t within_us,
+                             uint32_t max_count);

@@ -7,6 +7,8 @@
 enum {
     LARGE_CHANGE_STEPS = 1000,
     MAX_PREPARED_CONTEXTS = 8,
+    /* A context is busy if a request has had it within so long. */
+    BUSY_US = 30 * G_TIME_SPAN_MILLISECOND,
     /* Forgetting one episode in so many touches the samples of a good part of the actions. */
     SWEEPING_SHARE = 8 * SAMPLE_MAX,
 };
@@ -182,12 +184,14 @@ size_t costs_room_to_follow(struct cache *cache, const struct memory *last,
 
 void costs_prepare(struct cache *cache, const struct memory *last, const struct memory *next)
 {
-    if (last->version.epoch == next->version.epoch &&
-        last->version.number >= next->version.horizon &&
-        !memory_has_forgotten_since(next, last->version.number) &&
-        next->step_count - last->step_count < LARGE_CHANGE_STEPS)
+    bool is_large = last->version.epoch != next->version.epoch ||
+                    last->version.number < next->version.horizon ||
+                    memory_has_forgotten_since(next, last->version.number) ||
+                    next->step_count - last->step_count >= LARGE_CHANGE_STEPS;
+    if (!is_large && next->step_count == last->step_count)
         return;
-    g_autoptr(GPtrArray) keys = cache_list_in_use(cache, &ESTIMATES, MAX_PREPARED_CONTEXTS);
+    g_autoptr(GPtrArray) keys = cache_list_in_use(
+        cache, &ESTIMATES, is_large ? CACHE_IN_USE_US : BUSY_US, MAX_PREPARED_CONTEXTS);
     for (uint32_t i = 0; i < keys->len; i++) {
         struct pool pool = {0};
         struct cache_key key = {.recipe = &ESTIMATES};

@@ -41,8 +41,8 @@ static inline struct full_quote costs_quote(const struct costs *costs, uint32_t 
     return quote_action(&costs->knowledge, &costs->prices->conditions, action, NULL);
 }
 
-/* Brings the estimates in use up to a version that is about to be published, if it differs so much
- * from the last that doing so would hold up plans. */
+/* Brings estimates up to a version that is about to be published, so that plans need not wait for
+ * that: all those in use after a large change, and the busy ones after a small one. */
 void costs_prepare(struct cache *cache, const struct memory *last, const struct memory *next);
 
 /* After a wide forgetting, the bytes that it takes to make the estimates anew beside the old ones.

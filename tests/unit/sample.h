@@ -3,8 +3,6 @@
 
 #include "daemon/writer/working_copy.h"
 
-/* Splits at spaces. The words live in the pool. */
-
 /* Adds an untimed episode without tags; its ID is its sequence number. */
 void sample_draft(struct working_copy *working, struct draft *draft, struct ids nodes,
                   int64_t start_us);
