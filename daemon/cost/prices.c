@@ -195,7 +195,8 @@ static void price_stale_actions(struct prices *prices, const struct prices *old,
     for (uint32_t action = 1; action < topology->action_count; action++) {
         bool has_changed = changed[topology->actions[action].node];
         uint32_t ahead = action + PREFETCH_DISTANCE;
-        if (ahead < topology->action_count && prices->traits[ahead] & stale)
+        if (ahead < topology->action_count &&
+            (prices->traits[ahead] & stale || changed[topology->actions[ahead].node]))
             prefetch_estimates(knowledge, ahead, slot);
         if (has_changed || (prices->traits[action] & TRAIT_TAKEN && prices->traits[action] & stale))
             price_action(prices, knowledge, action, has_changed);

@@ -12,6 +12,8 @@ enum {
     TRIAL_SHARE = 4,
     /* There is always room for so many dear results. */
     MIN_DEAR_RESULTS = 8,
+    /* And this many stay however large they are: one plan's, with their families. */
+    KEPT_DEAR_RESULTS = 4,
     /* A dear result that is wanted again this soon after it had to go should have stayed. */
     REGRET_US = 5 * G_TIME_SPAN_MINUTE,
     REMEMBERED_EVICTIONS = 1 << 12,
@@ -41,15 +43,24 @@ struct slot {
     uint8_t key_bytes[];
 };
 
-struct cache {
-    GMutex lock;
-    GHashTable *slots;
+/* Results that compete for the same room. */
+struct section {
     /* A result is on trial until a second request uses it. Those go first, so that a client which
      * varies every request cannot push out what the others rely on. */
     struct tier on_trial;
     struct tier proven;
     /* The proven ones that have sources and are not dear. */
     struct tier cheap;
+    size_t max_bytes;
+    uint32_t min_results;
+};
+
+struct cache {
+    GMutex lock;
+    GHashTable *slots;
+    /* Apart, so that no flood of new goals pushes out a context. */
+    struct section dear;
+    struct section others;
     /* Of dear results, by the hashes of their keys. */
     struct eviction {
         guint hash;
@@ -58,12 +69,7 @@ struct cache {
     /* The keys of the dear results that are being made. */
     GQueue in_making;
     GCond made;
-    /* What the dear results hold. The room that is made for them is not for the others to fill. */
-    size_t dear_bytes;
-    size_t max_other_bytes;
-    size_t max_bytes;
     size_t ceiling;
-    uint32_t min_results;
 };
 
 struct result *result_new(void *value, size_t bytes, GDestroyNotify free)
@@ -106,8 +112,9 @@ struct cache *cache_new(size_t max_bytes, uint32_t min_results)
     g_mutex_init(&cache->lock);
     g_cond_init(&cache->made);
     cache->slots = g_hash_table_new(hash_key, same_key);
-    cache->max_bytes = cache->max_other_bytes = max_bytes;
-    cache->min_results = min_results;
+    cache->others = (struct section){.max_bytes = max_bytes, .min_results = min_results};
+    cache->dear = (struct section){.max_bytes = max_bytes / 2,
+                                   .min_results = MIN(min_results, KEPT_DEAR_RESULTS)};
     return cache;
 }
 
@@ -121,16 +128,19 @@ static size_t slot_bytes(const struct slot *slot)
     return sizeof(*slot) + SLOT_OVERHEAD_BYTES + slot->key.length + slot->latest.result->bytes;
 }
 
-static void leave_tier(struct cache *cache, struct slot *slot)
+static struct section *section_for(struct cache *cache, const struct recipe *recipe)
 {
-    cache->dear_bytes -= slot->key.recipe->is_dear ? slot_bytes(slot) : 0;
+    return recipe->is_dear ? &cache->dear : &cache->others;
+}
+
+static void leave_tier(struct slot *slot)
+{
     slot->tier->bytes -= slot_bytes(slot);
     g_queue_unlink(&slot->tier->order, &slot->link);
 }
 
-static void enter_tier(struct cache *cache, struct slot *slot, struct tier *tier)
+static void enter_tier(struct slot *slot, struct tier *tier)
 {
-    cache->dear_bytes += slot->key.recipe->is_dear ? slot_bytes(slot) : 0;
     slot->tier = tier;
     tier->bytes += slot_bytes(slot);
     g_queue_push_head_link(&tier->order, &slot->link);
@@ -142,40 +152,40 @@ static void drop(struct cache *cache, struct slot *slot)
     if (slot->key.recipe->is_dear)
         cache->evictions[hash % REMEMBERED_EVICTIONS] =
             (struct eviction){hash, g_get_monotonic_time()};
-    leave_tier(cache, slot);
+    leave_tier(slot);
     g_hash_table_remove(cache->slots, slot);
     result_unref(slot->latest.result);
     result_unref(slot->previous.result);
     g_free(slot);
 }
 
-static struct slot *oldest_surplus(const struct cache *cache, const struct tier *tier)
+static struct slot *oldest_surplus(const struct section *section, const struct tier *tier)
 {
-    return tier->order.length > cache->min_results ? tier->order.tail->data : NULL;
+    return tier->order.length > section->min_results ? tier->order.tail->data : NULL;
 }
 
 /* Cheap results give way to any other that is in use. */
-static struct slot *weakest_proven(const struct cache *cache)
+static struct slot *weakest_proven(const struct section *section)
 {
-    struct slot *cheap = oldest_surplus(cache, &cache->cheap);
-    struct slot *dear = oldest_surplus(cache, &cache->proven);
-    if (!cheap || !dear)
-        return cheap ? cheap : dear;
-    return dear->used_us < MIN(cheap->used_us, g_get_monotonic_time() - CACHE_IN_USE_US) ? dear
-                                                                                         : cheap;
+    struct slot *cheap = oldest_surplus(section, &section->cheap);
+    struct slot *other = oldest_surplus(section, &section->proven);
+    if (!cheap || !other)
+        return cheap ? cheap : other;
+    int64_t in_use_since_us = g_get_monotonic_time() - CACHE_IN_USE_US;
+    return other->used_us < MIN(cheap->used_us, in_use_since_us) ? other : cheap;
 }
 
-static size_t held_bytes(const struct cache *cache)
+static size_t held_bytes(const struct section *section)
 {
-    return cache->on_trial.bytes + cache->proven.bytes + cache->cheap.bytes;
+    return section->on_trial.bytes + section->proven.bytes + section->cheap.bytes;
 }
 
-static void trim(struct cache *cache)
+static void trim(struct cache *cache, const struct section *section)
 {
-    while (held_bytes(cache) > MIN(cache->max_bytes, cache->max_other_bytes + cache->dear_bytes)) {
-        struct slot *proven = weakest_proven(cache);
-        struct slot *on_trial = oldest_surplus(cache, &cache->on_trial);
-        if (proven && (!on_trial || cache->on_trial.bytes < cache->max_bytes / TRIAL_SHARE))
+    while (held_bytes(section) > section->max_bytes) {
+        struct slot *proven = weakest_proven(section);
+        struct slot *on_trial = oldest_surplus(section, &section->on_trial);
+        if (proven && (!on_trial || section->on_trial.bytes < section->max_bytes / TRIAL_SHARE))
             drop(cache, proven);
         else if (on_trial)
             drop(cache, on_trial);
@@ -187,16 +197,15 @@ static void trim(struct cache *cache)
 size_t cache_bytes(struct cache *cache)
 {
     G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&cache->lock);
-    return held_bytes(cache);
+    return held_bytes(&cache->dear) + held_bytes(&cache->others);
 }
 
 void cache_empty(struct cache *cache)
 {
     G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&cache->lock);
-    struct tier *tiers[] = {&cache->on_trial, &cache->proven, &cache->cheap};
-    for (size_t i = 0; i < G_N_ELEMENTS(tiers); i++)
-        while (tiers[i]->order.length)
-            drop(cache, tiers[i]->order.head->data);
+    g_autoptr(GList) slots = g_hash_table_get_keys(cache->slots);
+    for (GList *link = slots; link; link = link->next)
+        drop(cache, link->data);
     memset(cache->evictions, 0, sizeof(cache->evictions));
 }
 
@@ -219,13 +228,13 @@ static struct edition fetch(struct cache *cache, const struct cache_key *key, st
         return (struct edition){0};
     if (!ahead) {
         int64_t now_us = g_get_monotonic_time();
-        bool proven = slot->tier != &cache->on_trial || now_us - slot->made_us > SAME_REQUEST_US;
+        struct section *section = section_for(cache, key->recipe);
+        bool proven = slot->tier != &section->on_trial || now_us - slot->made_us > SAME_REQUEST_US;
         slot->used_us = now_us;
-        leave_tier(cache, slot);
-        enter_tier(cache, slot,
-                   !proven                                             ? &cache->on_trial
-                   : key->recipe->has_sources && !key->recipe->is_dear ? &cache->cheap
-                                                                       : &cache->proven);
+        leave_tier(slot);
+        enter_tier(slot, !proven                                             ? &section->on_trial
+                         : key->recipe->has_sources && !key->recipe->is_dear ? &section->cheap
+                                                                             : &section->proven);
     }
     if (slot->latest.version.number <= now.number)
         g_clear_pointer(&slot->previous.result, result_unref);
@@ -251,22 +260,23 @@ static void add_slot(struct cache *cache, struct cache_key key, struct edition e
     slot->key.family = key.family == key.bytes ? slot->key.bytes : NULL;
     g_hash_table_add(cache->slots, slot);
     bool is_regretted = key.recipe->is_dear && was_just_evicted(cache, &key);
-    enter_tier(cache, slot, is_regretted ? &cache->proven : &cache->on_trial);
-    /* Half as much again is for the results that are made from it. */
-    size_t wanted = is_regretted          ? cache->max_bytes + edition.result->bytes * 3 / 2
-                    : key.recipe->is_dear ? MIN_DEAR_RESULTS * edition.result->bytes
-                                          : 0;
-    cache->max_bytes = MAX(cache->max_bytes, MIN(wanted, cache->ceiling));
+    struct section *section = section_for(cache, key.recipe);
+    enter_tier(slot, is_regretted ? &section->proven : &section->on_trial);
+    if (!key.recipe->is_dear)
+        return;
+    size_t bytes = edition.result->bytes;
+    size_t wanted = is_regretted ? section->max_bytes + bytes : MIN_DEAR_RESULTS * bytes;
+    section->max_bytes = MAX(section->max_bytes, MIN(wanted, cache->ceiling));
 }
 
-static void replace(struct cache *cache, struct slot *slot, struct edition edition, bool ahead)
+static void replace(struct slot *slot, struct edition edition, bool ahead)
 {
-    leave_tier(cache, slot);
+    leave_tier(slot);
     result_unref(ahead ? slot->previous.result : slot->latest.result);
     if (ahead)
         slot->previous = slot->latest;
     slot->latest = edition;
-    enter_tier(cache, slot, slot->tier);
+    enter_tier(slot, slot->tier);
 }
 
 static void keep(struct cache *cache, struct cache_key key, struct edition edition, bool ahead)
@@ -277,10 +287,10 @@ static void keep(struct cache *cache, struct cache_key key, struct edition editi
         return;
     g_atomic_rc_box_acquire(edition.result);
     if (slot)
-        replace(cache, slot, edition, ahead);
+        replace(slot, edition, ahead);
     else
         add_slot(cache, key, edition);
-    trim(cache);
+    trim(cache, section_for(cache, key.recipe));
 }
 
 static bool is_current(struct edition edition, const struct cache_request *request)
@@ -362,7 +372,8 @@ GPtrArray *cache_list_in_use(struct cache *cache, const struct recipe *recipe, i
     G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&cache->lock);
     GPtrArray *keys = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref);
     int64_t since_us = g_get_monotonic_time() - within_us;
-    const struct tier *tiers[] = {&cache->proven, &cache->on_trial};
+    const struct section *section = section_for(cache, recipe);
+    const struct tier *tiers[] = {&section->proven, &section->on_trial};
     for (size_t i = 0; i < G_N_ELEMENTS(tiers); i++) {
         for (GList *link = tiers[i]->order.head; link && keys->len < max_count; link = link->next) {
             const struct slot *slot = link->data;

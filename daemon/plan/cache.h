@@ -29,8 +29,8 @@ struct recipe {
     /* It is made from other results, and holds as long as those sources are the same, whatever the
      * version. Its `old` may have been made from any others. */
     bool has_sources;
-    /* It takes long to make. So only one thread makes it at a time, and the cache grows, up to its
-     * ceiling, to hold those that requests keep coming back to. Others are first to make room. */
+    /* It takes long to make. So only one thread makes it at a time, and such results have room of
+     * their own, which grows up to the ceiling to hold those that requests keep coming back to. */
     bool is_dear;
 };
 

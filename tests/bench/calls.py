@@ -21,12 +21,13 @@ def median_seconds(daemon, call, messages):
 
 
 def after_imprints(daemon, episodes, asks):
-    """The median time of the plans, each of which follows an imprint."""
+    """The median times of the plans, each of which follows an imprint, and of the two together."""
     pairs = [
         (encode("imprint", {"episodes": [each]}), encode("plan_step", ask))
         for each, ask in zip(episodes, asks)
     ]
-    return np.median(drive(daemon, [request for pair in pairs for request in pair]).latencies[1::2])
+    latencies = drive(daemon, [request for pair in pairs for request in pair]).latencies
+    return np.median(latencies[1::2]), np.median(latencies[::2] + latencies[1::2])
 
 
 def time_contexts(bench, daemon, runs, count):
@@ -136,7 +137,9 @@ def time_slips(bench, daemon, runs, label):
     yield f"new goal, {label}", median_seconds(daemon, "plan_step", asks)
     asks = [{**ask, "goals": asks[0]["goals"]} for ask in asks]
     run = {"nodes": [f"n{node}" for node in runs[0]], "tags": ["shift1", "slip"]}
-    yield f"plan after an imprint, {label} (5 ms)", after_imprints(daemon, [run] * REPEATS, asks)
+    plan, both = after_imprints(daemon, [run] * REPEATS, asks)
+    yield f"plan after an imprint, {label} (5 ms)", plan
+    yield f"imprint and plan together, {label}", both
 
 
 def time_uncertain(bench, daemon, runs):
@@ -232,8 +235,9 @@ def measure_calls(bench, workload):
         few, many = (
             time_contexts(bench, daemon, workload.blocks[0], count) for count in (4, ROBOTS)
         )
-        measure = f"Plan among {ROBOTS} preferred tags, in those among 4 (3x)"
-        bench.report.note(measure, workload, against(many, few), many <= 3 * few)
+        for what, ours, base in zip(["Plan", "Imprint and plan"], many, few):
+            measure = f"{what} among {ROBOTS} preferred tags, in those among 4 (3x)"
+            bench.report.note(measure, workload, against(ours, base), ours <= 3 * base)
         daemon.restart()
         for name, seconds in time_calls(bench, daemon, workload):
             target = TARGET_SECONDS.get(name.partition("(")[2].rstrip(")"))

@@ -9,8 +9,6 @@ from .tools import BATCH, apart, drive, encode
 from .workloads import FIRST_START_US, ROBOTS, SHIFTS, edge_milliseconds
 
 ASKS_A_STEP = 20
-# After every run of the workloads.
-WAVES_US = FIRST_START_US + 100 * 86400 * 10**6
 WAVES, WAVE_ROBOTS = 2, 3
 
 
@@ -27,14 +25,16 @@ def follow_routes(bench, daemon, nodes, goals, rounds):
     ]
 
 
-def add_queues(daemon, workload):
+def add_queues(bench, daemon, workload):
     """On every edge, a few waves in which each robot ahead doubles the time."""
     edges = workload.edges()
+    # After every run so far, since only the newest passages count.
+    first_us = FIRST_START_US + (bench.take_run_numbers((WAVES + 1) * 3600) + 3600) * 10**6
     episodes = [
         {
             "nodes": [f"n{start}", f"n{end}"],
             "seconds": [(1 + ahead) * milliseconds / 1000],
-            "start_time_us": WAVES_US + wave * 3600 * 10**6 + ahead * 1000,
+            "start_time_us": first_us + wave * 3600 * 10**6 + ahead * 1000,
             "tags": [f"shift{shift}" for shift in range(SHIFTS)],
         }
         for (start, end), milliseconds in zip(edges.tolist(), edge_milliseconds(*edges.T).tolist())
@@ -70,6 +70,6 @@ def measure_trips(bench, daemon, workload, nodes, goals):
     listings = drive(daemon, [encode("list_trips", {})] * 20)
     bench.report.note("List a page of trips", workload, duration(np.median(listings.latencies)))
     measure_named_fleet(bench, daemon, workload, asks, "without queues")
-    add_queues(daemon, workload)
+    add_queues(bench, daemon, workload)
     replies = measure_named_fleet(bench, daemon, workload, asks, "with queues on every edge")
     assert any(reply.plan_step.queues for reply in replies), "no plan met a queue"

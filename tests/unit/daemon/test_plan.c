@@ -51,16 +51,26 @@ START_TEST(a_flood_of_new_results_spares_those_that_were_reused)
     cache_free(cache);
 }
 
-START_TEST(room_for_dear_results_is_not_filled_with_others)
+static bool obtain_dear(struct cache *cache, enum cache_mode mode)
 {
     static const struct recipe DEAR = {derive_kilobyte, .is_dear = true};
+    struct result *result = cache_obtain(
+        cache, (struct cache_request){{&DEAR, &(uint8_t){0}, .length = 1}, .mode = mode});
+    result_unref(result);
+    return result;
+}
+
+START_TEST(other_results_neither_fill_the_room_of_dear_ones_nor_push_them_out)
+{
     struct cache *cache = cache_new(2 << 10, 0);
     cache_set_ceiling(cache, 1 << 20);
-    result_unref(cache_obtain(
-        cache, (struct cache_request){{&DEAR, &(uint8_t){0}, .length = 1}, .mode = CACHE_UPDATE}));
+    obtain_dear(cache, CACHE_UPDATE);
+    g_usleep(30 * 1000);
+    obtain_dear(cache, CACHE_UPDATE);
     for (uint8_t turn = 0; turn < 8; turn++)
         obtain(cache, turn % 4, 1, true);
     ck_assert_int_eq(derivations, 9);
+    ck_assert(obtain_dear(cache, CACHE_LOOK_UP));
     cache_free(cache);
 }
 
@@ -101,7 +111,7 @@ void add_tests(TCase *tests)
 {
     tcase_add_test(tests, the_cache_drops_what_was_used_least_recently);
     tcase_add_test(tests, a_flood_of_new_results_spares_those_that_were_reused);
-    tcase_add_test(tests, room_for_dear_results_is_not_filled_with_others);
+    tcase_add_test(tests, other_results_neither_fill_the_room_of_dear_ones_nor_push_them_out);
     tcase_add_test(tests, the_cache_never_answers_for_an_older_version);
     tcase_add_test(tests, the_loop_gives_the_workers_answer_once_its_inputs_are_cached);
 }
