@@ -59,7 +59,8 @@ def test_an_upgrade_from_the_last_release_keeps_all_that_it_stored(root):
         gateway(
             f"""
             echo cache-mb=17 >> {CONFIG}
-            printf 'robot,time,node\\nr1,2026-03-02 08:00,lab\\nr1,2026-03-02 08:01,ward\\n' > log.csv
+            echo robot,time,node > log.csv
+            printf 'r1,2026-03-02 %s\\n' 08:00,lab 08:01,ward >> log.csv
             enactl import log.csv
             enactl inhibit ward --reason spill
             """
