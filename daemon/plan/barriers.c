@@ -58,18 +58,21 @@ static bool context_names_any(const Enad__V1__Context *context, char **tags, siz
     return false;
 }
 
-static bool may_be_among(char **names, size_t count, const char *stated)
+static bool may_be_among(const struct restrictions *restrictions, char **names, size_t count,
+                         const char *stated)
 {
-    return count == 0 || !stated || !*stated || names_contain(names, count, stated);
+    return count == 0 ||
+           (stated && *stated ? names_contain(names, count, stated) : !restrictions->is_fleet);
 }
 
 static bool is_in_scope(const Enad__V1__Scope *scope, const struct restrictions *restrictions)
 {
-    return !scope || (may_be_among(scope->vehicle_types, scope->n_vehicle_types,
-                                   restrictions->vehicle ? restrictions->vehicle->type : "") &&
-                      may_be_among(scope->robots, scope->n_robots, restrictions->robot) &&
-                      (scope->n_tags == 0 ||
-                       context_names_any(restrictions->context, scope->tags, scope->n_tags)));
+    return !scope ||
+           (may_be_among(restrictions, scope->vehicle_types, scope->n_vehicle_types,
+                         restrictions->vehicle ? restrictions->vehicle->type : "") &&
+            may_be_among(restrictions, scope->robots, scope->n_robots, restrictions->robot) &&
+            (scope->n_tags == 0 ||
+             context_names_any(restrictions->context, scope->tags, scope->n_tags)));
 }
 
 /* The set of the nodes as the topology has them, but for those of `except`. */

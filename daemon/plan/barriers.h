@@ -18,6 +18,8 @@ struct restrictions {
     const Enad__V1__Context *context;
     /* No robot travels, so the map's limits do not apply. */
     bool ignores_map;
+    /* It stands for the fleet at large, so a robot or a type that is not stated is in no scope. */
+    bool is_fleet;
 };
 
 struct barriers {

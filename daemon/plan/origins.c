@@ -165,6 +165,7 @@ static void give_lead_in_reason(const struct query *query, struct origins origin
     const struct site_scale *scale = &query->costs.prices->conditions.departure.scale;
     bool turns_back = origin->node == query->journey.start;
     const char *why = "the robot cannot turn back";
+    plan->response->turn_back = turns_back;
     plan->response->decided_by = DECIDED_BY(NO_ALTERNATIVE);
     if (origins.count > 1) {
         why = turns_back ? "that beats going on" : "that beats turning back";

@@ -50,7 +50,7 @@ static GArray *survey_site(const struct survey_order *order, struct finding_limi
         struct ranked entry = {.action = order->actions.at[edge]};
         uint32_t typical_ms = times_median(times);
         tally_add(&findings->total, *tally);
-        findings->lost_ms += tally_lost_ms(tally, typical_ms);
+        findings->lost_ms += MAX(tally_lost_ms(tally, typical_ms), 0);
         rank_edge(findings, entry, tally, typical_ms, limits.lists_all);
         entry.score = times.count < tally->timed_successes ? (double)most_lost_ms(tally, times) : 0;
         ranking_offer(doubtful, entry);

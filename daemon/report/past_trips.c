@@ -1,5 +1,9 @@
 #include "daemon/report/past_trips.h"
 
+enum {
+    MAX_SETBACK_STEPS = 16
+};
+
 struct trip_cutter trip_cutter_new(const struct topology *topology)
 {
     return (struct trip_cutter){
@@ -28,6 +32,19 @@ uint32_t find_turning_point(struct ids path, uint32_t *visits)
     return turn;
 }
 
+/* A robot that a failed try threw back to a node has not turned round. Returns whether it was. */
+static bool undo_setback(struct trip_cutter *cutter, uint32_t node)
+{
+    struct ids nodes = ids_of(cutter->nodes);
+    for (uint32_t kept = nodes.count; kept && kept + MAX_SETBACK_STEPS >= nodes.count; kept--)
+        if (nodes.at[kept - 1] == node) {
+            g_array_set_size(cutter->nodes, kept);
+            g_array_set_size(cutter->arrivals, kept);
+            return true;
+        }
+    return false;
+}
+
 /* Lists the episode's tries, the nodes that it passed, and how many tries it had made at each. */
 static void trace(struct trip_cutter *cutter, struct episode episode)
 {
@@ -45,6 +62,8 @@ static void trace(struct trip_cutter *cutter, struct episode episode)
         if (next == NOWHERE || next == node)
             continue;
         node = next;
+        if (next != target && topology->failures[move] && undo_setback(cutter, node))
+            continue;
         id_array_add(cutter->nodes, node);
         id_array_add(cutter->arrivals, i);
     }

@@ -1,6 +1,7 @@
 #include "daemon/report/preview.h"
 
 #include "daemon/plan/leg.h"
+#include "daemon/plan/no_route.h"
 #include "daemon/plan/side_workspace.h"
 #include "daemon/report/demand.h"
 #include "daemon/report/periods.h"
@@ -27,12 +28,14 @@ struct sums {
 };
 
 /* The moves that routes could make without the inhibition, and cannot with it. */
-static struct ids list_closed_moves(const struct memory *open, const struct memory *closed,
-                                    struct pool *pool)
+static struct ids list_closed_moves(const struct query *query, const struct memory *closed)
 {
-    const struct restrictions anyone = {.ignores_map = true};
-    struct barriers before = barriers_raise(open, &anyone, (struct ids){0}, pool);
-    struct barriers after = barriers_raise(closed, &anyone, (struct ids){0}, pool);
+    const struct memory *open = query->memory;
+    struct pool *pool = query->pool;
+    struct restrictions traveller = query->restrictions;
+    traveller.ignores_map = true;
+    struct barriers before = barriers_raise(open, &traveller, (struct ids){0}, pool);
+    struct barriers after = barriers_raise(closed, &traveller, (struct ids){0}, pool);
     g_autoptr(GArray) moves = id_array_new();
     for (uint32_t action = 1; action < open->topology->action_count; action++)
         FOR_EACH_ID (move, after.vetoed[action] && !before.vetoed[action]
@@ -40,6 +43,31 @@ static struct ids list_closed_moves(const struct memory *open, const struct memo
                                : (struct ids){0})
             id_array_add(moves, move);
     return ids_make_set(pool_copy_array(pool, moves), moves->len);
+}
+
+/* A request from someone whom the inhibition would stop, since others in force may do so too. */
+static Enad__V1__PlanStepRequest request_in_scope(const Enad__V1__PreviewInhibitionRequest *request,
+                                                  struct pool *pool)
+{
+    static const Enad__V1__Scope EVERYONE = ENAD__V1__SCOPE__INIT;
+    const Enad__V1__Scope *scope =
+        request->inhibition->scope ? request->inhibition->scope : &EVERYONE;
+    Enad__V1__PlanStepRequest plan = ENAD__V1__PLAN_STEP_REQUEST__INIT;
+    plan.robot = scope->n_robots ? scope->robots[0] : "";
+    plan.vehicle = NEW_MESSAGE(pool, Vehicle, vehicle);
+    if (request->vehicle)
+        *plan.vehicle = *request->vehicle;
+    if (!*plan.vehicle->type && scope->n_vehicle_types)
+        plan.vehicle->type = scope->vehicle_types[0];
+    plan.context = NEW_MESSAGE(pool, Context, context);
+    if (request->context)
+        *plan.context = *request->context;
+    g_autoptr(GArray) tags = g_array_new(false, false, sizeof(char *));
+    g_array_append_vals(tags, plan.context->prefer, plan.context->n_prefer);
+    g_array_append_vals(tags, scope->tags, scope->n_tags);
+    plan.context->prefer = pool_copy_array(pool, tags);
+    plan.context->n_prefer = tags->len;
+    return plan;
 }
 
 /* An inhibition for some tags holds up only the episodes that have one. */
@@ -56,9 +84,12 @@ static struct period select_trips(const struct query *query, const Enad__V1__Sco
     return period_within(&period, &selection, query->pool);
 }
 
+/* Fills in the hint if it is empty, and the first trip with no route lacks only a vehicle. */
 static bool forecast_trips(struct query query, const struct memory *memory,
-                           const struct goal_demand *goal, struct forecast *forecasts)
+                           const struct goal_demand *goal, struct forecast *forecasts, char **hint)
 {
+    struct pool *lasting_pool = query.pool;
+    bool seeks_hint = memory->site.map && !**hint;
     struct side_workspace side;
     side_workspace_open(&side, query.workspace);
     query.workspace = &side.workspace;
@@ -69,7 +100,12 @@ static bool forecast_trips(struct query query, const struct memory *memory,
     bool is_done = leg_open(&leg, &query, (struct journey){.goals = &place, .goal_count = 1});
     for (uint32_t i = 0; is_done && i < goal->count; i++) {
         leg.journey.start = goal->at[i].start;
+        leg.journey.start_name = node_name(memory, leg.journey.start);
         is_done = leg_forecast(&leg, NULL, 0, &forecasts[i]);
+        if (seeks_hint && isinf(leg.policy.cost_to_go[leg.journey.start])) {
+            *hint = pool_printf(lasting_pool, "%s", no_route_diagnose(&leg, NULL)->vehicle_hint);
+            seeks_hint = false;
+        }
     }
     side_workspace_close(&side);
     return is_done && !*query.workspace->cancelled;
@@ -146,8 +182,8 @@ static bool plan_demand(const struct query *query, const struct memory *closed, 
     FOR_EACH_ELEMENT (struct goal_demand, goal, goals) {
         g_autofree struct forecast *before = g_new(struct forecast, goal->count);
         g_autofree struct forecast *after = g_new(struct forecast, goal->count);
-        if (!forecast_trips(*query, query->memory, goal, before) ||
-            !forecast_trips(*query, closed, goal, after))
+        if (!forecast_trips(*query, query->memory, goal, before, &response->vehicle_hint) ||
+            !forecast_trips(*query, closed, goal, after, &response->vehicle_hint))
             return false;
         for (uint32_t i = 0; i < goal->count; i++)
             add_effect((struct effect){&goal->at[i], before[i], after[i]}, goal->weight, &sums,
@@ -170,16 +206,18 @@ bool preview_inhibition(const struct workspace *workspace, const struct memory *
 {
     const struct memory *memory = workspace->memory;
     struct pool *pool = workspace->pool;
-    Enad__V1__PlanStepRequest plan = ENAD__V1__PLAN_STEP_REQUEST__INIT;
-    struct query query = {
-        workspace, memory, pool, &plan,
-        .restrictions = {.vehicle = request->vehicle, .context = request->context}};
+    Enad__V1__PlanStepRequest plan = request_in_scope(request, pool);
+    struct query query = {workspace, memory, pool, &plan,
+                          .restrictions = {.robot = plan.robot,
+                                           .vehicle = plan.vehicle,
+                                           .context = plan.context,
+                                           .is_fleet = true}};
     selection_init(&query.selection, memory, request->context, NULL, pool);
     if (!costs_obtain(workspace, &query.selection, 0, TRAFFIC_AS_USUAL, &query.costs))
         return false;
     query.selection.layers = query.costs.members;
     struct period period = select_trips(&query, request->inhibition->scope);
-    struct ids closed_moves = list_closed_moves(memory, closed, pool);
+    struct ids closed_moves = list_closed_moves(&query, closed);
     struct demand_order order = {memory, period.members, closed_moves,
                                  request->inhibition->no_transit, workspace->cancelled};
     response->closes_nothing = closed_moves.count == 0;
@@ -188,9 +226,10 @@ bool preview_inhibition(const struct workspace *workspace, const struct memory *
         demand_sample(demands, MAX(SEARCHED_ACTIONS / memory->topology->action_count, MIN_GOALS));
     FOR_EACH_ELEMENT (struct demand, demand, demands)
         response->affected_trips += demand->trips;
+    response->limited_by_context = selection_is_hard(&query.selection);
     response->period = period_describe(&period, pool);
     response->unknown_tags =
-        selection_unknown_tags(memory, request->context, NULL, pool, &response->n_unknown_tags);
+        selection_unknown_tags(memory, plan.context, NULL, pool, &response->n_unknown_tags);
     return !*workspace->cancelled &&
            plan_demand(&query, closed, goals, request->max_rows, response);
 }

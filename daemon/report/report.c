@@ -21,14 +21,16 @@ static double seconds_of(double milliseconds)
 }
 
 /* The topology's target, but for an action that has never got to the node that it is named after,
- * or whose end has been merged with its start. */
+ * whose end has been merged with its start, or that is done on the spot, like charging. */
 static uint32_t end_of(const struct memory *memory, uint32_t action)
 {
     const struct topology *topology = memory->topology;
     bool leads_away = false;
     bool was_merged = false;
+    bool lost_a_robot = false;
     FOR_EACH_ID (move, moves_of(topology, action)) {
         leads_away |= leads_on(topology, move);
+        lost_a_robot |= topology->moves[move].to == NOWHERE;
         was_merged |= topology->merged_moves && topology->merged_moves[move];
     }
     if (edge_of(topology, action) || (leads_away && !was_merged))
@@ -37,7 +39,7 @@ static uint32_t end_of(const struct memory *memory, uint32_t action)
     uint32_t namesake = memory_find_node(memory, action_name(memory, action));
     if (leads_away)
         return namesake == start ? start : topology->targets[action];
-    return was_merged && !namesake ? start : namesake;
+    return (was_merged || !lost_a_robot) && !namesake ? start : namesake;
 }
 
 static char *end_name(const struct memory *memory, uint32_t action)
@@ -231,7 +233,11 @@ static void compare_periods(const struct reporter *reporter, const struct select
         int64_t length_us = request->period_seconds
                                 ? (int64_t)(request->period_seconds * G_TIME_SPAN_SECOND)
                                 : DAYS_A_WEEK * G_TIME_SPAN_DAY;
-        before = period_ending(*selection, after.last_us - length_us, length_us, reporter->pool);
+        /* A report on the last week is still held against the week before. */
+        struct selection earlier = *selection;
+        earlier.since_us = INT64_MIN;
+        earlier.max_age_us = 0;
+        before = period_ending(earlier, after.last_us - length_us, length_us, reporter->pool);
         after = period_ending(*selection, after.last_us, length_us, reporter->pool);
     }
     report_changes(reporter, &before, &after);

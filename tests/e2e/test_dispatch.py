@@ -100,8 +100,16 @@ def test_a_robot_on_an_edge_pays_for_the_rest(ring, goal, progress, may_turn_bac
     assert way(ring, "A", goal, on_edge=on_edge) == route
     reply = ring.plan("A", goal, on_edge=on_edge)
     assert (reply.start_node, reply.next_node) == tuple(route[:2])
+    assert reply.turn_back == (route[0] == "B")
     assert (reply.expected_seconds, reply.median_seconds) == pytest.approx((seconds, seconds))
     assert seconds <= reply.p90_seconds <= 2 * seconds
+
+
+def test_enactl_tells_a_robot_to_turn_back(ring, enactl):
+    for command in "plan", "route":
+        arguments = command, "A", "E", "--on-edge=B", "--progress=0.1"
+        assert enactl(*arguments, "--may-turn-back").stdout.startswith("Turn back to A.")
+        assert "Turn back" not in enactl(*arguments).stdout
 
 
 def test_a_robot_on_an_edge_has_yet_to_make_the_stops_at_both_ends(ring):
@@ -212,7 +220,7 @@ def test_enactl_shows_alternatives_and_positions(ring, enactl):
     assert "No other route" in enactl("plan", "A", "B", "--alternatives=2").stdout
     assert "From E, go to D." in enactl("plan", "dock", "D").stdout
     shown = enactl("plan", "A", "E", "--on-edge=B", "--progress=0.2", "--may-turn-back").stdout
-    assert "from B to A" in shown and "22.0 s" in shown
+    assert "Turn back to A" in shown and "22.0 s" in shown
 
 
 @pytest.mark.parametrize(
@@ -222,3 +230,10 @@ def test_enactl_shows_alternatives_and_positions(ring, enactl):
 )
 def test_enactl_refuses_half_given_options(enactl, options):
     assert "--" in enactl("plan", "A", "C", *options.split(), expect=2).stderr
+
+
+def test_trips_are_listed_by_the_clocks_that_they_departed_by(ring, enactl):
+    enactl("time-zone", "America/New_York")
+    at = "--at=2031-01-06 08:30"
+    enactl("route", "A", "D", "--robot=r1", at)
+    assert [trip["robot"] for trip in enactl.json("trips", at)["trips"]] == ["r1"]

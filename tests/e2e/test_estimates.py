@@ -112,6 +112,13 @@ def test_a_stranded_robot_never_looks_nearest(site):
     assert ([each.name for each in reply.unknown_nodes], reply.unknown_tags) == (["gone"], ["dusk"])
 
 
+@pytest.mark.parametrize("seconds, text", [(614.2, "10 min 15 s"), (10830, "3 h 1 min")])
+def test_enactl_does_not_round_a_promise_down(client, enactl, seconds, text):
+    client.imprint(*[run("A B", seconds=[seconds])] * 50)
+    assert f"take at most {text}," in enactl("estimate", "A", "B").stdout
+    assert text in enactl("matrix", "A", "--to=B").stdout
+
+
 def test_without_times_the_steps_say_who_is_nearest(client):
     client.imprint(run("A B C"))
     cells = matrix(client, "A B C", "B").cells

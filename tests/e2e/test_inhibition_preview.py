@@ -118,6 +118,36 @@ def test_the_maps_limits_hold_for_the_vehicle(ward):
     ]
     counts = [(each.longer_trips, each.cut_off_trips, each.unroutable_trips) for each in results]
     assert counts == [(3, 0, 0), (0, 3, 0), (0, 0, 3)]
+    assert [each.vehicle_hint for each in results] == ["", "", "state a vehicle: short or tall"]
+    assert "no vehicle 'shrot'" in preview(ward, "hall", vehicle={"type": "shrot"}).vehicle_hint
+
+
+@pytest.mark.parametrize("kind", ["robots", "vehicle_types", "tags"])
+def test_closures_in_force_count_for_those_in_their_scope(client, kind):
+    ways = [run("a b c", seconds=[10, 10]), run("a x c", seconds=[30, 30])]
+    for way in ways:
+        way.tags.extend(["one", "two"])
+    client.imprint(*ways)
+    client.inhibit("x", scope={kind: ["one"]})
+    scopes = [{kind: ["one"]}, {kind: ["two"]}, {}]
+    results = [preview(client, "b", scope=scope) for scope in scopes]
+    assert [(each.cut_off_trips, each.longer_trips) for each in results] == [(1, 0), (0, 1), (0, 1)]
+    results = [preview(client, "x", scope=scope) for scope in scopes]
+    assert [each.closes_nothing for each in results] == [True, False, False]
+
+
+def test_a_robot_that_slipped_back_had_not_turned_round(client):
+    slipped = run("s a b a b g", actions=list("abgbg"))
+    client.imprint(run("s a x g"), slipped)
+    result = preview(client, "b")
+    assert (result.affected_trips, result.cut_off_trips) == (1, 0)
+
+
+def test_it_says_when_the_context_may_hide_a_way_round(ward, enactl):
+    note = "Others may know a way round"
+    assert note in enactl("inhibit", "hall", "--dry-run", "--all=meals").stdout
+    assert note not in enactl("inhibit", "hall", "--dry-run").stdout
+    assert "tag 'maels'" in enactl("inhibit", "hall", "--dry-run", "--for-tag=maels").stderr
 
 
 def test_slips_and_bad_requests(ward, enactl):

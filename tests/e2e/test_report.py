@@ -144,6 +144,29 @@ def test_planted_changes_are_found(client, seed):
         assert changes_of(each) == changes_of(report)
 
 
+def test_a_report_on_the_last_week_is_held_against_the_week_before(client):
+    for day in range(14):
+        start_us = MONDAY_US + day * DAY_US
+        runs = [run("a b", seconds=[10 + 20 * (day >= 7)], start_time_us=start_us)]
+        client.imprint(*runs * 5)
+    for context in {"max_age_seconds": 6.5 * 86400}, {"since_us": MONDAY_US + 7 * DAY_US}:
+        report = client.call("get_report", context=context)
+        assert (report.period.episodes, report.before.episodes) == (35, 35)
+        assert changes_of(report) == {("a", True, False)}
+
+
+def test_one_edge_does_not_make_up_for_the_loss_of_another(client):
+    client.imprint(*[run("a b", seconds=[10 if i < 4 else 60]) for i in range(10)])
+    client.imprint(run("c c d", actions=["d", "d"], seconds=[60, 10]))
+    assert client.call("get_report").total.lost_seconds == 60
+
+
+def test_work_on_the_spot_is_no_failing_edge(client):
+    client.imprint(run("a b b c", actions=["b", "charge", "c"], seconds=[10, 120, 10]))
+    total = client.call("get_report").total
+    assert (total.tries, total.failures, total.lost_seconds) == (2, 0, 0)
+
+
 def test_bad_hours_and_days_go_by_the_sites_clocks(daemon, enactl):
     def trouble(node, start_us):
         day, hour = divmod((start_us - MONDAY_US) // HOUR_US + 9, 24)

@@ -45,7 +45,7 @@ static void print_estimate(const Enad__V1__EstimateRouteResponse *estimate)
     } else if (estimate->expected_seconds == 0) {
         say("Expect %.4g tries. Nothing says how long they take.", estimate->expected_steps);
     } else {
-        say("Expect %s.", phrase_seconds(estimate->expected_seconds));
+        say("Expect %s.", phrase_trip_time(estimate->expected_seconds));
         print_arrival(estimate->median_seconds, estimate->p90_seconds);
         if (estimate->guessed_steps)
             say("No episode has timed %s, so that part is a guess.",
@@ -104,12 +104,12 @@ static void add_cell(Table *table, const char *start, const char *goal,
     const char *steps = phrase("%.4g", cell->expected_steps);
     if (cell->status == ENAD__V1__STATUS__STATUS_NO_ROUTE)
         table_add(table, start, goal, "", "", "", "", phrase_cause(cell->cause), NULL);
-    else if (cell->status == ENAD__V1__STATUS__STATUS_MOVE && cell->expected_seconds == 0)
-        table_add(table, start, goal, "", "", "", steps, "", NULL);
+    else if (cell->status == ENAD__V1__STATUS__STATUS_AT_GOAL)
+        table_add(table, start, goal, "0 s", "0 s", "0 s", steps, "", NULL);
     else
-        table_add(table, start, goal, phrase_seconds(cell->expected_seconds),
-                  phrase_seconds(cell->median_seconds), phrase_seconds(cell->p90_seconds), steps,
-                  "", NULL);
+        table_add(table, start, goal, phrase_trip_time(cell->expected_seconds),
+                  phrase_trip_time(cell->median_seconds), phrase_trip_time(cell->p90_seconds),
+                  steps, "", NULL);
 }
 
 bool run_matrix(Invocation *invocation, GError **error)

@@ -44,8 +44,7 @@ static void print_candidates(const Enad__V1__Decision *decision)
     Table table = table_new("ACTION|VOTE|TIME|TO THE GOAL|ENDED IN|WHY NOT");
     for (size_t i = 0; i < decision->n_candidates; i++) {
         const Enad__V1__Candidate *one = decision->candidates[i];
-        table_add(&table, one->action, phrase("%g", one->vote),
-                  one->seconds > 0 ? phrase_seconds(one->seconds) : "",
+        table_add(&table, one->action, phrase("%g", one->vote), phrase_known_seconds(one->seconds),
                   phrase_way_to_goal(decision, one), phrase_outcomes(one),
                   one->veto ? phrase_veto(one->veto) : "", NULL);
     }

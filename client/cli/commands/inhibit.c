@@ -105,8 +105,7 @@ static bool preview(Invocation *invocation, Closure *closure, DryRun *dry_run, G
 {
     Enad__V1__PreviewInhibitionRequest request = ENAD__V1__PREVIEW_INHIBITION_REQUEST__INIT;
     Enad__V1__Vehicle vehicle = ENAD__V1__VEHICLE__INIT;
-    char **types = closure->scope.vehicle_types;
-    vehicle.type = dry_run->vehicle || !types ? dry_run->vehicle : types[0];
+    vehicle.type = dry_run->vehicle;
     request.vehicle = vehicle.type ? &vehicle : NULL;
     request.inhibition = &closure->request;
     request.context = context_options_finish(&dry_run->context, error);
@@ -120,8 +119,9 @@ static bool preview(Invocation *invocation, Closure *closure, DryRun *dry_run, G
     const Enad__V1__PreviewInhibitionResponse *reply = response->preview_inhibition;
     warn_of_unknown_place(reply->unknown_node, reply->unknown_edge, closure->request.node);
     warn_of_unknown_tags(reply->unknown_tags, reply->n_unknown_tags);
-    if (types || closure->scope.robots)
-        complain("warning: the trips of all robots and vehicles count; choose some by their tags");
+    if (closure->scope.vehicle_types || closure->scope.robots)
+        complain("warning: the trips of all robots and vehicles count, as if the first one named "
+                 "drove them");
     if (!print_if_json(invocation, &reply->base))
         print_preview(phrase_place(&closure->request), reply);
     return true;

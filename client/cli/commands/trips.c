@@ -1,6 +1,6 @@
 /* enactl trips. */
-#include "client/cli/arguments/values.h"
 #include "client/cli/commands/commands.h"
+#include "client/cli/options/departure_options.h"
 #include "client/cli/output/print.h"
 
 static void print_route(const Enad__V1__Trip *trip)
@@ -8,8 +8,7 @@ static void print_route(const Enad__V1__Trip *trip)
     Table table = table_new("FROM|ACTION|TO|DUE");
     for (size_t i = 0; i < trip->n_route; i++) {
         const Enad__V1__TripStep *step = trip->route[i];
-        table_add(&table, step->node,
-                  g_str_equal(step->action, step->next_node) ? "" : step->action, step->next_node,
+        table_add(&table, step->node, phrase_action(step->action, step->next_node), step->next_node,
                   phrase_time(step->due_us), NULL);
     }
     say_blank_line();
@@ -70,7 +69,7 @@ bool run_trips(Invocation *invocation, GError **error)
     };
     Enad__V1__ListTripsRequest request = ENAD__V1__LIST_TRIPS_REQUEST__INIT;
     if (!parse_arguments(invocation, OPTION_TABLES(entries), error) ||
-        (time && !parse_time("--at", time, &request.at_us, error)))
+        (time && !parse_departure(invocation, time, &request.at_us, error)))
         return false;
     request.robot = or_empty(robot);
     return list_trips(invocation, &request, error);

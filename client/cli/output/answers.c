@@ -101,11 +101,6 @@ static const char *phrase_step_note(const Enad__V1__RouteStep *step)
     return is_guess(step) ? "time guessed" : "";
 }
 
-static const char *phrase_known_seconds(double seconds)
-{
-    return seconds > 0 ? phrase_seconds(seconds) : "";
-}
-
 static void print_route(const Enad__V1__PlanStepRequest *request, Enad__V1__RouteStep **route,
                         size_t count)
 {
@@ -114,8 +109,7 @@ static void print_route(const Enad__V1__PlanStepRequest *request, Enad__V1__Rout
     for (size_t i = 0; i < count; i++) {
         const Enad__V1__RouteStep *step = route[i];
         g_string_append_printf(nodes, " -> %s", step->next_node);
-        table_add(&table, step->node, step->next_node,
-                  g_str_equal(step->action, step->next_node) ? "" : step->action,
+        table_add(&table, step->node, step->next_node, phrase_action(step->action, step->next_node),
                   phrase_known_seconds(step->seconds),
                   step->chance < ALL_BUT_CERTAIN && !step->map_only
                       ? phrase("%.1f%%", 100 * step->chance)
@@ -145,7 +139,9 @@ static void print_move(const Enad__V1__PlanStepRequest *request,
                        const Enad__V1__PlanStepResponse *answer)
 {
     const char *start = *answer->start_node ? answer->start_node : phrase_start(request);
-    if (request->on_edge)
+    if (answer->turn_back)
+        say("Turn back to %s.", answer->next_node);
+    else if (request->on_edge)
         say("Finish the way from %s to %s.", start, answer->next_node);
     else if (answer->next_pose)
         say("From %s, drive straight to %s.", start, phrase_pose(answer->next_pose));
@@ -167,7 +163,7 @@ void print_arrival(double median_seconds, double p90_seconds)
 {
     if (median_seconds > 0)
         say("Half of such trips take at most %s, and nine in ten at most %s.",
-            phrase_seconds(median_seconds), phrase_seconds(p90_seconds));
+            phrase_trip_time(median_seconds), phrase_trip_time(p90_seconds));
 }
 
 static void print_forecast(const Enad__V1__PlanStepResponse *answer)
@@ -176,7 +172,7 @@ static void print_forecast(const Enad__V1__PlanStepResponse *answer)
         say("Expect %.4g step%s%s to the goal%s.", answer->expected_steps,
             answer->expected_steps == 1 ? "" : "s",
             answer->expected_seconds > 0
-                ? phrase(" and %s", phrase_seconds(answer->expected_seconds))
+                ? phrase(" and %s", phrase_trip_time(answer->expected_seconds))
                 : "",
             answer->arrival_chance < ALL_BUT_CERTAIN
                 ? phrase(", with a %.1f%% chance of arriving", 100 * answer->arrival_chance)
@@ -216,9 +212,9 @@ static void print_stops(const Enad__V1__PlanStepResponse *answer)
     for (size_t i = 0; i < answer->n_stops; i++) {
         const Enad__V1__Stop *stop = answer->stops[i];
         table_add(&table, stop->name, g_str_equal(stop->name, stop->node) ? "" : stop->node,
-                  phrase_id(stop->route_steps), phrase_known_seconds(stop->expected_seconds),
-                  phrase_known_seconds(stop->median_seconds),
-                  phrase_known_seconds(stop->p90_seconds), NULL);
+                  phrase_id(stop->route_steps), phrase_trip_time(stop->expected_seconds),
+                  phrase_trip_time(stop->median_seconds), phrase_trip_time(stop->p90_seconds),
+                  NULL);
     }
     table_print(&table);
 }
@@ -235,9 +231,8 @@ static void print_alternatives(const Enad__V1__PlanStepRequest *request,
         say("Alternative %zu shares %.0f%% of the advised route.", i + 1, 100 * other->overlap);
         print_route(request, other->route, other->n_route);
         if (other->expected_seconds > 0)
-            say("Expect %s. Half of such trips take up to %s, and nine in ten up to %s.",
-                phrase_seconds(other->expected_seconds), phrase_seconds(other->median_seconds),
-                phrase_seconds(other->p90_seconds));
+            say("Expect %s.", phrase_trip_time(other->expected_seconds));
+        print_arrival(other->median_seconds, other->p90_seconds);
     }
 }
 
@@ -271,7 +266,7 @@ void print_answer(const Enad__V1__PlanStepRequest *request,
             say("It got this far:");
         print_way(request, answer);
     } else {
-        if (!answer->n_route || answer->n_path)
+        if (!answer->n_route || answer->n_path || answer->turn_back)
             print_move(request, answer);
         print_way(request, answer);
         print_stops(answer);

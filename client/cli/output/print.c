@@ -1,6 +1,7 @@
 #include "client/cli/output/print.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <string.h>
 
 #include "client/formats/files/json_writer.h"
@@ -154,6 +155,26 @@ const char *phrase_seconds(double seconds)
         return phrase("%.0f min", seconds / 60);
     double hours = seconds / 3600;
     return hours < 72 ? phrase("%.1f h", hours) : phrase("%.1f days", hours / 24);
+}
+
+const char *phrase_known_seconds(double seconds)
+{
+    return seconds > 0 ? phrase_seconds(seconds) : "";
+}
+
+const char *phrase_trip_time(double seconds)
+{
+    if (seconds < 600)
+        return phrase_known_seconds(seconds);
+    bool is_long = seconds >= 3 * 3600;
+    double units = ceil(is_long ? seconds / 60 : seconds);
+    return phrase(is_long ? "%.0f h %.0f min" : "%.0f min %.0f s", floor(units / 60),
+                  fmod(units, 60));
+}
+
+const char *phrase_action(const char *action, const char *to_node)
+{
+    return g_str_equal(action, to_node) ? "" : action;
 }
 
 const char *phrase_time(int64_t micros)

@@ -20,6 +20,12 @@ const char *phrase_ids(const uint64_t *ids, size_t count);
 const char *phrase_id(uint64_t id);
 const char *phrase_count(uint64_t count, const char *noun);
 const char *phrase_seconds(double seconds);
+/* Blank for 0, which stands for no time at all. */
+const char *phrase_known_seconds(double seconds);
+/* The same for a time that may be promised, and so must not be rounded down by minutes. */
+const char *phrase_trip_time(double seconds);
+/* Blank if it is named after its end. */
+const char *phrase_action(const char *action, const char *to_node);
 const char *phrase_time(int64_t micros);
 const char *phrase_time_zone(const Enad__V1__GetStatusResponse *status);
 

@@ -1,5 +1,7 @@
 #include "client/cli/output/site_report.h"
 
+#include <math.h>
+
 #include "client/cli/output/episode_labels.h"
 
 typedef Enad__V1__GetReportResponse Report;
@@ -21,23 +23,11 @@ static const char *phrase_part(uint64_t part, uint64_t whole)
                 : "0";
 }
 
-/* Blank where nothing was timed. */
-static const char *phrase_measured(double seconds)
-{
-    return seconds > 0 ? phrase_seconds(seconds) : "";
-}
-
 static const char *phrase_period(const Enad__V1__Period *period)
 {
     return period->episodes ? phrase("%s from %s to %s", phrase_count(period->episodes, "episode"),
                                      phrase_time(period->first_us), phrase_time(period->last_us))
                             : "no episodes";
-}
-
-/* Blank if it says nothing new. */
-static const char *phrase_action(const char *action, const char *to_node)
-{
-    return g_str_equal(action, to_node) ? "" : action;
 }
 
 static void say_heading(const char *heading)
@@ -81,9 +71,9 @@ static void print_edges(Edge *const *edges, size_t count, bool is_about_failures
                   phrase_action(edge->action, edge->to_node), phrase_id(figures->tries),
                   phrase_part(figures->failures, figures->tries),
                   is_about_failures ? phrase_failing_share(figures) : "",
-                  phrase_measured(figures->lost_seconds),
-                  is_about_failures ? "" : phrase_measured(figures->typical_seconds),
-                  is_about_failures ? "" : phrase_measured(figures->slow_seconds),
+                  phrase_known_seconds(figures->lost_seconds),
+                  is_about_failures ? "" : phrase_known_seconds(figures->typical_seconds),
+                  is_about_failures ? "" : phrase_known_seconds(figures->slow_seconds),
                   phrase_bad_times(edge), cited ? phrase_id(passages[0]->episode_id) : "",
                   edge->off_map ? "not on the map" : "", NULL);
     }
@@ -99,11 +89,12 @@ static void print_parts(const char *heading, Figures *const *parts, size_t count
         bad += is_bad;
         bad_count -= is_bad;
         if (parts[i]->tries)
-            table_add(
-                &table,
-                count == G_N_ELEMENTS(WEEKDAYS) ? WEEKDAYS[i] : phrase("%02zu-%02zu h", i, i + 1),
-                phrase_id(parts[i]->tries), phrase_part(parts[i]->failures, parts[i]->tries),
-                phrase_measured(parts[i]->lost_seconds), is_bad ? "worse than the rest" : "", NULL);
+            table_add(&table,
+                      count == G_N_ELEMENTS(WEEKDAYS) ? WEEKDAYS[i]
+                                                      : phrase("%02zu-%02zu h", i, i + 1),
+                      phrase_id(parts[i]->tries), phrase_part(parts[i]->failures, parts[i]->tries),
+                      phrase_known_seconds(parts[i]->lost_seconds),
+                      is_bad ? "worse than the rest" : "", NULL);
     }
     say_blank_line();
     table_print(&table);
@@ -122,7 +113,7 @@ static void print_passages(EnadClient *client, const char *heading,
     for (size_t i = 0; i < count; i++)
         table_add(&table, phrase_id(ids[i]), labels[i].robot, phrase_time(passages[i]->time_us),
                   phrase_id(passages[i]->tries), phrase_id(passages[i]->failures),
-                  phrase_measured(passages[i]->seconds), NULL);
+                  phrase_known_seconds(passages[i]->seconds), NULL);
     say_heading(heading);
     table_print(&table);
 }
@@ -205,7 +196,7 @@ static void print_totals(const Report *report)
     say("Tries of an edge: %s. Failed: %s.", phrase_id(total->tries),
         phrase_part(total->failures, total->tries));
     if (total->timed_tries)
-        say("Time of the %s timed tries: %s. Lost: %s (%s).", phrase_id(total->timed_tries),
+        say("Timed tries: %s, which took %s. Lost: %s (%s).", phrase_id(total->timed_tries),
             phrase_seconds(total->total_seconds), phrase_seconds(total->lost_seconds),
             phrase_share(total->lost_seconds, total->total_seconds));
     else
@@ -252,9 +243,10 @@ void print_site_report(EnadClient *client, const Enad__V1__GetReportRequest *req
         say("For an edge's hours and episodes: enactl report FROM TO");
 }
 
-static const char *phrase_way(double seconds, double steps)
+static const char *phrase_length(double seconds, double steps)
 {
-    return seconds > 0 ? phrase_seconds(seconds) : phrase("%.1f steps", steps);
+    return seconds > 0 ? phrase_seconds(seconds)
+                       : phrase("%.1f step%s", steps, round(10 * steps) == 10 ? "" : "s");
 }
 
 static void print_effects(const char *heading, Enad__V1__TripEffect *const *effects, size_t count)
@@ -265,9 +257,9 @@ static void print_effects(const char *heading, Enad__V1__TripEffect *const *effe
     for (size_t i = 0; i < count; i++) {
         const Enad__V1__TripEffect *effect = effects[i];
         table_add(&table, effect->from_node, effect->to_node, phrase_id(effect->trips),
-                  phrase_way(effect->seconds, effect->steps),
+                  phrase_length(effect->seconds, effect->steps),
                   effect->closed_steps > 0
-                      ? phrase_way(effect->closed_seconds, effect->closed_steps)
+                      ? phrase_length(effect->closed_seconds, effect->closed_steps)
                       : "no route",
                   phrase_id(effect->episode_id), NULL);
     }
@@ -291,16 +283,19 @@ void print_preview(const char *closed, const Enad__V1__PreviewInhibitionResponse
     say("Longer: %s%s.", phrase_part(preview->longer_trips, affected),
         preview->longer_trips
             ? phrase(", by %s each and %s in all",
-                     phrase_way(preview->extra_seconds / (double)preview->longer_trips,
-                                preview->extra_steps / (double)preview->longer_trips),
-                     phrase_way(preview->extra_seconds, preview->extra_steps))
+                     phrase_length(preview->extra_seconds / (double)preview->longer_trips,
+                                   preview->extra_steps / (double)preview->longer_trips),
+                     phrase_length(preview->extra_seconds, preview->extra_steps))
             : "");
     uint64_t harmed = preview->cut_off_trips + preview->longer_trips + preview->unroutable_trips;
     if (harmed < affected)
         say("As quick as now: %s.", phrase_part(affected - harmed, affected));
     if (preview->unroutable_trips)
-        say("Without a route even now: %s. If the map limits vehicles, give a --vehicle.",
-            phrase_part(preview->unroutable_trips, affected));
+        say("Without a route even now: %s.", phrase_part(preview->unroutable_trips, affected));
+    if (*preview->vehicle_hint)
+        say("The map limits some of the ways: %s.", preview->vehicle_hint);
+    if (preview->cut_off_trips && preview->limited_by_context)
+        say("Only the ways that these episodes took count. Others may know a way round.");
     if (preview->planned_trips < affected)
         say("These are estimates: %s of the trips were planned, and the tables show only those.",
             phrase_id(preview->planned_trips));

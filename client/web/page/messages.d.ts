@@ -273,6 +273,8 @@ type Preview = {
   planned_trips: number;
   unroutable_trips: number;
   closes_nothing: boolean;
+  vehicle_hint: string;
+  limited_by_context: boolean;
   extra_seconds: number;
   extra_steps: number;
   cut_off: TripEffect[];

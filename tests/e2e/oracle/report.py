@@ -77,7 +77,7 @@ def figures(passages):
 
 
 def total(edges):
-    lost = sum(lost_ms(passages, percentile(passages, 50)) for passages in edges.values())
+    lost = sum(max(lost_ms(each, percentile(each, 50)), 0) for each in edges.values())
     return counts([each for passages in edges.values() for each in passages], lost)
 
 

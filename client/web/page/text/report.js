@@ -220,10 +220,11 @@ export function previewDetails(preview) {
       longer_trips > 0 ? `, by ${length(extra_seconds, extra_steps)} in all.` : ".",
     ),
     preview.unroutable_trips > 0 &&
-      note(
-        `${numberText(preview.unroutable_trips)} have no route even now. `,
-        "If the map limits vehicles, state one under Routes.",
-      ),
+      note(`${numberText(preview.unroutable_trips)} have no route even now.`),
+    !!preview.vehicle_hint && note(`Under Routes, ${preview.vehicle_hint}.`),
+    cut_off_trips > 0 &&
+      preview.limited_by_context &&
+      note("Only the ways of this context's episodes count. Others may know a way round."),
     preview.planned_trips < affected_trips &&
       note(`Scaled up from ${countText(preview.planned_trips, "trip")}.`),
     table("preview", ["Trip", "Times made", "Takes now", "If closed"], rows),
