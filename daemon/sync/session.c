@@ -2,6 +2,7 @@
 
 #include "daemon/sync/incoming.h"
 #include "daemon/sync/reserve.h"
+#include "daemon/writer/episodes/clocks.h"
 #include "daemon/writer/inhibitions/inhibitions.h"
 #include "daemon/writer/inhibitions/stored_inhibitions.h"
 #include "proto/contract.h"
@@ -71,6 +72,9 @@ static bool run_task(struct writer *writer, struct job *job, GError **error)
     struct writer_task *task = (struct writer_task *)job;
     struct link *link = task->session->link;
     bool done = task->run(writer, task->session, error);
+    int64_t opened_ns = task->session->reader.opened_ns;
+    if (opened_ns)
+        clocks_note_broker(writer, MAX(opened_ns, link->stream->bookmark.time_ns) / 1000);
     G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&link->lock);
     link->bookmark = link->stream->bookmark;
     return done;

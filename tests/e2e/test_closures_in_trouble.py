@@ -10,7 +10,7 @@ from faults.switchboard import Fault, Operation
 from harness import CallError, Enactl, FakeDate, wait_until
 from harness.site import Site, apart, converge, is_in_step
 from replication_support import line_map
-from support import run
+from support import run, sqlite
 
 
 @pytest.fixture
@@ -258,3 +258,20 @@ def test_a_gateway_at_its_memory_limit_still_gets_maps_and_attributes(site):
     wait_until(lambda: "limit" in trouble(b), "it shows the trouble")
     b.stop()
     assert len(converge(a, site.add(db=b.db))["episodes"]) == 1
+
+
+@pytest.mark.parametrize("is_renewed", [False, True])
+def test_a_reboot_into_a_later_date_opens_nothing_for_the_others(site, tmp_path, is_renewed):
+    date = FakeDate(tmp_path)
+    maker, other = site.add(env=date.env), site.add()
+    spill = maker.client.inhibit("spill", ttl_seconds=3600)
+    if is_renewed:
+        maker.client.call("renew", inhibition_id=spill, ttl_seconds=3600)
+    converge(maker, other)
+    maker.stop()
+    sqlite(maker.db, "UPDATE inhibitions SET boot = 'an earlier one', deadline_us = 1")
+    date.set_offset(7200)
+    later = maker.start().client.inhibit("later news")
+    wait_until(lambda: later in [each.id for each in other.client.inhibitions()], "news comes")
+    assert [each.node for each in other.client.inhibitions()] == ["spill", "later news"]
+    assert (spill in [each.id for each in maker.client.inhibitions()]) == is_renewed

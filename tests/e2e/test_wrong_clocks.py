@@ -14,6 +14,7 @@ DAY_US = 24 * 60 * MINUTE_US
 YEAR_US = 365 * DAY_US
 IN_2099_US = 4_080_000_000 * 10**6
 IN_1970_US = 90 * 10**6
+IN_2000_US = 946_684_900 * 10**6
 
 
 def now_us():
@@ -99,7 +100,7 @@ def test_the_status_and_the_log_name_the_robot_and_dates_find_its_episodes(daemo
     assert client.call("forget_episodes", context={"since_us": IN_2099_US}).forgotten == 2
 
 
-@pytest.mark.parametrize("wrong_us", [IN_2099_US, IN_1970_US])
+@pytest.mark.parametrize("wrong_us", [IN_2099_US, IN_1970_US, IN_2000_US])
 def test_retention_by_count_keeps_the_latest_whatever_they_state(start_daemon, wrong_us):
     client = start_daemon("--retain-episodes", 20).client
     starts_us = [wrong_us if n % 20 == 10 else now_us() - DAY_US + n for n in range(500)]
@@ -123,3 +124,38 @@ def test_gateways_agree_on_the_believed_start(tmp_path):
         believed_us = believed(first.client, IN_2099_US)
         episodes = converge(first, site.add())["episodes"]
         assert sorted(each.believed_start_time_us for each in episodes) == [0, 0, believed_us]
+
+
+def test_the_backlog_of_one_robot_does_not_outvote_the_fleet(start_daemon, tmp_path):
+    date = FakeDate(tmp_path)
+    client = start_daemon(env=date.env).client
+    for robot in "abc":
+        client.imprint(run("A B", robot=robot))
+    date.set_offset(900)
+    for _ in range(10):
+        assert believed(client, now_us() + 90 * DAY_US, robot="bad") < now_us() + 16 * MINUTE_US
+
+
+@pytest.mark.parametrize("days", [30, 5 * 365, 72 * 365])
+def test_a_gateway_that_is_ahead_of_its_site_goes_by_the_broker(tmp_path, days):
+    date = FakeDate(tmp_path)
+    date.set_offset(days * 86400)
+    with Site(tmp_path) as site:
+        first = site.add()
+        first.client.imprint(run("A B C"))
+        wrong = site.add(env=date.env)
+        converge(first, wrong)
+        wrong.client.imprint(run("X Y"), run("X Y", start_time_us=now_us() + days * DAY_US))
+        converge(first, wrong)
+        assert first.client.route("A", "C", context={"max_age_seconds": 3600}) == list("ABC")
+        assert [clock.gateway for clock in wrong.client.status().wrong_clocks] == [False, True]
+
+
+def test_a_gateway_learns_from_the_others_that_its_site_is_live(tmp_path):
+    date = FakeDate(tmp_path)
+    with Site(tmp_path) as site:
+        busy, idle = site.add(), site.add(env=date.env)
+        busy.client.imprint(run("A B"))
+        converge(busy, idle)
+        date.set_offset(900)
+        assert believed(idle.client, now_us() + 30 * DAY_US) < now_us() + 16 * MINUTE_US

@@ -1,5 +1,6 @@
 #include "daemon/writer/episodes/clocks.h"
 
+#include "daemon/writer/episodes/episodes.h"
 #include "storage/site_tables.h"
 
 /* Clocks that are this close agree. */
@@ -13,17 +14,37 @@
 #define DECADE_US (3650 * G_TIME_SPAN_DAY)
 /* 2020. schema_3.sql has it too. */
 #define SET_CLOCK_US (1577836800 * G_TIME_SPAN_SECOND)
+/* 2000, at which many clock chips start again when their battery is flat. */
+#define RESET_CLOCK_US (946684800 * G_TIME_SPAN_SECOND)
 
 enum {
     MAX_BALANCE = 1000
 };
 
+void clocks_note_broker(struct writer *writer, int64_t date_us)
+{
+    int64_t *offset_us = &writer->episodes->broker_offset_us;
+    if (date_us >= SET_CLOCK_US)
+        *offset_us = MAX(*offset_us, date_us - g_get_monotonic_time());
+}
+
+/* The broker's clock may be the wrong one, so the memory must bear it out. */
+static int64_t find_present(const struct writer *writer, int64_t own_us)
+{
+    int64_t broker_us = writer->episodes->broker_offset_us + g_get_monotonic_time();
+    bool is_outvoted = writer->episodes->broker_offset_us && own_us > broker_us + STRIDE_US &&
+                       writer->working.version.newest_us <= broker_us + TOLERANCE_US;
+    return is_outvoted ? broker_us : own_us;
+}
+
 struct clocks clocks_begin(struct writer *writer)
 {
-    int64_t now_us = g_get_real_time();
+    int64_t own_us = g_get_real_time();
+    int64_t now_us = find_present(writer, own_us);
     int64_t last_us = (int64_t)site_table_get(&writer->sql, COUNTER_CLOCK);
     return (struct clocks){
         .writer = writer,
+        .own_us = own_us,
         .now_us = now_us,
         .is_credible = now_us >= SET_CLOCK_US && (!last_us || now_us - last_us < DECADE_US),
         .balance = (int64_t)site_table_get(&writer->sql, COUNTER_ON_TIME_BALANCE),
@@ -47,7 +68,8 @@ static int64_t latest_believable(const struct clocks *clocks, int64_t newest_us)
 {
     if (!clocks->is_credible)
         return newest_us >= SET_CLOCK_US ? newest_us + DECADE_US : INT64_MAX;
-    if (clocks->balance > 0 && clocks->now_us - clocks->on_time_since_us >= LIVE_US)
+    bool is_live = clocks->balance > 0 && clocks->now_us - clocks->on_time_since_us >= LIVE_US;
+    if (is_live || clocks->now_us != clocks->own_us)
         return MAX(clocks->now_us, newest_us) + TOLERANCE_US;
     return MAX(clocks->now_us + SIMULATION_US, newest_us + STRIDE_US);
 }
@@ -60,22 +82,54 @@ static int64_t duration_of(const Enad__V1__Episode *episode)
     return MIN((int64_t)(seconds * G_USEC_PER_SEC), G_TIME_SPAN_DAY);
 }
 
+static bool is_known_as_wrong(const struct wrong_clocks *list, const char *robot)
+{
+    for (uint32_t i = 0; *robot && i < list->count; i++)
+        if (g_str_equal(list->at[i].robot, robot))
+            return true;
+    return false;
+}
+
+/* One robot's backlog must not outvote the fleet. */
+static void count_vote(struct clocks *clocks, const Enad__V1__Episode *episode, int64_t stated_us)
+{
+    int64_t lead_us = stated_us - clocks->now_us;
+    clocks->saw_ahead |=
+        lead_us > TOLERANCE_US && lead_us <= SIMULATION_US &&
+        !is_known_as_wrong(&clocks->writer->episodes->wrong_clocks, episode->robot);
+    clocks->saw_on_time |=
+        lead_us <= TOLERANCE_US && lead_us + duration_of(episode) >= -TOLERANCE_US;
+}
+
+void clocks_note_shared(struct writer *writer, const Enad__V1__Episode *episode)
+{
+    /* Catching up must not pay for this. */
+    if (episode->start_time_us < g_get_real_time() - TOLERANCE_US - duration_of(episode))
+        return;
+    struct clocks clocks = clocks_begin(writer);
+    count_vote(&clocks, episode, episode->start_time_us);
+    clocks_end(&clocks);
+}
+
+static bool is_from_unset_clock(int64_t stated_us)
+{
+    return stated_us < FIRST_REAL_DATE_US ||
+           (stated_us >= RESET_CLOCK_US && stated_us < RESET_CLOCK_US + 366 * G_TIME_SPAN_DAY);
+}
+
 int64_t clocks_believe(struct clocks *clocks, const Enad__V1__Episode *episode, int64_t stated_us)
 {
     /* 0 in an empty memory. */
     int64_t newest_us = clocks->writer->working.version.newest_us;
-    int64_t lead_us = stated_us - clocks->now_us;
-    int64_t duration_us = duration_of(episode);
-    clocks->saw_ahead |= lead_us > TOLERANCE_US && lead_us <= SIMULATION_US;
-    clocks->saw_on_time |= lead_us <= TOLERANCE_US && lead_us + duration_us >= -TOLERANCE_US;
-    bool is_unset = stated_us < FIRST_REAL_DATE_US && newest_us >= SET_CLOCK_US;
+    count_vote(clocks, episode, stated_us);
+    bool is_unset = is_from_unset_clock(stated_us) && newest_us >= SET_CLOCK_US;
     if (!is_unset && stated_us <= latest_believable(clocks, newest_us))
         return stated_us;
     /* In a memory of old logs, or in a simulation, the present is not that of the clock. */
-    clocks->saw_on_time |= !newest_us;
+    clocks->saw_on_time |= !newest_us || clocks->now_us != clocks->own_us;
     bool follows_clock = clocks->is_credible && (clocks->balance > 0 || clocks->saw_on_time) &&
                          newest_us < clocks->now_us - TOLERANCE_US;
-    return follows_clock ? clocks->now_us - duration_us : newest_us;
+    return follows_clock ? clocks->now_us - duration_of(episode) : newest_us;
 }
 
 int64_t clocks_believe_unjudged(int64_t stated_us)

@@ -10,6 +10,8 @@
 /* What the gateway knows of the time while it takes in one batch. */
 struct clocks {
     struct writer *writer;
+    /* By the gateway's own clock, and by the one that it goes by. */
+    int64_t own_us;
     int64_t now_us;
     bool is_credible;
     /* Batches that were on time less those that were ahead, and since when that is above 0. */
@@ -26,7 +28,13 @@ void clocks_end(const struct clocks *clocks);
 /* The start to go by, for a new episode that states this one. */
 int64_t clocks_believe(struct clocks *clocks, const Enad__V1__Episode *episode, int64_t stated_us);
 
-/* The same for one that a gateway before 0.3 shared. It depends on no memory, so all agree. */
+/* Another gateway's episode shows whether the site is live, as one's own does. */
+void clocks_note_shared(struct writer *writer, const Enad__V1__Episode *episode);
+
+/* The broker's clock has reached this date. */
+void clocks_note_broker(struct writer *writer, int64_t date_us);
+
+/* The start for one that a gateway before 0.3 shared. It depends on no memory, so all agree. */
 int64_t clocks_believe_unjudged(int64_t stated_us);
 
 enum {

@@ -15,6 +15,8 @@ struct episodes {
     uint64_t last_in_stored_w;
     uint64_t replayed;
     struct wrong_clocks wrong_clocks;
+    /* The broker's date less the monotonic clock, or 0 if it has not been seen. */
+    int64_t broker_offset_us;
     struct tidying tidying;
 };
 

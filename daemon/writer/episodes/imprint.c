@@ -195,7 +195,7 @@ static bool make_rows(struct batch *batch, GError **error)
 /* Without `clocks`, another gateway has judged the episode. */
 static void date_row(struct clocks *clocks, const Enad__V1__Episode *episode, int64_t *header)
 {
-    int64_t stated_us = episode->start_time_us || !clocks ? episode->start_time_us : clocks->now_us;
+    int64_t stated_us = episode->start_time_us || !clocks ? episode->start_time_us : clocks->own_us;
     int64_t believed_us =
         clocks ? clocks_believe(clocks, episode, stated_us) : episode->believed_start_time_us;
     header[COLUMN_START] = believed_us ? believed_us : stated_us;

@@ -22,6 +22,15 @@ static char *read_boot_id(void)
                : g_uuid_string_random();
 }
 
+/* The date may be wrong. Whoever keeps renewing an inhibition could not do so during the reboot,
+ * and gets time to. */
+static int64_t time_left_after_reboot(const struct inhibition *inhibition)
+{
+    int64_t least_us = inhibition->record->renewed ? G_TIME_SPAN_HOUR : 0;
+    return MIN(MAX(inhibition->record->expires_us - g_get_real_time(), least_us),
+               inhibition->ttl_us);
+}
+
 /* NULL at the end. */
 static struct inhibition *read_next(struct writer *writer, Rows *rows)
 {
@@ -38,9 +47,7 @@ static struct inhibition *read_next(struct writer *writer, Rows *rows)
     inhibition->deadline_us = row.deadline_us;
     inhibition->stale = row.ttl_us && !g_str_equal(row.boot, writer->inhibitions->boot_id);
     if (inhibition->stale)
-        inhibition->deadline_us =
-            time_since_boot() +
-            CLAMP(inhibition->record->expires_us - g_get_real_time(), 0, inhibition->ttl_us);
+        inhibition->deadline_us = time_since_boot() + time_left_after_reboot(inhibition);
     return inhibition;
 }
 

@@ -64,6 +64,7 @@ static void put(struct leases *leases, struct lease lease)
 void leases_load(struct writer *writer)
 {
     g_autoptr(Rows) rows = lease_table_live_rows(&writer->sql);
+    g_autoptr(GArray) disowned = g_array_new(false, false, sizeof(struct lease));
     for (struct lease lease; lease_table_next(&writer->sql, rows, &lease);) {
         const struct inhibition *inhibition = inhibitions_find(writer, lease.inhibition_id);
         if (!inhibition) {
@@ -74,8 +75,15 @@ void leases_load(struct writer *writer)
         lease.deadline_us = MIN(time_since_boot() + lease.ttl_us,
                                 inhibition->ttl_us ? inhibition->deadline_us : INT64_MAX);
         put(writer->ledger->leases, lease);
+        /* After a reboot only the date says when it ends, and the other gateways know better. */
+        if (lease.granted_here && inhibition->stale && !inhibition->record->renewed)
+            g_array_append_val(disowned, lease);
     }
     leases_note_saved(writer->ledger->leases);
+    FOR_EACH_ELEMENT (struct lease, lease, disowned) {
+        lease->granted_here = false;
+        put(writer->ledger->leases, *lease);
+    }
 }
 
 void leases_save(struct leases *leases, struct sql *sql)

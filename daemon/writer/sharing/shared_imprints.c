@@ -232,6 +232,7 @@ void shared_imprints_take(struct writer *writer, uint64_t origin, const SharedIm
     if (!sequence)
         return;
     imprint_table_insert(sql, change, sequence, imprint->digest);
+    clocks_note_shared(writer, imprint->episode);
     for (size_t i = 0; i < imprint->n_former_ids; i++)
         former_id_table_insert(sql, sequence, imprint->former_ids[i]);
     if (marking == EPISODE_RETAGGED)
