@@ -42,13 +42,14 @@ static struct closure locate(struct inhibition *inhibition, const struct site *s
 {
     Enad__V1__Inhibition *record = inhibition->record;
     struct closure closure = {inhibition, .record = record};
-    /* Those of 0.2.1 have no pins until a map is loaded. */
-    Enad__V1__Pins named = {
-        .n_nodes = 1, .nodes = &record->node, .n_to_nodes = 1, .to_nodes = &record->to_node};
-    const Enad__V1__Pins *pins = record->pins ? record->pins : &named;
+    if (record->region)
+        return closure;
+    /* Those of 0.2.1 have no pins until a map is loaded, and an early one may have missed a map. */
+    if (!record->pins || inhibition->is_early)
+        closure.record = pool_copy(pool, &pins_restate(record, site, catalog, pool)->base);
+    const Enad__V1__Pins *pins = closure.record->pins;
     g_autoptr(GArray) nodes = id_array_new();
     add_places(site, catalog, pins->nodes, pins->n_nodes, nodes);
-    pins_add_station(record, site, nodes);
     closure.nodes = take_set(pool, nodes);
     add_places(site, catalog, pins->to_nodes, pins->n_to_nodes, nodes);
     if (pins->edge && !pins->n_to_nodes)

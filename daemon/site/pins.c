@@ -6,33 +6,98 @@ struct pinning {
     struct pool *pool;
 };
 
-void pins_add_station(const Enad__V1__Inhibition *record, const struct site *site, GArray *nodes)
+static char *present_key(const struct pinning *pinning, const char *key)
 {
-    const char *name =
-        record->pins && record->pins->n_nodes ? key_name(record->pins->nodes[0]) : record->node;
-    const struct ids *station = site->map ? g_hash_table_lookup(site->map->stations, name) : NULL;
-    if (station && !g_hash_table_contains(site->map->names, name))
-        g_array_append_vals(nodes, station->at, station->count);
+    return places_present_key(pinning->site, pinning->catalog, key);
 }
 
-/* `members` are pinned too. */
-static char **pin_name(const struct pinning *pinning, const char *name, struct ids members,
-                       size_t *count)
+static char **copy_keys(const struct pinning *pinning, const GPtrArray *keys, size_t *count)
 {
-    g_autoptr(GPtrArray) keys = g_ptr_array_new();
-    if (*name)
-        places_list_synonyms(pinning->site, pinning->catalog, name, keys);
-    FOR_EACH_ID (node, members)
-        g_ptr_array_add(keys, catalog_name(pinning->catalog, TABLE_NODES, node));
     char **pins = POOL_ARRAY(pinning->pool, char *, keys->len);
     for (*count = 0; *count < keys->len; ++*count)
         pins[*count] = keys->pdata[*count];
     return pins;
 }
 
-static char *present_key(const struct pinning *pinning, const char *key)
+static char **pin_name(const struct pinning *pinning, const char *name, size_t *count)
 {
-    return places_present_key(pinning->site, pinning->catalog, key);
+    g_autoptr(GPtrArray) keys = g_ptr_array_new();
+    if (*name)
+        places_list_synonyms(pinning->site, pinning->catalog, name, keys);
+    return copy_keys(pinning, keys, count);
+}
+
+/* The set of the pinned places, as the map's stations list them. */
+static GArray *find_nodes(const struct pinning *pinning, char *const *keys, size_t count)
+{
+    GArray *nodes = id_array_new();
+    for (size_t i = 0; i < count; i++) {
+        uint32_t index = site_map_find_key(pinning->site->map, present_key(pinning, keys[i]));
+        if (index != NOT_ON_MAP)
+            id_array_add(nodes, pinning->site->map->nodes[index]);
+    }
+    id_array_make_set(nodes);
+    return nodes;
+}
+
+static struct ids station_called(const struct pinning *pinning, const char *name)
+{
+    const struct site_map *map = pinning->site->map;
+    const struct ids *station = map ? g_hash_table_lookup(map->stations, name) : NULL;
+    return station ? *station : (struct ids){0};
+}
+
+static uint32_t count_common(struct ids station, const GArray *nodes)
+{
+    uint32_t count = 0;
+    FOR_EACH_ID (node, station)
+        count += id_set_has(ids_of(nodes), node);
+    return count;
+}
+
+/* A station is known by its nodes, since its name may have passed to another. NULL if none is. */
+static char *find_station(const struct pinning *pinning, char *name, const GArray *nodes)
+{
+    const struct site_map *map = pinning->site->map;
+    if (count_common(station_called(pinning, name), nodes))
+        return name;
+    for (size_t i = 0; nodes->len && i < map->definition->n_stations; i++) {
+        struct ids station = station_called(pinning, map->definition->stations[i]->name);
+        if (station.count == nodes->len && count_common(station, nodes) == nodes->len)
+            return map->definition->stations[i]->name;
+    }
+    return NULL;
+}
+
+/* One end of an inhibition. */
+struct side {
+    char ***keys;
+    size_t *count;
+    char **station;
+};
+
+/* Pins the nodes that its station has now. Returns what the side is called. */
+static char *follow_station(const struct pinning *pinning, struct side side, bool is_fresh)
+{
+    if (!*side.count)
+        return "";
+    char *first = present_key(pinning, (*side.keys)[0]);
+    char *name = key_name((*side.keys)[0]);
+    g_autoptr(GArray) nodes = find_nodes(pinning, *side.keys, *side.count);
+    /* The station may come with a later map, unless the name has stood for a node. */
+    bool is_new = !**side.station && station_called(pinning, name).count &&
+                  !g_hash_table_contains(pinning->site->map->names, name) &&
+                  (is_fresh || (!nodes->len && !lineage_is_absent(pinning->site->lineage, first)));
+    if (!is_new && !(**side.station && (name = find_station(pinning, *side.station, nodes))))
+        return key_name(first);
+    g_autoptr(GPtrArray) keys = g_ptr_array_new();
+    for (size_t i = 0; nodes->len && i < *side.count; i++)
+        g_ptr_array_add(keys, (*side.keys)[i]);
+    FOR_EACH_ID (node, station_called(pinning, name))
+        if (!id_set_has(ids_of(nodes), node))
+            g_ptr_array_add(keys, catalog_name(pinning->catalog, TABLE_NODES, node));
+    *side.keys = copy_keys(pinning, keys, side.count);
+    return *side.station = name;
 }
 
 static struct ids exits_of(const struct pinning *pinning, const char *key)
@@ -88,18 +153,23 @@ static bool answers_to_end(const struct pinning *pinning, const Enad__V1__Pins *
            (!edge || ends_at_namesake(pinning, pins, pinning->site->map->keys[edge->to]));
 }
 
-static Enad__V1__Pins *pin(const struct pinning *pinning, const Enad__V1__Inhibition *record)
+/* Also gives its nodes their present names. */
+static const Enad__V1__Pins *pin(const struct pinning *pinning, Enad__V1__Inhibition *record)
 {
     Enad__V1__Pins *pins = NEW_MESSAGE(pinning->pool, Pins, pins);
     if (record->pins) {
         *pins = *record->pins;
     } else {
-        g_autoptr(GArray) station = id_array_new();
-        pins_add_station(record, pinning->site, station);
-        pins->nodes = pin_name(pinning, record->node, ids_of(station), &pins->n_nodes);
-        pins->to_nodes = pin_name(pinning, record->to_node, (struct ids){0}, &pins->n_to_nodes);
-        pins->namesakes = pin_name(pinning, record->action, (struct ids){0}, &pins->n_namesakes);
+        pins->nodes = pin_name(pinning, record->node, &pins->n_nodes);
+        pins->to_nodes = pin_name(pinning, record->to_node, &pins->n_to_nodes);
+        pins->namesakes = pin_name(pinning, record->action, &pins->n_namesakes);
     }
+    bool is_fresh = !record->pins;
+    record->pins = pins;
+    record->node = follow_station(
+        pinning, (struct side){&pins->nodes, &pins->n_nodes, &pins->station}, is_fresh);
+    record->to_node = follow_station(
+        pinning, (struct side){&pins->to_nodes, &pins->n_to_nodes, &pins->to_station}, is_fresh);
     /* The edge may come with a later map. */
     if (!pins->edge && pins->n_namesakes &&
         g_str_equal(key_name(pins->namesakes[0]), record->action))
@@ -140,9 +210,7 @@ Enad__V1__Inhibition *pins_restate(const Enad__V1__Inhibition *record, const str
     *next = *record;
     if (record->region)
         return next;
-    const Enad__V1__Pins *pins = next->pins = pin(&pinning, record);
-    next->node = key_name(present_key(&pinning, pins->nodes[0]));
-    next->to_node = pins->n_to_nodes ? key_name(present_key(&pinning, pins->to_nodes[0])) : "";
+    const Enad__V1__Pins *pins = pin(&pinning, next);
     if (pins->n_namesakes)
         next->action = key_name(present_key(&pinning, pins->namesakes[0]));
     if (pins->edge && !answers_to_end(&pinning, pins, next->action))

@@ -7,6 +7,3 @@
  * The result borrows from the record, the site and the catalog. */
 Enad__V1__Inhibition *pins_restate(const Enad__V1__Inhibition *record, const struct site *site,
                                    struct catalog *catalog, struct pool *pool);
-
-/* Adds the nodes of the station that the inhibition names, if any. */
-void pins_add_station(const Enad__V1__Inhibition *record, const struct site *site, GArray *nodes);
