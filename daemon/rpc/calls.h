@@ -22,6 +22,8 @@ struct call {
     struct catalog *catalog;
     /* Set by `check`: this one of a slow kind of call need not wait for its turn. */
     bool is_brief;
+    /* For `arrive`: an earlier call on its connection may yet change what its names mean. */
+    bool awaits_names;
     /* Passed from one stage to the next. */
     uint64_t page_start;
     struct past_decision past;
@@ -51,6 +53,8 @@ struct call_type {
     void (*finish)(struct call *call);
     /* `store` changes the database, within a transaction that it shares with others. */
     bool writes;
+    /* `store` may give names other meanings. */
+    bool renames;
     /* `store` reads decisions, so the latest must be written first. */
     bool reads_decisions;
     /* `read` is not tried on the loop. */

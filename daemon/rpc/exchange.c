@@ -137,11 +137,21 @@ void exchange_decode(struct exchange *exchange, const uint8_t *bytes, size_t len
     workers_submit(exchange->call.service->workers, &exchange->work);
 }
 
+static bool follows_renaming(const struct exchange *exchange)
+{
+    for (const GList *link = exchange->link.prev; link; link = link->prev)
+        if (exchange_at(link)->call.type && exchange_at(link)->call.type->renames)
+            return true;
+    return false;
+}
+
 static void make_job(struct exchange *exchange)
 {
     struct call *call = &exchange->call;
-    if (call->type->arrive)
+    if (call->type->arrive) {
+        call->awaits_names = follows_renaming(exchange);
         call->type->arrive(call);
+    }
     exchange->job = (struct job){
         .run = run_job, .done = after_job, .writes = call->type->writes, .early = call->early};
 }

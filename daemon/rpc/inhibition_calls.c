@@ -23,7 +23,9 @@ static void draft_inhibition(struct call *call)
         inhibitions_draft(call->request, store_new_inhibition_id(store), call->caller, &call->pool);
     call->early = inhibitions_new_array();
     struct memory *memory = store_stored_memory(store);
-    inhibitions_add_early(&call->inhibition, memory, call->early, NULL);
+    /* Its names mean what they do now, whichever map the writer has by its turn. */
+    if (inhibitions_add_early(&call->inhibition, memory, call->early, NULL) && !call->awaits_names)
+        call->inhibition.record = ((struct inhibition *)call->early->pdata[0])->record;
     memory_unref(memory);
 }
 
@@ -40,14 +42,20 @@ static bool store_inhibition(struct call *call, struct writer *writer, GError **
 
 static bool has_edge(const struct memory *memory, const Enad__V1__InhibitNodeRequest *request)
 {
-    uint32_t node = memory_find_node(memory, request->node);
-    uint32_t named = memory_find_action(memory, node, request->action);
-    uint32_t end = memory_find_node(memory, request->to_node);
-    FOR_EACH_ID (action, actions_at(memory->topology, node))
-        FOR_EACH_ID (move, moves_of(memory->topology, action))
-            if ((!*request->action || action == named) &&
-                (!*request->to_node || memory->topology->moves[move].to == end))
-                return true;
+    g_autoptr(GArray) nodes = id_array_new();
+    g_autoptr(GArray) ends = id_array_new();
+    memory_find_place(memory, request->node, nodes);
+    memory_find_place(memory, request->to_node, ends);
+    id_array_make_set(ends);
+    FOR_EACH_ID (node, ids_of(nodes)) {
+        uint32_t named = memory_find_action(memory, node, request->action);
+        FOR_EACH_ID (action, actions_at(memory->topology, node))
+            FOR_EACH_ID (move, moves_of(memory->topology, action))
+                if ((!*request->action || action == named) &&
+                    (!*request->to_node ||
+                     id_set_has(ids_of(ends), memory->topology->moves[move].to)))
+                    return true;
+    }
     return false;
 }
 

@@ -115,7 +115,7 @@ static bool store_map(struct call *call, struct writer *writer, GError **error)
 }
 
 const struct call_type CALL_LOAD_MAP = {
-    .role = ROLE(ADMIN), .grows = true, .store = store_map, .writes = true};
+    .role = ROLE(ADMIN), .grows = true, .store = store_map, .writes = true, .renames = true};
 
 static bool show_map(struct call *call, const struct workspace *workspace)
 {
@@ -158,7 +158,7 @@ static bool store_renaming(struct call *call, struct writer *writer, GError **er
 }
 
 const struct call_type CALL_RENAME_NODE = {
-    .role = ROLE(ADMIN), .check = check_rename_node, .store = store_renaming};
+    .role = ROLE(ADMIN), .check = check_rename_node, .store = store_renaming, .renames = true};
 
 static bool store_time_zone(struct call *call, struct writer *writer, GError **error)
 {
