@@ -28,8 +28,7 @@ char *places_present_key(const struct site *site, struct catalog *catalog, const
         is_renamed_or_given(site, catalog, key))
         return (char *)key;
     /* It comes from a map that lost to another gateway's, or from a renaming that was undone. */
-    char *there =
-        site->map ? g_hash_table_lookup(site->map->spots, GUINT_TO_POINTER(key_spot(key))) : NULL;
+    char *there = site_map_key_at(site->map, key_spot(key));
     if (there)
         return there;
     successor = lineage_successor(site->lineage, named);

@@ -51,6 +51,18 @@ uint32_t site_map_find_key(const struct site_map *map, const char *key)
     return place && g_str_equal(map->keys[index], key) ? index : NOT_ON_MAP;
 }
 
+char *site_map_key_at(const struct site_map *map, uint32_t spot)
+{
+    char *key = map ? g_hash_table_lookup(map->spots, GUINT_TO_POINTER(spot)) : NULL;
+    return key || !map ? key : g_hash_table_lookup(map->key_spots, GUINT_TO_POINTER(spot));
+}
+
+static void add_spot(GHashTable *spots, uint32_t spot, char *key)
+{
+    if (spot && !g_hash_table_insert(spots, GUINT_TO_POINTER(spot), key))
+        g_hash_table_insert(spots, GUINT_TO_POINTER(spot), NULL);
+}
+
 static bool add_node(struct builder *builder, uint32_t index, GError **error)
 {
     Enad__V1__MapNode **place = &builder->map->definition->nodes[index];
@@ -69,9 +81,8 @@ static bool add_node(struct builder *builder, uint32_t index, GError **error)
     builder->map->nodes[index] = builder->lineage
                                      ? catalog_add_place(builder->catalog, key)
                                      : catalog_add_name(builder->catalog, TABLE_NODES, key);
-    void *spot = GUINT_TO_POINTER(map_node_spot(node));
-    if (spot && !g_hash_table_insert(builder->map->spots, spot, key))
-        g_hash_table_insert(builder->map->spots, spot, NULL);
+    add_spot(builder->map->spots, map_node_spot(node), key);
+    add_spot(builder->map->key_spots, key_spot(key), key);
     if (node->n_permits)
         id_array_add(builder->map->restricted_nodes, index);
     return true;
@@ -180,6 +191,7 @@ struct site_map *site_map_new(const Enad__V1__SiteMap *definition, const struct 
     map->keys = POOL_ARRAY(&map->storage, char *, definition->n_nodes);
     map->names = g_hash_table_new(hash_text, g_str_equal);
     map->spots = g_hash_table_new(NULL, NULL);
+    map->key_spots = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) actions = g_hash_table_new(NULL, NULL);
     struct builder builder = {map, catalog, lineage, actions};
     if (check_text("format", definition->format, MAX_NAME_BYTES, error) &&
@@ -202,6 +214,7 @@ static void clear_map(void *data)
     g_hash_table_unref(map->stations);
     g_hash_table_unref(map->names);
     g_hash_table_unref(map->spots);
+    g_hash_table_unref(map->key_spots);
     groups_clear(&map->exits);
     g_array_unref(map->restricted_nodes);
     g_array_unref(map->restricted_edges);

@@ -27,6 +27,8 @@ struct site_map {
      * node. */
     GHashTable *names;
     GHashTable *spots;
+    /* Likewise from the spot in a key. */
+    GHashTable *key_spots;
     /* From a name to the `struct ids` of its nodes. */
     GHashTable *stations;
     /* The indexes of those that not everyone may pass. */
@@ -44,6 +46,10 @@ void site_map_unref(struct site_map *map);
 
 /* The index of the node with that key. The map may be NULL. */
 uint32_t site_map_find_key(const struct site_map *map, const char *key);
+
+/* The key of the only node that lies at the spot, or else lay there before it got its key; or NULL.
+ * The map may be NULL. */
+char *site_map_key_at(const struct site_map *map, uint32_t spot);
 
 /* A digest of the node's floor and position; 0 if it has none. */
 uint32_t map_node_spot(const Enad__V1__MapNode *node);

@@ -35,6 +35,8 @@ writer_lib = static_library(
   'sharing/spans.c',
   'site/aliases.c',
   'site/arena.c',
+  'site/closure_checks.c',
+  'site/frames.c',
   'site/map_difference.c',
   'site/matching.c',
   'site/node_attributes.c',

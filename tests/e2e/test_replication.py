@@ -176,7 +176,7 @@ def test_a_gateway_with_a_wrong_clock_honours_closures_and_can_be_overruled(site
     b.client.call("load_map", map=line_map("A", "B"))
     assert closed(converge(a, b)) == ["A", "B"]
     assert all(each.expires_us / 1e6 < time.time() + 601 for each in a.client.inhibitions())
-    a.client.call("load_map", map=line_map("C", "D"))
+    a.client.call("load_map", map=line_map("C", "D"), match_by_name=True)
     assert converge(a, b)["map"].map.nodes[0].name == "C"
 
 

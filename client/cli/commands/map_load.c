@@ -127,6 +127,7 @@ bool run_map_load(Invocation *invocation, GError **error)
     Enad__V1__LoadMapRequest request = ENAD__V1__LOAD_MAP_REQUEST__INIT;
     char **same = NULL;
     char **fresh = NULL;
+    char **despite = NULL;
     /* An edge list is spelt like a log. */
     LogArguments spelling;
     log_arguments_init(&spelling);
@@ -136,6 +137,8 @@ bool run_map_load(Invocation *invocation, GError **error)
         LIST_OPTION("new", &fresh, "NAME", "This node is a place that the old map lacks"),
         FLAG_OPTION("by-name", &request.match_by_name,
                     "Nodes of the same name are the same place, wherever they lie"),
+        LIST_OPTION("despite", &despite, "INHIBITION",
+                    "Load it even if this closure no longer closes what it did"),
         TEXT_OPTION("encoding", &options.encoding, "NAME", "The file's encoding (default: UTF-8)"),
         LIST_OPTION("column", &options.columns, "ROLE=NAME", "CSV: read this column"),
         LIST_OPTION("ignore-column", &options.ignored_columns, "NAME",
@@ -161,6 +164,12 @@ bool run_map_load(Invocation *invocation, GError **error)
         return false;
     request.same_places = (Enad__V1__Renaming **)places->pdata;
     request.n_same_places = places->len;
+    g_autofree uint64_t *ids = g_new(uint64_t, count_of(despite));
+    for (size_t i = 0; i < count_of(despite); i++)
+        if (!parse_id("an inhibition", despite[i], &ids[i], error))
+            return false;
+    request.despite_inhibitions = ids;
+    request.n_despite_inhibitions = count_of(despite);
     g_autoptr(MapBuilder) file = open_map_file(invocation->operands[0], &options, error);
     request.map = file ? &file->map : NULL;
     return file && replace_map(invocation, &request, error);

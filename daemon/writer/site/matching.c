@@ -1,17 +1,10 @@
 #include "daemon/writer/site/matching.h"
 
 #include "daemon/base/hash.h"
+#include "daemon/writer/site/frames.h"
 #include "proto/contract.h"
 
 typedef Enad__V1__MapNode MapNode;
-
-/* In metres: an editor's rounding, and a node that was nudged. */
-static const double SAME_SPOT = 0.02;
-static const double NEARBY = 0.5;
-
-#define HOW_TO_SETTLE                                                                              \
-    ". Say which with `same_places` or `match_by_name` (enactl: --same OLD=NEW, --new NAME, "      \
-    "--by-name)"
 
 enum {
     /* Beyond this, so many nodes share a position that it tells nothing. */
@@ -29,15 +22,6 @@ struct matcher {
     const struct site *site;
     const struct site_map *draft;
     uint32_t count;
-    /* From an old key to its index plus 1. */
-    GHashTable *by_key;
-    /* Per new node, the old one that has its name. */
-    uint32_t *namesakes;
-    /* Per new node: the request has said what it is. */
-    bool *settled;
-    /* By node, in either direction. Absent nodes have none. */
-    struct groups old_neighbours;
-    struct groups new_neighbours;
 };
 
 static const MapNode *old_node(const struct matcher *matcher, uint32_t old)
@@ -57,9 +41,10 @@ static const MapNode *new_node(const struct matcher *matcher, uint32_t node)
 
 static void add_old(struct matcher *matcher, MapNode *node, char *key)
 {
+    g_ptr_array_add(matcher->result->originals, node);
     g_ptr_array_add(matcher->result->olds, node);
     g_ptr_array_add(matcher->result->old_keys, key);
-    g_hash_table_insert(matcher->by_key, key, GUINT_TO_POINTER(matcher->result->olds->len));
+    g_hash_table_insert(matcher->result->by_key, key, GUINT_TO_POINTER(matcher->result->olds->len));
 }
 
 static void list_olds(struct matcher *matcher)
@@ -71,11 +56,8 @@ static void list_olds(struct matcher *matcher)
         MapNode *node = site->lineage->definition->absent_nodes[i];
         add_old(matcher, node, node->name);
     }
-}
-
-static uint32_t old_with_key(const struct matcher *matcher, const char *key)
-{
-    return GPOINTER_TO_UINT(g_hash_table_lookup(matcher->by_key, key)) - 1;
+    matcher->result->recent_count =
+        site->map ? (uint32_t)site->map->definition->n_nodes : matcher->result->olds->len;
 }
 
 static void list_neighbours(struct groups *neighbours, const struct site_map *map, uint32_t nodes)
@@ -91,7 +73,7 @@ static void list_neighbours(struct groups *neighbours, const struct site_map *ma
 
 static bool is_open(const struct matcher *matcher, uint32_t node)
 {
-    return matcher->result->old_of[node] == UNMATCHED && !matcher->settled[node];
+    return matcher->result->old_of[node] == UNMATCHED && !matcher->result->settled[node];
 }
 
 static bool is_free(const struct matcher *matcher, uint32_t old)
@@ -114,103 +96,76 @@ static void find_namesakes(struct matcher *matcher, struct catalog *catalog)
     for (uint32_t node = 0; node < matcher->count; node++) {
         const char *key = places_key(matcher->site, new_node(matcher, node)->name);
         const char *present = places_present_key(matcher->site, catalog, key);
-        uint32_t old = old_with_key(matcher, key);
+        uint32_t old = matching_old_with_key(matcher->result, key);
         const GPtrArray *keys = old == UNMATCHED ? g_hash_table_lookup(synonyms, present) : NULL;
         for (uint32_t i = 0; keys && i < keys->len && old == UNMATCHED; i++)
-            old = old_with_key(matcher, keys->pdata[i]);
+            old = matching_old_with_key(matcher->result, keys->pdata[i]);
         is_given[node] = keys && old != UNMATCHED && g_str_equal(keys->pdata[0], present);
         if (is_given[node])
             renamed[old] = true;
-        matcher->namesakes[node] = old;
+        matcher->result->namesakes[node] = old;
     }
     for (uint32_t node = 0; node < matcher->count; node++) {
-        uint32_t old = matcher->namesakes[node];
+        uint32_t old = matcher->result->namesakes[node];
         if (old != UNMATCHED && renamed[old] && !is_given[node] &&
             !(old_node(matcher, old)->position && new_node(matcher, node)->position))
-            matcher->namesakes[node] = UNMATCHED;
+            matcher->result->namesakes[node] = UNMATCHED;
     }
 }
 
 static bool settle(struct matcher *matcher, const Enad__V1__Renaming *same, GError **error)
 {
     uint32_t node = site_map_find_key(matcher->draft, same->new_name);
-    uint32_t old = old_with_key(matcher, places_key(matcher->site, same->node));
+    uint32_t old = matching_old_with_key(matcher->result, places_key(matcher->site, same->node));
     if (node == NOT_ON_MAP)
         return FAIL(error, INVALID_ARGUMENT, "the new map has no node '%s'", same->new_name);
     if (*same->node && old == UNMATCHED)
         return FAIL(error, INVALID_ARGUMENT, "the old map has no node '%s'", same->node);
-    if (matcher->settled[node] || (*same->node && !is_free(matcher, old)))
+    if (matcher->result->settled[node] || (*same->node && !is_free(matcher, old)))
         return FAIL(error, INVALID_ARGUMENT, "same_places has '%s' twice",
-                    matcher->settled[node] ? same->new_name : same->node);
-    matcher->settled[node] = true;
+                    matcher->result->settled[node] ? same->new_name : same->node);
+    matcher->result->settled[node] = true;
     if (*same->node)
         join(matcher, old, node);
     return true;
 }
 
-/* Infinite between floors, and NAN if either has no position. */
 static double distance(const struct matcher *matcher, uint32_t old, uint32_t node)
 {
-    const MapNode *a = old_node(matcher, old);
-    const MapNode *b = new_node(matcher, node);
-    if (!a->position || !b->position)
-        return NAN;
-    return g_str_equal(a->floor, b->floor)
-               ? point_distance(point_of(a->position), point_of(b->position))
-               : INFINITY;
+    return node_distance(old_node(matcher, old), new_node(matcher, node));
 }
 
 /* Those without a position match at any distance. */
 static void match_names(struct matcher *matcher, double within)
 {
     for (uint32_t node = 0; node < matcher->count; node++) {
-        uint32_t old = matcher->namesakes[node];
+        uint32_t old = matcher->result->namesakes[node];
         if (is_open(matcher, node) && is_free(matcher, old) &&
             !(distance(matcher, old, node) > within))
             join(matcher, old, node);
     }
 }
 
-/* The same names, all moved by the same step: the map has another origin. */
-static bool is_shifted(const struct matcher *matcher)
-{
-    const struct site_map *map = matcher->site->map;
-    if (!map || map->definition->n_nodes != matcher->count)
-        return false;
-    struct point first = {0};
-    for (uint32_t node = 0; node < matcher->count; node++) {
-        uint32_t old = matcher->namesakes[node];
-        if (old >= matcher->count || !isfinite(distance(matcher, old, node)))
-            return false;
-        struct point from = point_of(old_node(matcher, old)->position);
-        struct point to = point_of(new_node(matcher, node)->position);
-        struct point step = {to.x - from.x, to.y - from.y};
-        first = node ? first : step;
-        if (point_distance(first, step) > SAME_SPOT)
-            return false;
-    }
-    return true;
-}
-
 /* How many of the node's neighbours are the old one's too. An unmatched one goes by its name. */
 static uint32_t count_common_ends(const struct matcher *matcher, uint32_t old, uint32_t node)
 {
     g_autoptr(GArray) ends = id_array_new();
-    FOR_EACH_ID (end, groups_get(&matcher->new_neighbours, node))
-        id_array_add(ends, is_open(matcher, end) && is_free(matcher, matcher->namesakes[end])
-                               ? matcher->namesakes[end]
-                               : matcher->result->old_of[end]);
+    FOR_EACH_ID (end, groups_get(&matcher->result->new_neighbours, node))
+        id_array_add(ends,
+                     is_open(matcher, end) && is_free(matcher, matcher->result->namesakes[end])
+                         ? matcher->result->namesakes[end]
+                         : matcher->result->old_of[end]);
     id_array_make_set(ends);
     uint32_t count = 0;
-    FOR_EACH_ID (end, groups_get(&matcher->old_neighbours, old))
+    FOR_EACH_ID (end, groups_get(&matcher->result->old_neighbours, old))
         count += id_set_has(ids_of(ends), end);
     return count;
 }
 
 static bool ends_disagree(const struct matcher *matcher, uint32_t old, uint32_t node)
 {
-    return groups_get(&matcher->old_neighbours, old).count &&
-           groups_get(&matcher->new_neighbours, node).count &&
+    return groups_get(&matcher->result->old_neighbours, old).count &&
+           groups_get(&matcher->result->new_neighbours, node).count &&
            count_common_ends(matcher, old, node) == 0;
 }
 
@@ -302,10 +257,10 @@ static bool match_positions(struct matcher *matcher, double within, GError **err
 static bool check_ends(const struct matcher *matcher, uint32_t node, GError **error)
 {
     uint32_t old = matcher->result->old_of[node];
-    if (old == UNMATCHED || matcher->settled[node])
+    if (old == UNMATCHED || matcher->result->settled[node])
         return true;
     bool moved = distance(matcher, old, node) > NEARBY;
-    if ((!moved && old == matcher->namesakes[node]) || !ends_disagree(matcher, old, node))
+    if ((!moved && old == matcher->result->namesakes[node]) || !ends_disagree(matcher, old, node))
         return true;
     return FAIL(error, CONFLICT,
                 "'%s' of the new map has the %s of the old '%s', but neither its %s nor any of its "
@@ -318,12 +273,12 @@ static bool check_ends(const struct matcher *matcher, uint32_t node, GError **er
 static bool check_leftover(const struct matcher *matcher, uint32_t node, const bool *name_is_taken,
                            GError **error)
 {
-    bool took_name = matcher->namesakes[node] != UNMATCHED;
-    FOR_EACH_ID (end, groups_get(&matcher->new_neighbours, node)) {
+    bool took_name = matcher->result->namesakes[node] != UNMATCHED;
+    FOR_EACH_ID (end, groups_get(&matcher->result->new_neighbours, node)) {
         uint32_t old_end = matcher->result->old_of[end];
         if (old_end == UNMATCHED)
             continue;
-        FOR_EACH_ID (old, groups_get(&matcher->old_neighbours, old_end))
+        FOR_EACH_ID (old, groups_get(&matcher->result->old_neighbours, old_end))
             if (is_free(matcher, old) && (took_name || name_is_taken[old]) &&
                 !isnan(distance(matcher, old, node)))
                 return FAIL(error, CONFLICT,
@@ -335,20 +290,21 @@ static bool check_leftover(const struct matcher *matcher, uint32_t node, const b
 }
 
 static bool match_all(struct matcher *matcher, const Enad__V1__LoadMapRequest *request,
-                      GError **error)
+                      bool is_wary, GError **error)
 {
     for (size_t i = 0; i < request->n_same_places; i++)
         if (!settle(matcher, request->same_places[i], error))
             return false;
-    bool by_name = request->match_by_name || is_shifted(matcher);
+    bool by_name = request->match_by_name;
     if (!by_name &&
-        !(match_positions(matcher, SAME_SPOT, error) && match_positions(matcher, NEARBY, error)))
+        !(frames_align(matcher->result, matcher->draft, is_wary, error) &&
+          match_positions(matcher, SAME_SPOT, error) && match_positions(matcher, NEARBY, error)))
         return false;
     match_names(matcher, INFINITY);
     g_autofree bool *name_is_taken = g_new0(bool, matcher->result->olds->len + 1);
     for (uint32_t node = 0; node < matcher->count; node++)
-        if (matcher->namesakes[node] != UNMATCHED)
-            name_is_taken[matcher->namesakes[node]] = true;
+        if (matcher->result->namesakes[node] != UNMATCHED)
+            name_is_taken[matcher->result->namesakes[node]] = true;
     for (uint32_t node = 0; node < matcher->count && !by_name; node++)
         if (!check_ends(matcher, node, error) ||
             (is_open(matcher, node) && !check_leftover(matcher, node, name_is_taken, error)))
@@ -356,36 +312,40 @@ static bool match_all(struct matcher *matcher, const Enad__V1__LoadMapRequest *r
     return true;
 }
 
-static uint32_t *all_unmatched(uint32_t count)
-{
-    return memset(g_new(uint32_t, count + 1), 0xff, (count + 1) * sizeof(uint32_t));
-}
-
 bool matching_find(struct matching *matching, const struct site *site, struct catalog *catalog,
                    const struct site_map *draft, const Enad__V1__LoadMapRequest *request,
-                   GError **error)
+                   bool is_wary, GError **error)
 {
     uint32_t count = (uint32_t)draft->definition->n_nodes;
-    g_autoptr(GHashTable) by_key = g_hash_table_new(hash_text, g_str_equal);
-    g_autofree uint32_t *namesakes = all_unmatched(count);
-    g_autofree bool *settled = g_new0(bool, count + 1);
-    *matching = (struct matching){g_ptr_array_new(), g_ptr_array_new(), all_unmatched(count), NULL};
-    struct matcher matcher = {matching, site, draft, count, by_key, namesakes, .settled = settled};
+    *matching = (struct matching){
+        .originals = g_ptr_array_new(),
+        .olds = g_ptr_array_new(),
+        .old_keys = g_ptr_array_new(),
+        .by_key = g_hash_table_new(hash_text, g_str_equal),
+        .old_of = all_unmatched(count),
+        .namesakes = all_unmatched(count),
+        .settled = g_new0(bool, count + 1),
+    };
+    struct matcher matcher = {matching, site, draft, count};
     list_olds(&matcher);
     matching->new_of = all_unmatched(matching->olds->len);
-    list_neighbours(&matcher.old_neighbours, site->map, matching->olds->len);
-    list_neighbours(&matcher.new_neighbours, draft, count);
+    list_neighbours(&matching->old_neighbours, site->map, matching->olds->len);
+    list_neighbours(&matching->new_neighbours, draft, count);
     find_namesakes(&matcher, catalog);
-    bool matched = match_all(&matcher, request, error);
-    groups_clear(&matcher.old_neighbours);
-    groups_clear(&matcher.new_neighbours);
-    return matched;
+    return match_all(&matcher, request, is_wary, error);
 }
 
 void matching_clear(struct matching *matching)
 {
+    g_ptr_array_unref(matching->originals);
     g_ptr_array_unref(matching->olds);
     g_ptr_array_unref(matching->old_keys);
     g_free(matching->old_of);
     g_free(matching->new_of);
+    g_free(matching->namesakes);
+    g_free(matching->settled);
+    g_hash_table_unref(matching->by_key);
+    groups_clear(&matching->old_neighbours);
+    groups_clear(&matching->new_neighbours);
+    pool_clear(&matching->storage);
 }

@@ -1,6 +1,7 @@
 #include "daemon/writer/site/stored_map.h"
 
 #include "daemon/writer/inhibitions/inhibitions.h"
+#include "daemon/writer/site/closure_checks.h"
 #include "daemon/writer/site/map_difference.h"
 #include "daemon/writer/site/succession.h"
 #include "proto/contract.h"
@@ -79,10 +80,10 @@ static Enad__V1__Lineage *trace(struct working_copy *working,
     if (draft) {
         struct matching matching;
         struct pool scratch = {0};
-        if (matching_find(&matching, &working->site, working->catalog, draft, request, error))
-            lineage = pool_copy(pool, &succession_trace(&working->site, working->catalog, draft,
-                                                        &matching, &scratch)
-                                           ->base);
+        if (matching_find(&matching, &working->site, working->catalog, draft, request,
+                          working->inhibitions->len > 0, error) &&
+            closure_checks_pass(working, draft, &matching, request, error))
+            lineage = pool_copy(pool, &succession_trace(working, draft, &matching, &scratch)->base);
         pool_clear(&scratch);
         matching_clear(&matching);
     }

@@ -7,6 +7,7 @@
 struct succession {
     const struct site *site;
     struct catalog *catalog;
+    const GPtrArray *inhibitions;
     const struct site_map *draft;
     const struct matching *matching;
     struct pool *pool;
@@ -176,14 +177,25 @@ static uint32_t find_edition(const struct succession *succession)
     return (uint32_t)checksum(past.data, past.len, sum);
 }
 
+/* A gateway without this map knows a place only by where it used to lie. */
+static uint32_t known_spot(const struct succession *succession, uint32_t node)
+{
+    uint32_t old = succession->matching->old_of[node];
+    uint32_t spot =
+        old == UNMATCHED ? 0 : map_node_spot(succession->matching->originals->pdata[old]);
+    return spot ? spot : map_node_spot(succession->draft->definition->nodes[node]);
+}
+
 static void choose_keys(struct succession *succession)
 {
     uint32_t edition = find_edition(succession);
     for (uint32_t node = 0; node < succession->count; node++) {
         const Enad__V1__MapNode *record = succession->draft->definition->nodes[node];
+        const char *own = old_key(succession, node);
+        bool is_renumbered = own && record->position && !g_str_equal(own, succession->named[node]);
         succession->keys[node] =
-            needs_new_key(succession, node)
-                ? key_new(succession->pool, map_node_spot(record), edition, record->name)
+            is_renumbered || needs_new_key(succession, node)
+                ? key_new(succession->pool, known_spot(succession, node), edition, record->name)
                 : succession->named[node];
     }
 }
@@ -240,6 +252,46 @@ static void add_former(const struct succession *succession, char *key, char *pre
     g_ptr_array_add(formers, former);
 }
 
+static void add_pinned_keys(const Enad__V1__Pins *pins, GHashTable *keys)
+{
+    for (size_t i = 0; i < pins->n_nodes; i++)
+        g_hash_table_add(keys, pins->nodes[i]);
+    for (size_t i = 0; i < pins->n_to_nodes; i++)
+        g_hash_table_add(keys, pins->to_nodes[i]);
+    for (size_t i = 0; i < pins->n_namesakes; i++)
+        g_hash_table_add(keys, pins->namesakes[i]);
+    if (pins->edge) {
+        g_hash_table_add(keys, pins->edge->from_node);
+        g_hash_table_add(keys, pins->edge->to_node);
+    }
+}
+
+/* The keys of a map that lost to another gateway's are found by their spot, which this map may
+ * move. So the lineage takes them in. */
+static void adopt_foreign_keys(const struct succession *succession, GPtrArray *formers)
+{
+    const struct site *site = succession->site;
+    g_autoptr(GHashTable) set = g_hash_table_new(hash_text, g_str_equal);
+    for (uint32_t node = 1; node < catalog_sizes(succession->catalog).of[TABLE_NODES]; node++)
+        if (key_has_prefix(catalog_name(succession->catalog, TABLE_NODES, node)))
+            g_hash_table_add(set, catalog_name(succession->catalog, TABLE_NODES, node));
+    for (uint32_t i = 0; i < succession->inhibitions->len; i++) {
+        const struct inhibition *inhibition = succession->inhibitions->pdata[i];
+        if (inhibition->record->pins)
+            add_pinned_keys(inhibition->record->pins, set);
+    }
+    g_autoptr(GList) keys = g_list_sort(g_hash_table_get_keys(set), (GCompareFunc)strcmp);
+    for (const GList *link = keys; link; link = link->next) {
+        char *present = places_present_key(site, succession->catalog, link->data);
+        if (lineage_successor(site->lineage, link->data) || g_str_equal(present, link->data) ||
+            present != site_map_key_at(site->map, key_spot(link->data)))
+            continue;
+        uint32_t heir = heir_of(succession, present);
+        add_former(succession, link->data, heir == UNMATCHED ? present : succession->keys[heir],
+                   formers);
+    }
+}
+
 static GPtrArray *list_former_nodes(const struct succession *succession)
 {
     const struct lineage *lineage = succession->site->lineage;
@@ -256,6 +308,7 @@ static GPtrArray *list_former_nodes(const struct succession *succession)
             g_strcmp0(old_key(succession, node), succession->named[node]) != 0)
             add_former(succession, succession->named[node], succession->keys[node], formers);
     }
+    adopt_foreign_keys(succession, formers);
     return formers;
 }
 
@@ -285,7 +338,7 @@ static void trim(Enad__V1__Lineage *lineage)
     }
 }
 
-Enad__V1__Lineage *succession_trace(const struct site *site, struct catalog *catalog,
+Enad__V1__Lineage *succession_trace(const struct working_copy *working,
                                     const struct site_map *draft, const struct matching *matching,
                                     struct pool *pool)
 {
@@ -293,8 +346,9 @@ Enad__V1__Lineage *succession_trace(const struct site *site, struct catalog *cat
     g_autoptr(GHashTable) heirs = g_hash_table_new(hash_text, g_str_equal);
     g_autoptr(GPtrArray) edges = g_ptr_array_new();
     g_autoptr(GHashTable) edge_set = former_edge_set_new();
-    struct succession succession = {site,
-                                    catalog,
+    struct succession succession = {&working->site,
+                                    working->catalog,
+                                    working->inhibitions,
                                     draft,
                                     matching,
                                     pool,
