@@ -55,7 +55,8 @@ class Trial:
         self.imprint_random(TRIAL_PERIOD - self.memory.imprints % TRIAL_PERIOD)
 
     def load_map(self, site_map):
-        self.client.call("load_map", map=site_map, match_by_name=True)
+        closures = [closure.id for closure in self.client.inhibitions()]
+        self.client.call("load_map", map=site_map, match_by_name=True, despite_inhibitions=closures)
         self.remember(site_map=site_map)
 
     def change_time_zone(self):
