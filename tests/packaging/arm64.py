@@ -13,7 +13,8 @@ BUILD = "/src/enad/obj-aarch64-linux-gnu"
 EMULATOR = "qemu-aarch64"
 TOOLS = (
     "iproute2 openssl protobuf-compiler python3-matplotlib python3-networkx python3-protobuf "
-    "python3-pytest-timeout python3-pytest-xdist python3-scipy python3-yaml sqlite3"
+    "python3-pytest-timeout python3-pytest-xdist python3-scipy python3-selenium python3-yaml "
+    "sqlite3"
 )
 # Tests that preload a library or measure the process would meet the emulator instead of enad.
 TOPICS = (
