@@ -25,11 +25,20 @@ CREATE TABLE unfinished_lines (
 
 -- What is left of episodes that were forgotten on request, so that an import can pass over them.
 CREATE TABLE forgotten_runs (
-    identity INTEGER NOT NULL, -- a hash of the key, or else of the ID
+    identity INTEGER NOT NULL, -- a hash of the key, or of the ID, which needs no steps
     steps INTEGER NOT NULL,
     digest INTEGER NOT NULL, -- of those steps
     PRIMARY KEY (identity, steps, digest)
 ) WITHOUT ROWID;
+
+-- For those from dated logs, also what tells a part of them: ForgottenSteps in enad.proto.
+CREATE TABLE forgotten_steps (
+    id INTEGER PRIMARY KEY, -- a hash of the rest
+    owner INTEGER NOT NULL,
+    first_us INTEGER NOT NULL,
+    last_us INTEGER NOT NULL,
+    digests BLOB NOT NULL
+);
 
 -- Runs of forgotten episodes that w_segments may still hold, until it is written again.
 CREATE TABLE w_gaps (first_sequence INTEGER PRIMARY KEY, last_sequence INTEGER NOT NULL);

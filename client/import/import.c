@@ -56,7 +56,8 @@ bool import_prepare(Import *import, Log *log, EnadClient *client, GError **error
     import->spool->settings.skip_forgotten = !log->options->restore_forgotten;
     if (!(log->shape == SHAPE_EPISODES ? merge_episode_rows : merge_step_rows)(import, error))
         return false;
-    if (!log->bad_rows && !import->counts.new_steps && !import->counts.known_steps)
+    if (!log->bad_rows && !import->counts.new_steps && !import->counts.known_steps &&
+        !import->spool->skipped)
         log_note(log, "it gives no steps: %s", cause_of_no_steps(log));
     return true;
 }

@@ -12,6 +12,7 @@ client_sources += files(
   'log/survey.c',
   'log/time_tags.c',
   'step_log/dated_runs.c',
+  'step_log/forgotten.c',
   'step_log/linking.c',
   'step_log/overlap.c',
   'step_log/pieces.c',

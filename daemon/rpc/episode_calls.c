@@ -104,6 +104,9 @@ static bool fetch_listing(struct call *call, struct writer *writer, G_GNUC_UNUSE
     const Enad__V1__ListEpisodesRequest *request = call->request;
     if (request->unfinished_lines)
         imports_list_unfinished(writer, &call->pool, call->result);
+    else if (request->forgotten_steps)
+        imports_list_forgotten(writer, request->context, call->page_start, &call->pool,
+                               call->result);
     else
         listing_fill_page(writer, request, call->page_start, &call->pool, call->result);
     return true;

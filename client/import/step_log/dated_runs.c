@@ -17,20 +17,6 @@ void stamp_key(char key[static MAX_NAME_BYTES + 1], Digest owner, int64_t micros
                micros_to_last_step);
 }
 
-bool read_stamp(const char *key, uint64_t *owner, int64_t *micros_to_last_step)
-{
-    const char *stamp = strrchr(key, '~');
-    if (!stamp)
-        return false;
-    char *rest = NULL;
-    *owner = g_ascii_strtoull(stamp + 1, &rest, 16);
-    guint64 span = 0;
-    if (*rest != '+' || !g_ascii_string_to_unsigned(rest + 1, 10, 0, MAX_DRAFT_MICROS, &span, NULL))
-        return false;
-    *micros_to_last_step = (int64_t)span;
-    return true;
-}
-
 static void keep_if_owned(const Fetch *fetch, Episode *episode)
 {
     uint64_t owner = 0;
@@ -54,23 +40,24 @@ static bool keep_page(const Enad__V1__ListEpisodesResponse *page, void *data,
     return true;
 }
 
-bool fetch_dated_runs(const Timeline *timeline, Digest root, EnadClient *client, Stored *stored,
-                      GArray *runs, GError **error)
+GHashTable *tracks_by_owner(const Timeline *timeline, Digest root)
 {
-    int64_t first = INT64_MAX;
-    int64_t last = INT64_MIN;
-    for (size_t i = 0; i < timeline->rows->len; i++) {
-        const Row *row = timeline_row(timeline, i);
-        first = row->step.from ? MIN(first, row->time) : first;
-        last = row->step.from ? MAX(last, row->time) : last;
-    }
-    if (first > last)
-        return true;
-    g_autoptr(GHashTable) tracks = g_hash_table_new(NULL, NULL);
+    GHashTable *tracks = g_hash_table_new(NULL, NULL);
     for (unsigned i = 0; i < timeline->tracks->len; i++)
         g_hash_table_insert(tracks,
                             GSIZE_TO_POINTER(track_owner(timeline_track(timeline, i), root).high),
                             GUINT_TO_POINTER(i + 1));
+    return tracks;
+}
+
+bool fetch_dated_runs(const Timeline *timeline, Digest root, EnadClient *client, Stored *stored,
+                      GArray *runs, GError **error)
+{
+    int64_t first = 0;
+    int64_t last = 0;
+    if (!timeline_span(timeline, &first, &last))
+        return true;
+    g_autoptr(GHashTable) tracks = tracks_by_owner(timeline, root);
     return list_started_between(client, first - MAX_DRAFT_MICROS - timeline->gap_micros, last,
                                 keep_page, &(Fetch){tracks, stored, runs}, error);
 }

@@ -4,6 +4,7 @@
 
 #include "client/import/step_log/timeline.h"
 #include "client/import/store/stored.h"
+#include "proto/dated_steps.h"
 
 typedef struct {
     const Episode *episode;
@@ -12,8 +13,9 @@ typedef struct {
 } DatedRun;
 
 void stamp_key(char key[static MAX_NAME_BYTES + 1], Digest owner, int64_t micros_to_last_step);
-/* False if the key has no stamp. */
-bool read_stamp(const char *key, uint64_t *owner, int64_t *micros_to_last_step);
+
+/* From the owner in a stamp to the index of its track plus one. */
+GHashTable *tracks_by_owner(const Timeline *timeline, Digest root);
 
 /* Fetches the episodes of the timeline's tracks that may share time with it. `stored` holds them
  * under their keys without the stamp, and `runs` gets a DatedRun for each. */

@@ -13,25 +13,11 @@ typedef struct {
     bool log_goes_on;
 } Overlap;
 
-static size_t first_row_from(const Timeline *timeline, uint32_t track, int64_t time)
-{
-    size_t low = 0;
-    for (size_t high = timeline->rows->len; low < high;) {
-        size_t middle = low + (high - low) / 2;
-        const Row *row = timeline_row(timeline, middle);
-        if (row->track < track || (row->track == track && row->time < time))
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
-}
-
 static void collect_rows(Overlap *overlap, uint32_t track, int64_t end)
 {
     const Timeline *timeline = overlap->timeline;
     int64_t start = overlap->episode->start_time_us;
-    size_t index = first_row_from(timeline, track, start);
+    size_t index = timeline_seek(timeline, track, start);
     /* A log of poses that began half-way through a step stored the rest of that step. */
     if (timeline_is_snapped(timeline) && index > 0 && timeline_row_after(timeline, index - 1) &&
         timeline_row(timeline, index)->time > start)

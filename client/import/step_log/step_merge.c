@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "client/import/step_log/dated_runs.h"
+#include "client/import/step_log/forgotten.h"
 #include "client/import/step_log/linking.h"
 #include "client/import/step_log/overlap.h"
 #include "client/import/step_log/pieces.h"
@@ -224,7 +225,7 @@ static bool add_new_episodes(const Merge *merge, GError **error)
     size_t last_row = find_last_row(timeline);
     for (size_t first = 0, next = 0; first < timeline->rows->len; first = next) {
         const Row *row = timeline_row(timeline, first);
-        merge->import->counts.known_steps += row->is_stored && row->is_step;
+        merge->import->counts.known_steps += row->is_stored && row->is_step && !row->is_forgotten;
         Episode episode;
         next = timeline_draft(timeline, first, &draft, &episode);
         if (episode.n_nodes == 0)
@@ -252,6 +253,9 @@ bool merge_step_rows(Import *import, GError **error)
     merge.root = root_digest(&merge);
     if (!import->daemon_is_empty &&
         !((is_dated(&merge) || choose_slot(&merge, error)) && mark_all_rows(&merge, error)))
+        return false;
+    if (is_dated(&merge) && !import->log->options->restore_forgotten &&
+        !mark_forgotten_rows(timeline, merge.root, import->client, &import->spool->skipped, error))
         return false;
     return add_new_episodes(&merge, error);
 }

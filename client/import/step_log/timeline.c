@@ -26,6 +26,32 @@ bool timeline_continues(const Timeline *timeline, size_t index)
            row->tags == next->tags;
 }
 
+size_t timeline_seek(const Timeline *timeline, uint32_t track, int64_t time)
+{
+    size_t low = 0;
+    for (size_t high = timeline->rows->len; low < high;) {
+        size_t middle = low + (high - low) / 2;
+        const Row *row = timeline_row(timeline, middle);
+        if (row->track < track || (row->track == track && row->time < time))
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+bool timeline_span(const Timeline *timeline, int64_t *first, int64_t *last)
+{
+    *first = INT64_MAX;
+    *last = INT64_MIN;
+    for (size_t i = 0; i < timeline->rows->len; i++) {
+        const Row *row = timeline_row(timeline, i);
+        *first = row->step.from ? MIN(*first, row->time) : *first;
+        *last = row->step.from ? MAX(*last, row->time) : *last;
+    }
+    return *first <= *last;
+}
+
 Timeline *timeline_new(Log *log, int64_t gap_micros)
 {
     Timeline *timeline = g_new(Timeline, 1);

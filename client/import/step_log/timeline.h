@@ -41,6 +41,8 @@ typedef struct {
     /* A failed move in a log that does not say where moves ended. */
     bool end_is_inferred : 1;
     bool is_stored : 1;
+    /* Then it counts as stored too. */
+    bool is_forgotten : 1;
 } Row;
 
 typedef struct {
@@ -90,6 +92,12 @@ const Row *timeline_row_after(const Timeline *timeline, size_t index);
 
 /* Whether the row after `index` is the next step of the same run. */
 bool timeline_continues(const Timeline *timeline, size_t index);
+
+/* The index of the first row that is not before this time in this track. */
+size_t timeline_seek(const Timeline *timeline, uint32_t track, int64_t time);
+
+/* The times of the earliest and the latest good row. False if there is none. */
+bool timeline_span(const Timeline *timeline, int64_t *first, int64_t *last);
 
 /* Drafts the episode that starts at `first` from rows not yet stored. Returns the index after it,
  * and leaves the episode without nodes if the row starts nothing. */

@@ -18,7 +18,7 @@ typedef struct {
     GByteArray *buffer;
     /* What each batch's request has besides its episodes. */
     Enad__V1__ImprintRequest settings;
-    /* The runs that the daemon has passed over as forgotten, and their steps. */
+    /* The runs that were left out as forgotten, and the steps of those that had been queued. */
     size_t skipped;
     size_t skipped_steps;
 } Spool;

@@ -1,13 +1,8 @@
 #include "daemon/writer/episodes/comparison.h"
 
 #include "daemon/names/node_key.h"
-#include "proto/contract.h"
+#include "proto/dated_steps.h"
 #include "storage/checksum.h"
-
-enum {
-    /* Of the robot, in the stamp that ends the key of a dated run. */
-    KEY_STAMP_DIGITS = 16
-};
 
 int64_t *comparison_microseconds(const Enad__V1__Episode *episode, struct pool *pool)
 {
@@ -110,14 +105,10 @@ uint64_t comparison_digest(const Enad__V1__Episode *episode, uint64_t id)
     return digest | 1;
 }
 
-uint64_t comparison_identity(const Enad__V1__Episode *episode)
+uint64_t comparison_identity(const char *key, uint64_t id)
 {
-    const char *key = episode->key;
-    const char *stamp = strrchr(key, '~');
-    bool is_stamped = stamp && strspn(stamp + 1, "0123456789abcdef") == KEY_STAMP_DIGITS &&
-                      stamp[KEY_STAMP_DIGITS + 1] == '+';
-    return checksum(key, is_stamped ? (size_t)(stamp - key) : strlen(key), *key ? 0 : episode->id) |
-           1;
+    const char *stamp = key_stamp(key);
+    return checksum(key, stamp ? (size_t)(stamp - key) : strlen(key), *key ? 0 : id) | 1;
 }
 
 uint64_t comparison_digest_beginning(const Enad__V1__Episode *episode, size_t steps)
@@ -132,4 +123,21 @@ uint64_t comparison_digest_beginning(const Enad__V1__Episode *episode, size_t st
            beginning.untimed_steps[beginning.n_untimed_steps - 1] >= steps)
         beginning.n_untimed_steps--;
     return comparison_digest(&beginning, 0);
+}
+
+ProtobufCBinaryData comparison_digest_steps(const Enad__V1__Episode *episode, struct pool *pool)
+{
+    size_t steps = episode_step_count(episode);
+    uint64_t *digests = POOL_ARRAY(pool, uint64_t, steps);
+    const int64_t *microseconds = comparison_microseconds(episode, pool);
+    int64_t start_us = episode->start_time_us;
+    for (size_t i = 0; i < steps; i++) {
+        int64_t taken = microseconds ? microseconds[i] : -1;
+        const Enad__V1__Pose *pose = episode->n_poses ? episode->poses[i] : NULL;
+        uint64_t digest = step_digest(pose ? "" : key_name(episode->nodes[i]), pose,
+                                      effective_action(episode, i), taken, start_us);
+        digests[i] = GUINT64_TO_LE(digest);
+        start_us += MAX(taken, 0);
+    }
+    return (ProtobufCBinaryData){steps * sizeof(*digests), (uint8_t *)digests};
 }

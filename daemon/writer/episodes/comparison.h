@@ -17,5 +17,8 @@ uint64_t comparison_digest(const Enad__V1__Episode *episode, uint64_t id);
 
 /* Both are stored, and shared. The first is of the key, without the length that an import notes
  * there, or else of the ID. The second is of the first so many steps and their times. */
-uint64_t comparison_identity(const Enad__V1__Episode *episode);
+uint64_t comparison_identity(const char *key, uint64_t id);
 uint64_t comparison_digest_beginning(const Enad__V1__Episode *episode, size_t steps);
+
+/* The `digests` of ForgottenSteps. */
+ProtobufCBinaryData comparison_digest_steps(const Enad__V1__Episode *episode, struct pool *pool);

@@ -17,9 +17,11 @@ bool forgetting_remove(struct writer *writer, const GArray *sequences, enum moti
     }
     FOR_EACH_ELEMENT (uint64_t, sequence, sequences) {
         struct edit edit = {EDIT_FORGET, .sequence = *sequence};
+        struct pool scratch = {0};
         if (motive == MOTIVE_REQUEST)
-            edit.run = imports_note_forgotten(writer, *sequence);
+            edit.run = imports_note_forgotten(writer, *sequence, &scratch);
         writer_announce(writer, edit);
+        pool_clear(&scratch);
     }
     removal_add(writer, (const uint64_t *)sequences->data, sequences->len);
     return transaction_commit(writer, error);

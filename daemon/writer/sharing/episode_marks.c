@@ -1,6 +1,7 @@
 #include "daemon/writer/sharing/episode_marks.h"
 
 #include "daemon/writer/episodes/episodes.h"
+#include "daemon/writer/episodes/imports.h"
 #include "daemon/writer/episodes/removal.h"
 #include "daemon/writer/episodes/revisions.h"
 #include "daemon/writer/sharing/shared_imprints.h"
@@ -46,9 +47,9 @@ void episode_marks_follow(struct writer *writer, const GPtrArray *marks, GArray 
     for (uint32_t i = 0; i < marks->len; i++) {
         const Mark *mark = marks->pdata[i];
         if (mark->run_identity)
-            forgotten_table_insert(
-                &writer->sql,
-                (struct forgotten_run){mark->run_identity, mark->run_steps, mark->run_digest});
+            imports_keep_out(writer, mark->episode_id,
+                             (struct forgotten_run){mark->run_identity, mark->run_steps,
+                                                    mark->run_digest, mark->forgotten_steps});
         uint64_t sequence = shared_imprints_find(writer, mark->digest, mark->episode_id, "");
         if (sequence)
             g_array_append_val(found, sequence);

@@ -37,7 +37,7 @@ void shared_imprints_forget(struct writer *writer, uint64_t sequence, struct for
                               .digest = imprint_table_digest(&writer->sql, sequence),
                               .episode_id = episode_table_id(&writer->sql, sequence),
                               .run_identity = run.identity, .run_steps = run.steps,
-                              .run_digest = run.digest));
+                              .run_digest = run.digest, .forgotten_steps = run.dated));
     shared_imprints_drop(writer, sequence);
 }
 
