@@ -191,8 +191,7 @@ def test_damaged_and_refused_files_are_set_aside(daemon, tmp_path):
         [b"", b"\xff", *(e.SerializeToString() for e in (refused, good))]
     ):
         (spool / f"{name}.episode").write_bytes(content)
-    recorder = enad.Recorder(connect(daemon), spool=spool, timeout=0)
-    wait_until(lambda: recorder.pending == 1, "the good run is sent")
+    recorder = recorder_for(daemon, spool=spool)
     with pytest.raises(enad.Unsent):
         recorder.close()
     assert sorted(path.name for path in spool.iterdir()) == [f"{n}.rejected" for n in range(3)]
@@ -209,3 +208,24 @@ def test_only_a_directory_that_was_asked_for_must_be_usable(daemon, tmp_path, mo
             record(recorder, "AB")
         assert ("in memory only" in caplog.text) == spool
     assert len(daemon.client.episodes()) == 2
+
+
+def test_a_file_that_outlived_its_sending_does_not_restore_a_forgotten_run(daemon, tmp_path):
+    episode = pb.Episode(key="k", nodes="AB")
+    daemon.client.call("forget_episodes", episode_ids=daemon.client.imprint(episode))
+    (file := tmp_path / "0.episode").write_bytes(episode.SerializeToString())
+    recorder_for(daemon, spool=tmp_path).close()
+    assert (daemon.client.episodes(), file.exists()) == ([], False)
+
+
+def test_refused_runs_neither_hold_up_the_rest_nor_pile_up(daemon, tmp_path):
+    for n in range(150):
+        episode = pb.Episode(key=str(n), nodes=[""])
+        (tmp_path / f"{n:03}.episode").write_bytes(episode.SerializeToString())
+    with recorder_for(daemon, spool=tmp_path) as recorder:
+        record(recorder, "AB")
+        wait_until(lambda: recorder.pending == 0, "all are answered")
+        with pytest.raises(enad.Unsent) as caught:
+            recorder.flush()
+    assert [each.key for each in caught.value.episodes] == [str(n) for n in range(50, 150)]
+    assert [each.nodes for each in daemon.client.episodes()] == [["A", "B"]]

@@ -13,6 +13,7 @@ from ._errors import Error, Refused
 from ._spool import Spool
 
 LASTING_REFUSALS = pb.ERROR_CODE_INVALID_ARGUMENT, pb.ERROR_CODE_CONFLICT
+MAX_KEPT_REFUSALS = 100
 
 log = logging.getLogger("enad")
 
@@ -34,6 +35,7 @@ class Outbox:
         self._change = threading.Condition()
         self._episodes: deque[pb.Episode] = deque(spool.load() if spool else ())
         self._failure: Error | None = None
+        self._refusals: deque[tuple[pb.Episode, Error]] = deque(maxlen=MAX_KEPT_REFUSALS)
         self._is_open = True
         self._has_thread = False
         self._start()
@@ -58,8 +60,12 @@ class Outbox:
 
     def flush(self, timeout: float) -> None:
         with self._change:
-            if not self._change.wait_for(lambda: not self._episodes, wait_limit(timeout)):
-                raise Unsent(list(self._episodes), self._failure) from self._failure
+            self._change.wait_for(lambda: not self._episodes, wait_limit(timeout))
+            unsent = [*(episode for episode, _ in self._refusals), *self._episodes]
+            cause = self._refusals[-1][1] if self._refusals else self._failure
+            self._refusals.clear()
+        if unsent:
+            raise Unsent(unsent, cause) from cause
 
     def _start(self) -> None:
         if not self._has_thread:
@@ -75,11 +81,14 @@ class Outbox:
     def _send_all(self) -> None:
         pauses = growing_pauses()
         while (episode := self._next_episode()) is not None:
+            # It may have been stored and forgotten since an earlier try.
+            imprint = pb.ImprintRequest(episodes=[episode], skip_forgotten=True)
             try:
-                self._client.imprint(episode)
+                self._client.call(pb.Request(imprint=imprint))
             except Error as error:
-                if self._spool and isinstance(error, Refused) and error.code in LASTING_REFUSALS:
-                    self._spool.set_aside(episode, error)
+                if isinstance(error, Refused) and error.code in LASTING_REFUSALS:
+                    self._give_up(episode, error)
+                    continue
                 self._note(error)
                 time.sleep(next(pauses))
                 continue
@@ -91,11 +100,19 @@ class Outbox:
                 self._failure = None
                 self._change.notify_all()
 
+    def _give_up(self, episode: pb.Episode, error: Error) -> None:
+        log.warning("a run is refused for good: %s", error)
+        if self._spool:
+            self._spool.set_aside(episode, error)
+        with self._change:
+            self._refusals.append((self._episodes.popleft(), error))
+            self._change.notify_all()
+
     def _note(self, error: Error) -> None:
         if not isinstance(self._failure, type(error)):
             log.warning("keeping episodes to send later: %s", error)
         with self._change:
             self._failure = error
-            # A full disk passes. An episode that is refused for good must not hold up the rest.
+            # A full disk passes, but a limit that only this episode meets must not stop the rest.
             if isinstance(error, Refused):
                 self._episodes.rotate(-1)
