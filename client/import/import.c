@@ -43,6 +43,7 @@ bool import_prepare(Import *import, Log *log, EnadClient *client, GError **error
     *import = (Import){.log = log,
                        .client = client,
                        .withdrawn = g_array_new(false, false, sizeof(uint64_t)),
+                       .unfinished = g_hash_table_new(NULL, NULL),
                        .renamed = g_ptr_array_new_with_free_func(g_free)};
     g_autoptr(Response) status = fetch_status(client, error);
     if (!status)
@@ -50,7 +51,7 @@ bool import_prepare(Import *import, Log *log, EnadClient *client, GError **error
     import->daemon_is_empty = status->get_status->episodes == 0;
     import->spool = spool_new(error);
     if (!import->spool || !fetch_site(import, error) ||
-        !find_outgrown_episodes(client, log->text, import->withdrawn, error))
+        !find_outgrown_episodes(client, log->text, import->withdrawn, import->unfinished, error))
         return false;
     import->spool->settings.dry_run = log->options->dry_run;
     import->spool->settings.skip_forgotten = !log->options->restore_forgotten;
@@ -66,6 +67,7 @@ void import_clear(Import *import)
 {
     g_clear_pointer(&import->spool, spool_free);
     g_clear_pointer(&import->withdrawn, g_array_unref);
+    g_clear_pointer(&import->unfinished, g_hash_table_unref);
     g_clear_pointer(&import->renamed, g_ptr_array_unref);
     g_clear_pointer(&import->site, enad_response_free);
 }

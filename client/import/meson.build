@@ -14,6 +14,7 @@ client_sources += files(
   'step_log/dated_runs.c',
   'step_log/forgotten.c',
   'step_log/linking.c',
+  'step_log/mending.c',
   'step_log/overlap.c',
   'step_log/pieces.c',
   'step_log/places.c',

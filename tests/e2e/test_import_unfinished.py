@@ -1,5 +1,7 @@
 """Logs that are imported while they are being written, or after a run was forgotten."""
 
+import itertools
+
 import pytest
 
 from harness import Enactl
@@ -87,7 +89,7 @@ def test_a_forgotten_run_stays_out_unless_asked(daemon, enactl, log):
 
 
 def test_a_forgotten_run_stays_out_at_another_gateway_when_it_has_grown(tmp_path):
-    log = "robot,time,node\nr1,2024-03-01 10:00:00,A\nr1,2024-03-01 10:00:10,B\n"
+    log = "run,time,node\nr1,2024-03-01 10:00:00,A\nr1,2024-03-01 10:00:10,B\n"
     with Site(tmp_path) as site:
         a, b = site.add(), site.add()
         imported(Enactl(a), log)
@@ -95,3 +97,91 @@ def test_a_forgotten_run_stays_out_at_another_gateway_when_it_has_grown(tmp_path
         converge(a, b)
         imported(Enactl(b), log + "r1,2024-03-01 10:00:20,C\n")
         assert steps(b.client) == []
+
+
+NODES = "dock", "hall", "door", "aisle-12", "lab", "bay"
+WINDOWED = {
+    "visits": ["robot,time,node", *(f"r1,17092872{n}0,{node}" for n, node in enumerate(NODES))],
+    "moves": [
+        "robot,time,seconds,from,to",
+        *(f"r1,17092872{n}0,7,{a},{b}" for n, (a, b) in enumerate(itertools.pairwise(NODES))),
+    ],
+    "poses": ["time,x,y", *(f"170928720{n},{n}.5,0.5" for n in range(6))],
+}
+
+
+def window(shape, first, end):
+    header, *rows = WINDOWED[shape]
+    return "\n".join([header, *rows[first:end], ""])
+
+
+def forget_all(client):
+    client.call("forget_episodes", episode_ids=[each.id for each in client.episodes()])
+
+
+@pytest.mark.parametrize("shape, first", [("visits", n) for n in range(4)] + [("moves", 1)])
+def test_a_later_window_puts_a_half_written_line_right(client, enactl, shape, first):
+    imported(enactl, window(shape, 0, 6))
+    expected = steps(client)
+    client.call("forget_episodes", everything=True)
+    imported(enactl, window(shape, 0, 4 if shape == "visits" else 3)[:-2])
+    for log in window(shape, first, 6), window(shape, 0, 6):
+        imported(enactl, log)
+        assert steps(client) == expected
+
+
+def test_a_window_without_a_last_line_end_completes_a_name_too(client, enactl):
+    imported(enactl, window("visits", 0, 4)[:-2])
+    imported(enactl, window("visits", 1, 4)[:-1])
+    assert [each.nodes for each in client.episodes()] == [list(NODES[:4])]
+
+
+def test_a_window_leaves_a_last_line_that_was_whole(client, enactl):
+    imported(enactl, window("visits", 0, 4)[:-1])
+    (episode,) = client.episodes()
+    imported(enactl, window("visits", 1, 4)[:-2])
+    imported(enactl, window("visits", 1, 6))
+    assert client.episodes()[0] == episode
+
+
+@pytest.mark.parametrize("shape", WINDOWED)
+def test_a_forgotten_run_stays_out_of_every_window_and_its_neighbours_do_not(client, enactl, shape):
+    imported(enactl, window(shape, 0, 6))
+    whole = steps(client)
+    client.call("forget_episodes", everything=True)
+    imported(enactl, window(shape, 1, 4))
+    good = [step for step in whole if step not in steps(client)]
+    forget_all(client)
+    for first, end in (1, 3), (2, 4):
+        assert "--restore-forgotten" in imported(enactl, window(shape, first, end)).stderr
+        assert steps(client) == []
+    for first, end in (2, 6), (0, 3), (0, 6):
+        imported(enactl, window(shape, first, end))
+    assert steps(client) == good
+    imported(enactl, window(shape, 0, 6), "--restore-forgotten")
+    assert steps(client) == whole
+
+
+@pytest.mark.parametrize("shape", ["visits", "moves"])
+@pytest.mark.parametrize("old, new", [("r1", "r2"), ("door", "gate")])
+def test_other_steps_in_the_time_of_a_forgotten_run_come_in(client, enactl, shape, old, new):
+    imported(enactl, window(shape, 0, 6))
+    forget_all(client)
+    imported(enactl, window(shape, 1, 3 if shape == "moves" else 4).replace(old, new))
+    middle = "door".replace(old, new)
+    assert [list(each.nodes) for each in client.episodes()] == [["hall", middle, "aisle-12"]]
+
+
+def test_another_gateway_keeps_out_a_window_and_an_export_with_other_names(tmp_path):
+    with Site(tmp_path) as site:
+        a, b = site.add(), site.add()
+        imported(Enactl(a), window("visits", 0, 4))
+        a.client.imprint(run("hall lab"))
+        a.client.call("rename_node", node="hall", new_name="lobby")
+        export = Enactl(a)("export").stdout
+        forget_all(a.client)
+        converge(a, b)
+        for gateway in a, b:
+            imported(Enactl(gateway), export)
+            imported(Enactl(gateway), window("visits", 1, 4))
+            assert steps(gateway.client) == []

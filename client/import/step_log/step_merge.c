@@ -5,6 +5,7 @@
 #include "client/import/step_log/dated_runs.h"
 #include "client/import/step_log/forgotten.h"
 #include "client/import/step_log/linking.h"
+#include "client/import/step_log/mending.h"
 #include "client/import/step_log/overlap.h"
 #include "client/import/step_log/pieces.h"
 
@@ -21,6 +22,8 @@ typedef struct {
     Digest root;
     /* Different logs without dates that use the same keys take slots 0, 1, 2... */
     unsigned slot;
+    /* OwnedEpisodes that are to replace the stored ones with their IDs. */
+    GPtrArray *mended;
 } Merge;
 
 static bool is_dated(const Merge *merge)
@@ -118,13 +121,6 @@ static void mark_overlaps(const Merge *merge, const GArray *dated_runs, const GA
     }
 }
 
-static bool may_withdraw(const EnadClient *client, const Episode *episode)
-{
-    const Enad__V1__AuthenticateResponse *identity = enad_identity(client);
-    return !identity || identity->role == ENAD__V1__ROLE__ROLE_ADMIN ||
-           g_str_equal(identity->name, episode->author);
-}
-
 /* The direct step must go, or it would lead past whatever closes the place between. */
 static void withdraw_if_split(const Merge *merge, const Piece *piece, Match match)
 {
@@ -142,6 +138,27 @@ static void withdraw_if_split(const Merge *merge, const Piece *piece, Match matc
     }
 }
 
+/* From here on the log is compared with the runs as they will be. */
+static void mend_runs(const Merge *merge, Stored *stored, GArray *runs)
+{
+    const Import *import = merge->import;
+    g_ptr_array_set_size(merge->mended, 0);
+    for (unsigned i = 0; i < runs->len; i++) {
+        DatedRun *run = &g_array_index(runs, DatedRun, i);
+        if (!g_hash_table_contains(import->unfinished, GSIZE_TO_POINTER(run->episode->id)) ||
+            !may_withdraw(import->client, run->episode))
+            continue;
+        OwnedEpisode *mended = mend_last_step(merge->timeline, run);
+        if (!mended)
+            continue;
+        run->episode = stored_add(stored, &mended->episode);
+        stamp_key(mended->key,
+                  track_owner(timeline_track(merge->timeline, run->track), merge->root),
+                  run->last_step_time - mended->episode.start_time_us);
+        g_ptr_array_add(merge->mended, mended);
+    }
+}
+
 static bool mark_stored_rows(const Merge *merge, size_t row_count, Agreement *trial, GError **error)
 {
     g_auto(Stored) stored;
@@ -151,6 +168,7 @@ static bool mark_stored_rows(const Merge *merge, size_t row_count, Agreement *tr
     if (is_dated(merge) && !fetch_dated_runs(merge->timeline, merge->root, merge->import->client,
                                              &stored, dated_runs, error))
         return false;
+    mend_runs(merge, &stored, dated_runs);
     if (!fetch_pieces(merge, row_count, &stored, pieces, error))
         return false;
     bool has_labels = merge->timeline->log->label_role != NO_ROLE;
@@ -244,12 +262,25 @@ static bool add_new_episodes(const Merge *merge, GError **error)
     return true;
 }
 
+static bool add_mended_episodes(const Merge *merge, GError **error)
+{
+    while (merge->mended->len) {
+        OwnedEpisode *mended = g_ptr_array_steal_index_fast(merge->mended, 0);
+        g_array_append_val(merge->import->withdrawn, mended->episode.id);
+        mended->episode.id = 0;
+        if (!import_add(merge->import, mended, false, error))
+            return false;
+    }
+    return true;
+}
+
 bool merge_step_rows(Import *import, GError **error)
 {
     g_autoptr(Timeline) timeline = timeline_read(import->log, error);
     if (!timeline)
         return false;
-    Merge merge = {.import = import, .timeline = timeline};
+    g_autoptr(GPtrArray) mended = g_ptr_array_new_with_free_func(g_free);
+    Merge merge = {.import = import, .timeline = timeline, .mended = mended};
     merge.root = root_digest(&merge);
     if (!import->daemon_is_empty &&
         !((is_dated(&merge) || choose_slot(&merge, error)) && mark_all_rows(&merge, error)))
@@ -257,5 +288,5 @@ bool merge_step_rows(Import *import, GError **error)
     if (is_dated(&merge) && !import->log->options->restore_forgotten &&
         !mark_forgotten_rows(timeline, merge.root, import->client, &import->spool->skipped, error))
         return false;
-    return add_new_episodes(&merge, error);
+    return add_mended_episodes(&merge, error) && add_new_episodes(&merge, error);
 }

@@ -20,6 +20,8 @@ typedef struct {
     Spool *spool;
     /* The IDs of stored episodes that are to be replaced. */
     GArray *withdrawn;
+    /* The set of IDs of those that rest on an unfinished line of another file. */
+    GHashTable *unfinished;
     /* As in renamings.h. */
     GPtrArray *renamed;
     /* With nothing stored, there is nothing to look up. */

@@ -28,7 +28,8 @@ Enad__V1__UnfinishedLine unfinished_line_of(const Text *text)
     return line;
 }
 
-bool find_outgrown_episodes(EnadClient *client, const Text *text, GArray *ids, GError **error)
+bool find_outgrown_episodes(EnadClient *client, const Text *text, GArray *ids,
+                            GHashTable *elsewhere, GError **error)
 {
     Enad__V1__ListEpisodesRequest query = ENAD__V1__LIST_EPISODES_REQUEST__INIT;
     query.unfinished_lines = true;
@@ -36,11 +37,19 @@ bool find_outgrown_episodes(EnadClient *client, const Text *text, GArray *ids, G
         call_daemon(client, REQUEST(LIST_EPISODES, list_episodes, &query), error);
     for (size_t i = 0; response && i < response->list_episodes->n_unfinished_lines; i++) {
         const Enad__V1__UnfinishedLine *line = response->list_episodes->unfinished_lines[i];
-        if (line->log_bytes < text->size && !is_line_end(text->start[line->log_bytes]) &&
-            digest_up_to(text, line->log_bytes) == line->digest)
+        if (line->log_bytes > text->size || digest_up_to(text, line->log_bytes) != line->digest)
+            g_hash_table_add(elsewhere, GSIZE_TO_POINTER(line->episode_id));
+        else if (line->log_bytes < text->size && !is_line_end(text->start[line->log_bytes]))
             g_array_append_vals(ids, &line->episode_id, 1);
     }
     return response;
+}
+
+bool may_withdraw(const EnadClient *client, const Episode *episode)
+{
+    const Enad__V1__AuthenticateResponse *identity = enad_identity(client);
+    return !identity || identity->role == ENAD__V1__ROLE__ROLE_ADMIN ||
+           g_str_equal(identity->name, episode->author);
 }
 
 bool withdraw_episodes(EnadClient *client, const GArray *ids, GError **error)

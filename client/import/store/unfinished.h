@@ -8,7 +8,10 @@
 /* Its `log_bytes` are 0 if the last line has its end. */
 Enad__V1__UnfinishedLine unfinished_line_of(const Text *text);
 
-/* Adds the IDs of the stored episodes whose line has gone on in this text. */
-bool find_outgrown_episodes(EnadClient *client, const Text *text, GArray *ids, GError **error);
+/* Adds the IDs of the stored episodes whose line has gone on in this text, and to the set
+ * `elsewhere` those whose line is not at its place here. */
+bool find_outgrown_episodes(EnadClient *client, const Text *text, GArray *ids,
+                            GHashTable *elsewhere, GError **error);
+bool may_withdraw(const EnadClient *client, const Episode *episode);
 bool withdraw_episodes(EnadClient *client, const GArray *ids, GError **error);
 bool is_withdrawn(const GArray *ids, uint64_t id);
