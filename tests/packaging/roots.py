@@ -55,7 +55,12 @@ class Root:
     def run(self, script):
         """Runs without systemd, on the host's network."""
         command = [*self.entrance(), *SHELL, script]
-        subprocess.run(command, env=ENVIRONMENT, stdin=subprocess.DEVNULL, check=True)
+        environment = dict(ENVIRONMENT)
+        # That network may reach npm through a cache, whose certificate the host trusts.
+        if certificates := os.environ.get("NODE_EXTRA_CA_CERTS"):
+            shutil.copyfile(certificates, self.path / "etc/host-certificates.pem")
+            environment["NODE_EXTRA_CA_CERTS"] = "/etc/host-certificates.pem"
+        subprocess.run(command, env=environment, stdin=subprocess.DEVNULL, check=True)
 
     def clone_source(self, commit="HEAD"):
         """Puts a fresh clone of the commit in /src/enad."""
