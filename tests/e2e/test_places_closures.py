@@ -131,7 +131,7 @@ def test_a_map_may_not_move_under_a_closed_region(client, box):
     with pytest.raises(CallError, match=f"is a region.*--despite {closure}"):
         load(client, moved)
     client.inhibit("", region=region(119, 9, 121, 11))
-    load(client, moved, despite_inhibitions=[each.id for each in client.inhibitions()])
+    load(client, moved, despite_inhibition_ids=[each.id for each in client.inhibitions()])
     assert via(client) == "south"
 
 

@@ -168,8 +168,8 @@ bool run_map_load(Invocation *invocation, GError **error)
     for (size_t i = 0; i < count_of(despite); i++)
         if (!parse_id("an inhibition", despite[i], &ids[i], error))
             return false;
-    request.despite_inhibitions = ids;
-    request.n_despite_inhibitions = count_of(despite);
+    request.despite_inhibition_ids = ids;
+    request.n_despite_inhibition_ids = count_of(despite);
     g_autoptr(MapBuilder) file = open_map_file(invocation->operands[0], &options, error);
     request.map = file ? &file->map : NULL;
     return file && replace_map(invocation, &request, error);

@@ -73,7 +73,7 @@ static bool refuse(const struct checker *checker, char *trouble, GError **error)
     g_autofree char *text = trouble;
     return FAIL(error, CONFLICT,
                 "inhibition %" PRIu64 " %s. First close what must stay closed under this map, and "
-                "then load it with `despite_inhibitions` (enactl: --despite %" PRIu64 ")",
+                "then load it with `despite_inhibition_ids` (enactl: --despite %" PRIu64 ")",
                 checker->id, text, checker->id);
 }
 
@@ -314,8 +314,8 @@ static bool check_closure(const struct checker *checker, const Enad__V1__Inhibit
 
 static bool is_waived(const Enad__V1__LoadMapRequest *request, uint64_t id)
 {
-    for (size_t i = 0; i < request->n_despite_inhibitions; i++)
-        if (request->despite_inhibitions[i] == id)
+    for (size_t i = 0; i < request->n_despite_inhibition_ids; i++)
+        if (request->despite_inhibition_ids[i] == id)
             return true;
     return false;
 }

@@ -56,7 +56,9 @@ class Trial:
 
     def load_map(self, site_map):
         closures = [closure.id for closure in self.client.inhibitions()]
-        self.client.call("load_map", map=site_map, match_by_name=True, despite_inhibitions=closures)
+        self.client.call(
+            "load_map", map=site_map, match_by_name=True, despite_inhibition_ids=closures
+        )
         self.remember(site_map=site_map)
 
     def change_time_zone(self):
