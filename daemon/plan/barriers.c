@@ -117,14 +117,6 @@ static size_t count_above(const struct barriers *barriers, const Enad__V1__Ceili
     return count;
 }
 
-static bool lies_within(struct obstacles regions, struct point point)
-{
-    for (size_t i = 0; i < regions.count; i++)
-        if (obstacle_gap(&regions.at[i], point) <= 0)
-            return true;
-    return false;
-}
-
 static bool obstructs(const struct barriers *barriers, struct obstacles regions, uint32_t move)
 {
     struct point from = barriers->topology->positions[move_origin(barriers->topology, move)];
@@ -141,11 +133,7 @@ static bool obstructs_on_map(const struct barriers *barriers, struct obstacles r
     const struct point *positions = barriers->topology->map_positions;
     uint32_t origin = move_origin(barriers->topology, move);
     uint32_t end = barriers->topology->moves[move].to;
-    if (!positions || origin == end || isnan(positions[end].x))
-        return false;
-    return lies_within(regions, positions[end]) ||
-           (!isnan(positions[origin].x) &&
-            !line_is_clear(regions, 0, positions[origin], positions[end], false));
+    return positions && origin != end && way_enters(regions, positions[origin], positions[end]);
 }
 
 static bool closure_names_action(const struct barriers *barriers, const struct closure *closure,

@@ -76,3 +76,17 @@ bool line_is_clear(struct obstacles obstacles, double clearance, struct point fr
     }
     return true;
 }
+
+bool lies_within(struct obstacles regions, struct point point)
+{
+    for (size_t i = 0; i < regions.count; i++)
+        if (obstacle_gap(&regions.at[i], point) <= 0)
+            return true;
+    return false;
+}
+
+bool way_enters(struct obstacles regions, struct point from, struct point to)
+{
+    return !isnan(to.x) && (lies_within(regions, to) ||
+                            (!isnan(from.x) && !line_is_clear(regions, 0, from, to, false)));
+}

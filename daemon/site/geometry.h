@@ -37,6 +37,11 @@ double obstacle_gap(const struct obstacle *obstacle, struct point point);
 bool line_is_clear(struct obstacles obstacles, double clearance, struct point from, struct point to,
                    bool ends_at_goal);
 
+bool lies_within(struct obstacles regions, struct point point);
+
+/* Whether a way on a map ends in a region or crosses one. An end without a position is NAN. */
+bool way_enters(struct obstacles regions, struct point from, struct point to);
+
 static inline struct point point_of(const Enad__V1__Pose *pose)
 {
     return (struct point){pose->x, pose->y};

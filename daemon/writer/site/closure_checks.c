@@ -228,12 +228,14 @@ static bool check_edge(const struct checker *checker, uint32_t from, uint32_t to
                   error);
 }
 
+static struct point position_of(const MapNode *node)
+{
+    return node->position ? point_of(node->position) : (struct point){NAN, NAN};
+}
+
 static bool covers(struct obstacle region, const MapNode *from, const MapNode *to)
 {
-    return to->position && (obstacle_gap(&region, point_of(to->position)) <= 0 ||
-                            (from->position && !line_is_clear((struct obstacles){&region, 1}, 0,
-                                                              point_of(from->position),
-                                                              point_of(to->position), false)));
+    return way_enters((struct obstacles){&region, 1}, position_of(from), position_of(to));
 }
 
 /* A region keeps its coordinates, so it must cover the same in both maps. A node is taken as a way
