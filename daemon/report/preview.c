@@ -89,7 +89,8 @@ static bool forecast_trips(struct query query, const struct memory *memory,
                            const struct goal_demand *goal, struct forecast *forecasts, char **hint)
 {
     struct pool *lasting_pool = query.pool;
-    bool seeks_hint = memory->site.map && !**hint;
+    const struct site_map *map = memory->site.map;
+    bool seeks_hint = map && (map->restricted_nodes->len || map->restricted_edges->len) && !**hint;
     struct side_workspace side;
     side_workspace_open(&side, query.workspace);
     query.workspace = &side.workspace;
