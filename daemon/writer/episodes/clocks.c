@@ -64,12 +64,17 @@ void clocks_end(const struct clocks *clocks)
         site_table_set(sql, COUNTER_ON_TIME_SINCE, (uint64_t)clocks->now_us);
 }
 
+static bool goes_by_broker(const struct clocks *clocks)
+{
+    return clocks->now_us != clocks->own_us;
+}
+
 static int64_t latest_believable(const struct clocks *clocks, int64_t newest_us)
 {
     if (!clocks->is_credible)
         return newest_us >= SET_CLOCK_US ? newest_us + DECADE_US : INT64_MAX;
     bool is_live = clocks->balance > 0 && clocks->now_us - clocks->on_time_since_us >= LIVE_US;
-    if (is_live || clocks->now_us != clocks->own_us)
+    if (is_live || goes_by_broker(clocks))
         return MAX(clocks->now_us, newest_us) + TOLERANCE_US;
     return MAX(clocks->now_us + SIMULATION_US, newest_us + STRIDE_US);
 }
@@ -126,7 +131,7 @@ int64_t clocks_believe(struct clocks *clocks, const Enad__V1__Episode *episode, 
     if (!is_unset && stated_us <= latest_believable(clocks, newest_us))
         return stated_us;
     /* In a memory of old logs, or in a simulation, the present is not that of the clock. */
-    clocks->saw_on_time |= !newest_us || clocks->now_us != clocks->own_us;
+    clocks->saw_on_time |= !newest_us || goes_by_broker(clocks);
     bool follows_clock = clocks->is_credible && (clocks->balance > 0 || clocks->saw_on_time) &&
                          newest_us < clocks->now_us - TOLERANCE_US;
     return follows_clock ? clocks->now_us - duration_of(episode) : newest_us;
